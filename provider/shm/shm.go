@@ -1,0 +1,183 @@
+// Package shm moves frames between the ranks of one host through rings in shared memory.
+//
+// A sender makes a ring on first use and announces it in the receiver's mailbox, so the
+// rings that a rank polls, and the memory that it touches, follow the peers it talks to.
+package shm
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+	"sync/atomic"
+
+	"mpigo/provider"
+	"mpigo/runtime/shmem"
+	"mpigo/runtime/tool"
+)
+
+var (
+	ringSize = tool.Declare(tool.Setting{
+		Name: "SHM_RING_SIZE", Kind: tool.Bytes, Default: "0", Max: 64 << 20, Verbosity: tool.TunerDetail,
+		Help: "Size of the ring between two ranks of a host, the same in all ranks, rounded down to a power of two " +
+			"of 16K or more. 0 chooses from 256K down to 16K as the host's ranks grow in number.",
+	})
+	kernelCopy = tool.Declare(tool.Setting{
+		Name: "SHM_KERNEL_COPY", Kind: tool.Boolean, Default: "1", Verbosity: tool.TunerBasic,
+		Help: "Let the kernel copy straight between ranks (process_vm_readv) where that is faster and allowed.",
+	})
+)
+
+const (
+	smallestRing = 16 << 10
+	largestRing  = 256 << 10
+	ringBudget   = 2 << 20 // for all the rings into one rank
+	burst        = 256     // frames taken from one ring before the next has its turn
+)
+
+// A Provider is one rank's end of the host's rings.
+type Provider struct {
+	host       *shmem.Host
+	peers      []int // by rank on the host, ascending
+	capacity   int
+	kernelCopy bool
+	news       *atomic.Uint64
+	inbound    []*inbound
+	mapped     []shmem.Region
+}
+
+type inbound struct {
+	reader
+	peer   int
+	writer shmem.Doorbell
+}
+
+// New returns the provider for a host whose ranks are these peers, in ascending order.
+func New(host *shmem.Host, peers []int, settings *tool.Settings) *Provider {
+	capacity := settings.Int(ringSize)
+	if capacity == 0 {
+		capacity = min(largestRing, ringBudget/len(peers))
+	}
+	capacity = 1 << (bits.Len(uint(max(capacity, smallestRing))) - 1)
+	return &Provider{host: host, peers: peers, capacity: capacity,
+		kernelCopy: settings.Bool(kernelCopy), news: host.News(host.Rank())}
+}
+
+// Name returns "shm".
+func (p *Provider) Name() string { return "shm" }
+
+// Dial makes a ring to a peer on this host.
+func (p *Provider) Dial(peer int) (provider.Link, error) {
+	rank, ok := slices.BinarySearch(p.peers, peer)
+	if !ok {
+		return nil, fmt.Errorf("rank %d is on another host, which shared memory cannot reach", peer)
+	}
+	region, err := p.host.Allocate(framesAt + p.capacity)
+	if err != nil {
+		return nil, err
+	}
+	p.mapped = append(p.mapped, region)
+	shmem.Word(region.Bytes, writerAt).Store(uint64(p.capacity)<<32 | uint64(p.host.Rank()))
+	for news := p.host.News(rank); ; {
+		older := news.Load()
+		shmem.Word(region.Bytes, nextRingAt).Store(older)
+		if news.CompareAndSwap(older, uint64(region.Offset)) {
+			break
+		}
+	}
+	return &link{writer: writer{ring: ringIn(region.Bytes)}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
+}
+
+// Poll delivers what has arrived in the rings.
+func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
+	if p.news.Load() != 0 {
+		if err := p.adoptRings(); err != nil {
+			return false, err
+		}
+	}
+	for _, in := range p.inbound {
+		if in.ready() {
+			in.drain(sink)
+			busy = true
+		}
+	}
+	return busy, nil
+}
+
+func (in *inbound) drain(sink provider.Sink) {
+	for range burst {
+		frame := in.next()
+		more := frame != nil && sink.Deliver(in.peer, frame)
+		if in.release() {
+			in.writer.Ring()
+		}
+		if !more {
+			return
+		}
+	}
+}
+
+func (p *Provider) adoptRings() error {
+	for offset := p.news.Swap(0); offset != 0; {
+		region, err := p.host.Map(int64(offset), framesAt+p.capacity)
+		if err != nil {
+			return err
+		}
+		p.mapped = append(p.mapped, region)
+		maker := shmem.Word(region.Bytes, writerAt).Load()
+		rank := int(uint32(maker))
+		if int(maker>>32) != p.capacity || rank >= len(p.peers) {
+			return fmt.Errorf("ranks of one host disagree on %s", ringSize.Variable())
+		}
+		p.inbound = append(p.inbound, &inbound{reader{ring: ringIn(region.Bytes)}, p.peers[rank], p.host.Doorbell(rank)})
+		offset = shmem.Word(region.Bytes, nextRingAt).Load()
+	}
+	return nil
+}
+
+// Arm returns this rank's doorbell.
+func (p *Provider) Arm() int { return p.host.Arm() }
+
+// Disarm tells senders that they need not ring.
+func (p *Provider) Disarm(readable bool) { p.host.Disarm(readable) }
+
+// Close unmaps the rings and leaves the host's arena.
+func (p *Provider) Close() error {
+	for _, region := range p.mapped {
+		p.host.Unmap(region)
+	}
+	p.mapped, p.inbound = nil, nil
+	p.host.Close()
+	return nil
+}
+
+type link struct {
+	writer
+	reader   shmem.Doorbell
+	provider *Provider
+	rank     int
+}
+
+func (l *link) MaxFrame() int           { return largestFrame(len(l.frames)) }
+func (l *link) Reserve(size int) []byte { return l.reserve(size) }
+
+func (l *link) Commit() {
+	l.commit()
+	l.reader.Ring()
+}
+
+var errKernelCopyOff = errors.New("the kernel's copy is turned off")
+
+func (l *link) Read(address uint64, into []byte) error {
+	if !l.provider.kernelCopy {
+		return errKernelCopyOff
+	}
+	return l.provider.host.ReadPeer(l.rank, address, into)
+}
+
+func (l *link) Write(address uint64, from []byte) error {
+	if !l.provider.kernelCopy {
+		return errKernelCopyOff
+	}
+	return l.provider.host.WritePeer(l.rank, address, from)
+}

@@ -1,0 +1,123 @@
+package engine
+
+import "slices"
+
+// An outgoing is a send or a finished frame that waits its turn.
+type outgoing struct {
+	send  *Request
+	frame []byte
+}
+
+// A share is a range of a send's bytes that the receiver has asked for.
+type share struct {
+	send        *Request
+	receiver    uint64
+	offset, end int
+	length      int
+}
+
+// stream writes data frames of up to most bytes while there is room, and reports whether it got to the end.
+func (s *share) stream(most int) bool {
+	p := s.send.Peer
+	for s.offset < s.end {
+		n := min(most, (p.maxFrame-controlSize)&^63, s.end-s.offset)
+		frame := p.link.Reserve(controlSize + n)
+		if frame == nil {
+			return false
+		}
+		s.send.buffer.Pack(frame[controlSize:], s.offset)
+		*front[control](frame) = control{word: uint64(dataFrame), receiver: s.receiver, offset: s.offset}
+		p.link.Commit()
+		s.offset += n
+	}
+	return true
+}
+
+// sendFrame sends head and body as one frame, in order, keeping a copy if it has to wait.
+func (e *Engine) sendFrame(p *Peer, head, body []byte) {
+	if p.link == nil {
+		e.dial(p)
+	}
+	if p.ordered.empty() && p.write(head, body) {
+		return
+	}
+	p.ordered.push(outgoing{frame: slices.Concat(head, body)})
+	e.noteBacklog(p)
+}
+
+func (e *Engine) sendControl(p *Peer, k kind, c control) {
+	c.word = uint64(k)
+	e.sendFrame(p, bytesOf(&c), nil)
+}
+
+func (p *Peer) write(head, body []byte) bool {
+	frame := p.link.Reserve(len(head) + len(body))
+	if frame == nil {
+		return false
+	}
+	copy(frame[copy(frame, head):], body)
+	p.link.Commit()
+	return true
+}
+
+// bulkPiece is large enough to hide a frame's fixed cost and small enough to stay in the cache.
+const bulkPiece = 32 << 10
+
+// push moves a peer's backlog into its link while there is room, and reports whether any moved.
+// An item leaves its queue before it completes, because OnDone may send and so push again.
+func (e *Engine) push(p *Peer) (moved bool) {
+	for ; !p.ordered.empty(); moved = true {
+		next := *p.ordered.first()
+		if next.send == nil && !p.write(next.frame, nil) || next.send != nil && !e.launch(next.send) {
+			e.noteBacklog(p)
+			return moved
+		}
+		if p.ordered.pop(); next.send != nil {
+			e.finishLaunch(next.send)
+		}
+	}
+	for ; !p.bulk.empty(); moved = true {
+		next := p.bulk.first()
+		if before := next.offset; !next.stream(bulkPiece) {
+			e.noteBacklog(p)
+			return moved || next.offset != before
+		}
+		sent := p.bulk.pop()
+		e.account(sent.send, sent.length)
+	}
+	return moved
+}
+
+func (e *Engine) noteBacklog(p *Peer) {
+	if !p.backlogged {
+		p.backlogged = true
+		e.backlogged = append(e.backlogged, p)
+	}
+}
+
+func (e *Engine) pushBacklogs() (moved bool) {
+	for i := 0; i < len(e.backlogged); {
+		p := e.backlogged[i]
+		moved = e.push(p) || moved
+		if p.Congested() {
+			i++
+			continue
+		}
+		last := len(e.backlogged) - 1
+		p.backlogged, e.backlogged[i], e.backlogged = false, e.backlogged[last], e.backlogged[:last]
+	}
+	return moved
+}
+
+// Congested reports whether something waits for room in the link to the peer.
+func (p *Peer) Congested() bool { return !p.ordered.empty() || !p.bulk.empty() }
+
+// Flush waits until every backlog has gone into its link.
+func (e *Engine) Flush() {
+	e.Await(func() bool { return len(e.backlogged) == 0 }, func() (needs []Need) {
+		for _, p := range e.backlogged {
+			needs = append(needs, Need{Verb: "flush to", Peer: p})
+		}
+		return needs
+	})
+}

@@ -1,0 +1,140 @@
+// Package engine turns frames into messages: requests, matching, the eager and rendezvous
+// protocols, progress and waiting.
+//
+// There is no progress thread. Whoever calls in does the work, and must be inside the Gate.
+// Arguments are trusted: the packages above check them.
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"mpigo/provider"
+	"mpigo/runtime/tool"
+)
+
+var (
+	eagerLimit = tool.Declare(tool.Setting{
+		Name: "EAGER_LIMIT", Kind: tool.Bytes, Default: "64K", Max: 16 << 20, Verbosity: tool.TunerBasic,
+		Help: "Messages up to this size are sent without waiting for their receive.",
+	})
+	unexpectedLimit = tool.Declare(tool.Setting{
+		Name: "UNEXPECTED_LIMIT", Kind: tool.Bytes, Default: "256M", Verbosity: tool.TunerDetail,
+		Help: "Memory that a rank spends on messages that arrive before their receive, the same in all ranks. " +
+			"Each sender has an equal share, from 256K to 32M; past it, its sends wait for their receives.",
+	})
+	directLimit = tool.Declare(tool.Setting{
+		Name: "DIRECT_COPY_LIMIT", Kind: tool.Bytes, Default: "64K", Verbosity: tool.TunerDetail,
+		Help: "Contiguous messages above this size, and above the eager limit, are copied straight " +
+			"from process to process where the provider can.",
+	})
+)
+
+// A Config describes the job that an engine serves.
+type Config struct {
+	Rank, Size int
+	Settings   *tool.Settings
+	Gate       *Gate // it belongs to the process, which is older than its engine
+	Providers  []provider.Provider
+	// Route returns the one of Providers that reaches a peer.
+	Route func(peer int) (provider.Provider, error)
+	// Crowded says that the host has more ranks than cores, so spinning only delays the others.
+	Crowded bool
+	// Sleeper is how a waiting rank gives up its core; nil means the operating system's way.
+	Sleeper Sleeper
+	// Fatal ends the job when a peer cannot be reached or frames are lost. It does not return.
+	Fatal func(error)
+}
+
+// An Engine is one process's messaging.
+type Engine struct {
+	Gate *Gate
+
+	config      Config
+	peers       []*Peer // by number; nil until first used
+	self        loopback
+	eagerLimit  int
+	directLimit int
+	window      int // the credit of each sender
+
+	posted     postedReceives
+	unexpected unexpectedMessages
+	transfers  map[uint64]*Request // the requests that a peer knows by their id
+	lastID     uint64
+	backlogged []*Peer
+	tasks      []*running
+	handlers   [channels]Handler
+
+	spareRequests []*Request
+	satisfied     bool // a request that somebody waits for has completed in this poll
+	waiting       waiters
+}
+
+// New returns an engine that owns the providers of config.
+func New(config Config) (*Engine, error) {
+	e := &Engine{
+		Gate:        config.Gate,
+		config:      config,
+		peers:       make([]*Peer, config.Size),
+		eagerLimit:  config.Settings.Int(eagerLimit),
+		directLimit: config.Settings.Int(directLimit),
+		window:      min(max(config.Settings.Int(unexpectedLimit)/config.Size, 256<<10), 32<<20),
+		transfers:   make(map[uint64]*Request),
+	}
+	e.self.stir = e.Stir
+	return e, e.waiting.init(config)
+}
+
+// Close releases the providers. Call Flush first.
+func (e *Engine) Close() error {
+	errs := []error{e.waiting.close()}
+	for _, p := range e.config.Providers {
+		errs = append(errs, p.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// A Peer is another process, or this one.
+type Peer struct {
+	ID int // the rank in the job; processes of other jobs follow
+
+	link     provider.Link // nil until something is sent
+	maxFrame int
+	credit   int // bytes that may still be sent without a handshake
+	owed     int // credit that the peer has earned back and not yet been told of
+
+	ordered    queue[outgoing] // frames and messages that wait for room in the link
+	bulk       queue[share]    // accepted data, which yields to them
+	backlogged bool
+	opening    *Request // the receive of the eager message that is arriving in pieces
+	early      *Message // or the message itself, if it has no receive yet
+	noDirect   bool     // a direct copy has failed
+}
+
+// Peer returns the peer with this number. It costs no connection.
+func (e *Engine) Peer(id int) *Peer {
+	if p := e.peers[id]; p != nil {
+		return p
+	}
+	return e.newPeer(id)
+}
+
+func (e *Engine) newPeer(id int) *Peer {
+	e.peers[id] = &Peer{ID: id, credit: e.window}
+	return e.peers[id]
+}
+
+func (e *Engine) dial(p *Peer) {
+	if p.ID == e.config.Rank {
+		p.link, p.maxFrame = &e.self, e.self.MaxFrame()
+		return
+	}
+	route, err := e.config.Route(p.ID)
+	if err == nil {
+		p.link, err = route.Dial(p.ID)
+	}
+	if err != nil {
+		e.config.Fatal(fmt.Errorf("cannot reach rank %d: %w", p.ID, err))
+	}
+	p.maxFrame = p.link.MaxFrame()
+}

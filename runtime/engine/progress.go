@@ -1,0 +1,62 @@
+package engine
+
+import "slices"
+
+// A Task is work that goes on in the background of other calls, such as a nonblocking collective.
+type Task interface {
+	// Step does what can be done without waiting. It may call users' code outside the Gate;
+	// the engine does not step a task that is already in a Step.
+	Step() (moved, finished bool)
+}
+
+type running struct {
+	task           Task
+	busy, finished bool
+}
+
+// Drive steps a task during all progress until it has finished.
+func (e *Engine) Drive(t Task) {
+	e.tasks = append(e.tasks, &running{task: t})
+	e.Stir()
+}
+
+// Progress does what can be done without waiting, and reports whether anything was.
+func (e *Engine) Progress() (moved bool) {
+	e.satisfied = false
+	for _, p := range e.config.Providers {
+		busy, err := p.Poll((*sink)(e))
+		if err != nil {
+			e.config.Fatal(err)
+		}
+		moved = moved || busy
+	}
+	if len(e.self.frames)|len(e.backlogged)|len(e.tasks) != 0 {
+		moved = e.progressLocally() || moved
+	}
+	if moved {
+		e.Stir()
+	}
+	return moved
+}
+
+func (e *Engine) progressLocally() (moved bool) {
+	if moved = len(e.self.frames) > 0; moved {
+		e.self.poll((*sink)(e), e.config.Rank)
+	}
+	moved = e.pushBacklogs() || moved
+	finished := false
+	// While a step is outside the gate, another thread may shorten the list.
+	for i := 0; i < len(e.tasks); i++ {
+		if t := e.tasks[i]; !t.busy && !t.finished {
+			var stepped bool
+			t.busy = true
+			stepped, t.finished = t.task.Step()
+			t.busy = false
+			moved, finished = moved || stepped || t.finished, finished || t.finished
+		}
+	}
+	if finished {
+		e.tasks = slices.DeleteFunc(e.tasks, func(t *running) bool { return t.finished })
+	}
+	return moved
+}

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"fmt"
+
+	"mpigo/runtime/datatype"
+)
+
+// Receive starts a receive of the first message that v matches.
+func (e *Engine) Receive(r *Request, v Envelope, b datatype.Buffer) {
+	if e.unexpected.oldest != nil {
+		if m := e.unexpected.find(v.key()); m != nil {
+			e.unexpected.remove(m)
+			e.ReceiveClaimed(r, m, b)
+			return
+		}
+	}
+	r.Envelope, r.Size, r.Peer, r.Cancelled, r.buffer = v, 0, nil, false, b
+	e.posted.add(r)
+}
+
+// ReceiveClaimed starts the receive of a claimed message, which must not be used again.
+func (e *Engine) ReceiveClaimed(r *Request, m *Message, b datatype.Buffer) {
+	r.Cancelled, r.buffer = false, b
+	r.matched(m.Peer, m.Envelope, m.Size)
+	if m.sender != 0 {
+		e.answerOffer(r, m.sender, m.address, m.data)
+	} else {
+		if m.Peer.early == m {
+			m.Peer.early, m.Peer.opening = nil, r
+		}
+		e.receiveEager(r, m.data)
+	}
+	e.unexpected.recycle(m)
+}
+
+func (r *Request) matched(p *Peer, v Envelope, size int) {
+	r.Envelope, r.Size, r.Peer, r.state, r.missing = v, size, p, receiving, size
+}
+
+// store unpacks the part of data, which starts at offset in the message, that fits the buffer.
+func (r *Request) store(data []byte, offset int) {
+	if n := min(len(data), r.buffer.Size()-offset); n > 0 {
+		r.buffer.Unpack(data[:n], offset)
+	}
+}
+
+func (e *Engine) receiveEager(r *Request, data []byte) {
+	r.store(data, 0)
+	e.repay(r.Peer, r.Size+messageCost)
+	e.account(r, len(data))
+}
+
+// repay gives a sender its credit back, in batches.
+func (e *Engine) repay(p *Peer, credit int) {
+	if p.owed += credit; p.owed >= e.window/4 {
+		e.sendControl(p, creditFrame, control{length: p.owed})
+		p.owed = 0
+	}
+}
+
+// A sink is the engine as its providers see it.
+type sink Engine
+
+// Deliver acts on one frame.
+func (s *sink) Deliver(peer int, frame []byte) bool {
+	e := (*Engine)(s)
+	p := e.Peer(peer)
+	if len(frame) >= headerSize && kind(frame[0]) == eagerFrame {
+		e.onEager(p, front[header](frame), frame[headerSize:])
+	} else if !e.onOtherFrame(p, frame) {
+		e.config.Fatal(fmt.Errorf("rank %d sent a malformed frame of %d bytes; do all ranks run one version of mpigo?", peer, len(frame)))
+	}
+	return !e.satisfied
+}
+
+func (e *Engine) onEager(p *Peer, h *header, data []byte) {
+	if r := e.posted.take(h.key); r != nil {
+		r.matched(p, h.envelope(), len(data))
+		e.receiveEager(r, data)
+		return
+	}
+	m := e.unexpected.add(p, h, len(data), len(data))
+	m.data = append(m.data, data...)
+}
+
+// onOtherFrame reports whether the frame made sense.
+func (e *Engine) onOtherFrame(p *Peer, frame []byte) bool {
+	if len(frame) < wordSize || shortestFrame[frame[0]] == 0 || len(frame) < shortestFrame[frame[0]] {
+		return false
+	}
+	switch k := kind(frame[0]); k {
+	case openingFrame:
+		return e.onOpening(p, front[offer](frame), frame[offerSize:])
+	case offerFrame:
+		return e.onOffer(p, front[offer](frame), frame[offerSize:])
+	case withdrawFrame:
+		e.onWithdraw(p, front[offer](frame))
+		return true
+	case dataFrame:
+		return e.onData(p, front[control](frame), frame[controlSize:])
+	case activeFrame:
+		return e.onActive(p, frame)
+	default:
+		return e.onControl(p, k, front[control](frame))
+	}
+}
+
+func (e *Engine) onOpening(p *Peer, o *offer, data []byte) bool {
+	if o.size < len(data) || o.size > eagerLimit.Max || p.opening != nil || p.early != nil {
+		return false
+	}
+	partial := len(data) < o.size
+	if r := e.posted.take(o.key); r != nil {
+		if partial {
+			p.opening = r
+		}
+		r.matched(p, o.envelope(), o.size)
+		e.receiveEager(r, data)
+		return true
+	}
+	m := e.unexpected.add(p, &o.header, o.size, o.size)
+	if m.data = append(m.data, data...); partial {
+		p.early = m
+	}
+	return true
+}
+
+func (e *Engine) onData(p *Peer, c *control, data []byte) bool {
+	r := p.opening
+	if c.receiver != 0 {
+		r = e.transfers[c.receiver]
+	} else if m := p.early; m != nil {
+		if m.data = append(m.data, data...); len(m.data) >= m.Size {
+			p.early = nil
+		}
+		return len(m.data) <= m.Size
+	}
+	if r == nil || r.Peer != p || r.state != receiving || len(data) > r.missing || c.offset < 0 {
+		return false
+	}
+	if r == p.opening && len(data) == r.missing {
+		p.opening = nil
+	}
+	r.store(data, c.offset)
+	e.account(r, len(data))
+	return true
+}

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"mpigo/provider"
+	"mpigo/runtime/datatype"
+)
+
+// A rendezvous starts with the sender's offer. Once it has a receive, the receiver accounts for
+// every byte: it accepts a range, which the sender then supplies in data frames or by a direct
+// copy, or it says that it has taken so many itself. Each side is done when nothing is missing.
+
+func (e *Engine) onOffer(p *Peer, o *offer, data []byte) bool {
+	if o.sender == 0 || o.size < 0 || len(data) != 0 && len(data) != o.size {
+		return false
+	}
+	if r := e.posted.take(o.key); r != nil {
+		r.matched(p, o.envelope(), o.size)
+		e.answerOffer(r, o.sender, o.address, data)
+		return true
+	}
+	m := e.unexpected.add(p, &o.header, o.size, len(data))
+	m.data, m.sender, m.address = append(m.data, data...), o.sender, o.address
+	return true
+}
+
+func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
+	p, wanted := r.Peer, r.Received()
+	taken := r.Size - wanted
+	switch {
+	case len(data) == r.Size || wanted == 0:
+		r.store(data, 0)
+		e.repay(p, len(data))
+		taken = r.Size
+	case p.ID == e.config.Rank:
+		datatype.Copy(r.buffer, e.transfers[sender].buffer)
+		taken = r.Size
+	default:
+		taken += e.fetch(r, sender, address, wanted)
+	}
+	if taken > 0 || r.Size == 0 {
+		e.sendControl(p, takenFrame, control{sender: sender, length: taken})
+	}
+	e.account(r, taken)
+}
+
+// fetch gets the first wanted bytes of an offered message under way, and returns how many it has copied itself.
+func (e *Engine) fetch(r *Request, sender, address uint64, wanted int) (copied int) {
+	p := r.Peer
+	accept := control{sender: sender, receiver: e.register(r), length: wanted}
+	if into, ok := r.buffer.Contiguous(); ok && address != 0 && wanted > e.directLimit {
+		if copier := e.copier(p); copier != nil {
+			if copier.Read(address, into[:wanted]) == nil {
+				return wanted
+			}
+			p.noDirect = true
+		}
+	}
+	e.sendControl(p, acceptFrame, accept)
+	return 0
+}
+
+func (e *Engine) copier(p *Peer) provider.Copier {
+	if p.link == nil {
+		e.dial(p)
+	}
+	if copier, ok := p.link.(provider.Copier); ok && !p.noDirect {
+		return copier
+	}
+	return nil
+}
+
+func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
+	if k == creditFrame {
+		p.credit += c.length
+		return true
+	}
+	if k == writtenFrame {
+		r := e.transfers[c.receiver]
+		if r == nil || r.Peer != p || r.state != receiving || c.length <= 0 || c.length > r.missing {
+			return false
+		}
+		e.account(r, c.length)
+		return true
+	}
+	r := e.transfers[c.sender]
+	if r == nil || r.Peer != p || r.state < offered || c.length < 0 || c.length > r.missing || c.offset < 0 || c.offset > r.Size-c.length {
+		return false
+	}
+	r.state = sending
+	switch k {
+	case withdrawnFrame:
+		e.cancelled(r)
+	case takenFrame:
+		e.account(r, c.length)
+	case acceptFrame:
+		e.supply(r, c)
+	}
+	return true
+}
+
+func (e *Engine) supply(r *Request, c *control) {
+	p := r.Peer
+	if data, ok := r.buffer.Contiguous(); ok && c.address != 0 {
+		if copier := e.copier(p); copier != nil {
+			if copier.Write(c.address+uint64(c.offset), data[c.offset:][:c.length]) == nil {
+				e.sendControl(p, writtenFrame, control{receiver: c.receiver, length: c.length})
+				e.account(r, c.length)
+				return
+			}
+			p.noDirect = true
+		}
+	}
+	p.bulk.push(share{send: r, receiver: c.receiver, offset: c.offset, end: c.offset + c.length, length: c.length})
+	e.push(p)
+}
+
+// onWithdraw cancels an offer unless a receive has matched it, whose answer is then on its way.
+func (e *Engine) onWithdraw(p *Peer, o *offer) {
+	for m := range e.Unexpected() {
+		if m.Peer == p && m.sender == o.sender {
+			e.unexpected.remove(m)
+			e.repay(p, len(m.data))
+			e.unexpected.recycle(m)
+			e.sendControl(p, withdrawnFrame, control{sender: o.sender})
+			return
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package engine
+
+import "mpigo/runtime/datatype"
+
+// piece is how much of a longer eager message goes in one frame, so that the receiver copies
+// one piece out while the sender copies the next in.
+const piece = 8 << 10
+
+// TrySend sends a small message at once, with no request, and reports whether it could.
+func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
+	return p.ordered.empty() && e.sendWhole(p, v, b)
+}
+
+func (e *Engine) sendWhole(p *Peer, v Envelope, b datatype.Buffer) bool {
+	size := b.Size()
+	// Before the peer is dialled, maxFrame is 0.
+	if headerSize+size > p.maxFrame || size > min(piece, e.eagerLimit) || p.credit < size+messageCost {
+		return false
+	}
+	frame := p.link.Reserve(headerSize + size)
+	if frame == nil {
+		return false
+	}
+	b.Pack(frame[headerSize:], 0)
+	*front[header](frame) = v.header(eagerFrame)
+	p.link.Commit()
+	p.credit -= size + messageCost
+	return true
+}
+
+// Send starts a send. It is done when the buffer may be reused and, if synchronous, a receive has matched.
+func (e *Engine) Send(r *Request, p *Peer, v Envelope, b datatype.Buffer, synchronous bool) {
+	r.Envelope, r.Size, r.Peer, r.Cancelled, r.buffer = v, b.Size(), p, false, b
+	r.state, r.missing = queued, r.Size
+	if synchronous {
+		r.state = queuedSync
+	}
+	if p.link == nil {
+		e.dial(p)
+	}
+	p.ordered.push(outgoing{send: r})
+	e.push(p)
+}
+
+// launch puts a send into the link, as far as there is room, and reports whether all that must
+// stay in order is there. What is left is for finishLaunch.
+func (e *Engine) launch(r *Request) bool {
+	p := r.Peer
+	switch {
+	case r.state == opening:
+		return e.continueOpening(r)
+	case r.state == queuedSync || r.Size > e.eagerLimit || p.credit < r.Size+messageCost:
+		return e.sendOffer(r)
+	case headerSize+r.Size <= p.maxFrame && r.Size <= piece:
+		return e.sendWhole(p, r.Envelope, r.buffer)
+	}
+	n := min(piece, p.maxFrame-offerSize, r.Size)
+	frame := p.link.Reserve(offerSize + n)
+	if frame == nil {
+		return false
+	}
+	*front[offer](frame) = offer{header: r.Envelope.header(openingFrame), size: r.Size}
+	r.buffer.Pack(frame[offerSize:], 0)
+	p.link.Commit()
+	p.credit -= r.Size + messageCost
+	r.state, r.missing = opening, r.Size-n
+	return e.continueOpening(r)
+}
+
+func (e *Engine) continueOpening(r *Request) bool {
+	rest := share{send: r, offset: r.Size - r.missing, end: r.Size}
+	finished := rest.stream(piece)
+	r.missing = rest.end - rest.offset
+	return finished
+}
+
+// sendOffer starts a rendezvous. A small message rides along while there is credit.
+func (e *Engine) sendOffer(r *Request) bool {
+	p, n := r.Peer, 0
+	if r.Size <= min(piece, e.eagerLimit, p.maxFrame-offerSize) && r.Size+messageCost <= p.credit {
+		n = r.Size
+	}
+	frame := p.link.Reserve(offerSize + n)
+	if frame == nil {
+		return false
+	}
+	o := offer{header: r.Envelope.header(offerFrame), size: r.Size, sender: e.register(r)}
+	if data, ok := r.buffer.Contiguous(); ok {
+		o.address = addressOf(data)
+	}
+	*front[offer](frame) = o
+	r.buffer.Pack(frame[offerSize:], 0)
+	p.link.Commit()
+	p.credit -= n
+	r.state = offered
+	return true
+}
+
+// finishLaunch completes an eager send that has left the queue.
+func (e *Engine) finishLaunch(r *Request) {
+	if r.state != offered {
+		e.complete(r)
+	}
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"sync"
+	"time"
+)
+
+// A Sleeper gives up the core.
+type Sleeper interface {
+	Yield()
+	// Sleep returns when one of fds is readable, which it marks, after Wake, or when the time is up.
+	Sleep(fds []int, readable []bool, limit time.Duration)
+	// Wake may be called from any thread. It ends the present Sleep, or the next.
+	Wake()
+}
+
+// waiters is what the waiting threads of a process share. One at a time watches the providers;
+// the others sleep until it wakes.
+type waiters struct {
+	sleeper Sleeper
+	system  *systemSleeper // if the engine made it
+	spins   int
+	awake   time.Duration
+
+	watching bool
+	woken    bool
+	others   sync.Cond
+	fds      []int
+	readable []bool
+}
+
+func (w *waiters) init(config Config) (err error) {
+	if w.sleeper = config.Sleeper; w.sleeper == nil {
+		w.system, err = newSystemSleeper()
+		w.sleeper = w.system
+	}
+	if !config.Crowded {
+		w.spins = spins
+	}
+	w.awake = time.Duration(config.Settings.Int(awakeTime)) * time.Microsecond
+	w.others.L = gateLocker{config.Gate}
+	return err
+}
+
+func (w *waiters) close() error {
+	if w.system == nil {
+		return nil
+	}
+	return w.system.close()
+}
+
+type gateLocker struct{ gate *Gate }
+
+func (l gateLocker) Lock()   { l.gate.Enter() }
+func (l gateLocker) Unlock() { l.gate.Leave() }
+
+// Stir makes sleeping threads look again at what they wait for.
+func (e *Engine) Stir() {
+	if w := &e.waiting; w.watching && !w.woken {
+		w.woken = true
+		w.sleeper.Wake()
+	}
+}
+
+func (e *Engine) sleep(limit time.Duration, reached func() bool) {
+	w := &e.waiting
+	if w.watching {
+		w.others.Wait()
+		return
+	}
+	w.watching, w.woken = true, true // no need to be woken while still polling
+	w.fds, w.readable = w.fds[:0], w.readable[:0]
+	for _, p := range e.config.Providers {
+		w.fds, w.readable = append(w.fds, p.Arm()), append(w.readable, false)
+	}
+	if e.staysIdle(reached) {
+		w.woken = false
+		e.Gate.Leave()
+		w.sleeper.Sleep(w.fds, w.readable, limit)
+		e.Gate.Enter()
+	}
+	for i, readable := range w.readable {
+		e.config.Providers[i].Disarm(readable)
+	}
+	w.watching = false
+	w.others.Broadcast()
+}
+
+// staysIdle catches what peers did before they could see that this rank is armed.
+func (e *Engine) staysIdle(reached func() bool) bool {
+	for range armedPolls {
+		e.waiting.sleeper.Yield()
+		if e.Progress() || reached() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"time"
+
+	"mpigo/runtime/tool"
+)
+
+var awakeTime = tool.Declare(tool.Setting{
+	Name: "WAIT_AWAKE", Default: "3000", Max: 3600e6, Verbosity: tool.TunerBasic,
+	Help: "Microseconds for which a waiting rank polls before it sleeps.",
+})
+
+const (
+	spins      = 4000 // polls before the first yield, some tens of microseconds
+	firstSleep = time.Millisecond
+	longSleep  = 250 * time.Millisecond
+	armedPolls = 4 // rounds between arming and sleeping; see shmem.Doorbell
+)
+
+// A Need is something that a wait cannot end without, for the report on a job that hangs.
+type Need struct {
+	Verb     string // such as "receive from"
+	Peer     *Peer  // who could end it; nil if anybody could
+	Envelope *Envelope
+}
+
+// Needs returns what an unfinished request waits for.
+func (r *Request) Needs() []Need {
+	switch {
+	case r.state == done:
+		return nil
+	case r.state <= receiving:
+		return []Need{{"receive from", r.Peer, &r.Envelope}}
+	}
+	return []Need{{"send to", r.Peer, &r.Envelope}}
+}
+
+// Wait drives all progress until the request is done.
+func (e *Engine) Wait(r *Request) {
+	if r.state != done {
+		r.awaited = true
+		e.Await(r.Done, r.Needs)
+	}
+}
+
+// Await drives all progress until reached returns true. It spins, then yields, then sleeps, and
+// lets other threads through the gate meanwhile. Whatever makes reached true must be a frame, or
+// ring this rank's doorbell, or be followed by Stir. needs is asked only when the wait is long.
+func (e *Engine) Await(reached func() bool, needs func() []Need) {
+	var w wait
+	for !reached() {
+		if e.Progress() {
+			w.polls = 0
+		} else if w.polls++; w.polls > e.waiting.spins {
+			e.idle(&w, reached)
+		}
+		e.Gate.Leave()
+		e.Gate.Enter()
+	}
+}
+
+// A wait is the state of one thread's Await.
+type wait struct {
+	polls int // since the last progress
+	since time.Time
+	sleep time.Duration
+}
+
+func (e *Engine) idle(w *wait, reached func() bool) {
+	if w.polls == e.waiting.spins+1 {
+		w.since, w.sleep = time.Now(), firstSleep
+	} else if time.Since(w.since) >= e.waiting.awake {
+		e.sleep(w.sleep, reached)
+		w.sleep = min(2*w.sleep, longSleep)
+		return
+	}
+	e.Yield()
+}
+
+// Yield lets other threads and processes run. A call that users poll in a loop yields
+// through Idle instead.
+func (e *Engine) Yield() {
+	e.Gate.Leave()
+	e.waiting.sleeper.Yield()
+	e.Gate.Enter()
+}
+
+// Idle is for a test or a probe that has found nothing. On a crowded host, the rank that it is
+// polling for may need this core.
+func (e *Engine) Idle() {
+	if e.config.Crowded {
+		e.Yield()
+	}
+}

@@ -1,0 +1,114 @@
+package mpi
+
+import (
+	"runtime"
+
+	"mpigo/provider"
+	"mpigo/provider/shm"
+	"mpigo/runtime/boot"
+	"mpigo/runtime/engine"
+	"mpigo/runtime/mpierr"
+	"mpigo/runtime/shmem"
+	"mpigo/runtime/tool"
+
+	"golang.org/x/sys/unix"
+)
+
+// join connects the process to its launcher and its peers, once. The lifecycle lock is held.
+func (p *Process) join() (err error) {
+	if p.engine != nil {
+		return nil
+	}
+	if p.job = p.config.Job; p.job == nil {
+		if p.job, err = boot.Join(p.config.Environ()); err != nil {
+			return mpierr.Other.New("%w", err)
+		}
+	}
+	if p.place = p.job.Place(); p.settingsErr != nil {
+		return p.settingsErr
+	}
+	if p.place.Rank == 0 {
+		for _, warning := range p.settings.Warnings() {
+			tool.Complain("%s", warning)
+		}
+	}
+	if err := p.openProviders(); err != nil {
+		return mpierr.Other.New("%w", err)
+	}
+	p.engine, err = engine.New(engine.Config{
+		Rank: p.place.Rank, Size: p.place.Size, Settings: p.settings, Gate: &p.gate,
+		Providers: p.providers, Route: p.route, Sleeper: p.config.Sleeper, Crowded: p.crowded(), Fatal: p.fail,
+	})
+	return err
+}
+
+func (p *Process) openProviders() (err error) {
+	if p.config.Provider != nil {
+		p.providers = []provider.Provider{p.config.Provider}
+		return nil
+	}
+	neighbours := p.place.Neighbours()
+	if p.shared, err = p.shareMemory(neighbours); err == nil {
+		p.providers = []provider.Provider{shm.New(p.shared, neighbours, p.settings)}
+	}
+	return err
+}
+
+func (p *Process) route(int) (provider.Provider, error) { return p.providers[0], nil }
+
+// shareMemory has the first rank of each host make the arena and hand it to the others.
+func (p *Process) shareMemory(neighbours []int) (*shmem.Host, error) {
+	const key = "arena"
+	if neighbours[0] == p.place.Rank {
+		invitation, err := shmem.Invite(len(neighbours))
+		if err == nil {
+			err = p.job.Put(key, invitation.Ticket())
+		}
+		if err == nil {
+			err = p.job.Fence()
+		}
+		if err != nil {
+			return nil, err
+		}
+		return invitation.Serve()
+	}
+	if err := p.job.Fence(); err != nil {
+		return nil, err
+	}
+	ticket, err := p.job.Get(neighbours[0], key)
+	if err != nil {
+		return nil, err
+	}
+	return shmem.Join(ticket, p.HostRank(p.place.Rank), len(neighbours))
+}
+
+// HostRank returns the number that a peer has among this host's ranks, or -1 if it is not one.
+func (p *Process) HostRank(peer int) int {
+	if p.hostRanks == nil {
+		p.hostRanks = make(map[int]int)
+		for number, rank := range p.place.Neighbours() {
+			p.hostRanks[rank] = number
+		}
+	}
+	if number, ok := p.hostRanks[peer]; ok {
+		return number
+	}
+	return -1
+}
+
+// crowded reports whether this host has more ranks than cores for them. A rank may be bound to
+// one core, so the launcher's cores count too.
+func (p *Process) crowded() bool {
+	cores := runtime.NumCPU()
+	var launchers unix.CPUSet
+	if unix.SchedGetaffinity(unix.Getppid(), &launchers) == nil {
+		cores = max(cores, launchers.Count())
+	}
+	return p.config.Provider != nil || len(p.place.Neighbours()) > cores
+}
+
+// fail ends the job for a fault that no caller could mend.
+func (p *Process) fail(err error) {
+	tool.Complain("rank %d: %v", p.place.Rank, err)
+	p.Abort(1)
+}

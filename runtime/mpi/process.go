@@ -1,0 +1,180 @@
+// Package mpi is MPI as a Go API: processes, groups, communicators and requests.
+//
+// All state hangs off a Process. Errors are values, and carry a class of package mpierr.
+//
+// A Process and its objects serve one goroutine at a time. With ThreadMultiple, several may
+// share them by making each call between Process.Enter and Process.Leave; as with sync.Cond,
+// a call that waits lets the others in meanwhile.
+package mpi
+
+import (
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"mpigo/provider"
+	"mpigo/runtime/boot"
+	"mpigo/runtime/engine"
+	"mpigo/runtime/mpierr"
+	"mpigo/runtime/shmem"
+	"mpigo/runtime/tool"
+)
+
+// A Config says where a process runs. The zero value means the real launcher and transports.
+type Config struct {
+	// Environ returns the environment; nil means os.Environ.
+	Environ func() []string
+	// ABI names the caller's binary interface for the banner; "" means Go.
+	ABI string
+	// Job, Provider and Sleeper, if set, replace the launcher, all transports and the way to sleep.
+	Job      boot.Job
+	Provider provider.Provider
+	Sleeper  engine.Sleeper
+	// Exit ends the process after an abort; nil means os.Exit.
+	Exit func(status int)
+}
+
+// A Process is one rank's MPI. It exists before Init and after Finalize.
+type Process struct {
+	gate   engine.Gate
+	engine *engine.Engine // nil until the process has joined its job
+	config Config
+
+	settings    *tool.Settings
+	settingsErr error
+
+	lifecycle sync.Mutex // held while joining or leaving
+	phase     atomic.Int32
+	job       boot.Job
+	place     boot.Place
+	shared    *shmem.Host
+	hostRanks map[int]int
+	providers []provider.Provider
+	level     ThreadLevel
+
+	world, self *Comm
+	requests    requestPool
+}
+
+// The phases of the world model.
+const (
+	fresh int32 = iota
+	initialized
+	finalized
+)
+
+// A ThreadLevel says how threads may share a process.
+type ThreadLevel int
+
+// The thread levels, in rising order.
+const (
+	ThreadSingle     ThreadLevel = 0
+	ThreadFunneled   ThreadLevel = 1024
+	ThreadSerialized ThreadLevel = 2048
+	ThreadMultiple   ThreadLevel = 4096
+)
+
+// NewProcess returns a process that has not yet joined its job.
+func NewProcess(config Config) *Process {
+	if config.Environ == nil {
+		config.Environ = os.Environ
+	}
+	if config.Exit == nil {
+		config.Exit = os.Exit
+	}
+	p := &Process{config: config}
+	p.requests.sent = p.newTransfer(nil, sendRole)
+	p.settings, p.settingsErr = tool.Read(config.Environ())
+	return p
+}
+
+// Init joins the job and makes World and Self. Every thread level is provided as required.
+func (p *Process) Init(required ThreadLevel) error {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	switch p.phase.Load() {
+	case initialized:
+		return mpierr.Other.New("MPI is already initialised; call MPI_Init once")
+	case finalized:
+		return mpierr.Other.New("MPI_Init cannot follow MPI_Finalize; sessions can be opened again")
+	}
+	if err := p.join(); err != nil {
+		return err
+	}
+	if p.level = required; required == ThreadMultiple {
+		p.gate.Share()
+	}
+	p.world = p.newComm(p.jobGroup(), worldContext)
+	p.self = p.newComm(p.newGroup([]int32{int32(p.place.Rank)}), selfContext)
+	p.phase.Store(initialized)
+	return nil
+}
+
+// Finalize ends the world model. It is collective over World.
+func (p *Process) Finalize() error {
+	if err := p.CheckInitialized(); err != nil {
+		return err
+	}
+	if err := p.world.Barrier(); err != nil {
+		return err
+	}
+	p.engine.Flush()
+	p.phase.Store(finalized)
+	return p.job.Close()
+}
+
+// Initialized reports whether Init has been called.
+func (p *Process) Initialized() bool { return p.phase.Load() != fresh }
+
+// Finalized reports whether Finalize has been called.
+func (p *Process) Finalized() bool { return p.phase.Load() == finalized }
+
+// CheckInitialized returns an error unless the process is between Init and Finalize.
+func (p *Process) CheckInitialized() error {
+	switch p.phase.Load() {
+	case fresh:
+		return mpierr.Other.New("called before MPI_Init")
+	case finalized:
+		return mpierr.Other.New("called after MPI_Finalize")
+	}
+	return nil
+}
+
+// World returns the communicator of all ranks, or nil before Init.
+func (p *Process) World() *Comm { return p.world }
+
+// Self returns the communicator of this rank alone, or nil before Init.
+func (p *Process) Self() *Comm { return p.self }
+
+// ThreadLevel returns what Init was asked for.
+func (p *Process) ThreadLevel() ThreadLevel { return p.level }
+
+// Settings returns the process's MPIGO_* settings.
+func (p *Process) Settings() *tool.Settings { return p.settings }
+
+// Engine returns the messaging underneath, for the packages that build windows and files.
+// It is nil until the process has joined its job.
+func (p *Process) Engine() *engine.Engine { return p.engine }
+
+// Shared returns this host's shared memory, or nil if ranks may not share any.
+func (p *Process) Shared() *shmem.Host { return p.shared }
+
+// Place returns where the process stands in its job. Its Size is 0 until the process has joined.
+func (p *Process) Place() boot.Place { return p.place }
+
+// Enter waits until no other goroutine is using the process. Below ThreadMultiple it does nothing.
+func (p *Process) Enter() { p.gate.Enter() }
+
+// Leave ends what Enter began.
+func (p *Process) Leave() { p.gate.Leave() }
+
+// Outside runs a user's callback with other goroutines let in, so that it may call MPI or block.
+func (p *Process) Outside(callback func()) { p.gate.Outside(callback) }
+
+// Abort ends the whole job with this exit status.
+func (p *Process) Abort(status int) {
+	if p.job != nil {
+		p.job.Abort(status)
+	}
+	p.config.Exit(status)
+}

@@ -1,0 +1,62 @@
+package mpi
+
+import "mpigo/runtime/datatype"
+
+// Recv returns when a matching message is in the buffer.
+func (c *Comm) Recv(b datatype.Buffer, source, tag int) (Status, error) {
+	if err := c.checkReceive(b, source, tag); err != nil || source == ProcNull {
+		return nullStatus, err
+	}
+	r := c.engine.NewRequest()
+	c.engine.Receive(r, c.envelope(source, tag), b)
+	c.engine.Wait(r)
+	status, err := receiveStatus(r), r.Truncation()
+	c.engine.Recycle(r)
+	return status, err
+}
+
+// Irecv starts a Recv.
+func (c *Comm) Irecv(b datatype.Buffer, source, tag int) (*Request, error) {
+	if err := c.checkReceive(b, source, tag); err != nil {
+		return nil, err
+	}
+	if source == ProcNull {
+		return c.process.newTransfer(c, nullReceiveRole), nil
+	}
+	r := c.process.newTransfer(c, receiveRole)
+	c.engine.Receive(&r.transfer, c.envelope(source, tag), b)
+	return r, nil
+}
+
+// Sendrecv does a Send and a Recv at once, so that neither waits for the other.
+func (c *Comm) Sendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.Buffer, source, recvTag int) (Status, error) {
+	if err := c.checkSend(send, dest, sendTag); err != nil {
+		return nullStatus, err
+	}
+	r, err := c.Irecv(recv, source, recvTag)
+	if err != nil {
+		return nullStatus, err
+	}
+	defer r.Recycle()
+	if err := c.Send(send, dest, sendTag); err != nil {
+		return nullStatus, err
+	}
+	return r.Wait()
+}
+
+func (c *Comm) checkReceive(b datatype.Buffer, source, tag int) error {
+	if err := c.checkSource(source, tag); err != nil {
+		return err
+	}
+	return b.Check()
+}
+
+func (c *Comm) checkSource(source, tag int) error {
+	if uint(source) >= uint(len(c.remote.peers)) && source != AnySource && source != ProcNull {
+		return c.badRank("source", source)
+	}
+	if uint(tag) > MaxTag && tag != AnyTag {
+		return badTag(tag)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+// Package shmem gives the ranks of a job on one host memory that they share, and doorbells
+// with which they wake each other. Messages, collectives and windows all build on it.
+//
+// The host has one arena: a sparse, sealed memfd that every rank holds. Any rank carves a
+// region from it and tells the others the offset, so no descriptor is passed after start-up,
+// only touched pages cost memory, and nothing outlives the last rank.
+//
+//	offset 0           the next free offset
+//	offset 128(1+r)    mailbox of rank r: asleep flag, process id, newest announcement
+//	after those        regions, page-aligned, never reused
+package shmem
+
+import (
+	"fmt"
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"mpigo/runtime/mpierr"
+)
+
+// LineSize is the size of a cache line.
+const LineSize = 64
+
+const (
+	mailboxSize  = 2 * LineSize // processors fetch lines in pairs
+	largestArena = 1 << 60
+)
+
+// A Host is one rank's access to the arena. Ranks are numbered within the host.
+type Host struct {
+	fd, rank, ranks int
+	name            string // the stem of the ranks' socket names
+	size            int64
+	front           []byte // the allocator and the mailboxes
+	bell            int    // this rank's doorbell socket
+}
+
+// A Region is a mapped piece of the arena. It starts out zeroed.
+type Region struct {
+	Offset int64 // what another rank passes to Map
+	Bytes  []byte
+}
+
+func createArena() (fd int, err error) {
+	fd, err = unix.MemfdCreate("mpigo", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	if err != nil {
+		return -1, fmt.Errorf("creating shared memory: %w", err)
+	}
+	size := uint64(largestArena)
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_FSIZE, &limit) == nil {
+		size = min(size, limit.Cur)
+	}
+	if err = unix.Ftruncate(fd, int64(size)); err == nil {
+		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_SHRINK|unix.F_SEAL_GROW|unix.F_SEAL_SEAL)
+	}
+	if err != nil {
+		unix.Close(fd)
+		return -1, fmt.Errorf("sizing shared memory: %w", err)
+	}
+	return fd, nil
+}
+
+// attach maps the front of the arena and opens this rank's doorbell.
+func attach(fd int, name string, rank, ranks int) (*Host, error) {
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil {
+		return nil, err
+	}
+	h := &Host{fd: fd, rank: rank, ranks: ranks, name: name, size: stat.Size}
+	front, err := h.Map(0, wholePages(mailboxSize*(1+ranks)))
+	if err != nil {
+		return nil, err
+	}
+	h.front = front.Bytes
+	h.mailbox(rank).pid.Store(int64(os.Getpid()))
+	return h, h.openDoorbell()
+}
+
+// Rank returns this rank's number on the host.
+func (h *Host) Rank() int { return h.rank }
+
+// Ranks returns how many ranks share the arena.
+func (h *Host) Ranks() int { return h.ranks }
+
+// Pid returns the process id of a rank that has attached.
+func (h *Host) Pid(rank int) int { return int(h.mailbox(rank).pid.Load()) }
+
+// Allocate carves a new region from the arena and maps it.
+func (h *Host) Allocate(size int) (Region, error) {
+	if size < 0 || int64(size) > h.size {
+		return Region{}, h.tooSmall(size)
+	}
+	length := int64(wholePages(size))
+	offset := int64(len(h.front)) + int64(Word(h.front, 0).Add(uint64(length))) - length
+	return h.Map(offset, size)
+}
+
+// Map maps a region that some rank allocated.
+func (h *Host) Map(offset int64, size int) (Region, error) {
+	if offset < 0 || offset > h.size-int64(wholePages(size)) {
+		return Region{}, h.tooSmall(size)
+	}
+	bytes, err := unix.Mmap(h.fd, offset, wholePages(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	if err != nil {
+		return Region{}, mpierr.NoMem.New("mapping %d bytes of shared memory: %w", size, err)
+	}
+	return Region{offset, bytes[:size]}, nil
+}
+
+func (h *Host) tooSmall(size int) error {
+	return mpierr.NoMem.New("no room for %d bytes in %d bytes of shared memory; a file size limit (ulimit -f) caps it", size, h.size)
+}
+
+// Unmap ends this rank's access to a region.
+func (h *Host) Unmap(r Region) {
+	unix.Munmap(r.Bytes[:cap(r.Bytes)])
+}
+
+// Free unmaps a region and gives its memory back. No rank may use it any more.
+func (h *Host) Free(r Region) {
+	unix.Fallocate(h.fd, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, r.Offset, int64(cap(r.Bytes)))
+	h.Unmap(r)
+}
+
+// Close leaves the arena. Regions that are still mapped stay valid.
+func (h *Host) Close() {
+	unix.Close(h.bell)
+	unix.Close(h.fd)
+	unix.Munmap(h.front)
+}
+
+func wholePages(size int) int {
+	page := os.Getpagesize()
+	return max(page, (size+page-1)/page*page)
+}

@@ -1,0 +1,35 @@
+package tool
+
+import (
+	"fmt"
+	"syscall"
+)
+
+// Stdout and Stderr write with raw system calls: through os.Stderr, a closed pipe would
+// kill the C program that the library lives in.
+const (
+	Stdout Stream = 1
+	Stderr Stream = 2
+)
+
+// A Stream is a file descriptor that the library prints to.
+type Stream int
+
+func (s Stream) Write(p []byte) (int, error) {
+	for written := 0; written < len(p); {
+		n, err := syscall.Write(int(s), p[written:])
+		if err == syscall.EINTR {
+			continue
+		}
+		if err != nil {
+			return written, err
+		}
+		written += n
+	}
+	return len(p), nil
+}
+
+// Complain prints one line to standard error, under the project's name.
+func Complain(format string, args ...any) {
+	fmt.Fprintf(Stderr, "mpigo: %s\n", fmt.Sprintf(format, args...))
+}
