@@ -178,3 +178,6 @@ func (p *Process) Abort(status int) {
 	}
 	p.config.Exit(status)
 }
+
+// Live reports whether MPI may be used: between Init and Finalize.
+func (p *Process) Live() bool { return p.phase.Load() == initialized }

@@ -1,0 +1,104 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mpigo/capi/abi"
+	"mpigo/capi/host"
+	"mpigo/runtime/tool"
+)
+
+var abiSetting = tool.Declare(tool.Setting{
+	Name: "ABI", Kind: tool.Choice, Default: "auto", Choices: append([]string{"auto"}, abi.Names[:]...), Verbosity: tool.UserDetail,
+	Help: "The binary interface that the program was compiled for. By default it follows from the MPI library " +
+		"that the process has loaded; Intel MPI's is mpich.",
+})
+
+func chooseABI() (abi.ABI, error) {
+	settings, _ := tool.Read(host.Environ()) // MPI_Init reports what is malformed
+	if choice := settings.Int(abiSetting); choice > 0 {
+		return abi.ABI(choice - 1), nil
+	}
+	switch mpich, openMPI := loaded(abi.MPICH), loaded(abi.OpenMPI); {
+	case mpich != "" && openMPI != "":
+		return 0, fmt.Errorf("the process has loaded both %s and %s, whose interfaces differ; set %s to the one that it uses",
+			mpich, openMPI, abiSetting.Variable())
+	case mpich != "":
+		return abi.MPICH, nil
+	case openMPI != "":
+		return abi.OpenMPI, nil
+	}
+	return abi.Standard, nil
+}
+
+// loaded returns the soname of a vendor's library if it is in the process.
+func loaded(a abi.ABI) string {
+	if i := slices.IndexFunc(abi.Sonames[a], host.Loaded); i >= 0 {
+		return abi.Sonames[a][i]
+	}
+	return ""
+}
+
+// noWord stands for a constant that the caller's ABI lacks. No argument equals it.
+const noWord word = 1 << 63
+
+// symbol returns the address of one of the vendor's symbols.
+func (l *Library) symbol(name string) word {
+	for _, soname := range abi.Sonames[l.abi] {
+		if address := host.Lookup(soname, name); address != 0 {
+			return address
+		}
+	}
+	return noWord
+}
+
+// sentinel returns a special pointer as the caller passes it.
+func (l *Library) sentinel(s abi.Sentinel) word {
+	if s.Symbols[l.abi] == "" {
+		return word(s.Values[l.abi])
+	}
+	address := l.symbol(s.Symbols[l.abi])
+	if address == noWord || strings.Contains(s.Type, "function") {
+		return address
+	}
+	return load(address, 8)
+}
+
+// predefined returns a predefined handle as the caller passes it.
+func (l *Library) predefined(h abi.Handle) word {
+	switch {
+	case l.abi == abi.Standard:
+		return word(h.Standard)
+	case l.abi == abi.MPICH:
+		return word(h.MPICH)
+	case h.OpenMPI == "":
+		return noWord
+	}
+	return l.symbol(h.OpenMPI)
+}
+
+// choice decodes an int of a family into the runtime's value.
+func (l *Library) choice(f *abi.Family, w word) int {
+	if int32(w) >= 0 && (f == abi.Ranks || f == abi.Tags) {
+		return int(int32(w))
+	}
+	return l.translate(f, int(int32(w)))
+}
+
+func (l *Library) translate(f *abi.Family, value int) int {
+	translated, ok := f.Translate(value, l.abi, abi.Standard)
+	if !ok {
+		refuse(f.Class, "%d is not a valid %s", value, f.Noun)
+	}
+	return translated
+}
+
+// choiceWord encodes the runtime's value for the caller.
+func (l *Library) choiceWord(f *abi.Family, value int) word {
+	if value < 0 || f != abi.Ranks && f != abi.Tags {
+		value, _ = f.Translate(value, abi.Standard, l.abi)
+	}
+	return word(value)
+}

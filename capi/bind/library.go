@@ -1,0 +1,72 @@
+// Package bind decodes C calls and runs them. Most of it is generated from the API table; the
+// rest is the tables of handles, and the procedures that are more than a line.
+//
+// A decoder that meets a bad argument panics with a refusal, which Serve turns into an MPI
+// error. That keeps checks off the path of a good call, and out of every table entry.
+package bind
+
+import (
+	"mpigo/capi/abi"
+	"mpigo/capi/host"
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/info"
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
+	"mpigo/runtime/reduce"
+	"mpigo/runtime/tool"
+)
+
+type word = uintptr
+
+// A Library is the C view of one process.
+type Library struct {
+	process *mpi.Process
+	abi     abi.ABI
+
+	status       abi.StatusLayout
+	statusIgnore word
+	inPlace      word
+
+	owners [handleKinds]ownerTable
+
+	comms table[mpi.Comm]
+
+	groups table[mpi.Group]
+
+	datatypes table[datatype.Type]
+
+	ops table[reduce.Op]
+
+	requests     table[mpi.Request]
+	requestLists [][]*mpi.Request // spare memory for calls on many requests
+
+	infos table[info.Info]
+
+	errhandlers table[mpierr.Handler]
+	errors      errorState
+}
+
+// openers prepare each part of a Library; the part's own file adds to them.
+var openers []func(*Library)
+
+func onOpen(f func(*Library)) bool {
+	openers = append(openers, f)
+	return true
+}
+
+// Open returns the library for the ABI that this process was linked for.
+func Open() host.Server {
+	chosen, err := chooseABI()
+	if err != nil {
+		tool.Complain("%v", err)
+		host.Exit(1)
+	}
+	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
+	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit})
+	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
+	for _, open := range openers {
+		open(l)
+	}
+	host.SetHandleMask(l.comms.mask)
+	return l
+}

@@ -1,0 +1,112 @@
+package bind
+
+import (
+	"math"
+	"unsafe"
+
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
+)
+
+// at views the caller's memory as a T.
+func at[T any](address word) *T { return (*T)(unsafe.Add(nil, address)) }
+
+// address decodes a buffer's address.
+func (l *Library) address(w word) unsafe.Pointer {
+	if w == l.inPlace {
+		return mpi.InPlace
+	}
+	return unsafe.Add(nil, w)
+}
+
+func buffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffer {
+	return datatype.Buffer{Base: base, Count: count, Type: t}
+}
+
+// nonNull refuses the call if a pointer is NULL.
+func nonNull(address word, name string) word {
+	if address == 0 {
+		refuseNull(name)
+	}
+	return address
+}
+
+func refuseNull(name string) { refuse(mpierr.Arg, "the pointer %s is NULL", name) }
+
+func load(address word, width int) word {
+	if width == 4 {
+		return word(*at[uint32](address))
+	}
+	return *at[word](address)
+}
+
+func store(address word, width int, value word) {
+	if width == 4 {
+		*at[uint32](address) = uint32(value)
+	} else {
+		*at[word](address) = value
+	}
+}
+
+// narrow encodes a number for an int; one that does not fit becomes MPI_UNDEFINED.
+func narrow(n int) word {
+	if n > math.MaxInt32 || n < math.MinInt32 {
+		n = mpi.Undefined
+	}
+	return word(n)
+}
+
+func truth(b bool) word {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// checkArray refuses the call unless address can be an array of this length, which it returns.
+func checkArray(address word, name string, length int) int {
+	if length < 0 {
+		refuse(mpierr.Count, "the length of %s is negative (%d)", name, length)
+	}
+	if length > 0 {
+		nonNull(address, name)
+	}
+	return length
+}
+
+func loadArray[T any](address word, length, width int, decode func(word) T) []T {
+	if length > 0 {
+		_ = *at[byte](address + word((length-1)*width)) // an absurd length faults here, before it is allocated
+	}
+	values := make([]T, length)
+	for i := range values {
+		values[i] = decode(load(address+word(i*width), width))
+	}
+	return values
+}
+
+// storeArray stores as many of the values as there is room for.
+func storeArray[T any](address word, room, width int, values []T, encode func(T) word) {
+	for i, v := range values[:min(room, len(values))] {
+		store(address+word(i*width), width, encode(v))
+	}
+}
+
+func loadString(address word) string {
+	length := 0
+	for *at[byte](address + word(length)) != 0 {
+		length++
+	}
+	return string(unsafe.Slice(at[byte](address), length))
+}
+
+// storeString stores as much of s as fits room bytes with its NUL, and returns that length.
+func storeString(address word, room int, s string) int {
+	if room <= 0 {
+		return 0
+	}
+	s = s[:min(len(s), room-1)]
+	copy(unsafe.Slice(at[byte](address), len(s)+1), s+"\x00")
+	return len(s)
+}

@@ -1,0 +1,109 @@
+package bind
+
+import (
+	"errors"
+	"sync"
+
+	"mpigo/capi/abi"
+	"mpigo/capi/host"
+	"mpigo/runtime/mpierr"
+	"mpigo/runtime/tool"
+)
+
+type errorState struct {
+	// noFile holds the handler of MPI_FILE_NULL.
+	noFile mpierr.Handled
+	// latest holds the text of the last error of each class, which MPI_Error_string adds to the
+	// class's own. Codes stay equal to classes, since programs compare them.
+	latest sync.Map
+}
+
+var _ = onOpen(func(l *Library) {
+	l.errhandlers.open(l, errhandlerKind, abi.Errhandlers, mpierr.Errhandler, "error handler")
+	l.errhandlers.mu = new(sync.Mutex)
+	l.errhandlers.define("MPI_ERRORS_ARE_FATAL", mpierr.AreFatal)
+	l.errhandlers.define("MPI_ERRORS_ABORT", mpierr.Abort)
+	l.errhandlers.define("MPI_ERRORS_RETURN", mpierr.Return)
+	l.errors.noFile.SetErrhandler(mpierr.Return)
+})
+
+// An ownerTable is a table, seen without its type.
+type ownerTable interface {
+	ownerAt(argument word, byPointer bool) mpierr.Owner
+	// handleOf returns the handle of an owner, or the null handle if it has none any more.
+	handleOf(mpierr.Owner) word
+}
+
+func (t *table[T]) ownerAt(argument word, byPointer bool) mpierr.Owner {
+	if byPointer && argument != 0 {
+		argument = load(argument, t.width)
+	}
+	if object := t.find(argument); object != nil {
+		return any(object).(mpierr.Owner)
+	}
+	return nil
+}
+
+func (t *table[T]) handleOf(owner mpierr.Owner) word {
+	t.lock()
+	defer t.unlock()
+	object, _ := any(owner).(*T)
+	if handle, ok := t.handles[object]; ok {
+		return handle
+	}
+	return t.null
+}
+
+var ownerKinds = map[mpierr.Class]handleKind{
+	mpierr.Comm: commKind, mpierr.Win: winKind, mpierr.File: fileKind, mpierr.Session: sessionKind,
+}
+
+// raise does what the error handler asks.
+func (l *Library) raise(p *procedure, call *host.Call, err error) {
+	l.errors.latest.Store(mpierr.ClassOf(err), err.Error())
+	call.Result = l.errorCode(err)
+	if p.returnsErrors {
+		return
+	}
+	owner := l.ownerOf(p, call, err)
+	switch handler := errhandlerOf(owner); {
+	case handler.Function != 0:
+		call.Handler, call.Code = handler.Function, int32(call.Result)
+		call.Object = l.owners[ownerKinds[handler.For]].handleOf(owner)
+	case handler != mpierr.Return:
+		host.FlushOutput()
+		tool.Complain("%s%s: %v (%v)", l.rankPrefix(), call.Procedure.Name(), err, mpierr.ClassOf(err))
+		l.process.Abort(exitStatus(int(mpierr.ClassOf(err))))
+	}
+}
+
+func (l *Library) ownerOf(p *procedure, call *host.Call, err error) mpierr.Owner {
+	if owned, ok := errors.AsType[*mpierr.OwnedError](err); ok {
+		return owned.Owner
+	}
+	if table := l.owners[p.owner.kind]; table != nil {
+		if owner := table.ownerAt(call.Args[p.owner.argument], p.owner.byPointer); owner != nil {
+			return owner
+		}
+	}
+	switch {
+	case p.owner.kind == fileKind:
+		return &l.errors.noFile
+	case l.process.CheckInitialized() != nil:
+		return new(mpierr.Handled)
+	case l.process.Self().Errhandler() == nil:
+		// Programs written before MPI 4 expect such errors on MPI_COMM_WORLD.
+		return l.process.World()
+	}
+	return l.process.Self()
+}
+
+// errorCode encodes an error for the caller.
+func (l *Library) errorCode(err error) word {
+	class := mpierr.ClassOf(err)
+	code, ok := abi.ErrorClasses.Translate(int(class), abi.Standard, l.abi)
+	if !ok {
+		code, _ = abi.ErrorClasses.Translate(int(mpierr.Other), abi.Standard, l.abi)
+	}
+	return word(code)
+}

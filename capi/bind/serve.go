@@ -1,0 +1,98 @@
+package bind
+
+import (
+	"runtime/debug"
+	"slices"
+
+	"mpigo/capi/host"
+	"mpigo/runtime/mpierr"
+)
+
+// A procedure is what Serve needs to know of an entry in the API table.
+type procedure struct {
+	name          string
+	call          func(*Library, *host.Args) error
+	anytime       bool
+	returnsErrors bool
+	owner         owner
+}
+
+// An owner says which argument a procedure's errors are raised on.
+type owner struct {
+	kind      handleKind
+	argument  int
+	byPointer bool
+}
+
+// procedures grows only while the package initialises. Its first is for the native procedures,
+// which come to Go only to raise this error.
+var procedures = []procedure{{anytime: true, call: func(*Library, *host.Args) error {
+	return mpierr.Arg.New("the pointer for the result is NULL")
+}}}
+
+func register(chapter []procedure) bool {
+	procedures = append(procedures, chapter...)
+	return true
+}
+
+func procedureOf(call *host.Call) *procedure {
+	number := call.Procedure.Number.Load()
+	if number == 0 {
+		number = lookUp(call.Procedure)
+	}
+	return &procedures[number]
+}
+
+func lookUp(p *host.Procedure) uint32 {
+	name := p.Name()
+	number := uint32(max(0, slices.IndexFunc(procedures, func(p procedure) bool { return p.name == name })))
+	p.Number.Store(number)
+	return number
+}
+
+// A refusal is what a decoder panics with.
+type refusal struct{ err error }
+
+func refuse(class mpierr.Class, format string, args ...any) {
+	panic(refusal{class.New(format, args...)})
+}
+
+// Serve runs one call.
+func (l *Library) Serve(call *host.Call) {
+	p := procedureOf(call)
+	if !p.anytime {
+		l.process.Enter()
+	}
+	if err := l.run(p, call); err != nil {
+		l.raise(p, call, err)
+	}
+	if !p.anytime {
+		l.process.Leave()
+	}
+}
+
+func (l *Library) run(p *procedure, call *host.Call) (err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			err = errorFromPanic(recover())
+		}
+	}()
+	if !p.anytime && !l.process.Live() {
+		err = l.process.CheckInitialized()
+	} else {
+		err = p.call(l, &call.Args)
+	}
+	returned = true
+	return err
+}
+
+func errorFromPanic(value any) error {
+	switch value := value.(type) {
+	case refusal:
+		return value.err
+	case interface{ Addr() uintptr }:
+		return mpierr.Buffer.New("an argument leads to memory at %#x, which cannot be accessed", value.Addr())
+	}
+	return mpierr.Intern.New("a fault in mpigo itself: %v\n%s", value, debug.Stack())
+}

@@ -1,0 +1,243 @@
+package bind
+
+import (
+	"slices"
+	"sync"
+
+	"mpigo/capi/abi"
+	"mpigo/capi/host"
+	"mpigo/runtime/mpierr"
+)
+
+// A user's handle is 32 bits: 5 of kind, 5 of generation, 22 of index. The kinds start above
+// every ABI's predefined values, so the same number serves C and Fortran under all three.
+type handleKind word
+
+const (
+	commKind handleKind = 18 + iota
+	groupKind
+	datatypeKind
+	opKind
+	requestKind
+	messageKind
+	infoKind
+	errhandlerKind
+	sessionKind
+	winKind
+	fileKind
+	keyvalKind
+	toolKind
+	handleKinds
+)
+
+const (
+	indexBits      = 22
+	kindShift      = 27
+	indexMask      = 1<<indexBits - 1
+	generationMask = (1<<kindShift - 1) &^ indexMask
+)
+
+// A table maps the handles of one type to objects and back. An object has one handle, which
+// stays valid until it has been released as often as it was handed out.
+type table[T any] struct {
+	kind  handleKind
+	mask  word
+	width int
+	null  word
+	slots []slot[T]
+	free  []uint32
+	fixed [256]fixedHandle[T] // open addressing; at most half full
+
+	// handles is nil for objects that are handed out only once, which then cost no map entry.
+	handles map[*T]word
+	// constant is the one exception: an object that is handed out again and again, and never freed.
+	constant fixedHandle[T]
+	// mu is set for tables that any thread may use at any time.
+	mu *sync.Mutex
+
+	class   mpierr.Class
+	noun    string
+	library *Library
+	typ     *abi.HandleType
+}
+
+type slot[T any] struct {
+	object *T // nil if the slot is free
+	handle uint32
+	refs   int32
+}
+
+type fixedHandle[T any] struct {
+	handle word
+	object *T
+}
+
+// open prepares a table. typ is nil for handles that are plain words with no predefined values but 0.
+func (t *table[T]) open(l *Library, kind handleKind, typ *abi.HandleType, class mpierr.Class, noun string) {
+	*t = table[T]{kind: kind, width: 8, handles: map[*T]word{}, class: class, noun: noun, library: l, typ: typ}
+	if typ != nil {
+		t.width, t.null = l.abi.HandleSize(typ), l.predefined(typ.Handles[0])
+	}
+	t.mask = ^word(0) >> (64 - 8*t.width)
+	l.owners[kind] = t
+}
+
+// define gives a predefined handle its object; nil makes the handle invalid.
+func (t *table[T]) define(name string, object *T) {
+	i := slices.IndexFunc(t.typ.Handles, func(h abi.Handle) bool { return h.Name == name })
+	if handle := t.library.predefined(t.typ.Handles[i]); handle != noWord {
+		t.fix(handle, object)
+	}
+}
+
+func (t *table[T]) fix(handle word, object *T) {
+	entry := t.fixedSlot(handle)
+	delete(t.handles, entry.object)
+	*entry = fixedHandle[T]{handle, object}
+	if object != nil && t.handles != nil {
+		t.handles[object] = handle
+	}
+	host.Forget(handle)
+}
+
+func (t *table[T]) fixedSlot(handle word) *fixedHandle[T] {
+	i := uint8(uint32(handle) * 0x9e3779b1 >> 24)
+	for t.fixed[i].handle != handle && t.fixed[i].handle != 0 {
+		i++
+	}
+	return &t.fixed[i]
+}
+
+// find returns a handle's object, or nil for a null, stale or foreign one.
+func (t *table[T]) find(handle word) *T {
+	if handle &= t.mask; handleKind(handle>>kindShift) != t.kind {
+		return t.fixedSlot(handle).object
+	}
+	t.lock()
+	var object *T
+	if i := int(handle & indexMask); i < len(t.slots) && word(t.slots[i].handle) == handle {
+		object = t.slots[i].object
+	}
+	t.unlock()
+	return object
+}
+
+// object returns a handle's object, and refuses the call if it has none.
+func (t *table[T]) object(handle word) *T {
+	object := t.find(handle)
+	if object == nil {
+		t.refuse(handle & t.mask)
+	}
+	return object
+}
+
+// optional is object for an argument that may be the null handle.
+func (t *table[T]) optional(handle word) *T {
+	if handle&t.mask == t.null {
+		return nil
+	}
+	return t.object(handle)
+}
+
+func (t *table[T]) refuse(handle word) {
+	if t.typ != nil {
+		for _, h := range t.typ.Handles {
+			if t.library.predefined(h) == handle {
+				refuse(t.class, "%s is not a valid %s here", h.Name, t.noun)
+			}
+		}
+	}
+	if handleKind(handle>>kindShift) == t.kind {
+		refuse(t.class, "the %s (%#x) has been freed", t.noun, handle)
+	}
+	refuse(t.class, "%#x is not the handle of any %s", handle, t.noun)
+}
+
+// handle hands out an object's handle; nil has the null handle.
+func (t *table[T]) handle(object *T) word {
+	if object == nil {
+		return t.null
+	}
+	if object == t.constant.object {
+		return t.constant.handle
+	}
+	if t.handles == nil {
+		return t.add(object)
+	}
+	t.lock()
+	defer t.unlock()
+	handle, known := t.handles[object]
+	if !known {
+		handle = t.add(object)
+		t.handles[object] = handle
+	} else if !t.isFixed(handle) {
+		t.slots[handle&indexMask].refs++
+	}
+	return handle
+}
+
+func (t *table[T]) add(object *T) word {
+	if len(t.free) == 0 {
+		t.grow()
+	}
+	s := &t.slots[t.free[len(t.free)-1]]
+	t.free = t.free[:len(t.free)-1]
+	s.object, s.refs = object, 1
+	return word(s.handle)
+}
+
+func (t *table[T]) grow() {
+	index := uint32(len(t.slots))
+	if index > indexMask {
+		refuse(mpierr.NoMem, "%d handles of one kind (%s) are live, which is the limit; free those no longer needed", index, t.noun)
+	}
+	t.slots, t.free = append(t.slots, slot[T]{handle: uint32(t.kind)<<kindShift | index}), append(t.free, index)
+}
+
+// isFixed reports whether a valid handle is a predefined one.
+func (t *table[T]) isFixed(handle word) bool { return handleKind(handle&t.mask>>kindShift) != t.kind }
+
+// last reports whether releasing a valid handle would make it invalid.
+func (t *table[T]) last(handle word) bool {
+	t.lock()
+	defer t.unlock()
+	return !t.isFixed(handle) && t.slots[handle&indexMask].refs == 1
+}
+
+// release gives up one use of a valid handle, and returns the null handle.
+func (t *table[T]) release(handle word) word {
+	if t.isFixed(handle) {
+		return t.null
+	}
+	t.lock()
+	s := &t.slots[handle&indexMask]
+	if s.refs--; s.refs == 0 {
+		if t.handles != nil {
+			delete(t.handles, s.object)
+			host.Forget(word(s.handle))
+		}
+		s.object, s.handle = nil, s.handle&^generationMask|(s.handle+1<<indexBits)&generationMask
+		t.free = append(t.free, uint32(handle&indexMask))
+	}
+	t.unlock()
+	return t.null
+}
+
+// lend gives a callback a handle to an object, even one that the user has freed.
+func (t *table[T]) lend(object *T, callback func(handle word)) {
+	handle := t.handle(object)
+	defer t.release(handle)
+	callback(handle)
+}
+
+func (t *table[T]) lock() {
+	if t.mu != nil {
+		t.mu.Lock()
+	}
+}
+
+func (t *table[T]) unlock() {
+	if t.mu != nil {
+		t.mu.Unlock()
+	}
+}

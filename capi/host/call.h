@@ -1,0 +1,52 @@
+// What C and Go share: the frame of one call, and the tables that short cuts read.
+#ifndef MPIGO_CALL_H
+#define MPIGO_CALL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+typedef uintptr_t word;
+
+struct mpigo_procedure {
+    const char *name;
+    uint32_t number; // Go looks it up by name at the first call
+};
+
+// It lives on the caller's stack. host.Call mirrors it.
+struct mpigo_call {
+    word args[13];
+    word result;
+    struct mpigo_procedure *procedure;
+    void *caller;
+    word handler; // a user's error handler, to be called with object and code once Go has returned
+    word object;
+    int code;
+};
+
+enum mpigo_phase { MPIGO_FRESH, MPIGO_INITIALIZED, MPIGO_FINALIZED };
+enum mpigo_question { MPIGO_COMM_RANK, MPIGO_COMM_SIZE, MPIGO_TYPE_SIZE, MPIGO_QUESTIONS };
+
+struct mpigo_answer {
+    word handle; // 0 if the slot is free
+    int value;
+};
+
+extern struct mpigo_state {
+    word handle_mask;
+    int phase;
+    struct mpigo_answer answers[MPIGO_QUESTIONS][256];
+} mpigo_state;
+
+static inline unsigned mpigo_answer_slot(word handle) { return (uint32_t)handle * 0x9e3779b1u >> 24; }
+
+// Runs a call in Go, starting the runtime first if need be.
+word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, void *caller);
+
+// Raises MPI_ERR_ARG for a native procedure.
+word mpigo_null_argument(const char *procedure);
+
+#pragma GCC visibility pop
+
+#endif

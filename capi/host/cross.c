@@ -1,0 +1,23 @@
+// The way from C into Go.
+#include "runtime.h"
+
+struct mpigo_state mpigo_state;
+
+word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, void *caller) {
+    if (__builtin_expect(!mpigo_thread_ready, 0)) mpigo_prepare_thread(procedure->name);
+    call->procedure = procedure;
+    call->caller = caller;
+    call->result = 0;
+    call->handler = 0;
+    mpigoServe(call);
+    // Error handlers throw and longjmp, which cannot pass through Go's frames.
+    if (__builtin_expect(call->handler != 0, 0))
+        ((void (*)(word *, int *, ...))call->handler)(&call->object, &call->code, procedure->name, NULL);
+    return call->result;
+}
+
+word mpigo_null_argument(const char *procedure) {
+    struct mpigo_procedure unknown_to_go = {procedure, 0};
+    struct mpigo_call call;
+    return mpigo_cross(&call, &unknown_to_go, NULL);
+}

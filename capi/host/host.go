@@ -1,0 +1,84 @@
+// Package host is how Go lives inside a C process: it starts the runtime, carries calls in
+// and callbacks out, and asks the dynamic linker about the process. It knows nothing of MPI.
+package host
+
+// #cgo CFLAGS: -O2 -Wall -Wextra -Werror -Wno-unused-parameter -fno-stack-protector
+// #cgo LDFLAGS: -ldl -lm
+// #include "call.h"
+import "C"
+
+import (
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Args are a call's arguments as raw machine words. The upper half of an int's is undefined.
+type Args [13]uintptr
+
+// A Call is one call from C. It lives on the caller's stack.
+type Call struct {
+	Args      Args
+	Result    uintptr
+	Procedure *Procedure
+	Caller    uintptr // the return address in the program
+	// Handler, if set, is a C function that is called with pointers to Object and Code after Go has returned.
+	Handler, Object uintptr
+	Code            int32
+}
+
+// The build fails if Call and its C twin differ in size.
+var _ [unsafe.Sizeof(Call{})]byte = [C.sizeof_struct_mpigo_call]byte{}
+
+// Return sets the result of the call that the arguments belong to.
+func (a *Args) Return(result uintptr) { (*Call)(unsafe.Pointer(a)).Result = result }
+
+// A Procedure identifies an entry point.
+type Procedure struct {
+	name *C.char
+	// Number is for the server to fill in; it starts at 0.
+	Number atomic.Uint32
+}
+
+// Name returns the procedure's C name.
+func (p *Procedure) Name() string { return C.GoString(p.name) }
+
+// A Server runs calls.
+type Server interface{ Serve(*Call) }
+
+var (
+	open   func() Server
+	opened sync.Once
+	server Server
+)
+
+// Serve names the function that makes the server, which is called on the first thread that enters.
+func Serve(f func() Server) { open = f }
+
+//export mpigoServe
+func mpigoServe(call *C.struct_mpigo_call) { server.Serve((*Call)(unsafe.Pointer(call))) }
+
+//export mpigoAdoptThread
+func mpigoAdoptThread(threads C.int) {
+	// A thread that is back in C keeps its processor for long, so each needs its own, and the collector one more.
+	if int(threads)+2 > runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(2 * (int(threads) + 2))
+	}
+	growStack()
+	debug.SetPanicOnFault(true)
+	opened.Do(func() { server = open() })
+}
+
+// growStack makes room for the program's signal handlers: one installed without SA_ONSTACK
+// runs on whatever stack its thread is using.
+//
+//go:noinline
+func growStack() {
+	var room [120 << 10]byte
+	touch(room[:])
+}
+
+//go:noinline
+func touch(room []byte) { room[0]++ }

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"fmt"
+	"go/format"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mpigo/capi/spec"
+)
+
+// imports are the packages that an entry's Go code may use. Some go by other names, because
+// the standard has parameters called datatype, info and file.
+var imports = [][2]string{
+	{"unsafe", "unsafe"}, {"abi", "mpigo/capi/abi"}, {"host", "mpigo/capi/host"},
+	{"dt", "mpigo/runtime/datatype"}, {"files", "mpigo/runtime/file"}, {"infos", "mpigo/runtime/info"},
+	{"mpi", "mpigo/runtime/mpi"}, {"mpierr", "mpigo/runtime/mpierr"}, {"reduce", "mpigo/runtime/reduce"},
+	{"rma", "mpigo/runtime/rma"}, {"tool", "mpigo/runtime/tool"},
+}
+
+// decoders writes, for each procedure, the Go function that decodes its arguments, runs the
+// entry's code and stores the outputs.
+func decoders(files tree, chapters []spec.Chapter) error {
+	for _, chapter := range chapters {
+		var list, functions text
+		for _, p := range chapter.Procedures {
+			if !p.Has(spec.Native) {
+				list.line("{name: %q, call: %s%s},", p.Name, decoderName(p), traits(p))
+				decoder(&functions, p)
+			}
+		}
+		if list.Len() == 0 {
+			continue
+		}
+		var t text
+		t.line("// %s\n\npackage bind\n\nimport (", notice)
+		for _, i := range imports {
+			if regexp.MustCompile(`\b` + i[0] + `\.[A-Z]`).Match(functions.Bytes()) {
+				t.line("%s %q", i[0], i[1])
+			}
+		}
+		t.line(")\n\nvar _ = register([]procedure{\n%s})\n%s", &list, &functions)
+		source, err := format.Source(t.Bytes())
+		if err != nil {
+			return fmt.Errorf("the Go code in %s.api: %w", chapter.Name, err)
+		}
+		files["capi/bind/"+chapter.Name+".gen.go"] = source
+	}
+	return nil
+}
+
+func decoderName(p *spec.Procedure) string {
+	name := "call"
+	for word := range strings.SplitSeq(strings.TrimPrefix(p.Name, "MPI_"), "_") {
+		name += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return name
+}
+
+// traits says when a procedure may be called and which argument its errors are raised on.
+func traits(p *spec.Procedure) (fields string) {
+	if p.Has(spec.Anytime) || p.Has(spec.Tool) {
+		fields += ", anytime: true"
+	}
+	if p.Has(spec.Tool) {
+		return fields + ", returnsErrors: true"
+	}
+	for i, param := range p.Params {
+		if slices.Contains([]string{"comm", "win", "file", "session"}, param.Kind.Name) && param.Direction != spec.Out {
+			return fields + fmt.Sprintf(", owner: owner{%sKind, %d, %t}", param.Kind.Name, i, param.Direction != spec.In)
+		}
+	}
+	return fields
+}
+
+// An argument is a parameter of one procedure, as the Go code sees it.
+type argument struct {
+	spec.Param
+	large    bool
+	word     string
+	variable string
+}
+
+func decoder(t *text, p *spec.Procedure) {
+	code := strings.Join(p.Code, "\n")
+	var args []argument
+	mentions := code
+	for i, param := range p.Params {
+		a := argument{param, p.Large, fmt.Sprintf("a[%d]", i), param.Name}
+		if token.IsKeyword(a.Name) || types.Universe.Lookup(a.Name) != nil || a.Name == "buffer" {
+			a.variable += "_"
+		}
+		if args = append(args, a); !a.Raw {
+			mentions += " " + a.Length
+		}
+	}
+	uses := func(name string) bool { return regexp.MustCompile(`(^|[^.\w])` + name + `\b`).MatchString(mentions) }
+
+	t.line("\nfunc %s(l *Library, a *host.Args) (err error) {", decoderName(p))
+	if uses("large") {
+		t.line("const large = %t", p.Large)
+	}
+	// The communicator comes first: array lengths depend on it, and its error is the one to report.
+	for _, a := range slices.SortedStableFunc(slices.Values(args), func(a, b argument) int { return a.stage() - b.stage() }) {
+		a.decode(t, uses(a.variable))
+	}
+	if p.Returns != nil {
+		t.line("var result %s", p.Returns.Go)
+	}
+	t.line("%s", code)
+	var onSuccess text
+	for _, a := range args {
+		if a.Direction == spec.Out && !a.Array && (a.Kind.Form == spec.Handle || a.Kind.Form == spec.Status) {
+			a.store(t)
+		} else {
+			a.store(&onSuccess)
+		}
+	}
+	if p.Returns != nil {
+		onSuccess.line("a.Return(%s)", argument{Param: spec.Param{Kind: p.Returns}}.encode("result"))
+	}
+	if onSuccess.Len() > 0 {
+		t.line("if err == nil {\n%s}", &onSuccess)
+	}
+	t.line("return err\n}")
+}

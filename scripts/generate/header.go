@@ -1,0 +1,36 @@
+package main
+
+import (
+	_ "embed"
+	"strings"
+	"text/template"
+
+	"mpigo/capi/abi"
+	"mpigo/capi/spec"
+	"mpigo/runtime/tool"
+)
+
+//go:embed mpi.h.tmpl
+var headerTemplate string
+
+func header(files tree, chapters []spec.Chapter) error {
+	page, err := template.New("mpi.h").Funcs(template.FuncMap{
+		"standard": func(value int) bool { return value != abi.Absent },
+		"declared": func(p *spec.Procedure) bool { return !p.Has(spec.Removed) },
+		"tag":      func(handleType string) string { return strings.Replace(handleType, "MPI_", "MPI_ABI_", 1) },
+		// These two families are enumerations with a type name of their own.
+		"enum": func(f *abi.Family) string {
+			return map[*abi.Family]string{abi.Safeties: "MPI_T_cb_safety", abi.SourceOrders: "MPI_T_source_order"}[f]
+		},
+	}).Parse(headerTemplate)
+	if err != nil {
+		return err
+	}
+	var t text
+	err = page.Execute(&t, map[string]any{
+		"Notice": notice, "Version": tool.Version, "Chapters": chapters, "HandleTypes": abi.HandleTypes,
+		"Synonyms": abi.Synonyms, "Families": abi.Families, "Sizes": abi.Sizes, "Sentinels": abi.Sentinels,
+	})
+	files["include/mpi.h"] = t.Bytes()
+	return err
+}
