@@ -42,6 +42,7 @@ type Process struct {
 
 	settings    *tool.Settings
 	settingsErr error
+	services    []any
 
 	lifecycle sync.Mutex // held while joining or leaving
 	phase     atomic.Int32

@@ -1,0 +1,2 @@
+// Package rma is MPI's one-sided communication: windows, and the memory that suits them.
+package rma

@@ -1,0 +1,5 @@
+package rma
+
+import "unsafe"
+
+func address(p unsafe.Pointer) int { return int(uintptr(p)) }
