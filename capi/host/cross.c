@@ -4,12 +4,14 @@
 struct mpigo_state mpigo_state;
 
 word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, void *caller) {
-    if (__builtin_expect(!mpigo_thread_ready, 0)) mpigo_prepare_thread(procedure->name);
+    if (__builtin_expect(!mpigo_thread_ready, 0)) mpigo_prepare_thread(procedure->name, call);
     call->procedure = procedure;
     call->caller = caller;
     call->result = 0;
     call->handler = 0;
+    mpigo_thread_ready = 0; // a signal handler that calls MPI meanwhile must stay out of Go
     mpigoServe(call);
+    mpigo_thread_ready = 1;
     // Error handlers throw and longjmp, which cannot pass through Go's frames.
     if (__builtin_expect(call->handler != 0, 0))
         ((void (*)(word *, int *, ...))call->handler)(&call->object, &call->code, procedure->name, NULL);

@@ -3,7 +3,7 @@
 package host
 
 // #cgo CFLAGS: -O2 -Wall -Wextra -Werror -Wno-unused-parameter -fno-stack-protector
-// #cgo LDFLAGS: -ldl -lm
+// #cgo LDFLAGS: -ldl -lm -Wl,--wrap=sigaction
 // #include "call.h"
 import "C"
 
@@ -66,19 +66,22 @@ func mpigoAdoptThread(threads C.int) {
 	if int(threads)+2 > runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(2 * (int(threads) + 2))
 	}
-	growStack()
+	growStack(false)
 	debug.SetPanicOnFault(true)
 	opened.Do(func() { server = open() })
 }
 
 // growStack makes room for the program's signal handlers: one installed without SA_ONSTACK
-// runs on whatever stack its thread is using.
+// runs on whatever stack its thread is using. Entering the function grows the stack to 512 KiB;
+// using the room would cost that much memory.
 //
 //go:noinline
-func growStack() {
-	var room [120 << 10]byte
-	touch(room[:])
+func growStack(use bool) {
+	if use {
+		var a, b, c, d [120 << 10]byte // a larger variable would go to the heap
+		touch(&a[0], &b[0], &c[0], &d[0])
+	}
 }
 
 //go:noinline
-func touch(room []byte) { room[0]++ }
+func touch(a, b, c, d *byte) { *a = *b + *c + *d }

@@ -6,10 +6,13 @@ package host
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include "call.h"
+#include "runtime.h"
 
 static word invoke(word f, word a, word b, word c, word d, word e, word g) {
-	return ((word (*)(word, word, word, word, word, word))f)(a, b, c, d, e, g);
+	mpigo_thread_ready = 1; // the callback may call MPI
+	word result = ((word (*)(word, word, word, word, word, word))f)(a, b, c, d, e, g);
+	mpigo_thread_ready = 0;
+	return result;
 }
 
 static word lookup(const char *soname, const char *name) {

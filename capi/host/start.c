@@ -1,30 +1,24 @@
-// Starts the Go runtime at the first call, and takes in each new thread, so that the program does not notice.
+// Starts the Go runtime at the first call, so that the program does not notice.
 #define _GNU_SOURCE
 #include "runtime.h"
 
 #include <fenv.h>
 #include <pthread.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-__thread int mpigo_thread_ready;
 
 // Defined by lazy.ld; weak, so that tests of the Go packages link without it.
 typedef void constructor(int argc, char **argv, char **envp);
 extern constructor *mpigo_go_constructors[] __attribute__((weak)), *mpigo_go_constructors_end[] __attribute__((weak));
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static pthread_key_t thread_key;
-static int live_threads, forked;
-
 // Without preemption by signal the program's sleeps are not cut short. A stack that never shrinks keeps
 // room for the program's signal handlers. Small numbers such as MPI_BOTTOM plus an offset are valid pointers here.
-static char go_debug[] = "GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,cgocheck=0";
+// The last two keep the runtime from holding cgroup files open to count processors, which we count for it.
+static char go_debug[] = "GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,cgocheck=0,containermaxprocs=0,updatemaxprocs=0";
 static char go_processors[] = "GOMAXPROCS=4";
 
 // The runtime reads its arguments, environment and auxiliary vector from one array, and keeps it.
@@ -32,7 +26,7 @@ static char **startup_vector(void) {
     size_t variables = 0, n = 0;
     while (environ && environ[variables]) variables++;
     char **vector = calloc(variables + 8, sizeof *vector);
-    if (!vector) abort();
+    if (!vector) mpigo_die(1, "out of memory");
     vector[n++] = "mpigo";
     vector[n++] = NULL;
     vector[n++] = go_debug;
@@ -42,46 +36,41 @@ static char **startup_vector(void) {
     return vector;
 }
 
-static void forget_thread(void *unused) {
-    (void)unused;
-    __atomic_sub_fetch(&live_threads, 1, __ATOMIC_RELAXED);
-}
-
-static void lose_runtime(void) {
-    forked = 1;
-    mpigo_thread_ready = 0;
-}
-
-static void start_runtime(void) {
-    pthread_key_create(&thread_key, forget_thread);
-    pthread_atfork(NULL, NULL, lose_runtime);
-    struct rlimit open_files;
-    getrlimit(RLIMIT_NOFILE, &open_files);
+static void run_constructors(void) {
     char **vector = startup_vector();
     for (constructor **c = mpigo_go_constructors; c < mpigo_go_constructors_end; c++) (*c)(1, vector, vector + 2);
-    mpigoAdoptThread(1);                   // returns once Go's packages have initialised,
-    setrlimit(RLIMIT_NOFILE, &open_files); // one of which raises this limit
 }
 
-void mpigo_prepare_thread(const char *procedure) {
-    if (forked) {
-        dprintf(2, "mpigo: %s: called in a child forked after MPI started; only the parent may use MPI\n", procedure);
-        _exit(1);
-    }
-    // The runtime's threads inherit both: they must take none of the program's signals, and raise no trap.
-    sigset_t all, programs;
-    fenv_t arithmetic;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &programs);
-    feholdexcept(&arithmetic);
+// The runtime reserves its tables and first heap, and for each of its threads a stack and an arena of malloc.
+enum { RUNTIME_MIB = 1280, RUNTIME_THREADS = 8, ARENA_MIB = 64 };
 
-    pthread_once(&once, start_runtime);
-    pthread_setspecific(thread_key, &thread_key);
-    mpigoAdoptThread(__atomic_add_fetch(&live_threads, 1, __ATOMIC_RELAXED));
-    mpigo_thread_ready = 1;
+// The runtime would abort with a page of its own internals.
+static void check_address_space(const char *procedure) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY) return;
+    pthread_attr_t defaults;
+    size_t stack;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+    size_t mib = RUNTIME_MIB + RUNTIME_THREADS * (ARENA_MIB + (stack >> 20));
+    void *room = mmap(NULL, mib << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        mpigo_die(1, "%s: ulimit -v is %lu KiB, but mpigo reserves %zu KiB of address space (not memory) beside the program's; raise the limit",
+                  procedure, (unsigned long)(limit.rlim_cur >> 10), mib << 10);
+    munmap(room, mib << 20);
+}
 
-    fesetenv(&arithmetic);
-    pthread_sigmask(SIG_SETMASK, &programs, NULL);
+static long programs_slack;
+
+void mpigo_start_runtime(const char *procedure) {
+    check_address_space(procedure);
+    programs_slack = prctl(PR_GET_TIMERSLACK);
+    struct rlimit open_files;
+    getrlimit(RLIMIT_NOFILE, &open_files);
+    mpigo_share_signals(run_constructors);
+    mpigoAdoptThread(1);                   // returns once Go's packages have initialised,
+    setrlimit(RLIMIT_NOFILE, &open_files); // one of which raises this limit
 }
 
 // The runtime's second thread is its monitor, which takes the processor from a thread that has been
@@ -90,12 +79,17 @@ enum { MONITOR_THREAD = 2, MONITOR_SLACK_NS = 100 * 1000 * 1000 };
 
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) __attribute__((weak));
 
+// A thread inherits its creator's slack and floating-point traps, and the creator may be the monitor or the program.
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *), void *argument) {
     static int created;
-    int monitor = __atomic_add_fetch(&created, 1, __ATOMIC_RELAXED) == MONITOR_THREAD;
-    long slack = prctl(PR_GET_TIMERSLACK);
-    if (monitor) prctl(PR_SET_TIMERSLACK, (long)MONITOR_SLACK_NS);
+    long creators_slack = prctl(PR_GET_TIMERSLACK);
+    long slack = __atomic_add_fetch(&created, 1, __ATOMIC_RELAXED) == MONITOR_THREAD ? MONITOR_SLACK_NS : programs_slack;
+    fenv_t arithmetic;
+    fegetenv(&arithmetic);
+    fesetenv(FE_DFL_ENV);
+    prctl(PR_SET_TIMERSLACK, slack);
     int result = __real_pthread_create(thread, attributes, body, argument);
-    if (monitor) prctl(PR_SET_TIMERSLACK, slack);
+    prctl(PR_SET_TIMERSLACK, creators_slack);
+    fesetenv(&arithmetic);
     return result;
 }

@@ -1,0 +1,95 @@
+// Package host checks that a C program does not notice the Go runtime inside libmpi.so, and that the
+// library's binary interface is what it claims. More programs in tests/c/host run by themselves.
+package host
+
+import (
+	"fmt"
+	"regexp"
+	"runtime"
+	"strconv"
+	"testing"
+
+	"mpigo/tests/job"
+)
+
+var preload = "LD_PRELOAD=" + job.Path("build/lib/libmpi.so")
+
+func alone(args ...string) job.Command { return job.Command{Args: args} }
+
+func TestEndings(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/host/endings.c")
+	const killed, anyFailure = -1, -2
+	for _, c := range []struct {
+		how    string
+		ranks  int // 0 for no launcher
+		status int
+		shows  []string
+	}{
+		{"fork-first", 0, 0, []string{"ok"}},
+		{"call-in-child", 2, 0, []string{"ok", "rank 1: MPI_Barrier: called in a child forked after MPI started"}},
+		{"setenv", 0, anyFailure, []string{"MPIGO_ABI", "standerd"}},
+		{"abort-in-handler", 2, 42, []string{"last words", "rank 0: MPI_Abort was called with code 42"}},
+		{"abort-between-calls", 0, 42, []string{"MPI_Abort was called with code 42"}},
+		{"barrier-in-handler", 2, 1, []string{"MPI_Barrier: called from a signal handler that interrupted another MPI call"}},
+		{"own-fault", 0, killed, nil},
+		{"own-pipe", 0, killed, nil},
+		{"library-pipe", 0, 42, nil},
+	} {
+		t.Run(c.how, func(t *testing.T) {
+			command := alone(program, c.how)
+			if c.ranks > 0 {
+				command = job.Mpiexec(c.ranks, program, c.how)
+			}
+			r := command.Run(t)
+			if r.Status != c.status && (c.status != anyFailure || r.Status == 0) {
+				t.Errorf("status %d, want %d\n%s%s", r.Status, c.status, r.Stdout, r.Stderr)
+			}
+			r.Shows(t, c.shows...)
+		})
+	}
+	t.Run("panic", func(t *testing.T) {
+		if runtime.GOARCH == "amd64" { // few other processors trap on arithmetic
+			job.Mpiexec(2, program, "panic").Run(t).Shows(t, "MPI_Allreduce", "floating point error", "MPI_ERR_INTERN")
+		}
+	})
+	t.Run("address space", func(t *testing.T) {
+		limited := func(kib int) job.Command {
+			return alone("sh", "-c", fmt.Sprintf("ulimit -v %d && exec $0", kib), program)
+		}
+		r := limited(500_000).Run(t)
+		need := regexp.MustCompile(`MPI_Init: ulimit -v is 500000 KiB, but mpigo reserves (\d+) KiB`).FindStringSubmatch(r.Stderr)
+		if r.Status != 1 || need == nil {
+			t.Fatalf("status %d\n%s", r.Status, r.Stderr)
+		}
+		const programAndLibraries = 50_000
+		kib, _ := strconv.Atoi(need[1])
+		limited(kib+programAndLibraries).Succeed(t).Shows(t, "ok")
+	})
+}
+
+func TestExceptionFromErrorHandler(t *testing.T) {
+	t.Parallel()
+	program := job.CompileWith(t, job.Path("build/bin/mpicxx"), "tests/c/host/throw_from_handler.cpp")
+	job.Mpiexec(2, program).Succeed(t).Shows(t, "ok")
+}
+
+func TestPreloadedShellHasOneThread(t *testing.T) {
+	t.Parallel()
+	r := alone("sh", "-c", `grep -c libmpi /proc/$$/maps >/dev/null && grep Threads /proc/$$/status`).With(preload).Succeed(t)
+	r.Shows(t, "Threads:\t1\n")
+}
+
+func TestConstructorCallsFirst(t *testing.T) {
+	t.Parallel()
+	loader := job.CompileWith(t, "cc", "tests/c/host/loader.c", "-ldl")
+	t.Run("inside dlopen", func(t *testing.T) {
+		library := job.Compile(t, "tests/c/host/constructor.c", "-shared", "-fPIC")
+		job.Mpiexec(2, loader, library).Succeed(t).Shows(t, "ok")
+	})
+	t.Run("before ours", func(t *testing.T) {
+		// Not linked with libmpi.so and listed after it, this library is initialised first.
+		library := job.CompileWith(t, "cc", "tests/c/host/constructor.c", "-shared", "-fPIC", "-I"+job.Path("build/include"))
+		alone(loader, library).With(preload+":"+library).Succeed(t).Shows(t, "ok")
+	})
+}
