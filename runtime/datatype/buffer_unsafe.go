@@ -14,6 +14,8 @@ type Buffer struct {
 	Base  unsafe.Pointer
 	Count int
 	Type  *Type
+
+	scratch unsafe.Pointer // keeps memory alive that Base is too far away to point into
 }
 
 // A Number is a Go type that has a predefined MPI type.
@@ -46,16 +48,36 @@ func Of[T Number](values []T) Buffer {
 	case []float64:
 		t = Double
 	}
-	return Buffer{unsafe.Pointer(unsafe.SliceData(values)), len(values), t}
+	return Buffer{Base: unsafe.Pointer(unsafe.SliceData(values)), Count: len(values), Type: t}
 }
 
 // OfBytes returns b as a buffer of MPI_BYTE.
-func OfBytes(b []byte) Buffer { return Buffer{unsafe.Pointer(unsafe.SliceData(b)), len(b), Byte} }
-
-// Scratch returns a new buffer with room for count items of t.
-func Scratch(count int, t *Type) Buffer {
-	return Buffer{unsafe.Pointer(unsafe.SliceData(make([]byte, count*t.extent))), count, t}
+func OfBytes(b []byte) Buffer {
+	return Buffer{Base: unsafe.Pointer(unsafe.SliceData(b)), Count: len(b), Type: Byte}
 }
+
+// Scratch returns a new, zeroed buffer for count items of t, whose Base is aligned for any type.
+// Keep the Buffer, or one made from it by Items, and not only its Base.
+func Scratch(count int, t *Type) Buffer {
+	const align = 16
+	low, high := t.Span(count)
+	// A user's operation may copy whole structs, padding included. And the collector wants every
+	// item's address to point into the allocation, unless it is too far off to be in the heap.
+	reach := max(count-1, 0) * t.extent
+	for _, disp := range [...]int{t.lb, t.ub + reach, 0, reach} {
+		if disp > low-scratchSlack && disp < high+scratchSlack {
+			low, high = min(low, disp), max(high, disp)
+		}
+	}
+	memory := unsafe.Pointer(unsafe.SliceData(make([]byte, high-low+align)))
+	padding := (low - int(uintptr(memory))) & (align - 1)
+	return Buffer{unsafe.Add(memory, padding-low), count, t, memory}
+}
+
+const scratchSlack = 256 << 20
+
+// No process has memory at an address below this.
+const lowestAddress = 4096
 
 // Check returns the error that passing b to a call should raise, if any.
 // All other methods require a buffer that passes.
@@ -78,7 +100,7 @@ func (b Buffer) checkClosely() error {
 	if high, size := bits.Mul64(uint64(b.Count), uint64(b.Type.size)); high != 0 || size > math.MaxInt {
 		return mpierr.Count.New("%d items of %d bytes are more than memory can hold", b.Count, b.Type.size)
 	}
-	if b.Base == nil && b.Size() > 0 && b.Type.dense {
+	if low, _ := b.Type.Span(b.Count); b.Base == nil && b.Size() > 0 && low < lowestAddress {
 		return mpierr.Buffer.New("the buffer is NULL but the count is %d", b.Count)
 	}
 	return nil
@@ -89,31 +111,55 @@ func (b Buffer) Size() int { return b.Count * b.Type.size }
 
 // Items returns count items of b, from the one numbered first.
 func (b Buffer) Items(first, count int) Buffer {
-	return Buffer{unsafe.Add(b.Base, first*b.Type.extent), count, b.Type}
+	return Buffer{unsafe.Add(b.Base, first*b.Type.extent), count, b.Type, b.scratch}
 }
 
-// Contiguous returns the buffer's memory if that is its packed form.
+// Contiguous returns the buffer's memory if that is its packed form. It need not start at Base.
 func (b Buffer) Contiguous() (packed []byte, ok bool) {
-	if !b.Type.dense {
+	if b.Count > b.Type.joined {
 		return nil, false
 	}
-	return unsafe.Slice((*byte)(b.Base), b.Size()), true
+	return unsafe.Slice((*byte)(unsafe.Add(b.Base, b.Type.start)), b.Count*b.Type.size), true
 }
 
 // Pack fills dst with the packed form from offset on, which must reach that far.
 func (b Buffer) Pack(dst []byte, offset int) {
-	packed, _ := b.Contiguous()
-	copy(dst, packed[offset:])
+	if packed, ok := b.Contiguous(); ok {
+		copy(dst, packed[offset:])
+	} else {
+		b.move(dst, offset, false)
+	}
 }
 
 // Unpack stores src as the part of the packed form that starts at offset.
 func (b Buffer) Unpack(src []byte, offset int) {
-	packed, _ := b.Contiguous()
-	copy(packed[offset:], src)
+	if packed, ok := b.Contiguous(); ok {
+		copy(packed[offset:], src)
+	} else {
+		b.move(src, offset, true)
+	}
 }
 
 // Copy moves as much of src as fits into dst, as a send and a receive would.
 func Copy(dst, src Buffer) {
-	packed, _ := src.Contiguous()
-	dst.Unpack(packed[:min(len(packed), dst.Size())], 0)
+	n := min(dst.Size(), src.Size())
+	if packed, ok := src.Contiguous(); ok {
+		dst.Unpack(packed[:n], 0)
+	} else if packed, ok := dst.Contiguous(); ok {
+		src.move(packed[:n], 0, false)
+	} else {
+		copyStaged(dst, src, n)
+	}
+}
+
+// stageSize is small enough to leave room in the first-level cache for the data on both sides.
+const stageSize = 4096
+
+func copyStaged(dst, src Buffer, n int) {
+	var stage [stageSize]byte
+	for offset := 0; offset < n; offset += stageSize {
+		part := stage[:min(stageSize, n-offset)]
+		src.move(part, offset, false)
+		dst.move(part, offset, true)
+	}
 }

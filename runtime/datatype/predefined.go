@@ -71,14 +71,69 @@ var (
 	Complex32            = basic("MPI_COMPLEX32", Complex, 32)
 )
 
-// predefined grows only while the package initialises.
+// The pair types of MPI_MINLOC and MPI_MAXLOC, laid out as C structs.
+var (
+	FloatInt          = namedPair("MPI_FLOAT_INT", Float, Int)
+	DoubleInt         = namedPair("MPI_DOUBLE_INT", Double, Int)
+	LongInt           = namedPair("MPI_LONG_INT", Long, Int)
+	TwoInt            = namedPair("MPI_2INT", Int, Int)
+	ShortInt          = namedPair("MPI_SHORT_INT", Short, Int)
+	LongDoubleInt     = namedPair("MPI_LONG_DOUBLE_INT", LongDouble, Int)
+	TwoFortranReal    = namedPair("MPI_2REAL", FortranReal, FortranReal)
+	TwoFortranDouble  = namedPair("MPI_2DOUBLE_PRECISION", FortranDouble, FortranDouble)
+	TwoFortranInteger = namedPair("MPI_2INTEGER", FortranInteger, FortranInteger)
+)
+
+// The markers of MPI-1, which set a bound of the struct that holds them.
+var (
+	LB = named("MPI_LB", &Type{joined: unbounded, bounds: bounds{lbMarked: true}})
+	UB = named("MPI_UB", &Type{joined: unbounded, bounds: bounds{ubMarked: true}})
+)
+
+// predefined holds the named types by number, from 1. It grows only while the package initialises.
 var predefined []*Type
 
-func basic(name string, kind Kind, size int) *Type {
-	t := &Type{size: size, extent: size, dense: true, usable: true, kind: kind, name: name}
+// An unnamed pair's number is its value's times this, plus its index's.
+const namedLimit = 128
+
+func named(name string, t *Type) *Type {
 	predefined = append(predefined, t)
+	t.name, t.combiner, t.number, t.usable, t.element = name, CombinerNamed, uint16(len(predefined)), true, t
+	return t
+}
+
+func basic(name string, kind Kind, size int) *Type {
+	align := size
+	if kind == Complex || kind == LongComplex {
+		align /= 2
+	}
+	return named(name, newBasic(kind, size, align))
+}
+
+func newBasic(kind Kind, size, align int) *Type {
+	t := &Type{size: size, extent: size, usable: true, kind: kind, bounds: bounds{ub: size, trueUB: size, align: align}}
+	t.element, t.basic, t.elements = t, t, 1
+	t.setLayout(loop{count: 1, length: size})
 	return t
 }
 
 // AllPredefined returns every type that the standard names.
-func AllPredefined() []*Type { return slices.Clone(predefined) }
+func AllPredefined() []*Type {
+	return slices.DeleteFunc(slices.Clone(predefined), func(t *Type) bool { return t.size == 0 })
+}
+
+// Number returns what stands for a predefined type in every process of one build, or 0 for a
+// derived type. It is below 128 but for unnamed pairs, and always below 1<<14. A type of a given
+// Fortran precision has the number of the named type that it equals.
+func (t *Type) Number() int { return int(t.number) }
+
+// Numbered returns the predefined type that has a number, or nil.
+func Numbered(number int) *Type {
+	switch {
+	case number > 0 && number <= len(predefined):
+		return predefined[number-1]
+	case number > namedLimit && number < namedLimit*namedLimit:
+		return ValueIndex(Numbered(number/namedLimit), Numbered(number%namedLimit))
+	}
+	return nil
+}

@@ -1,4 +1,8 @@
 // Package datatype describes where data lies in memory, and packs and unpacks it.
+//
+// A type keeps three views of itself, each no larger than the calls that made it: its recipe
+// (the constructor and its arguments), its layout (nested strided loops over bytes) and its
+// signature (the sequence of basic types). The type map is never spelled out.
 package datatype
 
 // A Kind says what sort of value a basic type holds. With its size, it fixes the arithmetic.
@@ -16,34 +20,97 @@ const (
 	Complex          // two Reals
 	LongReal         // C's long double
 	LongComplex      // two LongReals
+	Pair             // a value and an index; see Type.Pair
 )
 
 // A Type is an MPI datatype. Apart from being committed, it never changes.
 type Type struct {
 	size   int
 	extent int
-	dense  bool // any number of items is one run of bytes that starts at the buffer's address
+	joined int  // up to this many items are one piece of memory,
+	start  int  // which has this displacement
+	dense  bool // any number of items is one piece that starts at the buffer's address
 	usable bool // committed
 
-	kind Kind
+	kind    Kind
+	number  uint16 // of a predefined type
+	element *Type
+
+	bounds
+	layout loop // one item
+	tiled  loop // items without end; its count is that of one item
+	signature
+	recipe
 	name string // the C name of a predefined type
 }
 
 // Size returns the bytes of data in one item.
 func (t *Type) Size() int { return t.size }
 
-// Extent returns the distance from one item to the next.
+// Extent returns the distance from one item to the next, which may be zero or negative.
 func (t *Type) Extent() int { return t.extent }
 
-// Kind returns the sort of value that a basic type holds.
+// LowerBound returns the displacement at which the extent starts.
+func (t *Type) LowerBound() int { return t.lb }
+
+// TrueExtent returns the lowest displacement of an item's data, and the bytes that the data spans.
+func (t *Type) TrueExtent() (lb, extent int) { return t.trueLB, t.trueUB - t.trueLB }
+
+// Span returns the displacements between which the data of count items lies: low is that of the
+// lowest byte, and high is one past the highest. A span too wide for an int reaches its limits.
+func (t *Type) Span(count int) (low, high int) {
+	if count <= 0 || t.size == 0 {
+		return 0, 0
+	}
+	var c checked
+	reach := c.mul(count-1, t.extent)
+	low, high = c.add(t.trueLB, min(reach, 0)), c.add(t.trueUB, max(reach, 0))
+	if c.overflow {
+		return -unbounded, unbounded
+	}
+	return low, high
+}
+
+// Dense reports whether any number of items is one piece of memory that starts at the buffer's address.
+func (t *Type) Dense() bool { return t.dense }
+
+// Monotonic reports whether the displacements of count items are not negative and never
+// decrease, as a file's view demands. Elements may still overlap.
+func (t *Type) Monotonic(count int) bool {
+	return t.size == 0 || t.trueLB >= 0 && !t.unordered && (count <= 1 || t.extent >= t.last-t.trueLB)
+}
+
+// Ascending reports whether each basic element of count items lies wholly after the one before.
+func (t *Type) Ascending(count int) bool {
+	return t.size == 0 || !t.entangled && (count <= 1 || t.extent >= t.trueUB-t.trueLB)
+}
+
+// Kind returns the sort of value that a predefined type holds.
 func (t *Type) Kind() Kind { return t.kind }
 
-// Predefined reports whether the standard names the type.
-func (t *Type) Predefined() bool { return t.name != "" }
+// Element returns the one predefined type that t is made of, or nil if there are several.
+// A pair counts as one type. A predefined type is its own element.
+func (t *Type) Element() *Type { return t.element }
 
-// String returns the C name of a predefined type.
+// Predefined reports whether the type is one of MPI's own, which are committed and never freed.
+func (t *Type) Predefined() bool { return t.number != 0 }
+
+// Named reports whether the standard has a name for the type, which String then returns.
+func (t *Type) Named() bool { return t.combiner == CombinerNamed }
+
+// Commit makes the type usable in a Buffer.
+func (t *Type) Commit() {
+	if !t.usable { // predefined types are shared between threads
+		t.usable = true
+	}
+}
+
+// Committed reports whether the type is usable in a Buffer.
+func (t *Type) Committed() bool { return t.usable }
+
+// String returns the C name of a named type, and describes any other.
 func (t *Type) String() string {
-	if t.Predefined() {
+	if t.name != "" {
 		return t.name
 	}
 	return "a derived datatype"
