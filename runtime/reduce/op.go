@@ -37,6 +37,7 @@ const (
 	maxLoc
 	replace
 	noOp
+	codes
 )
 
 // The predefined operations. Replace and NoOp serve one-sided accumulates only.
@@ -69,6 +70,14 @@ func builtIn(c code, name string) *Op {
 // AllPredefined returns every operation that the standard names.
 func AllPredefined() []*Op { return slices.Clone(predefined) }
 
+// ByCode returns the predefined operation with this Code, or nil.
+func ByCode(c uint8) *Op {
+	if c == 0 || int(c) > len(predefined) {
+		return nil
+	}
+	return predefined[c-1]
+}
+
 // New returns a user's operation.
 func New(f Func, commutes bool) *Op {
 	return &Op{name: "a user's operation", user: f, commutes: commutes}
@@ -80,24 +89,46 @@ func (o *Op) Commutes() bool { return o.commutes }
 // Predefined reports whether the standard names the operation.
 func (o *Op) Predefined() bool { return o.user == nil }
 
+// AccumulateOnly reports whether the operation is Replace or NoOp, which no collective takes.
+func (o *Op) AccumulateOnly() bool { return o.code >= replace }
+
 // Code identifies a predefined operation between processes; a user's has 0.
 func (o *Op) Code() uint8 { return uint8(o.code) }
 
 func (o *Op) String() string { return o.name }
 
-// Check returns an error unless the operation is defined on t.
+// Check returns an error unless the operation is defined on t. Replace and NoOp are defined on any type.
 func (o *Op) Check(t *datatype.Type) error {
-	if o.user == nil && kernelFor(o.code, t) == nil {
+	if o.user != nil || o.code >= replace {
+		return nil
+	}
+	if e := elementOf(t); e == nil || e.plain[o.code] == nil {
 		return mpierr.Op.New("%s is not defined on %s", o, t)
 	}
 	return nil
 }
 
-// Apply sets inout[i] = in[i] op inout[i]. The type must pass Check.
-func (o *Op) Apply(in, inout datatype.Buffer) {
-	if o.user != nil {
-		o.user(in, inout)
-		return
+// Apply sets inout[i] = in[i] op inout[i]; Replace copies in to inout. The type must pass Check.
+func (o *Op) Apply(in, inout datatype.Buffer) { o.Combine(inout, in, inout) }
+
+// Combine sets dst[i] = a[i] op b[i]. dst may be b; for a predefined operation it may also be a.
+func (o *Op) Combine(dst, a, b datatype.Buffer) {
+	switch {
+	case dst.Count == 0:
+	case o.code == userDefined:
+		copyUnlessSame(dst, b)
+		o.user(a, dst)
+	case o.code == replace:
+		copyUnlessSame(dst, a)
+	case o.code == noOp:
+		copyUnlessSame(dst, b)
+	default:
+		elementOf(dst.Type).combine(o.code, dst, a.Base, b.Base)
 	}
-	kernelFor(o.code, in.Type)(in, inout)
+}
+
+func copyUnlessSame(dst, src datatype.Buffer) {
+	if dst.Base != src.Base {
+		datatype.Copy(dst, src)
+	}
 }
