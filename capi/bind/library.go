@@ -39,6 +39,7 @@ type Library struct {
 
 	requests     table[mpi.Request]
 	requestLists [][]*mpi.Request // spare memory for calls on many requests
+	messages     table[mpi.Message]
 
 	infos table[info.Info]
 

@@ -110,3 +110,6 @@ func storeString(address word, room int, s string) int {
 	copy(unsafe.Slice(at[byte](address), len(s)+1), s+"\x00")
 	return len(s)
 }
+
+// wordOf returns the address of Go memory for a callback. The memory must be on the heap.
+func wordOf[T any](p *T) word { return word(unsafe.Pointer(p)) }

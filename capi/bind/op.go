@@ -1,7 +1,12 @@
 package bind
 
 import (
+	"math"
+	"sync"
+
 	"mpigo/capi/abi"
+	"mpigo/capi/host"
+	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/reduce"
 )
@@ -12,3 +17,47 @@ var _ = onOpen(func(l *Library) {
 		l.ops.define(op.String(), op)
 	}
 })
+
+// opArguments are what a user's function takes by pointer. They are pooled to keep them off the
+// stack, which moves, and out of the allocator.
+type opArguments struct {
+	length   int
+	datatype word
+}
+
+var spareOpArguments = sync.Pool{New: func() any { return new(opArguments) }}
+
+func (l *Library) newOp(function word, commutes, large bool) (*reduce.Op, error) {
+	if function == 0 {
+		return nil, mpierr.Arg.New("the operation's function is NULL")
+	}
+	most := math.MaxInt32
+	if large {
+		most = math.MaxInt
+	}
+	return l.userOp(commutes, most, func(in, inout word, args *opArguments) {
+		host.Invoke(function, in, inout, wordOf(&args.length), wordOf(&args.datatype))
+	}), nil
+}
+
+// userOp makes an operation of a callback that takes at most this many items at a time.
+func (l *Library) userOp(commutes bool, most int, callback func(in, inout word, args *opArguments)) *reduce.Op {
+	return reduce.New(func(in, inout datatype.Buffer) {
+		args := spareOpArguments.Get().(*opArguments)
+		defer spareOpArguments.Put(args)
+		l.datatypes.lend(in.Type, func(handle word) {
+			for first, count := 0, 0; first < in.Count; first += count {
+				count = min(most, in.Count-first)
+				*args = opArguments{count, handle}
+				l.process.Outside(func() { callback(word(in.Items(first, 0).Base), word(inout.Items(first, 0).Base), args) })
+			}
+		})
+	}, commutes)
+}
+
+func checkUsersOp(op *reduce.Op) error {
+	if op.Predefined() {
+		return mpierr.Op.New("%s is predefined and cannot be freed", op)
+	}
+	return nil
+}

@@ -19,6 +19,42 @@ var _ = register([]procedure{
 	{name: "MPI_Isend_c", call: callIsendC, owner: owner{commKind, 5, false}},
 	{name: "MPI_Irecv", call: callIrecv, owner: owner{commKind, 5, false}},
 	{name: "MPI_Irecv_c", call: callIrecvC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Ssend", call: callSsend, owner: owner{commKind, 5, false}},
+	{name: "MPI_Ssend_c", call: callSsendC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Issend", call: callIssend, owner: owner{commKind, 5, false}},
+	{name: "MPI_Issend_c", call: callIssendC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Bsend", call: callBsend, owner: owner{commKind, 5, false}},
+	{name: "MPI_Bsend_c", call: callBsendC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Ibsend", call: callIbsend, owner: owner{commKind, 5, false}},
+	{name: "MPI_Ibsend_c", call: callIbsendC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Rsend", call: callRsend, owner: owner{commKind, 5, false}},
+	{name: "MPI_Rsend_c", call: callRsendC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Irsend", call: callIrsend, owner: owner{commKind, 5, false}},
+	{name: "MPI_Irsend_c", call: callIrsendC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Send_init", call: callSendInit, owner: owner{commKind, 5, false}},
+	{name: "MPI_Send_init_c", call: callSendInitC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Ssend_init", call: callSsendInit, owner: owner{commKind, 5, false}},
+	{name: "MPI_Ssend_init_c", call: callSsendInitC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Bsend_init", call: callBsendInit, owner: owner{commKind, 5, false}},
+	{name: "MPI_Bsend_init_c", call: callBsendInitC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Rsend_init", call: callRsendInit, owner: owner{commKind, 5, false}},
+	{name: "MPI_Rsend_init_c", call: callRsendInitC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Recv_init", call: callRecvInit, owner: owner{commKind, 5, false}},
+	{name: "MPI_Recv_init_c", call: callRecvInitC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Sendrecv_replace", call: callSendrecvReplace, owner: owner{commKind, 7, false}},
+	{name: "MPI_Sendrecv_replace_c", call: callSendrecvReplaceC, owner: owner{commKind, 7, false}},
+	{name: "MPI_Isendrecv", call: callIsendrecv, owner: owner{commKind, 10, false}},
+	{name: "MPI_Isendrecv_c", call: callIsendrecvC, owner: owner{commKind, 10, false}},
+	{name: "MPI_Isendrecv_replace", call: callIsendrecvReplace, owner: owner{commKind, 7, false}},
+	{name: "MPI_Isendrecv_replace_c", call: callIsendrecvReplaceC, owner: owner{commKind, 7, false}},
+	{name: "MPI_Probe", call: callProbe, owner: owner{commKind, 2, false}},
+	{name: "MPI_Iprobe", call: callIprobe, owner: owner{commKind, 2, false}},
+	{name: "MPI_Mprobe", call: callMprobe, owner: owner{commKind, 2, false}},
+	{name: "MPI_Improbe", call: callImprobe, owner: owner{commKind, 2, false}},
+	{name: "MPI_Mrecv", call: callMrecv},
+	{name: "MPI_Mrecv_c", call: callMrecvC},
+	{name: "MPI_Imrecv", call: callImrecv},
+	{name: "MPI_Imrecv_c", call: callImrecvC},
 })
 
 func callSend(l *Library, a *host.Args) (err error) {
@@ -162,5 +198,522 @@ func callIrecvC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	request, err = comm.Irecv(buffer(buf, count, datatype), source, tag)
 	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callSsend(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	err = comm.SendIn(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
+	return err
+}
+
+func callSsendC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	err = comm.SendIn(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
+	return err
+}
+
+func callIssend(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.IsendIn(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callIssendC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.IsendIn(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callBsend(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	err = comm.SendIn(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
+	return err
+}
+
+func callBsendC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	err = comm.SendIn(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
+	return err
+}
+
+func callIbsend(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.IsendIn(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callIbsendC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.IsendIn(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callRsend(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	err = comm.Send(buffer(buf, count, datatype), dest, tag)
+	return err
+}
+
+func callRsendC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	err = comm.Send(buffer(buf, count, datatype), dest, tag)
+	return err
+}
+
+func callIrsend(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.Isend(buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callIrsendC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.Isend(buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callSendInit(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Standard, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callSendInitC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Standard, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callSsendInit(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callSsendInitC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callBsendInit(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callBsendInitC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callRsendInit(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Standard, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callRsendInitC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.SendInit(mpi.Standard, buffer(buf, count, datatype), dest, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callRecvInit(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	source := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.RecvInit(buffer(buf, count, datatype), source, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callRecvInitC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	source := l.choice(abi.Ranks, a[3])
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[6], "request")
+	var request *mpi.Request
+	request, err = comm.RecvInit(buffer(buf, count, datatype), source, tag)
+	store(a[6], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callSendrecvReplace(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	sendtag := l.choice(abi.Tags, a[4])
+	source := l.choice(abi.Ranks, a[5])
+	recvtag := l.choice(abi.Tags, a[6])
+	l.checkStatus(a[8])
+	var status mpi.Status
+	status, err = comm.SendrecvReplace(buffer(buf, count, datatype), dest, sendtag, source, recvtag)
+	l.storeStatus(a[8], status)
+	return err
+}
+
+func callSendrecvReplaceC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	sendtag := l.choice(abi.Tags, a[4])
+	source := l.choice(abi.Ranks, a[5])
+	recvtag := l.choice(abi.Tags, a[6])
+	l.checkStatus(a[8])
+	var status mpi.Status
+	status, err = comm.SendrecvReplace(buffer(buf, count, datatype), dest, sendtag, source, recvtag)
+	l.storeStatus(a[8], status)
+	return err
+}
+
+func callIsendrecv(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[10])
+	sendbuf := l.address(a[0])
+	sendcount := int(int32(a[1]))
+	sendtype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	sendtag := l.choice(abi.Tags, a[4])
+	recvbuf := l.address(a[5])
+	recvcount := int(int32(a[6]))
+	recvtype := l.datatypes.object(a[7])
+	source := l.choice(abi.Ranks, a[8])
+	recvtag := l.choice(abi.Tags, a[9])
+	nonNull(a[11], "request")
+	var request *mpi.Request
+	request, err = comm.Isendrecv(buffer(sendbuf, sendcount, sendtype), dest, sendtag, buffer(recvbuf, recvcount, recvtype), source, recvtag)
+	store(a[11], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callIsendrecvC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[10])
+	sendbuf := l.address(a[0])
+	sendcount := int(a[1])
+	sendtype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	sendtag := l.choice(abi.Tags, a[4])
+	recvbuf := l.address(a[5])
+	recvcount := int(a[6])
+	recvtype := l.datatypes.object(a[7])
+	source := l.choice(abi.Ranks, a[8])
+	recvtag := l.choice(abi.Tags, a[9])
+	nonNull(a[11], "request")
+	var request *mpi.Request
+	request, err = comm.Isendrecv(buffer(sendbuf, sendcount, sendtype), dest, sendtag, buffer(recvbuf, recvcount, recvtype), source, recvtag)
+	store(a[11], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callIsendrecvReplace(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	sendtag := l.choice(abi.Tags, a[4])
+	source := l.choice(abi.Ranks, a[5])
+	recvtag := l.choice(abi.Tags, a[6])
+	nonNull(a[8], "request")
+	var request *mpi.Request
+	request, err = comm.IsendrecvReplace(buffer(buf, count, datatype), dest, sendtag, source, recvtag)
+	store(a[8], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callIsendrecvReplaceC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	dest := l.choice(abi.Ranks, a[3])
+	sendtag := l.choice(abi.Tags, a[4])
+	source := l.choice(abi.Ranks, a[5])
+	recvtag := l.choice(abi.Tags, a[6])
+	nonNull(a[8], "request")
+	var request *mpi.Request
+	request, err = comm.IsendrecvReplace(buffer(buf, count, datatype), dest, sendtag, source, recvtag)
+	store(a[8], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callProbe(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[2])
+	source := l.choice(abi.Ranks, a[0])
+	tag := l.choice(abi.Tags, a[1])
+	l.checkStatus(a[3])
+	var status mpi.Status
+	status, err = comm.Probe(source, tag)
+	l.storeStatus(a[3], status)
+	return err
+}
+
+func callIprobe(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[2])
+	source := l.choice(abi.Ranks, a[0])
+	tag := l.choice(abi.Tags, a[1])
+	nonNull(a[3], "flag")
+	var flag bool
+	l.checkStatus(a[4])
+	var status mpi.Status
+	status, flag, err = comm.Iprobe(source, tag)
+	l.storeStatus(a[4], status)
+	if err == nil {
+		store(a[3], 4, truth(flag))
+	}
+	return err
+}
+
+func callMprobe(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[2])
+	source := l.choice(abi.Ranks, a[0])
+	tag := l.choice(abi.Tags, a[1])
+	nonNull(a[3], "message")
+	var message *mpi.Message
+	l.checkStatus(a[4])
+	var status mpi.Status
+	message, status, err = comm.Mprobe(source, tag)
+	store(a[3], l.messages.width, l.messages.handle(message))
+	l.storeStatus(a[4], status)
+	return err
+}
+
+func callImprobe(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[2])
+	source := l.choice(abi.Ranks, a[0])
+	tag := l.choice(abi.Tags, a[1])
+	nonNull(a[3], "flag")
+	var flag bool
+	nonNull(a[4], "message")
+	var message *mpi.Message
+	l.checkStatus(a[5])
+	var status mpi.Status
+	message, status, err = comm.Improbe(source, tag)
+	flag = message != nil
+	store(a[4], l.messages.width, l.messages.handle(message))
+	l.storeStatus(a[5], status)
+	if err == nil {
+		store(a[3], 4, truth(flag))
+	}
+	return err
+}
+
+func callMrecv(l *Library, a *host.Args) (err error) {
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	messageWord := load(nonNull(a[3], "message"), l.messages.width)
+	message := l.messages.object(messageWord)
+	l.checkStatus(a[4])
+	var status mpi.Status
+	status, err = message.Recv(buffer(buf, count, datatype))
+	l.storeStatus(a[4], status)
+	if err == nil {
+		store(a[3], l.messages.width, l.messages.release(messageWord))
+	}
+	return err
+}
+
+func callMrecvC(l *Library, a *host.Args) (err error) {
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	messageWord := load(nonNull(a[3], "message"), l.messages.width)
+	message := l.messages.object(messageWord)
+	l.checkStatus(a[4])
+	var status mpi.Status
+	status, err = message.Recv(buffer(buf, count, datatype))
+	l.storeStatus(a[4], status)
+	if err == nil {
+		store(a[3], l.messages.width, l.messages.release(messageWord))
+	}
+	return err
+}
+
+func callImrecv(l *Library, a *host.Args) (err error) {
+	buf := l.address(a[0])
+	count := int(int32(a[1]))
+	datatype := l.datatypes.object(a[2])
+	messageWord := load(nonNull(a[3], "message"), l.messages.width)
+	message := l.messages.object(messageWord)
+	nonNull(a[4], "request")
+	var request *mpi.Request
+	request, err = message.Irecv(buffer(buf, count, datatype))
+	store(a[4], l.requests.width, l.requests.handle(request))
+	if err == nil {
+		store(a[3], l.messages.width, l.messages.release(messageWord))
+	}
+	return err
+}
+
+func callImrecvC(l *Library, a *host.Args) (err error) {
+	buf := l.address(a[0])
+	count := int(a[1])
+	datatype := l.datatypes.object(a[2])
+	messageWord := load(nonNull(a[3], "message"), l.messages.width)
+	message := l.messages.object(messageWord)
+	nonNull(a[4], "request")
+	var request *mpi.Request
+	request, err = message.Irecv(buffer(buf, count, datatype))
+	store(a[4], l.requests.width, l.requests.handle(request))
+	if err == nil {
+		store(a[3], l.messages.width, l.messages.release(messageWord))
+	}
 	return err
 }

@@ -14,6 +14,8 @@ var _ = onOpen(func(l *Library) {
 	l.requests.handles = nil
 	l.requests.constant = fixedHandle[mpi.Request]{sentHandle, l.process.Sent()}
 	l.requests.fix(sentHandle, l.process.Sent())
+	l.messages.open(l, messageKind, abi.Messages, mpierr.Request, "message")
+	l.messages.define("MPI_MESSAGE_NO_PROC", l.process.NoProcMessage())
 })
 
 // retire nulls the handle at address, and reuses the request, if it has completed for good.
@@ -24,55 +26,54 @@ func (l *Library) retire(address word, r *mpi.Request) {
 	}
 }
 
-func (l *Library) wait(address word) (mpi.Status, error) {
-	r := l.requests.optional(load(nonNull(address, "request"), l.requests.width))
-	if r == nil {
-		return mpi.EmptyStatus, nil
+func (l *Library) freeRequest(address word) error {
+	handle := load(nonNull(address, "request"), l.requests.width)
+	r := l.requests.object(handle)
+	g := r.Generalized()
+	err := r.Free()
+	if err != nil && g == nil {
+		return err
 	}
-	status, err := r.Wait()
-	l.retire(address, r)
-	return status, err
+	// Copies of a generalized request's handle stay valid for MPI_Grequest_complete.
+	if g == nil || g.Done() {
+		l.requests.release(handle)
+		r.Recycle()
+	}
+	store(address, l.requests.width, l.requests.null)
+	return err
 }
 
-// loadRequests decodes an array of requests, null ones as nil, into memory that keepList takes back.
-func (l *Library) loadRequests(count int, array word) (list []*mpi.Request) {
-	if last := len(l.requestLists) - 1; last >= 0 {
-		list, l.requestLists = l.requestLists[last], l.requestLists[:last]
-	}
+func (l *Library) startAll(count int, array word) error {
 	for i := range checkArray(array, "array_of_requests", count) {
-		list = append(list, l.requests.optional(load(l.requestAt(array, i), l.requests.width)))
+		if err := l.requests.object(load(l.requestAt(array, i), l.requests.width)).Start(); err != nil {
+			return err
+		}
 	}
-	return list
+	return nil
 }
-
-func (l *Library) keepList(list []*mpi.Request) { l.requestLists = append(l.requestLists, list[:0]) }
 
 func (l *Library) requestAt(array word, i int) word { return array + word(i*l.requests.width) }
 
-func (l *Library) waitAll(count int, array, statuses word) error {
-	list := l.loadRequests(count, array)
-	defer l.keepList(list)
-	if count > 0 {
-		l.checkStatus(statuses)
+// partitionCount decodes the count of MPI_Psend_init and MPI_Precv_init, which vendors declare an MPI_Count.
+func (l *Library) partitionCount(count int, raw word) int {
+	if l.abi != abi.Standard {
+		return int(raw)
 	}
-	l.process.AwaitAll(list)
-	var first error
-	for i, r := range list {
-		status, err := mpi.EmptyStatus, error(nil)
-		if r != nil {
-			status, err = r.Wait()
-			l.retire(l.requestAt(array, i), r)
-		}
-		l.storeStatus(l.statusAt(statuses, i), status)
-		if err != nil && first == nil {
-			first = mpierr.InStatus.New("request %d: %w", i, err)
-			for earlier := range i {
-				l.storeStatusError(l.statusAt(statuses, earlier), nil)
-			}
-		}
-		if first != nil {
-			l.storeStatusError(l.statusAt(statuses, i), err)
-		}
+	return count
+}
+
+func (l *Library) attachBuffer(b *mpi.SendBuffer, address word, size int) error {
+	if address == l.sentinel(abi.BufferAutomatic) {
+		size = mpi.Automatic
+	} else if address == 0 && size > 0 {
+		return mpierr.Buffer.New("the buffer is NULL but its size is %d", size)
 	}
-	return first
+	return b.Attach(address, size)
+}
+
+func detachBuffer(b *mpi.SendBuffer) (address word, size int) {
+	if address, size = b.Detach(); size == mpi.Automatic {
+		size = 0
+	}
+	return address, size
 }

@@ -10,13 +10,29 @@ import (
 var _ = register([]procedure{
 	{name: "MPI_Wait", call: callWait},
 	{name: "MPI_Waitall", call: callWaitall},
+	{name: "MPI_Waitany", call: callWaitany},
+	{name: "MPI_Waitsome", call: callWaitsome},
+	{name: "MPI_Test", call: callTest},
+	{name: "MPI_Testany", call: callTestany},
+	{name: "MPI_Testall", call: callTestall},
+	{name: "MPI_Testsome", call: callTestsome},
+	{name: "MPI_Request_get_status", call: callRequestGetStatus},
+	{name: "MPI_Request_get_status_any", call: callRequestGetStatusAny},
+	{name: "MPI_Request_get_status_all", call: callRequestGetStatusAll},
+	{name: "MPI_Request_get_status_some", call: callRequestGetStatusSome},
+	{name: "MPI_Request_free", call: callRequestFree},
+	{name: "MPI_Cancel", call: callCancel},
+	{name: "MPI_Start", call: callStart},
+	{name: "MPI_Startall", call: callStartall},
+	{name: "MPI_Grequest_start", call: callGrequestStart},
+	{name: "MPI_Grequest_complete", call: callGrequestComplete},
 })
 
 func callWait(l *Library, a *host.Args) (err error) {
 	request := a[0]
 	l.checkStatus(a[1])
 	var status mpi.Status
-	status, err = l.wait(request)
+	status, _, err = l.one(waiting, request)
 	l.storeStatus(a[1], status)
 	return err
 }
@@ -25,6 +41,172 @@ func callWaitall(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	array_of_requests := a[1]
 	array_of_statuses := a[2]
-	err = l.waitAll(count, array_of_requests, array_of_statuses)
+	_, err = l.all(waiting, count, array_of_requests, array_of_statuses)
+	return err
+}
+
+func callWaitany(l *Library, a *host.Args) (err error) {
+	count := int(int32(a[0]))
+	indx := a[2]
+	l.checkStatus(a[3])
+	var status mpi.Status
+	array_of_requests := a[1]
+	status, _, err = l.any(waiting, count, array_of_requests, indx)
+	l.storeStatus(a[3], status)
+	return err
+}
+
+func callWaitsome(l *Library, a *host.Args) (err error) {
+	incount := int(int32(a[0]))
+	outcount := a[2]
+	array_of_requests := a[1]
+	array_of_indices := a[3]
+	array_of_statuses := a[4]
+	err = l.some(waiting, incount, array_of_requests, outcount, array_of_indices, array_of_statuses)
+	return err
+}
+
+func callTest(l *Library, a *host.Args) (err error) {
+	request := a[0]
+	flag := a[1]
+	l.checkStatus(a[2])
+	var status mpi.Status
+	var done bool
+	nonNull(flag, "flag")
+	status, done, err = l.one(polling, request)
+	store(flag, 4, truth(done))
+	l.storeStatus(a[2], status)
+	return err
+}
+
+func callTestany(l *Library, a *host.Args) (err error) {
+	count := int(int32(a[0]))
+	indx := a[2]
+	flag := a[3]
+	l.checkStatus(a[4])
+	var status mpi.Status
+	array_of_requests := a[1]
+	var done bool
+	nonNull(flag, "flag")
+	status, done, err = l.any(polling, count, array_of_requests, indx)
+	store(flag, 4, truth(done))
+	l.storeStatus(a[4], status)
+	return err
+}
+
+func callTestall(l *Library, a *host.Args) (err error) {
+	count := int(int32(a[0]))
+	flag := a[2]
+	array_of_requests := a[1]
+	array_of_statuses := a[3]
+	var done bool
+	nonNull(flag, "flag")
+	done, err = l.all(polling, count, array_of_requests, array_of_statuses)
+	store(flag, 4, truth(done))
+	return err
+}
+
+func callTestsome(l *Library, a *host.Args) (err error) {
+	incount := int(int32(a[0]))
+	outcount := a[2]
+	array_of_requests := a[1]
+	array_of_indices := a[3]
+	array_of_statuses := a[4]
+	err = l.some(polling, incount, array_of_requests, outcount, array_of_indices, array_of_statuses)
+	return err
+}
+
+func callRequestGetStatus(l *Library, a *host.Args) (err error) {
+	request := l.requests.optional(a[0])
+	flag := a[1]
+	l.checkStatus(a[2])
+	var status mpi.Status
+	var done bool
+	nonNull(flag, "flag")
+	status, done, err = l.peek(request)
+	store(flag, 4, truth(done))
+	l.storeStatus(a[2], status)
+	return err
+}
+
+func callRequestGetStatusAny(l *Library, a *host.Args) (err error) {
+	count := int(int32(a[0]))
+	indx := a[2]
+	flag := a[3]
+	l.checkStatus(a[4])
+	var status mpi.Status
+	array_of_requests := a[1]
+	var done bool
+	nonNull(flag, "flag")
+	status, done, err = l.any(peeking, count, array_of_requests, indx)
+	store(flag, 4, truth(done))
+	l.storeStatus(a[4], status)
+	return err
+}
+
+func callRequestGetStatusAll(l *Library, a *host.Args) (err error) {
+	count := int(int32(a[0]))
+	flag := a[2]
+	array_of_requests := a[1]
+	array_of_statuses := a[3]
+	var done bool
+	nonNull(flag, "flag")
+	done, err = l.all(peeking, count, array_of_requests, array_of_statuses)
+	store(flag, 4, truth(done))
+	return err
+}
+
+func callRequestGetStatusSome(l *Library, a *host.Args) (err error) {
+	incount := int(int32(a[0]))
+	outcount := a[2]
+	array_of_requests := a[1]
+	array_of_indices := a[3]
+	array_of_statuses := a[4]
+	err = l.some(peeking, incount, array_of_requests, outcount, array_of_indices, array_of_statuses)
+	return err
+}
+
+func callRequestFree(l *Library, a *host.Args) (err error) {
+	request := a[0]
+	err = l.freeRequest(request)
+	return err
+}
+
+func callCancel(l *Library, a *host.Args) (err error) {
+	requestWord := load(nonNull(a[0], "request"), l.requests.width)
+	request := l.requests.object(requestWord)
+	err = request.Cancel()
+	return err
+}
+
+func callStart(l *Library, a *host.Args) (err error) {
+	requestWord := load(nonNull(a[0], "request"), l.requests.width)
+	request := l.requests.object(requestWord)
+	err = request.Start()
+	return err
+}
+
+func callStartall(l *Library, a *host.Args) (err error) {
+	count := int(int32(a[0]))
+	array_of_requests := a[1]
+	err = l.startAll(count, array_of_requests)
+	return err
+}
+
+func callGrequestStart(l *Library, a *host.Args) (err error) {
+	query_fn := a[0]
+	free_fn := a[1]
+	cancel_fn := a[2]
+	extra_state := a[3]
+	nonNull(a[4], "request")
+	var request *mpi.Request
+	request = l.startGeneralized(query_fn, free_fn, cancel_fn, extra_state)
+	store(a[4], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callGrequestComplete(l *Library, a *host.Args) (err error) {
+	request := a[0]
+	err = l.completeGeneralized(request)
 	return err
 }

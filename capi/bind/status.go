@@ -50,3 +50,9 @@ func (l *Library) statusAt(array word, i int) word {
 	}
 	return array + word(i)*l.status.Size
 }
+
+// statusField returns one of the public fields of the caller's status.
+func (l *Library) statusField(address, offset word) *int32 {
+	l.loadStatus(address)
+	return at[int32](address + offset)
+}

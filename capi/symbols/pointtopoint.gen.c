@@ -149,3 +149,503 @@ word PMPI_Irecv_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6)
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Irecv_c);
+
+word PMPI_Ssend(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Ssend", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Ssend);
+
+word PMPI_Ssend_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Ssend_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Ssend_c);
+
+word PMPI_Issend(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Issend", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Issend);
+
+word PMPI_Issend_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Issend_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Issend_c);
+
+word PMPI_Bsend(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Bsend", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Bsend);
+
+word PMPI_Bsend_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Bsend_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Bsend_c);
+
+word PMPI_Ibsend(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Ibsend", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Ibsend);
+
+word PMPI_Ibsend_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Ibsend_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Ibsend_c);
+
+word PMPI_Rsend(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Rsend", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Rsend);
+
+word PMPI_Rsend_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Rsend_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Rsend_c);
+
+word PMPI_Irsend(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Irsend", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Irsend);
+
+word PMPI_Irsend_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Irsend_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Irsend_c);
+
+word PMPI_Send_init(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Send_init", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Send_init);
+
+word PMPI_Send_init_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Send_init_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Send_init_c);
+
+word PMPI_Ssend_init(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Ssend_init", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Ssend_init);
+
+word PMPI_Ssend_init_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Ssend_init_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Ssend_init_c);
+
+word PMPI_Bsend_init(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Bsend_init", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Bsend_init);
+
+word PMPI_Bsend_init_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Bsend_init_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Bsend_init_c);
+
+word PMPI_Rsend_init(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Rsend_init", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Rsend_init);
+
+word PMPI_Rsend_init_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Rsend_init_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Rsend_init_c);
+
+word PMPI_Recv_init(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Recv_init", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Recv_init);
+
+word PMPI_Recv_init_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Recv_init_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Recv_init_c);
+
+word PMPI_Sendrecv_replace(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Sendrecv_replace", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Sendrecv_replace);
+
+word PMPI_Sendrecv_replace_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Sendrecv_replace_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Sendrecv_replace_c);
+
+word PMPI_Isendrecv(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+    static struct mpigo_procedure procedure = {"MPI_Isendrecv", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    call.args[9] = a9;
+    call.args[10] = a10;
+    call.args[11] = a11;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Isendrecv);
+
+word PMPI_Isendrecv_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11) {
+    static struct mpigo_procedure procedure = {"MPI_Isendrecv_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    call.args[9] = a9;
+    call.args[10] = a10;
+    call.args[11] = a11;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Isendrecv_c);
+
+word PMPI_Isendrecv_replace(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Isendrecv_replace", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Isendrecv_replace);
+
+word PMPI_Isendrecv_replace_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Isendrecv_replace_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Isendrecv_replace_c);
+
+word PMPI_Probe(word a0, word a1, word a2, word a3) {
+    static struct mpigo_procedure procedure = {"MPI_Probe", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Probe);
+
+word PMPI_Iprobe(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Iprobe", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Iprobe);
+
+word PMPI_Mprobe(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Mprobe", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Mprobe);
+
+word PMPI_Improbe(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Improbe", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Improbe);
+
+word PMPI_Mrecv(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Mrecv", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Mrecv);
+
+word PMPI_Mrecv_c(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Mrecv_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Mrecv_c);
+
+word PMPI_Imrecv(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Imrecv", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Imrecv);
+
+word PMPI_Imrecv_c(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Imrecv_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Imrecv_c);

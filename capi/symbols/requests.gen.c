@@ -20,3 +20,169 @@ word PMPI_Waitall(word a0, word a1, word a2) {
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Waitall);
+
+word PMPI_Waitany(word a0, word a1, word a2, word a3) {
+    static struct mpigo_procedure procedure = {"MPI_Waitany", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Waitany);
+
+word PMPI_Waitsome(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Waitsome", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Waitsome);
+
+word PMPI_Test(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Test", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Test);
+
+word PMPI_Testany(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Testany", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Testany);
+
+word PMPI_Testall(word a0, word a1, word a2, word a3) {
+    static struct mpigo_procedure procedure = {"MPI_Testall", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Testall);
+
+word PMPI_Testsome(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Testsome", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Testsome);
+
+word PMPI_Request_get_status(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Request_get_status", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Request_get_status);
+
+word PMPI_Request_get_status_any(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Request_get_status_any", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Request_get_status_any);
+
+word PMPI_Request_get_status_all(word a0, word a1, word a2, word a3) {
+    static struct mpigo_procedure procedure = {"MPI_Request_get_status_all", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Request_get_status_all);
+
+word PMPI_Request_get_status_some(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Request_get_status_some", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Request_get_status_some);
+
+word PMPI_Request_free(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Request_free", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Request_free);
+
+word PMPI_Cancel(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Cancel", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Cancel);
+
+word PMPI_Start(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Start", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Start);
+
+word PMPI_Startall(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Startall", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Startall);
+
+word PMPI_Grequest_start(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Grequest_start", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Grequest_start);
+
+word PMPI_Grequest_complete(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Grequest_complete", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Grequest_complete);

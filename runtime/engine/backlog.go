@@ -112,12 +112,19 @@ func (e *Engine) pushBacklogs() (moved bool) {
 // Congested reports whether something waits for room in the link to the peer.
 func (p *Peer) Congested() bool { return !p.ordered.empty() || !p.bulk.empty() }
 
-// Flush waits until every backlog has gone into its link.
+// Flush waits until every backlog has gone into its link and every matched transfer has ended,
+// those whose requests were freed too.
 func (e *Engine) Flush() {
-	e.Await(func() bool { return len(e.backlogged) == 0 }, func() (needs []Need) {
+	needs := func() (needs []Need) {
 		for _, p := range e.backlogged {
 			needs = append(needs, Need{Verb: "flush to", Peer: p})
 		}
+		for _, r := range e.transfers {
+			if r.state != offered {
+				needs = append(needs, r.Needs()...)
+			}
+		}
 		return needs
-	})
+	}
+	e.Await(func() bool { return len(needs()) == 0 }, needs)
 }

@@ -102,3 +102,9 @@ func (e *Engine) finishLaunch(r *Request) {
 		e.complete(r)
 	}
 }
+
+// ShortOfCredit reports whether a message of this size would have to wait for its receive only
+// because the peer holds too many unexpected ones, as far as this rank has heard.
+func (p *Peer) ShortOfCredit(size int) bool {
+	return size <= eagerLimit.Max && p.credit < size+messageCost
+}

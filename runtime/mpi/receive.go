@@ -28,22 +28,6 @@ func (c *Comm) Irecv(b datatype.Buffer, source, tag int) (*Request, error) {
 	return r, nil
 }
 
-// Sendrecv does a Send and a Recv at once, so that neither waits for the other.
-func (c *Comm) Sendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.Buffer, source, recvTag int) (Status, error) {
-	if err := c.checkSend(send, dest, sendTag); err != nil {
-		return nullStatus, err
-	}
-	r, err := c.Irecv(recv, source, recvTag)
-	if err != nil {
-		return nullStatus, err
-	}
-	defer r.Recycle()
-	if err := c.Send(send, dest, sendTag); err != nil {
-		return nullStatus, err
-	}
-	return r.Wait()
-}
-
 func (c *Comm) checkReceive(b datatype.Buffer, source, tag int) error {
 	if err := c.checkSource(source, tag); err != nil {
 		return err

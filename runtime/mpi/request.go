@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"cmp"
+
 	"mpigo/runtime/engine"
 	"mpigo/runtime/mpierr"
 )
@@ -40,14 +42,25 @@ type Persistent interface {
 	Start() error
 }
 
-// A Releaser is an operation with something to give up when its request is freed.
+// A Canceller is an operation that can be withdrawn.
+type Canceller interface {
+	Cancel() error
+}
+
+// A Releaser is an operation with something to give up when its request ends: on completion
+// or, if it is Persistent, when it is freed.
 type Releaser interface {
 	Release() error
 }
 
+// A requestPool is the point-to-point state of a process.
 type requestPool struct {
 	spare []*Request
 	sent  *Request
+
+	noProc      Message
+	buffers     map[mpierr.Owner]*SendBuffer // those attached; the process's has no owner
+	partitioned uint64                       // sends made so far
 }
 
 // NewRequest returns the request for an operation, whose errors are raised on owner.
@@ -119,6 +132,9 @@ func (r *Request) result() (status Status, err error) {
 // finish completes a request that is done.
 func (r *Request) finish() (Status, error) {
 	status, err := r.result()
+	if op, ok := r.operation.(Releaser); ok && r.active && !r.Persistent() {
+		err = cmp.Or(mpierr.On(r.owner, op.Release()), err)
+	}
 	r.active = r == r.process.requests.sent
 	return status, err
 }
@@ -142,15 +158,85 @@ func (r *Request) Recycle() {
 	}
 }
 
-// AwaitAll returns when a Wait on any of the requests would return at once. Nil ones are skipped.
-func (p *Process) AwaitAll(requests []*Request) {
-	allDone := func() bool {
-		for len(requests) > 0 && (requests[0] == nil || requests[0].done()) {
-			requests = requests[1:]
-		}
-		return len(requests) == 0
+// Test completes the request if it is done.
+func (r *Request) Test() (status Status, done bool, err error) {
+	if !r.Ready() {
+		return EmptyStatus, false, nil
 	}
-	if !allDone() {
-		p.engine.Await(allDone, func() []engine.Need { return requests[0].needs() })
+	status, err = r.finish()
+	return status, true, err
+}
+
+// Ready makes progress if need be, and reports whether Wait would return at once.
+func (r *Request) Ready() bool { return r.done() || r.process.poll(r.done) }
+
+// Peek returns what Wait will, for a request that is Ready, and leaves it active.
+func (r *Request) Peek() (Status, error) { return r.result() }
+
+// poll makes progress once, for a call that may not wait, and reports whether that was enough.
+func (p *Process) poll(reached func() bool) bool {
+	moved := p.engine.Progress()
+	if reached() {
+		return true
 	}
+	if !moved {
+		p.engine.Idle()
+	}
+	return false
+}
+
+// Start starts an inactive persistent request.
+func (r *Request) Start() error {
+	op, ok := r.operation.(Persistent)
+	switch {
+	case !ok:
+		return r.misuse("the request is not persistent")
+	case r.active:
+		return r.misuse("the request is still active; complete it before starting it again")
+	}
+	err := op.Start()
+	r.active = err == nil
+	return mpierr.On(r.owner, err)
+}
+
+// Cancel tries to withdraw a send or a receive. It must still be completed, and its status
+// then says whether it was. A send that has reached its receiver's queue is withdrawn when the
+// receiver next makes progress.
+func (r *Request) Cancel() error {
+	switch op, ok := r.operation.(Canceller); {
+	case !r.active:
+		return r.misuse("the request is not active")
+	case r.role != operationRole:
+		r.process.engine.Cancel(&r.transfer)
+	case ok:
+		return mpierr.On(r.owner, op.Cancel())
+	case r.mustComplete():
+		return r.misuse("a collective or partitioned operation cannot be cancelled")
+	}
+	return nil
+}
+
+// mustComplete reports whether the standard forbids giving up the request while it is active.
+func (r *Request) mustComplete() bool {
+	_, onComm := r.owner.(*Comm)
+	_, cancellable := r.operation.(Canceller)
+	return r.role == operationRole && onComm && !cancellable
+}
+
+// Free gives up the request. An active send or receive goes on, with no way to tell when it is done.
+func (r *Request) Free() error {
+	if r.active && r.mustComplete() {
+		return r.misuse("an active collective or partitioned request cannot be freed; complete it first")
+	}
+	if g, ok := r.operation.(*Generalized); ok {
+		return g.Release()
+	}
+	if op, ok := r.operation.(Releaser); ok && !r.active && r.Persistent() {
+		return mpierr.On(r.owner, op.Release())
+	}
+	return nil
+}
+
+func (r *Request) misuse(text string) error {
+	return mpierr.On(r.owner, mpierr.Request.New("%s", text))
 }

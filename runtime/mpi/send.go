@@ -17,19 +17,22 @@ const (
 	MaxTag    = math.MaxInt32
 )
 
+// A SendMode says when a send is complete. A ready-mode send is a standard one.
+type SendMode uint8
+
+// The send modes.
+const (
+	Standard    SendMode = iota // when the buffer may be reused
+	Synchronous                 // when, also, a receive has matched
+	Buffered                    // at once, as far as the attached SendBuffer allows
+)
+
 // Send returns when the buffer may be reused.
 func (c *Comm) Send(b datatype.Buffer, dest, tag int) error {
-	if err := c.checkSend(b, dest, tag); err != nil || dest == ProcNull {
+	if err := c.checkSend(b, dest, tag); err != nil || c.trySend(b, dest, tag) {
 		return err
 	}
-	peer, envelope := c.peer(dest), c.envelope(c.local.rank, tag)
-	if !c.engine.TrySend(peer, envelope, b) {
-		r := c.engine.NewRequest()
-		c.engine.Send(r, peer, envelope, b, false)
-		c.engine.Wait(r)
-		c.engine.Recycle(r)
-	}
-	return nil
+	return c.SendIn(Standard, b, dest, tag)
 }
 
 // Isend starts a Send.
@@ -37,16 +40,53 @@ func (c *Comm) Isend(b datatype.Buffer, dest, tag int) (*Request, error) {
 	if err := c.checkSend(b, dest, tag); err != nil {
 		return nil, err
 	}
-	if dest == ProcNull {
+	if c.trySend(b, dest, tag) {
 		return c.process.Sent(), nil
 	}
-	peer, envelope := c.peer(dest), c.envelope(c.local.rank, tag)
-	if c.engine.TrySend(peer, envelope, b) {
-		return c.process.Sent(), nil
+	return c.IsendIn(Standard, b, dest, tag)
+}
+
+// SendIn is Send in a given mode.
+func (c *Comm) SendIn(mode SendMode, b datatype.Buffer, dest, tag int) error {
+	r, err := c.IsendIn(mode, b, dest, tag)
+	if err == nil {
+		_, err = r.Wait()
+		r.Recycle()
+	}
+	return err
+}
+
+// IsendIn starts a SendIn.
+func (c *Comm) IsendIn(mode SendMode, b datatype.Buffer, dest, tag int) (*Request, error) {
+	if err := c.checkSend(b, dest, tag); err != nil {
+		return nil, err
 	}
 	r := c.process.newTransfer(c, sendRole)
-	c.engine.Send(&r.transfer, peer, envelope, b, false)
+	if err := c.startSend(&r.transfer, mode, b, dest, tag); err != nil {
+		return nil, err
+	}
 	return r, nil
+}
+
+func (c *Comm) trySend(b datatype.Buffer, dest, tag int) bool {
+	return dest == ProcNull || c.engine.TrySend(c.peer(dest), c.envelope(c.local.rank, tag), b)
+}
+
+// startSend starts a send whose arguments are checked. It may leave t as it is: done.
+func (c *Comm) startSend(t *engine.Request, mode SendMode, b datatype.Buffer, dest, tag int) error {
+	t.Cancelled = false
+	switch {
+	case dest == ProcNull:
+		return nil
+	case mode == Buffered:
+		return c.bufferInUse().send(c, b, dest, tag)
+	}
+	peer := c.peer(dest)
+	if peer.ShortOfCredit(b.Size()) {
+		c.engine.Progress() // a rank that only sends has not yet read what it is owed
+	}
+	c.engine.Send(t, peer, c.envelope(c.local.rank, tag), b, mode == Synchronous)
+	return nil
 }
 
 func (c *Comm) peer(rank int) *engine.Peer { return c.engine.Peer(int(c.remote.peers[rank])) }

@@ -1,6 +1,9 @@
 package mpi
 
-import "mpigo/runtime/engine"
+import (
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
+)
 
 // A Status describes a completed operation.
 type Status struct {
@@ -18,4 +21,15 @@ var (
 
 func receiveStatus(r *engine.Request) Status {
 	return Status{int(r.Envelope.Source), int(r.Envelope.Tag), r.Received(), r.Cancelled}
+}
+
+// Count returns how many whole items of a type arrived, or Undefined if the last is partial.
+func (s Status) Count(t *datatype.Type) int {
+	switch {
+	case s.Bytes == 0:
+		return 0
+	case t.Size() == 0 || s.Bytes%t.Size() != 0:
+		return Undefined
+	}
+	return s.Bytes / t.Size()
 }

@@ -1,0 +1,155 @@
+package bind
+
+import (
+	"errors"
+
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
+)
+
+// A manner is what tells MPI_Wait, MPI_Test and MPI_Request_get_status apart.
+type manner int
+
+const (
+	waiting manner = iota
+	polling
+	peeking
+)
+
+// result returns the outcome of a request that is nil or done, whose handle is at address.
+func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, error) {
+	switch {
+	case r == nil:
+		return mpi.EmptyStatus, nil
+	case how == peeking:
+		return r.Peek()
+	}
+	status, err := r.Wait()
+	l.retire(address, r)
+	return status, err
+}
+
+func (l *Library) one(how manner, address word) (status mpi.Status, done bool, err error) {
+	r := l.requests.optional(load(nonNull(address, "request"), l.requests.width))
+	if how == polling && r != nil && !r.Ready() {
+		return mpi.EmptyStatus, false, nil
+	}
+	status, err = l.result(how, r, address)
+	return status, true, err
+}
+
+func (l *Library) peek(r *mpi.Request) (status mpi.Status, done bool, err error) {
+	if r != nil && !r.Ready() {
+		return mpi.EmptyStatus, false, nil
+	}
+	status, err = l.result(peeking, r, 0)
+	return status, true, err
+}
+
+// loadRequests decodes an array of requests, null ones as nil, into memory that keepList takes back.
+func (l *Library) loadRequests(count int, array word) (list []*mpi.Request) {
+	if last := len(l.requestLists) - 1; last >= 0 {
+		list, l.requestLists = l.requestLists[last], l.requestLists[:last]
+	}
+	for i := range checkArray(array, "array_of_requests", count) {
+		list = append(list, l.requests.optional(load(l.requestAt(array, i), l.requests.width)))
+	}
+	return list
+}
+
+func (l *Library) keepList(list []*mpi.Request) { l.requestLists = append(l.requestLists, list[:0]) }
+
+// firstReady returns the first of the requests that is done, as Process.AnyReady does.
+func (l *Library) firstReady(how manner, list []*mpi.Request) (index int, ok bool) {
+	if how == waiting {
+		return l.process.AwaitAny(list), true
+	}
+	return l.process.AnyReady(list)
+}
+
+func (l *Library) any(how manner, count int, array, index word) (status mpi.Status, done bool, err error) {
+	nonNull(index, "index")
+	list := l.loadRequests(count, array)
+	defer l.keepList(list)
+	i, done := l.firstReady(how, list)
+	if store(index, 4, word(i)); i == mpi.Undefined {
+		return mpi.EmptyStatus, done, nil
+	}
+	status, err = l.result(how, list[i], l.requestAt(array, i))
+	return status, true, err
+}
+
+func (l *Library) all(how manner, count int, array, statuses word) (done bool, err error) {
+	list := l.loadRequests(count, array)
+	defer l.keepList(list)
+	results := l.statusList(count, statuses)
+	if how == waiting {
+		l.process.AwaitAll(list)
+	} else if !l.process.AllReady(list) {
+		return false, nil
+	}
+	for i, r := range list {
+		results.add(l.result(how, r, l.requestAt(array, i)))
+	}
+	return true, results.err
+}
+
+func (l *Library) some(how manner, count int, array, outcount, indices, statuses word) error {
+	nonNull(outcount, "outcount")
+	list := l.loadRequests(count, array)
+	defer l.keepList(list)
+	checkArray(indices, "array_of_indices", count)
+	results := l.statusList(count, statuses)
+	if how == waiting {
+		l.process.AnyReady(list) // or one request that is always done could starve the others
+	}
+	if first, done := l.firstReady(how, list); done && first == mpi.Undefined {
+		store(outcount, 4, word(first))
+		return nil
+	}
+	for i, r := range list {
+		if r.Finished() {
+			store(indices+word(4*results.length), 4, word(i))
+			results.add(l.result(how, r, l.requestAt(array, i)))
+		}
+	}
+	store(outcount, 4, word(results.length))
+	return results.err
+}
+
+// A statusList fills in the caller's array. The error fields are set only if some request failed.
+type statusList struct {
+	library *Library
+	array   word
+	length  int
+	err     error
+}
+
+func (l *Library) statusList(count int, array word) statusList {
+	if count > 0 {
+		l.checkStatus(array)
+	}
+	return statusList{library: l, array: array}
+}
+
+func (s *statusList) add(status mpi.Status, err error) {
+	s.library.storeStatus(s.library.statusAt(s.array, s.length), status)
+	if err != nil || s.err != nil {
+		s.addError(err)
+	}
+	s.length++
+}
+
+func (s *statusList) addError(err error) {
+	l := s.library
+	if s.err == nil {
+		s.err = mpierr.InStatus.New("status %d: %v", s.length, err)
+		if owned, ok := errors.AsType[*mpierr.OwnedError](err); ok {
+			s.err = mpierr.On(owned.Owner, s.err)
+		}
+		for earlier := range s.length {
+			l.storeStatusError(l.statusAt(s.array, earlier), nil)
+		}
+	}
+	l.storeStatusError(l.statusAt(s.array, s.length), err)
+}

@@ -1,0 +1,75 @@
+package mpi
+
+import "mpigo/runtime/engine"
+
+// These calls on many requests only find out which are done; Wait or Peek then gives each result.
+// Nil and inactive requests are skipped.
+
+// AwaitAll returns when every request is Ready.
+func (p *Process) AwaitAll(requests []*Request) {
+	allDone := func() bool {
+		requests = skipDone(requests)
+		return len(requests) == 0
+	}
+	if !allDone() {
+		p.engine.Await(allDone, func() []engine.Need { return requests[0].needs() })
+	}
+}
+
+// AllReady makes progress if need be, and reports whether every request is Ready.
+func (p *Process) AllReady(requests []*Request) bool {
+	requests = skipDone(requests)
+	return len(requests) == 0 || p.poll(func() bool { return len(skipDone(requests)) == 0 })
+}
+
+func skipDone(requests []*Request) []*Request {
+	for len(requests) > 0 && (requests[0] == nil || requests[0].done()) {
+		requests = requests[1:]
+	}
+	return requests
+}
+
+// AwaitAny waits until some active request is Ready and returns the first such, or Undefined if none is active.
+func (p *Process) AwaitAny(requests []*Request) (index int) {
+	found := func() bool {
+		index = firstDone(requests)
+		return index != noneDone
+	}
+	if !found() {
+		p.engine.Await(found, func() (needs []engine.Need) {
+			for _, r := range requests {
+				if r != nil && r.active {
+					needs = append(needs, r.needs()...)
+				}
+			}
+			return needs
+		})
+	}
+	return index
+}
+
+// AnyReady is AwaitAny without the wait: ok is false if all active requests are still under way.
+func (p *Process) AnyReady(requests []*Request) (index int, ok bool) {
+	if !p.poll(func() bool { index = firstDone(requests); return index != noneDone }) {
+		return Undefined, false
+	}
+	return index, true
+}
+
+const noneDone = -1
+
+func firstDone(requests []*Request) int {
+	index := Undefined
+	for i, r := range requests {
+		if r != nil && r.active {
+			if r.done() {
+				return i
+			}
+			index = noneDone
+		}
+	}
+	return index
+}
+
+// Finished reports, without making progress, whether the request is active and Wait would return at once.
+func (r *Request) Finished() bool { return r != nil && r.active && r.done() }

@@ -1,0 +1,86 @@
+package mpi
+
+import (
+	"cmp"
+
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
+)
+
+// Sendrecv does a Send and a Recv at once, so that neither waits for the other.
+func (c *Comm) Sendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.Buffer, source, recvTag int) (Status, error) {
+	if err := c.checkReceive(recv, source, recvTag); err != nil {
+		return nullStatus, err
+	}
+	sending, err := c.Isend(send, dest, sendTag)
+	if err != nil {
+		return nullStatus, err
+	}
+	status, err := c.Recv(recv, source, recvTag)
+	sending.Wait()
+	sending.Recycle()
+	return status, err
+}
+
+// SendrecvReplace is Sendrecv with one buffer for both.
+func (c *Comm) SendrecvReplace(b datatype.Buffer, dest, sendTag, source, recvTag int) (Status, error) {
+	if err := cmp.Or(c.checkSend(b, dest, sendTag), c.checkSource(source, recvTag)); err != nil {
+		return nullStatus, err
+	}
+	if c.trySend(b, dest, sendTag) {
+		return c.Recv(b, source, recvTag)
+	}
+	return c.Sendrecv(packedCopy(b), dest, sendTag, b, source, recvTag)
+}
+
+// Isendrecv starts a Sendrecv.
+func (c *Comm) Isendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.Buffer, source, recvTag int) (*Request, error) {
+	if err := cmp.Or(c.checkSend(send, dest, sendTag), c.checkReceive(recv, source, recvTag)); err != nil {
+		return nil, err
+	}
+	x := &exchange{engine: c.engine, fromNull: source == ProcNull}
+	if err := c.startSend(&x.send, Standard, send, dest, sendTag); err != nil {
+		return nil, err
+	}
+	if !x.fromNull {
+		c.engine.Receive(&x.receive, c.envelope(source, recvTag), recv)
+	}
+	return c.process.NewRequest(c, x), nil
+}
+
+// IsendrecvReplace starts a SendrecvReplace.
+func (c *Comm) IsendrecvReplace(b datatype.Buffer, dest, sendTag, source, recvTag int) (*Request, error) {
+	if err := b.Check(); err != nil {
+		return nil, err
+	}
+	return c.Isendrecv(packedCopy(b), dest, sendTag, b, source, recvTag)
+}
+
+func packedCopy(b datatype.Buffer) datatype.Buffer {
+	packed := make([]byte, b.Size())
+	b.Pack(packed, 0)
+	return datatype.OfBytes(packed)
+}
+
+// An exchange is a send and a receive behind one request.
+type exchange struct {
+	engine        *engine.Engine
+	send, receive engine.Request
+	fromNull      bool
+}
+
+func (x *exchange) Done() bool           { return x.send.Done() && x.receive.Done() }
+func (x *exchange) Needs() []engine.Need { return append(x.send.Needs(), x.receive.Needs()...) }
+
+func (x *exchange) Result() (Status, error) {
+	if x.fromNull {
+		return nullStatus, nil
+	}
+	return receiveStatus(&x.receive), x.receive.Truncation()
+}
+
+// Cancel withdraws the receive; the status can speak of only one of the two.
+func (x *exchange) Cancel() error {
+	x.engine.Cancel(&x.receive)
+	return nil
+}
