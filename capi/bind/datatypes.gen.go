@@ -3,12 +3,35 @@
 package bind
 
 import (
+	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
+	dt "mpigo/runtime/datatype"
 )
 
 var _ = register([]procedure{
 	{name: "MPI_Type_size", call: callTypeSize},
 	{name: "MPI_Type_size_c", call: callTypeSizeC},
+	{name: "MPI_Type_size_x", call: callTypeSizeX},
+	{name: "MPI_Get_address", call: callGetAddress, anytime: true},
+	{name: "MPI_Type_get_extent", call: callTypeGetExtent},
+	{name: "MPI_Type_get_extent_c", call: callTypeGetExtentC},
+	{name: "MPI_Type_get_extent_x", call: callTypeGetExtentX},
+	{name: "MPI_Type_get_true_extent", call: callTypeGetTrueExtent},
+	{name: "MPI_Type_get_true_extent_c", call: callTypeGetTrueExtentC},
+	{name: "MPI_Type_get_true_extent_x", call: callTypeGetTrueExtentX},
+	{name: "MPI_Type_commit", call: callTypeCommit},
+	{name: "MPI_Type_free", call: callTypeFree},
+	{name: "MPI_Type_dup", call: callTypeDup},
+	{name: "MPI_Type_get_envelope", call: callTypeGetEnvelope},
+	{name: "MPI_Type_get_envelope_c", call: callTypeGetEnvelopeC},
+	{name: "MPI_Type_get_contents", call: callTypeGetContents},
+	{name: "MPI_Type_get_contents_c", call: callTypeGetContentsC},
+	{name: "MPI_Get_elements", call: callGetElements},
+	{name: "MPI_Get_elements_c", call: callGetElementsC},
+	{name: "MPI_Get_elements_x", call: callGetElementsX},
+	{name: "MPI_Status_set_elements", call: callStatusSetElements},
+	{name: "MPI_Status_set_elements_c", call: callStatusSetElementsC},
+	{name: "MPI_Status_set_elements_x", call: callStatusSetElementsX},
 })
 
 func callTypeSize(l *Library, a *host.Args) (err error) {
@@ -30,5 +53,288 @@ func callTypeSizeC(l *Library, a *host.Args) (err error) {
 	if err == nil {
 		store(a[1], 8, word(size))
 	}
+	return err
+}
+
+func callTypeSizeX(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "size")
+	var size int
+	size = datatype.Size()
+	if err == nil {
+		store(a[1], 8, word(size))
+	}
+	return err
+}
+
+func callGetAddress(l *Library, a *host.Args) (err error) {
+	location := a[0]
+	nonNull(a[1], "address")
+	var address int
+	address = int(location)
+	if err == nil {
+		store(a[1], 8, word(address))
+	}
+	return err
+}
+
+func callTypeGetExtent(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "lb")
+	var lb int
+	nonNull(a[2], "extent")
+	var extent int
+	lb, extent = datatype.LowerBound(), datatype.Extent()
+	if err == nil {
+		store(a[1], 8, word(lb))
+		store(a[2], 8, word(extent))
+	}
+	return err
+}
+
+func callTypeGetExtentC(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "lb")
+	var lb int
+	nonNull(a[2], "extent")
+	var extent int
+	lb, extent = datatype.LowerBound(), datatype.Extent()
+	if err == nil {
+		store(a[1], 8, word(lb))
+		store(a[2], 8, word(extent))
+	}
+	return err
+}
+
+func callTypeGetExtentX(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "lb")
+	var lb int
+	nonNull(a[2], "extent")
+	var extent int
+	lb, extent = datatype.LowerBound(), datatype.Extent()
+	if err == nil {
+		store(a[1], 8, word(lb))
+		store(a[2], 8, word(extent))
+	}
+	return err
+}
+
+func callTypeGetTrueExtent(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "true_lb")
+	var true_lb int
+	nonNull(a[2], "true_extent")
+	var true_extent int
+	true_lb, true_extent = datatype.TrueExtent()
+	if err == nil {
+		store(a[1], 8, word(true_lb))
+		store(a[2], 8, word(true_extent))
+	}
+	return err
+}
+
+func callTypeGetTrueExtentC(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "true_lb")
+	var true_lb int
+	nonNull(a[2], "true_extent")
+	var true_extent int
+	true_lb, true_extent = datatype.TrueExtent()
+	if err == nil {
+		store(a[1], 8, word(true_lb))
+		store(a[2], 8, word(true_extent))
+	}
+	return err
+}
+
+func callTypeGetTrueExtentX(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "true_lb")
+	var true_lb int
+	nonNull(a[2], "true_extent")
+	var true_extent int
+	true_lb, true_extent = datatype.TrueExtent()
+	if err == nil {
+		store(a[1], 8, word(true_lb))
+		store(a[2], 8, word(true_extent))
+	}
+	return err
+}
+
+func callTypeCommit(l *Library, a *host.Args) (err error) {
+	datatypeWord := load(nonNull(a[0], "datatype"), l.datatypes.width)
+	datatype := l.datatypes.object(datatypeWord)
+	datatype.Commit()
+	return err
+}
+
+func callTypeFree(l *Library, a *host.Args) (err error) {
+	datatypeWord := load(nonNull(a[0], "datatype"), l.datatypes.width)
+	datatype := l.datatypes.object(datatypeWord)
+	err = checkDerived(datatype)
+	if err == nil {
+		store(a[0], l.datatypes.width, l.datatypes.release(datatypeWord))
+	}
+	return err
+}
+
+func callTypeDup(l *Library, a *host.Args) (err error) {
+	oldtype := l.datatypes.object(a[0])
+	nonNull(a[1], "newtype")
+	var newtype *dt.Type
+	newtype, err = dt.Dup(oldtype)
+	store(a[1], l.datatypes.width, l.datatypes.handle(newtype))
+	return err
+}
+
+func callTypeGetEnvelope(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "num_integers")
+	var num_integers int
+	nonNull(a[2], "num_addresses")
+	var num_addresses int
+	nonNull(a[3], "num_datatypes")
+	var num_datatypes int
+	nonNull(a[4], "combiner")
+	var combiner dt.Combiner
+	c := smallContents(datatype)
+	num_integers, num_addresses, num_datatypes, combiner = len(c.Integers), len(c.Addresses), len(c.Types), l.combinerOf(c)
+	if err == nil {
+		store(a[1], 4, narrow(num_integers))
+		store(a[2], 4, narrow(num_addresses))
+		store(a[3], 4, narrow(num_datatypes))
+		store(a[4], 4, l.choiceWord(abi.Combiners, int(combiner)))
+	}
+	return err
+}
+
+func callTypeGetEnvelopeC(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	nonNull(a[1], "num_integers")
+	var num_integers int
+	nonNull(a[2], "num_addresses")
+	var num_addresses int
+	nonNull(a[3], "num_large_counts")
+	var num_large_counts int
+	nonNull(a[4], "num_datatypes")
+	var num_datatypes int
+	nonNull(a[5], "combiner")
+	var combiner dt.Combiner
+	c := datatype.Contents()
+	num_integers, num_addresses, num_large_counts, num_datatypes, combiner = len(c.Integers), len(c.Addresses), len(c.Counts), len(c.Types), l.combinerOf(c)
+	if err == nil {
+		store(a[1], 8, word(num_integers))
+		store(a[2], 8, word(num_addresses))
+		store(a[3], 8, word(num_large_counts))
+		store(a[4], 8, word(num_datatypes))
+		store(a[5], 4, l.choiceWord(abi.Combiners, int(combiner)))
+	}
+	return err
+}
+
+func callTypeGetContents(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	max_integers := int(int32(a[1]))
+	max_addresses := int(int32(a[2]))
+	max_datatypes := int(int32(a[3]))
+	array_of_integersRoom := checkArray(a[4], "array_of_integers", max_integers)
+	var array_of_integers []int
+	array_of_addressesRoom := checkArray(a[5], "array_of_addresses", max_addresses)
+	var array_of_addresses []int
+	array_of_datatypesRoom := checkArray(a[6], "array_of_datatypes", max_datatypes)
+	var array_of_datatypes []*dt.Type
+	c := l.contentsWithin(smallContents(datatype), max_integers, max_addresses, 0, max_datatypes)
+	array_of_integers, array_of_addresses, array_of_datatypes = c.Integers, c.Addresses, c.Types
+	if err == nil {
+		storeArray(a[4], array_of_integersRoom, 4, array_of_integers, func(v int) word { return narrow(v) })
+		storeArray(a[5], array_of_addressesRoom, 8, array_of_addresses, func(v int) word { return word(v) })
+		storeArray(a[6], array_of_datatypesRoom, l.datatypes.width, array_of_datatypes, func(v *dt.Type) word { return l.datatypes.handle(v) })
+	}
+	return err
+}
+
+func callTypeGetContentsC(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	max_integers := int(a[1])
+	max_addresses := int(a[2])
+	max_large_counts := int(a[3])
+	max_datatypes := int(a[4])
+	array_of_integersRoom := checkArray(a[5], "array_of_integers", max_integers)
+	var array_of_integers []int
+	array_of_addressesRoom := checkArray(a[6], "array_of_addresses", max_addresses)
+	var array_of_addresses []int
+	array_of_large_countsRoom := checkArray(a[7], "array_of_large_counts", max_large_counts)
+	var array_of_large_counts []int
+	array_of_datatypesRoom := checkArray(a[8], "array_of_datatypes", max_datatypes)
+	var array_of_datatypes []*dt.Type
+	c := l.contentsWithin(datatype.Contents(), max_integers, max_addresses, max_large_counts, max_datatypes)
+	array_of_integers, array_of_addresses, array_of_large_counts, array_of_datatypes = c.Integers, c.Addresses, c.Counts, c.Types
+	if err == nil {
+		storeArray(a[5], array_of_integersRoom, 4, array_of_integers, func(v int) word { return narrow(v) })
+		storeArray(a[6], array_of_addressesRoom, 8, array_of_addresses, func(v int) word { return word(v) })
+		storeArray(a[7], array_of_large_countsRoom, 8, array_of_large_counts, func(v int) word { return word(v) })
+		storeArray(a[8], array_of_datatypesRoom, l.datatypes.width, array_of_datatypes, func(v *dt.Type) word { return l.datatypes.handle(v) })
+	}
+	return err
+}
+
+func callGetElements(l *Library, a *host.Args) (err error) {
+	status := l.loadStatus(a[0])
+	datatype := l.datatypes.object(a[1])
+	nonNull(a[2], "count")
+	var count int
+	count = elementsIn(status, datatype)
+	if err == nil {
+		store(a[2], 4, narrow(count))
+	}
+	return err
+}
+
+func callGetElementsC(l *Library, a *host.Args) (err error) {
+	status := l.loadStatus(a[0])
+	datatype := l.datatypes.object(a[1])
+	nonNull(a[2], "count")
+	var count int
+	count = elementsIn(status, datatype)
+	if err == nil {
+		store(a[2], 8, word(count))
+	}
+	return err
+}
+
+func callGetElementsX(l *Library, a *host.Args) (err error) {
+	status := l.loadStatus(a[0])
+	datatype := l.datatypes.object(a[1])
+	nonNull(a[2], "count")
+	var count int
+	count = elementsIn(status, datatype)
+	if err == nil {
+		store(a[2], 8, word(count))
+	}
+	return err
+}
+
+func callStatusSetElements(l *Library, a *host.Args) (err error) {
+	status := a[0]
+	datatype := l.datatypes.object(a[1])
+	count := int(int32(a[2]))
+	err = l.setElements(status, datatype, count)
+	return err
+}
+
+func callStatusSetElementsC(l *Library, a *host.Args) (err error) {
+	status := a[0]
+	datatype := l.datatypes.object(a[1])
+	count := int(a[2])
+	err = l.setElements(status, datatype, count)
+	return err
+}
+
+func callStatusSetElementsX(l *Library, a *host.Args) (err error) {
+	status := a[0]
+	datatype := l.datatypes.object(a[1])
+	count := int(a[2])
+	err = l.setElements(status, datatype, count)
 	return err
 }

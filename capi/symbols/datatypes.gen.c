@@ -31,3 +31,221 @@ word PMPI_Aint_diff(word a0, word a1) {
     return native_Aint_diff(a0, a1);
 }
 WEAK_ALIAS(MPI_Aint_diff);
+
+word PMPI_Type_size_x(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Type_size_x", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_size_x);
+
+word PMPI_Get_address(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Get_address", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_address);
+
+word PMPI_Type_get_extent(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_extent", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_extent);
+
+word PMPI_Type_get_extent_c(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_extent_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_extent_c);
+
+word PMPI_Type_get_extent_x(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_extent_x", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_extent_x);
+
+word PMPI_Type_get_true_extent(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_true_extent", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_true_extent);
+
+word PMPI_Type_get_true_extent_c(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_true_extent_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_true_extent_c);
+
+word PMPI_Type_get_true_extent_x(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_true_extent_x", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_true_extent_x);
+
+word PMPI_Type_commit(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Type_commit", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_commit);
+
+word PMPI_Type_free(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Type_free", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_free);
+
+word PMPI_Type_dup(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Type_dup", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_dup);
+
+word PMPI_Type_get_envelope(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_envelope", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_envelope);
+
+word PMPI_Type_get_envelope_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_envelope_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_envelope_c);
+
+word PMPI_Type_get_contents(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_contents", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_contents);
+
+word PMPI_Type_get_contents_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_contents_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_contents_c);
+
+word PMPI_Get_elements(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Get_elements", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_elements);
+
+word PMPI_Get_elements_c(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Get_elements_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_elements_c);
+
+word PMPI_Get_elements_x(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Get_elements_x", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_elements_x);
+
+word PMPI_Status_set_elements(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Status_set_elements", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Status_set_elements);
+
+word PMPI_Status_set_elements_c(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Status_set_elements_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Status_set_elements_c);
+
+word PMPI_Status_set_elements_x(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Status_set_elements_x", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Status_set_elements_x);

@@ -52,7 +52,7 @@ func (c *Converter) convert(file []byte, offset int, decode bool) (int, error) {
 	if !exact || offset < 0 || offset > c.Size() {
 		return 0, mpierr.Intern.New("offset %d is not between two elements of the buffer", offset)
 	}
-	end, _ := c.twin.Elements(min(offset+len(file), c.Size()))
+	end, _ := c.twin.Elements(offset + min(len(file), c.Size()-offset))
 	if end == first {
 		return 0, nil
 	}

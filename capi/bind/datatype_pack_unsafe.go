@@ -1,0 +1,36 @@
+package bind
+
+import (
+	"unsafe"
+
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
+)
+
+// userBuffer is buffer for a call that has no use for MPI_IN_PLACE.
+func userBuffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffer {
+	if base == mpi.InPlace {
+		refuse(mpierr.Buffer, "MPI_IN_PLACE cannot be packed or unpacked")
+	}
+	return buffer(base, count, t)
+}
+
+func packedBytes(base unsafe.Pointer, size int) []byte {
+	switch {
+	case size < 0:
+		refuse(mpierr.Arg, "the size of the packed buffer is negative (%d)", size)
+	case base == mpi.InPlace:
+		refuse(mpierr.Buffer, "the packed buffer is MPI_IN_PLACE")
+	case base == nil && size > 0:
+		refuse(mpierr.Buffer, "the packed buffer is NULL but its size is %d", size)
+	}
+	return unsafe.Slice((*byte)(base), size)
+}
+
+func external(name string) *datatype.Representation {
+	if name != datatype.External32.Name() {
+		refuse(mpierr.UnsupportedDatarep, "data can be packed only as %q, not as %q", datatype.External32.Name(), name)
+	}
+	return datatype.External32
+}
