@@ -1,15 +1,17 @@
 # make            the library, its header and the commands, under build/
-# make test       every check
+# make demo       build, and run an example on 4 ranks
+# make test       every check; TESTFLAGS goes to go test
 # make generate   rewrite what follows from the API table
 
 GO ?= go
 SONAME := libmpi_abi.so.1
+STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 COMMANDS := $(notdir $(wildcard cmd/*))
 
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,--wrap=pthread_create
 
-.PHONY: all library commands generate
+.PHONY: all library commands generate demo test lint clean
 all: library commands build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
@@ -20,7 +22,7 @@ library:
 
 commands:
 	CGO_ENABLED=0 $(GO) build -trimpath -o build/bin/ $(addprefix ./cmd/,$(COMMANDS))
-	@ln -sf mpicc build/bin/mpicxx
+	@for name in mpicxx mpic++ mpifort mpif90 mpif77; do ln -sf mpicc build/bin/$$name; done
 	@ln -sf mpiexec build/bin/mpirun
 
 build/include/%: include/%
@@ -29,3 +31,28 @@ build/include/%: include/%
 
 generate:
 	$(GO) run ./scripts/generate
+
+demo:
+	@scripts/need-packages gcc libc6-dev
+	@$(MAKE) --no-print-directory all
+	@mkdir -p build/demo
+	build/bin/mpicc -O2 examples/external32.c -o build/demo/external32
+	cd build/demo && ../bin/mpiexec -n 4 ./external32
+
+# The jobs under tests/ run what is in build/, which go test's cache cannot see.
+test:
+	@scripts/need-packages $$(sed 's/#.*//' scripts/packages.txt)
+	@$(MAKE) --no-print-directory all lint
+	$(GO) test -race -timeout 10m $(TESTFLAGS) $$($(GO) list ./... | grep -v '^mpigo/tests/')
+	$(GO) test -count=1 -timeout 12m $(TESTFLAGS) ./tests/...
+
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	$(GO) run ./scripts/generate -check
+	$(GO) mod tidy -diff
+	$(GO) vet ./...
+	$(GO) run $(STATICCHECK) ./...
+	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh\b' --exclude-dir=build --exclude-dir=.git .)
+
+clean:
+	rm -rf build

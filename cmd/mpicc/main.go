@@ -1,5 +1,5 @@
-// Mpicc runs a compiler with what it takes to find mpigo's header and library.
-// Called as mpicxx, it runs the C++ compiler.
+// Mpicc runs a compiler with what it takes to find mpigo's header, modules and libraries.
+// The name that it is called by chooses the language: mpicxx for C++, mpifort for Fortran.
 package main
 
 import (
@@ -7,13 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"syscall"
 )
 
 func main() {
-	if err := run(filepath.Base(os.Args[0]), os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "mpigo:", err)
+	name := filepath.Base(os.Args[0])
+	if err := run(name, os.Args[1:]); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
 		os.Exit(1)
 	}
 }
@@ -23,17 +23,23 @@ func run(name string, args []string) error {
 	if err != nil {
 		return err
 	}
-	prefix, compiler := filepath.Dir(filepath.Dir(self)), "cc"
-	if name == "mpicxx" {
-		compiler = "c++"
-	}
-	command := slices.Concat([]string{compiler, "-I" + prefix + "/include"}, args)
-	if !slices.ContainsFunc(args, func(arg string) bool { return arg == "-c" || arg == "-E" || arg == "-S" }) {
-		command = append(command, "-L"+prefix+"/lib", "-Wl,-rpath,"+prefix+"/lib", "-lmpi_abi")
-	}
-	path, err := exec.LookPath(compiler)
+	w := wrapper{name: name, language: languageOf(name), prefix: filepath.Dir(filepath.Dir(self)), getenv: os.Getenv}
+	command, answer, err := w.plan(args)
 	if err != nil {
 		return err
+	}
+	if answer != "" {
+		fmt.Println(answer)
+	}
+	if command == nil {
+		return nil
+	}
+	path, err := exec.LookPath(command[0])
+	if err != nil {
+		return fmt.Errorf("the %s compiler %q was not found; install it, or name another in %s", w.language.name, command[0], w.language.variables[0])
+	}
+	if target, _ := filepath.EvalSymlinks(path); target == self {
+		return fmt.Errorf("the compiler %q is this wrapper itself; name a real one in %s", command[0], w.language.variables[0])
 	}
 	return syscall.Exec(path, command, os.Environ())
 }
