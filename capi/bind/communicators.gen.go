@@ -3,12 +3,39 @@
 package bind
 
 import (
+	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
+	infos "mpigo/runtime/info"
+	mpi "mpigo/runtime/mpi"
 )
 
 var _ = register([]procedure{
 	{name: "MPI_Comm_rank", call: callCommRank, owner: owner{commKind, 0, false}},
 	{name: "MPI_Comm_size", call: callCommSize, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_group", call: callCommGroup, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_compare", call: callCommCompare, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_dup", call: callCommDup, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_dup_with_info", call: callCommDupWithInfo, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_idup", call: callCommIdup, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_idup_with_info", call: callCommIdupWithInfo, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_create", call: callCommCreate, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_create_group", call: callCommCreateGroup, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_create_from_group", call: callCommCreateFromGroup},
+	{name: "MPI_Comm_split", call: callCommSplit, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_free", call: callCommFree, owner: owner{commKind, 0, true}},
+	{name: "MPI_Comm_disconnect", call: callCommDisconnect, owner: owner{commKind, 0, true}},
+	{name: "MPI_Comm_set_info", call: callCommSetInfo, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_get_info", call: callCommGetInfo, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_test_inter", call: callCommTestInter, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_remote_size", call: callCommRemoteSize, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_remote_group", call: callCommRemoteGroup, owner: owner{commKind, 0, false}},
+	{name: "MPI_Intercomm_create", call: callIntercommCreate, owner: owner{commKind, 0, false}},
+	{name: "MPI_Intercomm_create_from_groups", call: callIntercommCreateFromGroups},
+	{name: "MPI_Intercomm_merge", call: callIntercommMerge, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_set_name", call: callCommSetName, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_get_name", call: callCommGetName, owner: owner{commKind, 0, false}},
+	{name: "MPI_Type_set_name", call: callTypeSetName},
+	{name: "MPI_Type_get_name", call: callTypeGetName},
 })
 
 func callCommRank(l *Library, a *host.Args) (err error) {
@@ -29,6 +56,260 @@ func callCommSize(l *Library, a *host.Args) (err error) {
 	size = l.remember(host.CommSize, a[0], comm.Size())
 	if err == nil {
 		store(a[1], 4, narrow(size))
+	}
+	return err
+}
+
+func callCommGroup(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "group")
+	var group *mpi.Group
+	group = comm.Group()
+	store(a[1], l.groups.width, l.groups.handle(group))
+	return err
+}
+
+func callCommCompare(l *Library, a *host.Args) (err error) {
+	comm1 := l.comms.object(a[0])
+	comm2 := l.comms.object(a[1])
+	nonNull(a[2], "result")
+	var result mpi.Comparison
+	result = comm1.Compare(comm2)
+	if err == nil {
+		store(a[2], 4, l.choiceWord(abi.Comparisons, int(result)))
+	}
+	return err
+}
+
+func callCommDup(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "newcomm")
+	var newcomm *mpi.Comm
+	newcomm, err = comm.Dup()
+	store(a[1], l.comms.width, l.comms.handle(newcomm))
+	return err
+}
+
+func callCommDupWithInfo(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	info := l.infos.optional(a[1])
+	nonNull(a[2], "newcomm")
+	var newcomm *mpi.Comm
+	newcomm, err = comm.DupWithInfo(info)
+	store(a[2], l.comms.width, l.comms.handle(newcomm))
+	return err
+}
+
+func callCommIdup(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "newcomm")
+	var newcomm *mpi.Comm
+	nonNull(a[2], "request")
+	var request *mpi.Request
+	newcomm, request, err = comm.Idup(nil)
+	store(a[1], l.comms.width, l.comms.handle(newcomm))
+	store(a[2], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callCommIdupWithInfo(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	info := l.infos.optional(a[1])
+	nonNull(a[2], "newcomm")
+	var newcomm *mpi.Comm
+	nonNull(a[3], "request")
+	var request *mpi.Request
+	newcomm, request, err = comm.Idup(info)
+	store(a[2], l.comms.width, l.comms.handle(newcomm))
+	store(a[3], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callCommCreate(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	group := l.groups.object(a[1])
+	nonNull(a[2], "newcomm")
+	var newcomm *mpi.Comm
+	newcomm, err = comm.Create(group)
+	store(a[2], l.comms.width, l.comms.handle(newcomm))
+	return err
+}
+
+func callCommCreateGroup(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	group := l.groups.object(a[1])
+	tag := l.choice(abi.Tags, a[2])
+	nonNull(a[3], "newcomm")
+	var newcomm *mpi.Comm
+	newcomm, err = comm.CreateGroup(group, tag)
+	store(a[3], l.comms.width, l.comms.handle(newcomm))
+	return err
+}
+
+func callCommCreateFromGroup(l *Library, a *host.Args) (err error) {
+	group := l.groups.object(a[0])
+	stringtag := loadString(nonNull(a[1], "stringtag"))
+	info := l.infos.optional(a[2])
+	errhandler := l.errhandlers.object(a[3])
+	nonNull(a[4], "newcomm")
+	var newcomm *mpi.Comm
+	newcomm, err = constructWith(errhandler, func() (*mpi.Comm, error) { return mpi.CommFromGroup(group, stringtag, info) })
+	store(a[4], l.comms.width, l.comms.handle(newcomm))
+	return err
+}
+
+func callCommSplit(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	color := int(int32(a[1]))
+	key := int(int32(a[2]))
+	nonNull(a[3], "newcomm")
+	var newcomm *mpi.Comm
+	newcomm, err = comm.Split(color, key)
+	store(a[3], l.comms.width, l.comms.handle(newcomm))
+	return err
+}
+
+func callCommFree(l *Library, a *host.Args) (err error) {
+	commWord := load(nonNull(a[0], "comm"), l.comms.width)
+	comm := l.comms.object(commWord)
+	err = comm.Free()
+	if err == nil {
+		store(a[0], l.comms.width, l.comms.release(commWord))
+	}
+	return err
+}
+
+func callCommDisconnect(l *Library, a *host.Args) (err error) {
+	commWord := load(nonNull(a[0], "comm"), l.comms.width)
+	comm := l.comms.object(commWord)
+	err = comm.Disconnect()
+	if err == nil {
+		store(a[0], l.comms.width, l.comms.release(commWord))
+	}
+	return err
+}
+
+func callCommSetInfo(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	info := l.infos.optional(a[1])
+	err = comm.SetInfo(info)
+	return err
+}
+
+func callCommGetInfo(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "info_used")
+	var info_used *infos.Info
+	info_used = l.fitInfo(comm.Info())
+	store(a[1], l.infos.width, l.infos.handle(info_used))
+	return err
+}
+
+func callCommTestInter(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "flag")
+	var flag bool
+	flag = comm.IsInter()
+	if err == nil {
+		store(a[1], 4, truth(flag))
+	}
+	return err
+}
+
+func callCommRemoteSize(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "size")
+	var size int
+	size, err = remoteSize(comm)
+	if err == nil {
+		store(a[1], 4, narrow(size))
+	}
+	return err
+}
+
+func callCommRemoteGroup(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "group")
+	var group *mpi.Group
+	group, err = comm.RemoteGroup()
+	store(a[1], l.groups.width, l.groups.handle(group))
+	return err
+}
+
+func callIntercommCreate(l *Library, a *host.Args) (err error) {
+	local_comm := l.comms.object(a[0])
+	peer_comm := a[2]
+	local_leader := l.choice(abi.Ranks, a[1])
+	remote_leader := int(int32(a[3]))
+	tag := l.choice(abi.Tags, a[4])
+	nonNull(a[5], "newintercomm")
+	var newintercomm *mpi.Comm
+	newintercomm, err = local_comm.CreateIntercomm(local_leader, l.comms.find(peer_comm), remote_leader, tag)
+	store(a[5], l.comms.width, l.comms.handle(newintercomm))
+	return err
+}
+
+func callIntercommCreateFromGroups(l *Library, a *host.Args) (err error) {
+	local_group := l.groups.object(a[0])
+	local_leader := l.choice(abi.Ranks, a[1])
+	remote_group := a[2]
+	remote_leader := int(int32(a[3]))
+	stringtag := loadString(nonNull(a[4], "stringtag"))
+	info := l.infos.optional(a[5])
+	errhandler := l.errhandlers.object(a[6])
+	nonNull(a[7], "newintercomm")
+	var newintercomm *mpi.Comm
+	newintercomm, err = constructWith(errhandler, func() (*mpi.Comm, error) {
+		return mpi.IntercommFromGroups(local_group, local_leader, l.groups.find(remote_group), remote_leader, stringtag, info)
+	})
+	store(a[7], l.comms.width, l.comms.handle(newintercomm))
+	return err
+}
+
+func callIntercommMerge(l *Library, a *host.Args) (err error) {
+	intercomm := l.comms.object(a[0])
+	high := int32(a[1]) != 0
+	nonNull(a[2], "newintracomm")
+	var newintracomm *mpi.Comm
+	newintracomm, err = intercomm.Merge(high)
+	store(a[2], l.comms.width, l.comms.handle(newintracomm))
+	return err
+}
+
+func callCommSetName(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	comm_name := loadString(nonNull(a[1], "comm_name"))
+	comm.SetName(l.objectName(comm_name))
+	return err
+}
+
+func callCommGetName(l *Library, a *host.Args) (err error) {
+	comm := l.comms.optional(a[0])
+	comm_name := a[1]
+	nonNull(a[2], "resultlen")
+	var resultlen int
+	resultlen = l.storeName(comm_name, commName(comm))
+	if err == nil {
+		store(a[2], 4, narrow(resultlen))
+	}
+	return err
+}
+
+func callTypeSetName(l *Library, a *host.Args) (err error) {
+	datatype := l.datatypes.object(a[0])
+	type_name := loadString(nonNull(a[1], "type_name"))
+	l.process.SetTypeName(datatype, l.objectName(type_name))
+	return err
+}
+
+func callTypeGetName(l *Library, a *host.Args) (err error) {
+	datatype := a[0]
+	type_name := a[1]
+	nonNull(a[2], "resultlen")
+	var resultlen int
+	resultlen = l.storeName(type_name, l.typeName(l.datatypes.optional(datatype)))
+	if err == nil {
+		store(a[2], 4, narrow(resultlen))
 	}
 	return err
 }

@@ -172,7 +172,7 @@ func callTypeCommit(l *Library, a *host.Args) (err error) {
 func callTypeFree(l *Library, a *host.Args) (err error) {
 	datatypeWord := load(nonNull(a[0], "datatype"), l.datatypes.width)
 	datatype := l.datatypes.object(datatypeWord)
-	err = checkDerived(datatype)
+	err = l.freeType(datatype, datatypeWord)
 	if err == nil {
 		store(a[0], l.datatypes.width, l.datatypes.release(datatypeWord))
 	}
@@ -183,7 +183,7 @@ func callTypeDup(l *Library, a *host.Args) (err error) {
 	oldtype := l.datatypes.object(a[0])
 	nonNull(a[1], "newtype")
 	var newtype *dt.Type
-	newtype, err = dt.Dup(oldtype)
+	newtype, err = l.dupType(oldtype)
 	store(a[1], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }

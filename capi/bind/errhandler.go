@@ -4,7 +4,18 @@ import (
 	"cmp"
 
 	"mpigo/runtime/mpierr"
+	"mpigo/runtime/tool"
 )
+
+var initialErrhandlerSetting = tool.Declare(tool.Setting{
+	Name: "INITIAL_ERRHANDLER", Kind: tool.Choice, Default: "mpi_errors_are_fatal", Verbosity: tool.UserDetail,
+	Choices: []string{"mpi_errors_are_fatal", "mpi_errors_abort", "mpi_errors_return"},
+	Help:    "The error handler before MPI_Init and after MPI_Finalize, and the one that MPI_COMM_WORLD and MPI_COMM_SELF start with.",
+})
+
+func (l *Library) initialErrhandler() *mpierr.Handler {
+	return [...]*mpierr.Handler{mpierr.AreFatal, mpierr.Abort, mpierr.Return}[l.process.Settings().Int(initialErrhandlerSetting)]
+}
 
 // newErrhandler makes a handler for the objects whose own error class is kind.
 func newErrhandler(kind mpierr.Class, function word) (*mpierr.Handler, error) {
@@ -14,14 +25,39 @@ func newErrhandler(kind mpierr.Class, function word) (*mpierr.Handler, error) {
 	return &mpierr.Handler{For: kind, Function: function}, nil
 }
 
-func setErrhandler(owner mpierr.Owner, kind mpierr.Class, handler *mpierr.Handler) error {
+func checkErrhandler(kind mpierr.Class, handler *mpierr.Handler) error {
 	if handler.For != mpierr.Success && handler.For != kind {
 		return mpierr.Errhandler.New("the error handler was made for another kind of object")
 	}
-	owner.SetErrhandler(handler)
 	return nil
+}
+
+func setErrhandler(owner mpierr.Owner, kind mpierr.Class, handler *mpierr.Handler) error {
+	err := checkErrhandler(kind, handler)
+	if err == nil {
+		owner.SetErrhandler(handler)
+	}
+	return err
 }
 
 func errhandlerOf(owner mpierr.Owner) *mpierr.Handler {
 	return cmp.Or(owner.Errhandler(), mpierr.AreFatal)
+}
+
+// handledBy returns an owner for errors that have a handler but no object.
+func handledBy(handler *mpierr.Handler) mpierr.Owner {
+	owner := new(mpierr.Handled)
+	owner.SetErrhandler(handler)
+	return owner
+}
+
+// A handlerRequest is raised like any error, but its call succeeds.
+type handlerRequest struct{ error }
+
+func (r handlerRequest) Unwrap() error { return r.error }
+
+// callErrhandler is the whole of MPI_Comm_call_errhandler and its like: the error that it returns
+// has the handler of the call's object invoked with the code.
+func (l *Library) callErrhandler(code int) error {
+	return handlerRequest{l.newCallersError(code, "the program raised")}
 }

@@ -12,6 +12,18 @@ var _ = register([]procedure{
 	{name: "MPI_Comm_set_errhandler", call: callCommSetErrhandler, owner: owner{commKind, 0, false}},
 	{name: "MPI_Comm_get_errhandler", call: callCommGetErrhandler, owner: owner{commKind, 0, false}},
 	{name: "MPI_Errhandler_free", call: callErrhandlerFree, anytime: true},
+	{name: "MPI_Comm_call_errhandler", call: callCommCallErrhandler, owner: owner{commKind, 0, false}},
+	{name: "MPI_Error_class", call: callErrorClass, anytime: true},
+	{name: "MPI_Error_string", call: callErrorString, anytime: true},
+	{name: "MPI_Add_error_class", call: callAddErrorClass, anytime: true},
+	{name: "MPI_Add_error_code", call: callAddErrorCode, anytime: true},
+	{name: "MPI_Add_error_string", call: callAddErrorString, anytime: true},
+	{name: "MPI_Remove_error_class", call: callRemoveErrorClass, anytime: true},
+	{name: "MPI_Remove_error_code", call: callRemoveErrorCode, anytime: true},
+	{name: "MPI_Remove_error_string", call: callRemoveErrorString, anytime: true},
+	{name: "MPI_Errhandler_create", call: callErrhandlerCreate},
+	{name: "MPI_Errhandler_set", call: callErrhandlerSet, owner: owner{commKind, 0, false}},
+	{name: "MPI_Errhandler_get", call: callErrhandlerGet, owner: owner{commKind, 0, false}},
 })
 
 func callCommCreateErrhandler(l *Library, a *host.Args) (err error) {
@@ -46,5 +58,106 @@ func callErrhandlerFree(l *Library, a *host.Args) (err error) {
 	if err == nil {
 		store(a[0], l.errhandlers.width, l.errhandlers.release(errhandlerWord))
 	}
+	return err
+}
+
+func callCommCallErrhandler(l *Library, a *host.Args) (err error) {
+	_ = l.comms.object(a[0])
+	errorcode := int(int32(a[1]))
+	err = l.callErrhandler(errorcode)
+	return err
+}
+
+func callErrorClass(l *Library, a *host.Args) (err error) {
+	errorcode := int(int32(a[0]))
+	nonNull(a[1], "errorclass")
+	var errorclass int
+	errorclass, _, err = l.describeCode(errorcode)
+	if err == nil {
+		store(a[1], 4, narrow(errorclass))
+	}
+	return err
+}
+
+func callErrorString(l *Library, a *host.Args) (err error) {
+	errorcode := int(int32(a[0]))
+	string_ := a[1]
+	nonNull(a[2], "resultlen")
+	var resultlen int
+	resultlen, err = l.errorString(errorcode, string_)
+	if err == nil {
+		store(a[2], 4, narrow(resultlen))
+	}
+	return err
+}
+
+func callAddErrorClass(l *Library, a *host.Args) (err error) {
+	nonNull(a[0], "errorclass")
+	var errorclass int
+	errorclass, err = l.errors.users.AddClass()
+	if err == nil {
+		store(a[0], 4, narrow(errorclass))
+	}
+	return err
+}
+
+func callAddErrorCode(l *Library, a *host.Args) (err error) {
+	errorclass := int(int32(a[0]))
+	nonNull(a[1], "errorcode")
+	var errorcode int
+	errorcode, err = l.addErrorCode(errorclass)
+	if err == nil {
+		store(a[1], 4, narrow(errorcode))
+	}
+	return err
+}
+
+func callAddErrorString(l *Library, a *host.Args) (err error) {
+	errorcode := int(int32(a[0]))
+	string_ := loadString(nonNull(a[1], "string"))
+	err = l.addErrorString(errorcode, string_)
+	return err
+}
+
+func callRemoveErrorClass(l *Library, a *host.Args) (err error) {
+	errorclass := int(int32(a[0]))
+	err = l.errors.users.RemoveClass(errorclass)
+	return err
+}
+
+func callRemoveErrorCode(l *Library, a *host.Args) (err error) {
+	errorcode := int(int32(a[0]))
+	err = l.errors.users.RemoveCode(errorcode)
+	return err
+}
+
+func callRemoveErrorString(l *Library, a *host.Args) (err error) {
+	errorcode := int(int32(a[0]))
+	err = l.errors.users.RemoveString(errorcode)
+	return err
+}
+
+func callErrhandlerCreate(l *Library, a *host.Args) (err error) {
+	function := a[0]
+	nonNull(a[1], "errhandler")
+	var errhandler *mpierr.Handler
+	errhandler, err = newErrhandler(mpierr.Comm, function)
+	store(a[1], l.errhandlers.width, l.errhandlers.handle(errhandler))
+	return err
+}
+
+func callErrhandlerSet(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	errhandler := l.errhandlers.object(a[1])
+	err = setErrhandler(comm, mpierr.Comm, errhandler)
+	return err
+}
+
+func callErrhandlerGet(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	nonNull(a[1], "errhandler")
+	var errhandler *mpierr.Handler
+	errhandler = errhandlerOf(comm)
+	store(a[1], l.errhandlers.width, l.errhandlers.handle(errhandler))
 	return err
 }

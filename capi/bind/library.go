@@ -6,6 +6,8 @@
 package bind
 
 import (
+	"sync/atomic"
+
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
 	"mpigo/runtime/datatype"
@@ -27,9 +29,17 @@ type Library struct {
 	statusIgnore word
 	inPlace      word
 
-	owners [handleKinds]ownerTable
+	owners         [handleKinds]ownerTable
+	openMPIHandles [handleKinds]atomic.Pointer[[]word]
 
 	comms table[mpi.Comm]
+	world worldState
+
+	sessions table[mpi.Session]
+
+	keyvals        table[keyval]
+	commAttributes caching[mpi.Comm]
+	typeAttributes caching[datatype.Type]
 
 	groups table[mpi.Group]
 

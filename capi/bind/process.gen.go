@@ -13,6 +13,8 @@ var _ = register([]procedure{
 	{name: "MPI_Init_thread", call: callInitThread, anytime: true},
 	{name: "MPI_Finalize", call: callFinalize},
 	{name: "MPI_Abort", call: callAbort, anytime: true, owner: owner{commKind, 0, false}},
+	{name: "MPI_Query_thread", call: callQueryThread},
+	{name: "MPI_Is_thread_main", call: callIsThreadMain},
 })
 
 func callInit(l *Library, a *host.Args) (err error) {
@@ -39,5 +41,25 @@ func callFinalize(l *Library, a *host.Args) (err error) {
 func callAbort(l *Library, a *host.Args) (err error) {
 	errorcode := int(int32(a[1]))
 	l.abort(errorcode)
+	return err
+}
+
+func callQueryThread(l *Library, a *host.Args) (err error) {
+	nonNull(a[0], "provided")
+	var provided mpi.ThreadLevel
+	provided, err = l.process.ThreadLevel(), l.process.CheckInitialized()
+	if err == nil {
+		store(a[0], 4, l.choiceWord(abi.ThreadLevels, int(provided)))
+	}
+	return err
+}
+
+func callIsThreadMain(l *Library, a *host.Args) (err error) {
+	nonNull(a[0], "flag")
+	var flag bool
+	flag, err = l.isMainThread(), l.process.CheckInitialized()
+	if err == nil {
+		store(a[0], 4, truth(flag))
+	}
 	return err
 }

@@ -16,6 +16,7 @@ type errorState struct {
 	// latest holds the text of the last error of each class, which MPI_Error_string adds to the
 	// class's own. Codes stay equal to classes, since programs compare them.
 	latest sync.Map
+	users  *mpierr.Registry
 }
 
 var _ = onOpen(func(l *Library) {
@@ -24,6 +25,8 @@ var _ = onOpen(func(l *Library) {
 	l.errhandlers.define("MPI_ERRORS_ARE_FATAL", mpierr.AreFatal)
 	l.errhandlers.define("MPI_ERRORS_ABORT", mpierr.Abort)
 	l.errhandlers.define("MPI_ERRORS_RETURN", mpierr.Return)
+	lastCode, _ := abi.ErrorClasses.Translate(int(mpierr.LastCode), abi.Standard, l.abi)
+	l.errors.users = mpierr.NewRegistry(lastCode)
 	l.errors.noFile.SetErrhandler(mpierr.Return)
 })
 
@@ -60,15 +63,18 @@ var ownerKinds = map[mpierr.Class]handleKind{
 
 // raise does what the error handler asks.
 func (l *Library) raise(p *procedure, call *host.Call, err error) {
-	l.errors.latest.Store(mpierr.ClassOf(err), err.Error())
-	call.Result = l.errorCode(err)
+	code := l.errorCode(err)
+	if _, requested := errors.AsType[handlerRequest](err); !requested {
+		l.errors.latest.Store(mpierr.ClassOf(err), err.Error())
+		call.Result = code
+	}
 	if p.returnsErrors {
 		return
 	}
 	owner := l.ownerOf(p, call, err)
 	switch handler := errhandlerOf(owner); {
 	case handler.Function != 0:
-		call.Handler, call.Code = handler.Function, int32(call.Result)
+		call.Handler, call.Code = handler.Function, int32(code)
 		call.Object = l.owners[ownerKinds[handler.For]].handleOf(owner)
 	case handler != mpierr.Return:
 		host.FlushOutput()
@@ -90,7 +96,7 @@ func (l *Library) ownerOf(p *procedure, call *host.Call, err error) mpierr.Owner
 	case p.owner.kind == fileKind:
 		return &l.errors.noFile
 	case l.process.CheckInitialized() != nil:
-		return new(mpierr.Handled)
+		return handledBy(l.initialErrhandler())
 	case l.process.Self().Errhandler() == nil:
 		// Programs written before MPI 4 expect such errors on MPI_COMM_WORLD.
 		return l.process.World()
@@ -100,6 +106,9 @@ func (l *Library) ownerOf(p *procedure, call *host.Call, err error) mpierr.Owner
 
 // errorCode encodes an error for the caller.
 func (l *Library) errorCode(err error) word {
+	if given, ok := errors.AsType[*callersError](err); ok && !errors.Is(err, mpierr.InStatus) {
+		return word(given.code)
+	}
 	class := mpierr.ClassOf(err)
 	code, ok := abi.ErrorClasses.Translate(int(class), abi.Standard, l.abi)
 	if !ok {

@@ -2,11 +2,19 @@ package bind
 
 import (
 	"fmt"
+	"syscall"
 
 	"mpigo/capi/host"
+	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
 	"mpigo/runtime/tool"
 )
+
+type worldState struct {
+	mainThread  int
+	environment *info.Info // MPI_INFO_ENV
+}
 
 func (l *Library) initialize(required mpi.ThreadLevel) error {
 	if err := l.process.Init(required); err != nil {
@@ -14,6 +22,12 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 	}
 	l.process.Enter()
 	defer l.process.Leave()
+	l.world.mainThread = syscall.Gettid()
+	l.describeLaunch(l.world.environment, nil)
+	if handler := l.initialErrhandler(); handler != mpierr.AreFatal {
+		l.process.World().SetErrhandler(handler)
+		l.process.Self().SetErrhandler(handler)
+	}
 	l.comms.define("MPI_COMM_WORLD", l.process.World())
 	l.comms.define("MPI_COMM_SELF", l.process.Self())
 	host.SetPhase(host.Initialized)
@@ -21,14 +35,16 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 }
 
 func (l *Library) finalize() error {
-	if err := l.process.Finalize(); err != nil {
-		return err
+	err := l.process.Finalize()
+	if l.process.Finalized() {
+		l.comms.define("MPI_COMM_WORLD", nil)
+		l.comms.define("MPI_COMM_SELF", nil)
+		host.SetPhase(host.Finalized)
 	}
-	l.comms.define("MPI_COMM_WORLD", nil)
-	l.comms.define("MPI_COMM_SELF", nil)
-	host.SetPhase(host.Finalized)
-	return nil
+	return err
 }
+
+func (l *Library) isMainThread() bool { return syscall.Gettid() == l.world.mainThread }
 
 func (l *Library) abort(code int) {
 	host.FlushOutput()

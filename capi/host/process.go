@@ -8,9 +8,9 @@ package host
 #include <unistd.h>
 #include "runtime.h"
 
-static word invoke(word f, word a, word b, word c, word d, word e, word g) {
+static word invoke(word f, word a, word b, word c, word d, word e, word g, word h) {
 	mpigo_thread_ready = 1; // the callback may call MPI
-	word result = ((word (*)(word, word, word, word, word, word))f)(a, b, c, d, e, g);
+	word result = ((word (*)(word, word, word, word, word, word, word))f)(a, b, c, d, e, g, h);
 	mpigo_thread_ready = 0;
 	return result;
 }
@@ -29,14 +29,14 @@ import "C"
 
 import "unsafe"
 
-// Invoke calls a C function with up to six integer or pointer arguments. Memory that they point
+// Invoke calls a C function with up to seven integer or pointer arguments. Memory that they point
 // to must not be on a goroutine's stack, which moves if the function calls MPI.
 func Invoke(function uintptr, args ...uintptr) uintptr {
-	var a [6]C.word
+	var a [7]C.word
 	for i, arg := range args {
 		a[i] = C.word(arg)
 	}
-	return uintptr(C.invoke(C.word(function), a[0], a[1], a[2], a[3], a[4], a[5]))
+	return uintptr(C.invoke(C.word(function), a[0], a[1], a[2], a[3], a[4], a[5], a[6]))
 }
 
 // Loaded reports whether a library with this soname is in the process.

@@ -21,3 +21,243 @@ word PMPI_Comm_size(word a0, word a1) {
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Comm_size);
+
+word PMPI_Comm_group(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_group", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_group);
+
+word PMPI_Comm_compare(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_compare", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_compare);
+
+word PMPI_Comm_dup(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_dup", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_dup);
+
+word PMPI_Comm_dup_with_info(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_dup_with_info", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_dup_with_info);
+
+word PMPI_Comm_idup(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_idup", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_idup);
+
+word PMPI_Comm_idup_with_info(word a0, word a1, word a2, word a3) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_idup_with_info", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_idup_with_info);
+
+word PMPI_Comm_create(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_create", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_create);
+
+word PMPI_Comm_create_group(word a0, word a1, word a2, word a3) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_create_group", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_create_group);
+
+word PMPI_Comm_create_from_group(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_create_from_group", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_create_from_group);
+
+word PMPI_Comm_split(word a0, word a1, word a2, word a3) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_split", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_split);
+
+word PMPI_Comm_free(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_free", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_free);
+
+word PMPI_Comm_disconnect(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_disconnect", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_disconnect);
+
+word PMPI_Comm_set_info(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_set_info", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_set_info);
+
+word PMPI_Comm_get_info(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_get_info", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_get_info);
+
+word PMPI_Comm_test_inter(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_test_inter", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_test_inter);
+
+word PMPI_Comm_remote_size(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_remote_size", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_remote_size);
+
+word PMPI_Comm_remote_group(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_remote_group", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_remote_group);
+
+word PMPI_Intercomm_create(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Intercomm_create", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Intercomm_create);
+
+word PMPI_Intercomm_create_from_groups(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    static struct mpigo_procedure procedure = {"MPI_Intercomm_create_from_groups", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Intercomm_create_from_groups);
+
+word PMPI_Intercomm_merge(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Intercomm_merge", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Intercomm_merge);
+
+word PMPI_Comm_set_name(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_set_name", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_set_name);
+
+word PMPI_Comm_get_name(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_get_name", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_get_name);
+
+word PMPI_Type_set_name(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Type_set_name", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_set_name);
+
+word PMPI_Type_get_name(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Type_get_name", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Type_get_name);

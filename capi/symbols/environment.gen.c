@@ -11,3 +11,30 @@ double PMPI_Wtick(void) {
     return native_Wtick();
 }
 WEAK_ALIAS(MPI_Wtick);
+
+word PMPI_Get_version(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Get_version", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_version);
+
+word PMPI_Get_library_version(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Get_library_version", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_library_version);
+
+word PMPI_Get_processor_name(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Get_processor_name", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_processor_name);

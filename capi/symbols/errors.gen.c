@@ -36,3 +36,108 @@ word PMPI_Errhandler_free(word a0) {
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Errhandler_free);
+
+word PMPI_Comm_call_errhandler(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_call_errhandler", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_call_errhandler);
+
+word PMPI_Error_class(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Error_class", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Error_class);
+
+word PMPI_Error_string(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Error_string", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Error_string);
+
+word PMPI_Add_error_class(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Add_error_class", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Add_error_class);
+
+word PMPI_Add_error_code(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Add_error_code", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Add_error_code);
+
+word PMPI_Add_error_string(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Add_error_string", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Add_error_string);
+
+word PMPI_Remove_error_class(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Remove_error_class", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Remove_error_class);
+
+word PMPI_Remove_error_code(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Remove_error_code", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Remove_error_code);
+
+word PMPI_Remove_error_string(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Remove_error_string", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Remove_error_string);
+
+word PMPI_Errhandler_create(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Errhandler_create", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Errhandler_create);
+
+word PMPI_Errhandler_set(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Errhandler_set", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Errhandler_set);
+
+word PMPI_Errhandler_get(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Errhandler_get", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Errhandler_get);

@@ -47,3 +47,19 @@ word PMPI_Abort(word a0, word a1) {
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Abort);
+
+word PMPI_Query_thread(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Query_thread", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Query_thread);
+
+word PMPI_Is_thread_main(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Is_thread_main", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Is_thread_main);

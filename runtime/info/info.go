@@ -26,6 +26,15 @@ type pair struct{ key, value string }
 // New returns an empty Info.
 func New() *Info { return new(Info) }
 
+// Of returns an Info of these keys and values, which alternate. It leaves out those that Set would refuse.
+func Of(keysAndValues ...string) *Info {
+	i := New()
+	for pair := range slices.Chunk(keysAndValues, 2) {
+		i.Set(pair[0], pair[1])
+	}
+	return i
+}
+
 // CheckKey returns an error unless key could be in an Info.
 func CheckKey(key string) error {
 	if key == "" || len(key) > MaxKey {
@@ -94,6 +103,26 @@ func (i *Info) Keys() []string {
 		keys = append(keys, p.key)
 	}
 	return keys
+}
+
+// Len returns the number of keys.
+func (i *Info) Len() int {
+	if i == nil {
+		return 0
+	}
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return len(i.pairs)
+}
+
+// Key returns the nth of Keys.
+func (i *Info) Key(n int) (string, error) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if n < 0 || n >= len(i.pairs) {
+		return "", mpierr.Arg.New("there is no key number %d in an info object of %d keys", n, len(i.pairs))
+	}
+	return i.pairs[n].key, nil
 }
 
 // Dup returns a copy.

@@ -1,9 +1,11 @@
 package mpi
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"mpigo/runtime/engine"
+	"mpigo/runtime/mpierr"
 )
 
 // Undefined is the rank of a process in a group that it is not in, and in general the
@@ -13,8 +15,10 @@ const Undefined = -32766
 // A Group is an ordered set of processes. It never changes.
 type Group struct {
 	process *Process
-	peers   []int32 // the engine's number for each rank
+	session *Session // nil in the world model
+	peers   []int32  // the engine's number for each rank
 	rank    int
+	ranks   map[int32]int32 // the inverse of peers, once it has been needed
 }
 
 func (p *Process) newGroup(peers []int32) *Group {
@@ -25,6 +29,16 @@ func (p *Process) newGroup(peers []int32) *Group {
 	return g
 }
 
+// derive returns a group of the same session as g.
+func (g *Group) derive(peers []int32) *Group {
+	if len(peers) == 0 {
+		return g.process.EmptyGroup()
+	}
+	derived := g.process.newGroup(peers)
+	derived.session = g.session
+	return derived
+}
+
 func (p *Process) jobGroup() *Group {
 	peers := make([]int32, p.place.Size)
 	for rank := range peers {
@@ -33,8 +47,10 @@ func (p *Process) jobGroup() *Group {
 	return p.newGroup(peers)
 }
 
-// EmptyGroup returns a group with no members.
-func (p *Process) EmptyGroup() *Group { return &Group{process: p, rank: Undefined} }
+func (p *Process) selfGroup() *Group { return p.newGroup([]int32{int32(p.place.Rank)}) }
+
+// EmptyGroup returns the group with no members.
+func (p *Process) EmptyGroup() *Group { return &p.nobody }
 
 // Size returns the number of members.
 func (g *Group) Size() int { return len(g.peers) }
@@ -47,3 +63,101 @@ func (g *Group) Peer(rank int) *engine.Peer { return g.process.engine.Peer(int(g
 
 // Host returns the number of the host that a rank runs on.
 func (g *Group) Host(rank int) int { return g.process.place.Hosts[g.peers[rank]] }
+
+// rankOf returns a peer's rank, or Undefined.
+func (g *Group) rankOf(peer int32) int {
+	if int(peer) < len(g.peers) && g.peers[peer] == peer {
+		return int(peer)
+	}
+	if g.ranks == nil {
+		g.ranks = make(map[int32]int32, len(g.peers))
+		for rank, peer := range g.peers {
+			g.ranks[peer] = int32(rank)
+		}
+	}
+	if rank, ok := g.ranks[peer]; ok {
+		return int(rank)
+	}
+	return Undefined
+}
+
+func (g *Group) has(peer int32) bool { return g.rankOf(peer) != Undefined }
+
+// TranslateRanks returns, for each of these ranks in g, the same process's rank in other, or Undefined.
+func (g *Group) TranslateRanks(ranks []int, other *Group) ([]int, error) {
+	translated := make([]int, len(ranks))
+	for i, rank := range ranks {
+		if rank == ProcNull {
+			translated[i] = ProcNull
+		} else if err := g.checkRank(rank); err != nil {
+			return nil, err
+		} else {
+			translated[i] = other.rankOf(g.peers[rank])
+		}
+	}
+	return translated, nil
+}
+
+// A Comparison says how alike two groups or communicators are.
+type Comparison int
+
+// The comparisons, from the most alike.
+const (
+	Identical Comparison = 201 + iota
+	Congruent            // communicators that differ only in their contexts
+	Similar              // the same members in another order
+	Unequal
+)
+
+// Compare returns Identical, Similar or Unequal.
+func (g *Group) Compare(other *Group) Comparison {
+	switch {
+	case g == other || slices.Equal(g.peers, other.peers):
+		return Identical
+	case g.Size() == other.Size() && g.within(other):
+		return Similar
+	}
+	return Unequal
+}
+
+func (g *Group) within(other *Group) bool {
+	return !slices.ContainsFunc(g.peers, func(peer int32) bool { return !other.has(peer) })
+}
+
+func (g *Group) checkRank(rank int) error {
+	if rank < 0 || rank >= g.Size() {
+		return g.raise(mpierr.Rank.New("rank %d is not in the group, which has %d members", rank, g.Size()))
+	}
+	return nil
+}
+
+// raise marks an error as one of the session that g came from, while that is open.
+func (g *Group) raise(err error) error {
+	if g.session == nil || g.session.closed.Load() {
+		return err
+	}
+	return mpierr.On(g.session, err)
+}
+
+// encodeGroup and decodeGroup are the only way in which a group passes between processes, whose
+// numbers for a peer may differ. Every process encodes a group to the same bytes.
+func encodeGroup(g *Group) []byte {
+	encoded := make([]byte, 0, 4*g.Size())
+	for _, peer := range g.peers {
+		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(peer))
+	}
+	return encoded
+}
+
+// decodeGroup returns a group of the same session as like.
+func decodeGroup(encoded []byte, like *Group) (*Group, error) {
+	peers := make([]int32, len(encoded)/4)
+	for rank := range peers {
+		peer := binary.LittleEndian.Uint32(encoded[4*rank:])
+		if int(peer) >= like.process.place.Size {
+			return nil, mpierr.Group.New("another rank's group has process %d, which is not in this job", peer)
+		}
+		peers[rank] = int32(peer)
+	}
+	return like.derive(peers), nil
+}

@@ -14,8 +14,8 @@ import (
 
 	"mpigo/provider"
 	"mpigo/runtime/boot"
+	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
-	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
 	"mpigo/runtime/tool"
 )
@@ -53,16 +53,16 @@ type Process struct {
 	providers []provider.Provider
 	level     ThreadLevel
 
+	users     atomic.Int32 // the world model, if it is live, and the open sessions
+	exiting   bool
+	signedOff bool // the launcher has been told that this rank is done
+
 	world, self *Comm
+	nobody      Group
+	issued      uint64 // what the last context issued here was made from
+	typeNotes   map[*datatype.Type]*typeNotes
 	requests    requestPool
 }
-
-// The phases of the world model.
-const (
-	fresh int32 = iota
-	initialized
-	finalized
-)
 
 // A ThreadLevel says how threads may share a process.
 type ThreadLevel int
@@ -75,6 +75,14 @@ const (
 	ThreadMultiple   ThreadLevel = 4096
 )
 
+var threadLevelNames = map[ThreadLevel]string{
+	ThreadSingle: "MPI_THREAD_SINGLE", ThreadFunneled: "MPI_THREAD_FUNNELED",
+	ThreadSerialized: "MPI_THREAD_SERIALIZED", ThreadMultiple: "MPI_THREAD_MULTIPLE",
+}
+
+// String returns the level's C name.
+func (l ThreadLevel) String() string { return threadLevelNames[l] }
+
 // NewProcess returns a process that has not yet joined its job.
 func NewProcess(config Config) *Process {
 	if config.Environ == nil {
@@ -83,62 +91,11 @@ func NewProcess(config Config) *Process {
 	if config.Exit == nil {
 		config.Exit = os.Exit
 	}
-	p := &Process{config: config}
+	p := &Process{config: config, typeNotes: map[*datatype.Type]*typeNotes{}}
+	p.nobody = Group{process: p, rank: Undefined}
 	p.requests.sent = p.newTransfer(nil, sendRole)
 	p.settings, p.settingsErr = tool.Read(config.Environ())
 	return p
-}
-
-// Init joins the job and makes World and Self. Every thread level is provided as required.
-func (p *Process) Init(required ThreadLevel) error {
-	p.lifecycle.Lock()
-	defer p.lifecycle.Unlock()
-	switch p.phase.Load() {
-	case initialized:
-		return mpierr.Other.New("MPI is already initialised; call MPI_Init once")
-	case finalized:
-		return mpierr.Other.New("MPI_Init cannot follow MPI_Finalize; sessions can be opened again")
-	}
-	if err := p.join(); err != nil {
-		return err
-	}
-	if p.level = required; required == ThreadMultiple {
-		p.gate.Share()
-	}
-	p.world = p.newComm(p.jobGroup(), worldContext)
-	p.self = p.newComm(p.newGroup([]int32{int32(p.place.Rank)}), selfContext)
-	p.phase.Store(initialized)
-	return nil
-}
-
-// Finalize ends the world model. It is collective over World.
-func (p *Process) Finalize() error {
-	if err := p.CheckInitialized(); err != nil {
-		return err
-	}
-	if err := p.world.Barrier(); err != nil {
-		return err
-	}
-	p.engine.Flush()
-	p.phase.Store(finalized)
-	return p.job.Close()
-}
-
-// Initialized reports whether Init has been called.
-func (p *Process) Initialized() bool { return p.phase.Load() != fresh }
-
-// Finalized reports whether Finalize has been called.
-func (p *Process) Finalized() bool { return p.phase.Load() == finalized }
-
-// CheckInitialized returns an error unless the process is between Init and Finalize.
-func (p *Process) CheckInitialized() error {
-	switch p.phase.Load() {
-	case fresh:
-		return mpierr.Other.New("called before MPI_Init")
-	case finalized:
-		return mpierr.Other.New("called after MPI_Finalize")
-	}
-	return nil
 }
 
 // World returns the communicator of all ranks, or nil before Init.
@@ -179,6 +136,3 @@ func (p *Process) Abort(status int) {
 	}
 	p.config.Exit(status)
 }
-
-// Live reports whether MPI may be used: between Init and Finalize.
-func (p *Process) Live() bool { return p.phase.Load() == initialized }

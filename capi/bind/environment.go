@@ -1,0 +1,100 @@
+package bind
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"mpigo/capi/abi"
+	"mpigo/runtime/info"
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
+	"mpigo/runtime/tool"
+)
+
+// The standard ABI's keys of the attributes that describe the environment.
+const (
+	keyTagUB = 501 + iota
+	keyIO
+	keyHost
+	keyWtimeIsGlobal
+	keyAppnum
+	keyLastUsedCode
+	keyUniverseSize
+)
+
+// environmentAttribute answers for every communicator, as programs expect of a duplicate of MPI_COMM_WORLD.
+func (l *Library) environmentAttribute(_ *mpi.Comm, key int) (attribute, bool) {
+	switch place := l.process.Place(); key {
+	case keyTagUB:
+		return intAttribute(mpi.MaxTag), true
+	case keyIO:
+		return intAttribute(int(l.choiceWord(abi.Ranks, mpi.AnySource))), true
+	case keyHost:
+		return intAttribute(int(l.choiceWord(abi.Ranks, mpi.ProcNull))), true
+	case keyWtimeIsGlobal: // the ranks of a host read one clock
+		return intAttribute(int(truth(slices.Min(place.Hosts) == slices.Max(place.Hosts)))), true
+	case keyAppnum:
+		return intAttribute(place.App), true
+	case keyLastUsedCode:
+		return intAttribute(l.errors.users.LastClass()), true
+	case keyUniverseSize:
+		return intAttribute(place.UniverseSize), place.UniverseSize > 0
+	}
+	panic(refusal{mpierr.Keyval.New("the attribute key is predefined for windows, not for communicators")})
+}
+
+func (l *Library) libraryVersion() string {
+	return "mpigo " + tool.Version + ", MPI 5.0, " + l.abi.String() + " ABI"
+}
+
+// machine returns the host's name and its architecture.
+func machine() (name, architecture string) {
+	var u unix.Utsname
+	unix.Uname(&u)
+	return unix.ByteSliceToString(u.Nodename[:]), unix.ByteSliceToString(u.Machine[:])
+}
+
+func (l *Library) processorName(address word) int {
+	name, _ := machine()
+	return storeString(nonNull(address, "name"), l.limit(abi.MaxProcessorName), name)
+}
+
+// describeLaunch fills an info object as MPI_INFO_ENV is. Without args, it asks the system for them.
+func (l *Library) describeLaunch(i *info.Info, args []string) *info.Info {
+	if len(args) == 0 {
+		line, _ := os.ReadFile("/proc/self/cmdline")
+		args = strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+	}
+	set := func(key, value string) {
+		if value != "" {
+			i.Set(key, value[:min(len(value), l.limit(abi.MaxInfoVal)-1)])
+		}
+	}
+	set("command", args[0])
+	set("argv", strings.Join(args[1:], " "))
+	if size := l.process.Place().Size; size > 0 {
+		set("maxprocs", strconv.Itoa(size))
+	}
+	name, architecture := machine()
+	set("host", name)
+	set("arch", architecture)
+	directory, _ := unix.Getwd()
+	set("wdir", directory)
+	if l.process.Initialized() {
+		set("thread_level", l.process.ThreadLevel().String())
+	}
+	set("mpi_initial_errhandler", l.process.Settings().Text(initialErrhandlerSetting))
+	return i
+}
+
+// loadArguments decodes main's arguments, which may be absent.
+func loadArguments(argc int, argv word) []string {
+	if argv == 0 {
+		return nil
+	}
+	return loadArray(argv, notNegative(argc, "argc"), 8, func(w word) string { return loadString(nonNull(w, "in argv")) })
+}

@@ -1,0 +1,81 @@
+package mpi
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mpigo/runtime/info"
+)
+
+// assertions are the standard's boolean hints for communicators. They are kept and reported;
+// matching is no faster for them.
+var assertions = []string{
+	"mpi_assert_no_any_tag", "mpi_assert_no_any_source", "mpi_assert_exact_length",
+	"mpi_assert_allow_overtaking", "mpi_assert_strict_persistent_collective_ordering",
+}
+
+const (
+	memoryKindsKey         = "mpi_memory_alloc_kinds"
+	assertedMemoryKindsKey = "mpi_assert_memory_alloc_kinds"
+	defaultMemoryKinds     = "mpi,system"
+)
+
+// SetInfo changes the hints that are in hints, and ignores keys that it does not know.
+func (c *Comm) SetInfo(hints *info.Info) error {
+	if hints == nil {
+		return nil
+	}
+	if c.hints == nil {
+		c.hints = info.New()
+	}
+	for _, key := range assertions {
+		if value, ok := hints.Bool(key); ok {
+			c.hints.Set(key, strconv.FormatBool(value))
+		}
+	}
+	if kinds, ok := hints.Get(assertedMemoryKindsKey); ok && !slices.ContainsFunc(splitKinds(kinds), unknownMemoryKind) {
+		c.hints.Set(assertedMemoryKindsKey, kinds)
+	}
+	return nil
+}
+
+// Info returns the hints in use.
+func (c *Comm) Info() *info.Info {
+	used := c.hints.Dup()
+	for _, key := range assertions {
+		value, _ := used.Get(key)
+		used.Set(key, cmp.Or(value, "false"))
+	}
+	used.Set(memoryKindsKey, c.MemoryKinds())
+	return used
+}
+
+// MemoryKinds returns the value of the hint mpi_memory_alloc_kinds for the communicator, and for
+// the windows and files made from it.
+func (c *Comm) MemoryKinds() string {
+	if s := c.Session(); s != nil {
+		return s.memoryKinds
+	}
+	return defaultMemoryKinds
+}
+
+func splitKinds(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func unknownMemoryKind(kind string) bool {
+	return !slices.Contains([]string{"system", "mpi", "mpi:alloc_mem", "mpi:win_allocate", "mpi:win_allocate_shared"}, kind)
+}
+
+// supportedMemoryKinds returns those of the requested kinds that are supported, and then the defaults.
+func supportedMemoryKinds(requested string) string {
+	kinds := slices.DeleteFunc(splitKinds(requested), unknownMemoryKind)
+	for _, kind := range splitKinds(defaultMemoryKinds) {
+		if !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return strings.Join(kinds, ",")
+}

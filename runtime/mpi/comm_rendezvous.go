@@ -1,0 +1,235 @@
+package mpi
+
+import (
+	"cmp"
+	"encoding/binary"
+
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/info"
+	"mpigo/runtime/mpierr"
+)
+
+// The constructors in this file join processes that are not all the members of one communicator,
+// so they cannot derive a context. A leader issues one. It travels in a context that follows from
+// the arguments, where calls with the same arguments are told apart by their order.
+
+// MaxStringTag is the length of the longest tag for CommFromGroup and IntercommFromGroups.
+const MaxStringTag = 1023
+
+// CreateGroup is Create for an intracommunicator, but collective over g alone.
+// The tag tells apart the calls of different threads.
+func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, error) {
+	if err := cmp.Or(c.needIntra(), checkMeetingTag(tag), c.checkSubgroup(g)); err != nil || g.rank == Undefined {
+		return nil, err
+	}
+	context, err := g.agreeOnContext(subcontext(textContext(c.context, "group"), uint64(tag)))
+	if err != nil {
+		return nil, err
+	}
+	g = c.local.derive(g.peers)
+	return c.child(g, g, context), nil
+}
+
+// CommFromGroup returns a communicator of g's members, who all call it with the same tag.
+// For the empty group it returns nil.
+func CommFromGroup(g *Group, tag string, hints *info.Info) (*Comm, error) {
+	if g.Size() == 0 {
+		return nil, nil
+	}
+	if err := cmp.Or(g.checkMember(), checkStringTag(tag)); err != nil {
+		return nil, err
+	}
+	context, err := g.agreeOnContext(textContext(0, tag))
+	if err != nil {
+		return nil, err
+	}
+	return g.process.newComm(g, context).withHints(hints)
+}
+
+// withHints ends a constructor that takes hints. c may be nil.
+func (c *Comm) withHints(hints *info.Info) (*Comm, error) {
+	if c == nil {
+		return nil, nil
+	}
+	if err := c.SetInfo(hints); err != nil {
+		c.release()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (g *Group) agreeOnContext(meeting uint64) (uint64, error) {
+	message, err := g.channel(meeting).spread(binary.LittleEndian.AppendUint64(nil, g.process.issueContext()), 0)
+	if err != nil {
+		return 0, err
+	}
+	return binary.LittleEndian.Uint64(message), nil
+}
+
+func (g *Group) channel(meeting uint64) *Comm {
+	return g.process.newChannel(g, g, textContext(meeting, encodeGroup(g)))
+}
+
+// CreateIntercomm joins c's group to a disjoint one, which makes the same call. The two leaders
+// meet in peer, under the tag; those arguments and remoteLeader count only in the leader.
+func (c *Comm) CreateIntercomm(leader int, peer *Comm, remoteLeader, tag int) (*Comm, error) {
+	if err := cmp.Or(c.needIntra(), checkLeader("local", leader, c.local), checkMeetingTag(tag)); err != nil {
+		return nil, err
+	}
+	inter, err := c.process.newChannel(c.local, c.local, c.nextContext()).bridge(leader, func() (*Comm, int, error) {
+		if peer == nil {
+			return nil, 0, mpierr.Comm.New("the leader needs a valid peer communicator")
+		}
+		meeting := subcontext(textContext(peer.context, "leaders"), uint64(tag))
+		return c.process.newChannel(peer.local, peer.remote, meeting), remoteLeader, checkLeader("remote", remoteLeader, peer.remote)
+	})
+	if err == nil {
+		inter.Handled = c.Handled
+	}
+	return inter, err
+}
+
+// IntercommFromGroups joins two disjoint groups, whose members all call it with the same tag.
+// remote and remoteLeader count only in the leader. If a group is empty, it returns nil.
+func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader int, tag string, hints *info.Info) (*Comm, error) {
+	if local.Size() == 0 || remote != nil && remote.Size() == 0 {
+		return nil, nil
+	}
+	if err := cmp.Or(local.checkMember(), checkLeader("local", leader, local), checkStringTag(tag)); err != nil {
+		return nil, err
+	}
+	meeting := textContext(1, tag)
+	inter, err := local.channel(meeting).bridge(leader, func() (*Comm, int, error) {
+		if remote == nil {
+			return nil, 0, mpierr.Group.New("the leader needs a valid remote group")
+		}
+		both := textContext(meeting, encodeGroup(local)) + textContext(meeting, encodeGroup(remote))
+		return local.process.newChannel(local, remote, both), remoteLeader, checkLeader("remote", remoteLeader, remote)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return inter.withHints(hints)
+}
+
+// bridge makes an intercommunicator whose local group is that of the channel c. The leader calls
+// find for the way to the other leader, and tells its group what it learns, or why it could not.
+func (c *Comm) bridge(leader int, find func() (way *Comm, rank int, err error)) (*Comm, error) {
+	var news []byte
+	if c.Rank() == leader {
+		news = packOutcome(c.meetLeader(find))
+	}
+	news, err := c.spread(news, leader)
+	if err == nil {
+		news, err = unpackOutcome(news)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := binary.LittleEndian.Uint64(news), binary.LittleEndian.Uint64(news[8:])
+	remote, err := decodeGroup(news[16:], c.local)
+	if err != nil {
+		return nil, err
+	}
+	if shared := c.local.Intersection(remote).Size(); shared > 0 {
+		return nil, mpierr.Comm.New("the two groups of an intercommunicator must be disjoint, but they share %d processes", shared)
+	}
+	return c.process.newIntercomm(c.local, remote, ours < theirs, min(ours, theirs)), nil
+}
+
+// meetLeader returns the context that this leader issued, the other's, and the other's group.
+func (c *Comm) meetLeader(find func() (*Comm, int, error)) ([]byte, error) {
+	way, rank, err := find()
+	if err != nil {
+		return nil, err
+	}
+	if c.local.has(way.remote.peers[rank]) {
+		return nil, mpierr.Rank.New("the remote leader, rank %d, is a member of the local group", rank)
+	}
+	context := binary.LittleEndian.AppendUint64(nil, c.process.issueContext())
+	sent, err := way.Isend(datatype.OfBytes(append(context[:8:8], encodeGroup(c.local)...)), rank, 0)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := way.receiveBytes(rank)
+	sent.Wait()
+	return append(context, theirs...), err
+}
+
+// packOutcome lets a leader's result or error travel to its group.
+func packOutcome(result []byte, err error) []byte {
+	if err != nil {
+		result = []byte(err.Error())
+	}
+	return append([]byte{byte(mpierr.ClassOf(err))}, result...)
+}
+
+func unpackOutcome(packed []byte) ([]byte, error) {
+	if class := mpierr.Class(packed[0]); class != mpierr.Success {
+		return nil, class.New("%s", packed[1:])
+	}
+	return packed[1:], nil
+}
+
+// spread returns root's message in every rank of a channel, by way of a binomial tree.
+func (c *Comm) spread(message []byte, root int) (_ []byte, err error) {
+	size := c.Size()
+	place, reach := (c.Rank()-root+size)%size, 1
+	for reach < size && place&reach == 0 {
+		reach <<= 1
+	}
+	if place > 0 {
+		message, err = c.receiveBytes((place - reach + root) % size)
+	}
+	for reach >>= 1; reach > 0 && err == nil; reach >>= 1 {
+		if place+reach < size {
+			err = c.Send(datatype.OfBytes(message), (place+reach+root)%size, 0)
+		}
+	}
+	return message, err
+}
+
+// receiveBytes receives a message of unknown length with tag 0.
+func (c *Comm) receiveBytes(source int) ([]byte, error) {
+	status, err := c.Probe(source, 0)
+	if err != nil {
+		return nil, err
+	}
+	message := make([]byte, status.Bytes)
+	_, err = c.Recv(datatype.OfBytes(message), source, 0)
+	return message, err
+}
+
+func (g *Group) checkMember() error {
+	switch {
+	case g.rank == Undefined:
+		return mpierr.Group.New("this process is not a member of the group")
+	case g.session != nil && g.session.closed.Load():
+		return mpierr.Group.New("the group's session has been finalised")
+	}
+	return nil
+}
+
+func checkLeader(which string, rank int, g *Group) error {
+	if rank < 0 || rank >= g.Size() {
+		return mpierr.Rank.New("the %s leader, %d, is not among the ranks 0 to %d", which, rank, g.Size()-1)
+	}
+	return nil
+}
+
+func checkMeetingTag(tag int) error {
+	switch {
+	case tag == AnyTag:
+		return mpierr.Tag.New("the tag cannot be MPI_ANY_TAG")
+	case tag < 0 || tag > MaxTag:
+		return mpierr.Tag.New("tag %d is outside 0 to %d", tag, MaxTag)
+	}
+	return nil
+}
+
+func checkStringTag(tag string) error {
+	if len(tag) > MaxStringTag {
+		return mpierr.Arg.New("the string tag has %d bytes; the limit is %d", len(tag), MaxStringTag)
+	}
+	return nil
+}

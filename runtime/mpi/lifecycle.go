@@ -1,0 +1,113 @@
+package mpi
+
+import (
+	"cmp"
+
+	"mpigo/runtime/mpierr"
+)
+
+// The phases of the world model.
+const (
+	fresh int32 = iota
+	initialized
+	finalized
+)
+
+// Init joins the job and makes World and Self. Every thread level is provided as required.
+// It is called outside the gate.
+func (p *Process) Init(required ThreadLevel) error {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	switch p.phase.Load() {
+	case initialized:
+		return mpierr.Other.New("MPI is already initialised; call MPI_Init once")
+	case finalized:
+		return mpierr.Other.New("MPI_Init cannot follow MPI_Finalize; sessions can be opened again")
+	}
+	if err := p.addUser(required); err != nil {
+		return err
+	}
+	p.level = required
+	p.world, p.self = p.newComm(p.jobGroup(), worldContext), p.newComm(p.selfGroup(), selfContext)
+	p.world.name, p.self.name = "MPI_COMM_WORLD", "MPI_COMM_SELF"
+	p.phase.Store(initialized)
+	return nil
+}
+
+// addUser counts in the world model or a session. Each of several may be used by a thread of its
+// own, whatever their levels. The lifecycle lock is held.
+func (p *Process) addUser(level ThreadLevel) error {
+	if err := p.join(); err != nil {
+		return err
+	}
+	if level == ThreadMultiple || p.users.Load() > 0 {
+		p.gate.Share()
+	}
+	p.users.Add(1)
+	return nil
+}
+
+// removeUser counts one out. The engine stays, for sessions to come.
+func (p *Process) removeUser(mayBeLast bool) error {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	if p.users.Add(-1) == 0 && (mayBeLast || p.exiting) {
+		return p.signOff()
+	}
+	return nil
+}
+
+func (p *Process) signOff() error {
+	if p.engine == nil || p.signedOff {
+		return nil
+	}
+	p.signedOff = true
+	return p.job.Close()
+}
+
+// Finalize ends the world model. It first deletes the attributes of Self and then those of World,
+// the newest first, while all of MPI still works. It is collective over World.
+func (p *Process) Finalize() error {
+	if err := p.CheckInitialized(); err != nil {
+		return err
+	}
+	selfErr := mpierr.On(p.self, p.self.attributes.discard(p.self))
+	worldErr := mpierr.On(p.world, p.world.attributes.discard(p.world))
+	if err := p.world.Barrier(); err != nil {
+		return err
+	}
+	p.engine.Flush()
+	p.phase.Store(finalized)
+	return cmp.Or(selfErr, worldErr, p.removeUser(true))
+}
+
+// Close says that the program is ending and will open no more sessions, so that the launcher can
+// be told once MPI is not live. A program that ends MPI with Finalize need not call it.
+func (p *Process) Close() error {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	if p.exiting = true; p.Live() {
+		return nil
+	}
+	return p.signOff()
+}
+
+// Initialized reports whether Init has been called.
+func (p *Process) Initialized() bool { return p.phase.Load() != fresh }
+
+// Finalized reports whether Finalize has been called.
+func (p *Process) Finalized() bool { return p.phase.Load() == finalized }
+
+// Live reports whether MPI may be used: between Init and Finalize, or while a session is open.
+func (p *Process) Live() bool { return p.users.Load() > 0 }
+
+// CheckInitialized returns an error unless the process is between Init and Finalize.
+func (p *Process) CheckInitialized() error {
+	switch p.phase.Load() {
+	case fresh:
+		return mpierr.Other.New("called before MPI_Init")
+	case finalized:
+		return mpierr.Other.New("called after MPI_Finalize")
+	}
+	return nil
+}
