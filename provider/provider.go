@@ -55,3 +55,56 @@ type Copier interface {
 	// Write copies to an address in the peer.
 	Write(address uint64, from []byte) error
 }
+
+// A Remote is a link on which each frame costs a system call or a trip through a network card,
+// so that few large frames beat many small ones and a handshake is dear.
+type Remote interface {
+	// EagerLimit returns the size up to which a message is best sent without a handshake.
+	EagerLimit() int
+}
+
+// MaxBody is the length of the longest body that a Streamer takes.
+const MaxBody = 1 << 30
+
+// A Streamer is a link that sends straight from the caller's memory. The peer's Sink must be a BodySink.
+type Streamer interface {
+	// Stream sends head as a frame and body right after it, or returns false if the link is
+	// full for now. The link reads body until Streaming returns false.
+	Stream(head, body []byte) bool
+	// Streaming reports whether the link still needs the last body.
+	Streaming() bool
+}
+
+// A BodySink takes a Streamer's bodies. Each follows its head, in pieces of any length and
+// alignment, before any other frame of that peer. The results mean what Deliver's does.
+type BodySink interface {
+	Sink
+	// Space returns the memory where the next bytes of the body belong, or nil if there is none.
+	Space(peer int) []byte
+	// Filled says that the next n bytes are now at the start of that memory.
+	Filled(peer, n int) (more bool)
+	// Pour is given the next bytes, which are valid until it returns.
+	Pour(peer int, piece []byte) (more bool)
+}
+
+// A Region is how a peer names memory that was exposed to it.
+type Region struct{ Address, Key uint64 }
+
+// A Fetcher is a link whose peer can read exposed memory in the background, as with a fabric's RMA.
+type Fetcher interface {
+	// Expose lets the peer read data until conceal is called. After an error the caller sends frames instead.
+	Expose(data []byte) (r Region, conceal func(), err error)
+	// Fetch starts to copy from the peer's region. A later Poll calls done, which may send but
+	// not poll. After an error the caller asks for frames instead.
+	Fetch(r Region, into []byte, done func()) error
+}
+
+// A Network is a provider whose Poll is dear, and whose frames may be lost if the process exits too soon.
+type Network interface {
+	Provider
+	// Describe names the provider and what it runs on, for the banner.
+	Describe() string
+	// Settle reports whether all that was committed would arrive if the process exited now, and
+	// lets peers know that it may. The caller polls until it does, and may send again afterwards.
+	Settle() bool
+}

@@ -1,0 +1,71 @@
+package tcp
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// grace is how long the launcher has to end the job for a rank that has died, which it explains better.
+const grace = 2 * time.Second
+
+// A loss is a peer whose going the directory has yet to hear of.
+type loss struct {
+	link *link
+	due  time.Time
+}
+
+func (l *link) lose(cause error) {
+	p, due := l.provider, time.Now()
+	if card, err := p.directory.Card(l.peer); err == nil {
+		cause = fmt.Errorf("rank %d on host %s is out of reach: %w", card.ID.Rank, card.HostName, cause)
+		if card.ID.Job == p.card.ID.Job {
+			due = due.Add(min(grace, p.timeout/4))
+		}
+	}
+	l.drop(cause)
+	p.losses = append(p.losses, loss{l, due})
+}
+
+// keepTime does what no socket's readiness prompts, and reports whether a peer was lost.
+func (p *Provider) keepTime(now time.Time) (lost bool) {
+	for i := len(p.dialing) - 1; i >= 0; i-- {
+		p.dialing[i].dialer.advance(now)
+	}
+	if now.After(p.nextCheck) {
+		p.nextCheck = now.Add(min(time.Second, p.timeout/4))
+		p.checkSilence(now)
+	}
+	p.losses = slices.DeleteFunc(p.losses, func(l loss) bool {
+		if now.Before(l.due) {
+			return false
+		}
+		if lost = true; p.fault == nil {
+			p.fault = p.directory.Lost(l.link.peer, l.link.cause)
+		}
+		return true
+	})
+	return lost
+}
+
+func (p *Provider) checkSilence(now time.Time) {
+	for len(p.strangers) > 0 && now.Sub(p.strangers[0].since) > p.timeout {
+		if s := p.strangers[0]; !s.serve(nil) && len(p.strangers) > 0 && p.strangers[0] == s {
+			s.dismiss("it stayed silent")
+		}
+	}
+	for i := len(p.open) - 1; i >= 0; i-- {
+		if l := p.open[i]; l.socket.unanswered(p.timeout) {
+			l.end(unix.ETIMEDOUT)
+		}
+	}
+	for _, l := range p.dialing {
+		for _, a := range slices.Clone(l.dialer.attempts) {
+			if a.hello != nil && a.socket.unanswered(p.timeout) {
+				a.fail(unix.ETIMEDOUT)
+			}
+		}
+	}
+}
