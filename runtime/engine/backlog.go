@@ -68,7 +68,7 @@ const bulkPiece = 32 << 10
 func (e *Engine) push(p *Peer) (moved bool) {
 	for ; !p.ordered.empty(); moved = true {
 		next := *p.ordered.first()
-		if next.send == nil && !p.write(next.frame, nil) || next.send != nil && !e.launch(next.send) {
+		if next.send == nil && !p.write(next.frame, nil) || next.send != nil && !e.launchAnywhere(next.send) {
 			e.noteBacklog(p)
 			return moved
 		}
@@ -78,7 +78,7 @@ func (e *Engine) push(p *Peer) (moved bool) {
 	}
 	for ; !p.bulk.empty(); moved = true {
 		next := p.bulk.first()
-		if before := next.offset; !next.stream(bulkPiece) {
+		if before := next.offset; !e.supplyShare(next) {
 			e.noteBacklog(p)
 			return moved || next.offset != before
 		}
@@ -113,7 +113,7 @@ func (e *Engine) pushBacklogs() (moved bool) {
 func (p *Peer) Congested() bool { return !p.ordered.empty() || !p.bulk.empty() }
 
 // Flush waits until every backlog has gone into its link and every matched transfer has ended,
-// those whose requests were freed too.
+// those whose requests were freed too, and until all would arrive if the process exited.
 func (e *Engine) Flush() {
 	needs := func() (needs []Need) {
 		for _, p := range e.backlogged {
@@ -126,5 +126,5 @@ func (e *Engine) Flush() {
 		}
 		return needs
 	}
-	e.Await(func() bool { return len(needs()) == 0 }, needs)
+	e.Await(func() bool { return len(needs()) == 0 && e.settled() }, needs)
 }

@@ -68,6 +68,9 @@ type Engine struct {
 	spareRequests []*Request
 	satisfied     bool // a request that somebody waits for has completed in this poll
 	waiting       waiters
+
+	networks []provider.Network
+	heads    heads
 }
 
 // New returns an engine that owns the providers of config.
@@ -82,7 +85,9 @@ func New(config Config) (*Engine, error) {
 		transfers:   make(map[uint64]*Request),
 	}
 	e.self.stir = e.Stir
-	return e, e.waiting.init(config)
+	err := e.waiting.init(config)
+	e.paceNetworks()
+	return e, err
 }
 
 // Close releases the providers. Call Flush first.
@@ -109,6 +114,7 @@ type Peer struct {
 	opening    *Request // the receive of the eager message that is arriving in pieces
 	early      *Message // or the message itself, if it has no receive yet
 	noDirect   bool     // a direct copy has failed
+	remote     *remote  // nil unless the link crosses a network
 }
 
 // Peer returns the peer with this number. It costs no connection.
@@ -136,5 +142,5 @@ func (e *Engine) dial(p *Peer) {
 	if err != nil {
 		e.config.Fatal(fmt.Errorf("cannot reach rank %d: %w", p.ID, err))
 	}
-	p.maxFrame = p.link.MaxFrame()
+	p.maxFrame, p.remote = p.link.MaxFrame(), e.newRemote(p.link)
 }

@@ -17,6 +17,8 @@ const (
 	withdrawnFrame                 // control: it is cancelled
 	creditFrame                    // control: this many more bytes may be sent eagerly
 	activeFrame                    // a word, then an active message
+	streamFrame                    // control: a body with these bytes follows
+	exposedFrame                   // exposedOffer: an offer whose message the receiver may read
 )
 
 // A header is 24 bytes, which leaves 32 for data in the first cache line of a ring.
@@ -53,6 +55,7 @@ var shortestFrame = [256]int{
 	eagerFrame: headerSize, openingFrame: offerSize, offerFrame: offerSize, withdrawFrame: offerSize,
 	acceptFrame: controlSize, takenFrame: controlSize, dataFrame: controlSize, writtenFrame: controlSize,
 	withdrawnFrame: controlSize, creditFrame: controlSize, activeFrame: wordSize,
+	streamFrame: controlSize, exposedFrame: controlSize,
 }
 
 // front views the start of a frame, which is long enough, as a T.

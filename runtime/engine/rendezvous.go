@@ -34,9 +34,11 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 	case p.ID == e.config.Rank:
 		datatype.Copy(r.buffer, e.transfers[sender].buffer)
 		taken = r.Size
+	case e.fetchExposed(r, sender):
 	default:
 		taken += e.fetch(r, sender, address, wanted)
 	}
+	p.forgetOffer(sender)
 	if taken > 0 || r.Size == 0 {
 		e.sendControl(p, takenFrame, control{sender: sender, length: taken})
 	}
@@ -74,6 +76,9 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 		p.credit += c.length
 		return true
 	}
+	if k == streamFrame || k == exposedFrame {
+		return e.onRemoteFrame(p, k, c)
+	}
 	if k == writtenFrame {
 		r := e.transfers[c.receiver]
 		if r == nil || r.Peer != p || r.state != receiving || c.length <= 0 || c.length > r.missing {
@@ -87,6 +92,7 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 		return false
 	}
 	r.state = sending
+	p.conceal(c.sender)
 	switch k {
 	case withdrawnFrame:
 		e.cancelled(r)
@@ -119,6 +125,7 @@ func (e *Engine) onWithdraw(p *Peer, o *offer) {
 	for m := range e.Unexpected() {
 		if m.Peer == p && m.sender == o.sender {
 			e.unexpected.remove(m)
+			p.forgetOffer(o.sender)
 			e.repay(p, len(m.data))
 			e.unexpected.recycle(m)
 			e.sendControl(p, withdrawnFrame, control{sender: o.sender})

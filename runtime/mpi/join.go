@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"fmt"
 	"runtime"
 
 	"mpigo/provider"
@@ -42,11 +43,39 @@ func (p *Process) join() (err error) {
 	return err
 }
 
+// openProviders costs one fence, and a second if the job needs a network.
 func (p *Process) openProviders() (err error) {
-	if p.config.Provider != nil {
+	n, oneHost := &p.network, !severalHosts(p.place.Hosts)
+	if n.process = p; p.config.Provider != nil {
 		p.providers = []provider.Provider{p.config.Provider}
 		return nil
 	}
+	n.onMachine = len(p.place.Neighbours())
+	if n.choice, err = choose(p.settings); err != nil {
+		return err
+	}
+	if p.place.Hosts, err = withFakeHosts(p.place.Hosts, p.settings); err != nil {
+		return err
+	}
+	networked := !n.choice.shm || severalHosts(p.place.Hosts)
+	if networked && len(n.choice.networks) == 0 {
+		return fmt.Errorf("%s: shared memory cannot join the job's hosts; add tcp or ofi, as in MPIGO_PROVIDER=shm,tcp", n.choice.why)
+	}
+	if err := n.announce(); err != nil {
+		return err
+	}
+	if n.choice.shm {
+		err = p.openSharedMemory()
+	} else {
+		err = p.job.Fence()
+	}
+	if err == nil && (networked || p.settings.Bool(remoteJobs)) {
+		err = n.open(oneHost)
+	}
+	return err
+}
+
+func (p *Process) openSharedMemory() (err error) {
 	neighbours := p.place.Neighbours()
 	if p.shared, err = p.shareMemory(neighbours); err == nil {
 		p.providers = []provider.Provider{shm.New(p.shared, neighbours, p.settings)}
@@ -54,7 +83,12 @@ func (p *Process) openProviders() (err error) {
 	return err
 }
 
-func (p *Process) route(int) (provider.Provider, error) { return p.providers[0], nil }
+func (p *Process) route(peer int) (provider.Provider, error) {
+	if p.config.Provider != nil || p.shared != nil && p.HostRank(peer) >= 0 {
+		return p.providers[0], nil
+	}
+	return p.network.route(peer)
+}
 
 // shareMemory has the first rank of each host make the arena and hand it to the others.
 func (p *Process) shareMemory(neighbours []int) (*shmem.Host, error) {
@@ -104,7 +138,7 @@ func (p *Process) crowded() bool {
 	if unix.SchedGetaffinity(unix.Getppid(), &launchers) == nil {
 		cores = max(cores, launchers.Count())
 	}
-	return p.config.Provider != nil || len(p.place.Neighbours()) > cores
+	return p.config.Provider != nil || p.network.onMachine > cores
 }
 
 // fail ends the job for a fault that no caller could mend.

@@ -30,6 +30,8 @@ type Config struct {
 	Job      boot.Job
 	Provider provider.Provider
 	Sleeper  engine.Sleeper
+	// OpenFabric, if set, makes provider ofi available.
+	OpenFabric provider.OpenFabric
 	// Exit ends the process after an abort; nil means os.Exit.
 	Exit func(status int)
 }
@@ -51,6 +53,7 @@ type Process struct {
 	shared    *shmem.Host
 	hostRanks map[int]int
 	providers []provider.Provider
+	network   network
 	level     ThreadLevel
 
 	users     atomic.Int32 // the world model, if it is live, and the open sessions

@@ -1,0 +1,51 @@
+package provider
+
+import "mpigo/runtime/tool"
+
+// These settings concern libfabric, but are declared here because programs without cgo choose by them too.
+var (
+	// FabricProvider names libfabric's provider.
+	FabricProvider = tool.Declare(tool.Setting{
+		Name: "OFI_PROVIDER", Kind: tool.Text, Aliases: []string{"I_MPI_OFI_PROVIDER", "FI_PROVIDER"}, Verbosity: tool.UserBasic,
+		Help: "The provider that libfabric is to use, such as verbs, efa, cxi or tcp. Unset, it takes its best.",
+	})
+	// FabricLibrary names libfabric's file.
+	FabricLibrary = tool.Declare(tool.Setting{
+		Name: "OFI_LIBRARY", Kind: tool.Text, Default: "libfabric.so.1", Aliases: []string{"I_MPI_OFI_LIBRARY"}, Verbosity: tool.UserDetail,
+		Help: "The libfabric to load: a path, or a name for the dynamic linker to find.",
+	})
+	// FabricEagerLimit is the size of its buffers.
+	FabricEagerLimit = tool.Declare(tool.Setting{
+		Name: "OFI_EAGER_LIMIT", Kind: tool.Bytes, Default: "64K", Min: 8 << 10, Max: 1 << 20, Verbosity: tool.TunerBasic,
+		Help: "Messages up to this size go through libfabric in one buffer, without waiting for their receive; " +
+			"longer ones are read by RMA. The same in all ranks.",
+	})
+)
+
+// A FabricConfig describes the process that opens a Fabric.
+type FabricConfig struct {
+	Rank     int
+	Settings *tool.Settings
+	// Token is a secret of the job. A message without it is dropped unread.
+	Token uint64
+	// OneHost says that the job needs no more than the loopback interface.
+	OneHost bool
+	// HardwareOnly refuses the providers that run over the kernel's sockets.
+	HardwareOnly bool
+	// Address returns what a peer's Fabric gave as its own.
+	Address func(peer int) (string, error)
+	// Host returns the name of a peer's host, for errors.
+	Host func(peer int) string
+}
+
+// A Fabric is a network that needs cgo, and so is handed to the runtime from above.
+type Fabric interface {
+	Network
+	// Address returns what peers need to reach this process.
+	Address() string
+	// Reaches reports whether a peer with this address is on the same kind of fabric.
+	Reaches(address string) bool
+}
+
+// An OpenFabric loads a fabric's library and opens this process's end.
+type OpenFabric func(FabricConfig) (Fabric, error)

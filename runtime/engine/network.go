@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"mpigo/provider"
+)
+
+// networkSpins replaces spins where each poll is a system call.
+const networkSpins = 400
+
+// AddProvider has the engine poll a provider that was opened after it.
+func (e *Engine) AddProvider(p provider.Provider) {
+	e.config.Providers = append(slices.Clip(e.config.Providers), p)
+	e.paceNetworks()
+	e.Stir()
+}
+
+// AddPeer returns the number for a process of another job, which Route must know from now on.
+func (e *Engine) AddPeer() int {
+	e.peers = append(e.peers, nil)
+	return len(e.peers) - 1
+}
+
+// paceNetworks keeps a network's dear polls from slowing the other providers' cheap ones.
+func (e *Engine) paceNetworks() {
+	providers := slices.Clone(e.config.Providers)
+	for i, p := range providers {
+		network, ok := p.(provider.Network)
+		if _, paced := p.(*pacedNetwork); !ok || paced {
+			continue
+		}
+		if !slices.Contains(e.networks, network) {
+			e.networks = append(e.networks, network)
+		}
+		if len(providers) > 1 {
+			providers[i] = &pacedNetwork{Network: network, epoch: time.Now()}
+		}
+		e.waiting.spins = min(e.waiting.spins, networkSpins*len(providers))
+	}
+	e.config.Providers = providers
+}
+
+// settled reports whether the process could exit without losing what it has sent.
+func (e *Engine) settled() bool {
+	settled := true
+	for _, network := range e.networks {
+		settled = network.Settle() && settled
+	}
+	return settled
+}
+
+// A pacedNetwork rests after a poll that found nothing, for a multiple of what such a poll costs.
+// The multiple grows while the network stays quiet. It goes by the clock and not by a count,
+// since a program may poll just once in a long while.
+type pacedNetwork struct {
+	provider.Network
+	epoch time.Time
+	next  time.Duration // since the epoch
+	cost  time.Duration // of the cheapest idle poll
+	idle  int           // polls in a row
+	armed bool
+}
+
+const (
+	idlePollsPerStep = 16
+	longestRest      = 32 // in polls' costs
+)
+
+func (n *pacedNetwork) Poll(sink provider.Sink) (busy bool, err error) {
+	start := time.Since(n.epoch)
+	if start < n.next && !n.armed {
+		return false, nil
+	}
+	if busy, err = n.Network.Poll(sink); busy {
+		n.idle = 0
+		return busy, err
+	}
+	end := time.Since(n.epoch)
+	if n.idle++; n.cost == 0 || end-start < n.cost {
+		n.cost = min(end-start, time.Microsecond)
+	}
+	n.next = end + n.cost*time.Duration(min(1+n.idle/idlePollsPerStep, longestRest))
+	return false, err
+}
+
+func (n *pacedNetwork) Arm() int {
+	n.armed = true
+	return n.Network.Arm()
+}
+
+func (n *pacedNetwork) Disarm(readable bool) {
+	n.armed, n.next = false, 0
+	n.Network.Disarm(readable)
+}

@@ -1,0 +1,194 @@
+package engine
+
+import "mpigo/provider"
+
+// A remote is what the engine keeps for a peer whose link is a provider.Remote. There a longer
+// eager message goes in one piece, and contiguous data is streamed or fetched and never copied.
+type remote struct {
+	eagerLimit int
+
+	streamer provider.Streamer // or nil
+	eagerOut bool              // the send at the front of the ordered queue is being streamed
+	bulkOut  int               // bytes of the share at the front of the bulk queue that are
+	inflow   control           // what is left of the accepted data that the peer is streaming
+
+	fetcher provider.Fetcher           // or nil
+	exposed map[uint64]func()          // how to conceal each send that the peer may read
+	offered map[uint64]provider.Region // the peer's sends that may be read
+}
+
+// streamPiece bounds how long other frames wait behind a body.
+const streamPiece = 8 << 20
+
+func (e *Engine) newRemote(link provider.Link) *remote {
+	far, ok := link.(provider.Remote)
+	if !ok {
+		return nil
+	}
+	w := &remote{eagerLimit: far.EagerLimit()}
+	if e.config.Settings.Value(eagerLimit).Source != "default" {
+		w.eagerLimit = e.eagerLimit
+	}
+	w.streamer, _ = link.(provider.Streamer)
+	if w.fetcher, ok = link.(provider.Fetcher); ok {
+		w.exposed, w.offered = map[uint64]func(){}, map[uint64]provider.Region{}
+	}
+	return w
+}
+
+// launchAnywhere is launch for a peer that may be remote.
+func (e *Engine) launchAnywhere(r *Request) bool {
+	if r.Peer.remote == nil || r.Size <= piece {
+		return e.launch(r)
+	}
+	return e.launchRemote(r)
+}
+
+func (e *Engine) launchRemote(r *Request) bool {
+	p, w := r.Peer, r.Peer.remote
+	data, contiguous := r.buffer.Contiguous()
+	eager := r.state == queued && r.Size <= w.eagerLimit && p.credit >= r.Size+messageCost
+	switch {
+	case w.eagerOut:
+	case eager && contiguous && w.streamer != nil:
+		head := &e.heads.offer
+		if *head = (offer{header: r.Envelope.header(openingFrame), size: r.Size}); !w.streamer.Stream(bytesOf(head), data) {
+			return false
+		}
+		p.credit -= r.Size + messageCost
+		r.state, w.eagerOut = opening, true
+	case eager && headerSize+r.Size <= p.maxFrame:
+		return e.sendInOneFrame(r)
+	case contiguous && w.fetcher != nil:
+		return e.sendExposed(r, data)
+	default:
+		return e.sendOffer(r)
+	}
+	w.eagerOut = w.streamer.Streaming()
+	return !w.eagerOut
+}
+
+func (e *Engine) sendInOneFrame(r *Request) bool {
+	p := r.Peer
+	frame := p.link.Reserve(headerSize + r.Size)
+	if frame == nil {
+		return false
+	}
+	*front[header](frame) = r.Envelope.header(eagerFrame)
+	r.buffer.Pack(frame[headerSize:], 0)
+	p.link.Commit()
+	p.credit -= r.Size + messageCost
+	return true
+}
+
+// supplyShare moves accepted data into the link while there is room, and reports whether it is all gone.
+func (e *Engine) supplyShare(s *share) bool {
+	w := s.send.Peer.remote
+	if w == nil {
+		return s.stream(bulkPiece)
+	}
+	data, contiguous := s.send.buffer.Contiguous()
+	if !contiguous || w.streamer == nil {
+		return s.stream(s.send.Peer.maxFrame)
+	}
+	for w.bulkOut == 0 || !w.streamer.Streaming() {
+		if s.offset, w.bulkOut = s.offset+w.bulkOut, 0; s.offset == s.end {
+			return true
+		}
+		head, n := &e.heads.control, min(streamPiece, s.end-s.offset)
+		*head = control{word: uint64(streamFrame), receiver: s.receiver, offset: s.offset, length: n}
+		if !w.streamer.Stream(bytesOf(head), data[s.offset:][:n]) {
+			break
+		}
+		w.bulkOut = n
+	}
+	return false
+}
+
+// heads is room for the frames that lead bodies, which would otherwise be allocated.
+type heads struct {
+	offer   offer
+	control control
+}
+
+// onRemoteFrame takes the frames that only remote peers send, and reports whether one made sense.
+func (e *Engine) onRemoteFrame(p *Peer, k kind, c *control) bool {
+	if p.link == nil {
+		e.dial(p)
+	}
+	switch w := p.remote; {
+	case w == nil:
+		return false
+	case k == streamFrame:
+		w.inflow = *c
+		return c.receiver != 0 && c.length > 0
+	case w.fetcher == nil:
+		return false
+	default:
+		o := front[exposedOffer](bytesOf(c))
+		w.offered[o.sender] = provider.Region{Address: o.address, Key: o.key}
+		return e.onOffer(p, &o.offer, nil)
+	}
+}
+
+// arriving says where the peer's body goes: where its stream frame said, or else into the eager message being opened.
+func (p *Peer) arriving() control {
+	switch {
+	case p.remote != nil && p.remote.inflow.length > 0:
+		return p.remote.inflow
+	case p.opening != nil:
+		return control{offset: p.opening.Size - p.opening.missing, length: p.opening.missing}
+	}
+	return control{}
+}
+
+func (p *Peer) arrived(n int) {
+	if w := p.remote; w != nil && w.inflow.length > 0 {
+		w.inflow.offset, w.inflow.length = w.inflow.offset+n, w.inflow.length-n
+	}
+}
+
+func (e *Engine) receiverOf(p *Peer, c control) *Request {
+	if c.receiver == 0 {
+		return p.opening
+	}
+	return e.transfers[c.receiver]
+}
+
+// Space returns the part of a contiguous receive buffer that the peer's body is to fill.
+func (s *sink) Space(peer int) []byte {
+	e := (*Engine)(s)
+	p := e.Peer(peer)
+	c := p.arriving()
+	r := e.receiverOf(p, c)
+	if r == nil || r.Peer != p || r.state != receiving || c.length > r.missing {
+		return nil
+	}
+	if data, ok := r.buffer.Contiguous(); ok && uint(c.offset) < uint(len(data)) {
+		return data[c.offset:min(len(data), c.offset+c.length)]
+	}
+	return nil
+}
+
+// Filled accounts for bytes that have been read into the Space.
+func (s *sink) Filled(peer, n int) bool {
+	e := (*Engine)(s)
+	p := e.Peer(peer)
+	r := e.receiverOf(p, p.arriving())
+	if p.arrived(n); r == p.opening && n == r.missing {
+		p.opening = nil
+	}
+	e.account(r, n)
+	return !e.satisfied
+}
+
+// Pour takes a piece of a body as it would a data frame's.
+func (s *sink) Pour(peer int, piece []byte) bool {
+	e := (*Engine)(s)
+	p := e.Peer(peer)
+	c := p.arriving()
+	if p.arrived(len(piece)); !e.onData(p, &c, piece) {
+		return s.Deliver(peer, nil) // which ends the job
+	}
+	return !e.satisfied
+}
