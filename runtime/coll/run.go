@@ -1,77 +1,240 @@
 package coll
 
 import (
-	"cmp"
+	"slices"
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/reduce"
 )
 
-// A run is a plan being carried out.
-type run struct {
-	team    *Team
-	steps   []step // those still to do
-	buffers [areas]datatype.Buffer
-	op      *reduce.Op
-	tag     int32
-	pending []*engine.Request
-	err     error
+// A Run is a plan being carried out on the buffers of one call.
+type Run struct {
+	team   *Team
+	call   Call
+	plan   *plan
+	choice choice
+	stamp  stamp
+	tag    int32
+	layout layout
+
+	next     int // the step to do
+	round    int
+	pending  []transfer
+	settled  int // how many of them are known to be done
+	running  bool
+	err      error
+	patience patience
+
+	reached func() bool // bound once, so that waiting allocates nothing
+	needs   func() []engine.Need
 }
 
-func (t *Team) newPlan() *plan { return &plan{rank: t.Rank, size: t.Members.Size()} }
+// A transfer is a send or receive that has been started.
+type transfer struct {
+	request *engine.Request
+	step    *step
+	size    int
+}
 
-func (t *Team) execute(p *plan, in, out datatype.Buffer, op *reduce.Op) error {
-	p.await()
-	r := run{team: t, steps: p.steps, op: op, tag: t.nextTag()}
-	r.buffers = [areas]datatype.Buffer{in, out, datatype.Scratch(p.scratch, out.Type)}
-	t.Engine.Await(r.advance, r.needs)
-	return r.err
+func (t *Team) newRun(c *Call, how choice, s stamp, tag int32) *Run {
+	var r *Run
+	if last := len(t.spareRuns) - 1; last >= 0 {
+		r, t.spareRuns = t.spareRuns[last], t.spareRuns[:last]
+	} else {
+		r = new(Run)
+		r.reached, r.needs = r.advance, r.Needs
+	}
+	r.team, r.call, r.plan, r.choice, r.stamp, r.tag = t, *c, t.planFor(c, how), how, s, tag
+	r.measure()
+	return r
+}
+
+// Recycle lets a later call reuse a run that is done. It must not be touched again.
+func (r *Run) Recycle() {
+	if s := r.team.Station; !r.running {
+		r.team, r.plan, r.err = nil, nil, nil
+		s.spareRuns = append(s.spareRuns, r)
+	}
+}
+
+// Done reports whether the run has finished, or has not been launched.
+func (r *Run) Done() bool { return !r.running }
+
+// Err returns the outcome of a run that is done.
+func (r *Run) Err() error { return r.err }
+
+// complete runs a blocking call and recycles r.
+func (r *Run) complete() error {
+	r.begin()
+	r.team.Engine.Await(r.reached, r.needs)
+	err := r.err
+	r.Recycle()
+	return err
+}
+
+// Launch starts the run, which then goes on during the engine's progress.
+func (r *Run) Launch() {
+	t := r.team
+	t.active = append(t.active, r)
+	if r.begin(); !r.advance() {
+		t.Engine.Drive((*task)(r))
+	}
+}
+
+type task Run
+
+func (t *task) Step() (moved, finished bool) {
+	r := (*Run)(t)
+	before := r.next
+	finished = r.advance()
+	return r.next != before, finished
+}
+
+func (r *Run) begin() {
+	r.next, r.round, r.running, r.err, r.patience = 0, 0, true, nil, patience{}
+	r.borrowScratch()
+	if r.team.Observer != nil {
+		r.observeChoice()
+	}
+	if err := r.team.checkOwnSizes(&r.call); err != nil {
+		r.fail(err, nil)
+	}
 }
 
 // advance does the steps that need no waiting, and reports whether those were all.
-func (r *run) advance() bool {
-	for ; len(r.steps) > 0; r.steps = r.steps[1:] {
-		switch s, t := &r.steps[0], r.team; s.verb {
-		case send:
-			t.Engine.Send(r.newRequest(), t.Members.Peer(s.peer), r.envelope(t.Rank), r.buffer(s.from), false)
-		case receive:
-			t.Engine.Receive(r.newRequest(), r.envelope(s.peer), r.buffer(s.to))
-		case combine:
-			r.op.Apply(r.buffer(s.from), r.buffer(s.to))
-		case move:
-			datatype.Copy(r.buffer(s.to), r.buffer(s.from))
-		case await:
-			if !r.collect() {
-				return false
-			}
+func (r *Run) advance() bool {
+	if !r.running {
+		return true
+	}
+	for steps := r.plan.steps; r.next < len(steps); {
+		s := &steps[r.next]
+		if s.verb != await {
+			r.next++
+			r.do(s)
+		} else if !r.collect() {
+			return false
+		} else if r.err == nil {
+			r.next, r.round = r.next+1, r.round+1
 		}
 	}
+	if r.err != nil && !r.collect() {
+		return false
+	}
+	r.end()
 	return true
 }
 
-func (r *run) collect() bool {
-	for ; len(r.pending) > 0 && r.pending[0].Done(); r.pending = r.pending[1:] {
-		r.err = cmp.Or(r.err, r.pending[0].Truncation())
-		r.team.Engine.Recycle(r.pending[0])
+func (r *Run) do(s *step) {
+	t := r.team
+	if t.Observer != nil {
+		r.observeStep(s)
 	}
-	return len(r.pending) == 0
+	switch s.verb {
+	case send:
+		b := r.buffer(s.from)
+		if r.plan.sparse && b.Size() == 0 {
+			return
+		}
+		if peer, v := t.peer(s), r.envelope(t.rank, s); !t.Engine.TrySend(peer, v, b) {
+			t.Engine.Send(r.start(s, b), peer, v, b, false)
+		}
+	case receive:
+		if b := r.buffer(s.to); !r.plan.sparse || b.Size() > 0 {
+			t.Engine.Receive(r.start(s, b), r.envelope(s.peer, s), b)
+		}
+	case combine:
+		combineInto(r.call.Op, r.buffer(s.to), r.buffer(s.from), r.buffer(s.with))
+	case move:
+		copyUnlessSame(r.buffer(s.to), r.buffer(s.from))
+	}
 }
 
-func (r *run) needs() (needs []engine.Need) {
-	for _, request := range r.pending {
-		needs = append(needs, request.Needs()...)
+// combineInto sets to = a op b. If to is a, b may be overwritten.
+func combineInto(op *reduce.Op, to, a, b datatype.Buffer) {
+	switch {
+	case to.Size() == 0:
+	case to.Base == b.Base:
+		op.Apply(a, to)
+	case to.Base == a.Base:
+		op.Apply(a, b)
+		datatype.Copy(to, b)
+	default:
+		datatype.Copy(to, b)
+		op.Apply(a, to)
+	}
+}
+
+func copyUnlessSame(to, from datatype.Buffer) {
+	if to.Base != from.Base || to.Type != from.Type {
+		datatype.Copy(to, from)
+	}
+}
+
+func (t *Team) peer(s *step) *engine.Peer {
+	if s.remote {
+		return t.remote.Peer(s.peer)
+	}
+	return t.local.Peer(s.peer)
+}
+
+// fromAcross marks the source of a message between the groups of an intercommunicator,
+// which number their ranks alike.
+const fromAcross = 1 << 30
+
+func (r *Run) envelope(source int, s *step) engine.Envelope {
+	if s.remote {
+		source |= fromAcross
+	}
+	return engine.Envelope{Context: r.team.context, Source: int32(source), Tag: r.tag, Stamp: uint64(r.stamp)}
+}
+
+func (r *Run) start(s *step, b datatype.Buffer) *engine.Request {
+	request := r.team.Engine.NewRequest()
+	r.pending = append(r.pending, transfer{request, s, b.Size()})
+	return request
+}
+
+// collect reports whether all transfers are done.
+func (r *Run) collect() bool {
+	for ; r.settled < len(r.pending); r.settled++ {
+		x := &r.pending[r.settled]
+		if !x.request.Done() {
+			if r.patience.exhausted() {
+				r.inspect()
+			}
+			return false
+		}
+		r.verify(x)
+	}
+	for _, x := range r.pending {
+		r.team.Engine.Recycle(x.request)
+	}
+	r.pending, r.settled = r.pending[:0], 0
+	return true
+}
+
+func (r *Run) end() {
+	t := r.team
+	r.returnScratch()
+	if r.running = false; r.stamp.mode() != Blocking {
+		i := slices.Index(t.active, r)
+		t.active = slices.Delete(t.active, i, i+1)
+	} else if r.err == nil && r.tag&setUpTag == 0 {
+		r.err = t.sweep()
+	}
+	if t.Observer != nil {
+		r.observe(Event{Action: Finished})
+	}
+}
+
+// Needs says what the run waits for.
+func (r *Run) Needs() (needs []engine.Need) {
+	for _, x := range r.pending {
+		for _, need := range x.request.Needs() {
+			need.Peer = r.team.peer(x.step)
+			needs = append(needs, need)
+		}
 	}
 	return needs
-}
-
-func (r *run) buffer(s span) datatype.Buffer { return r.buffers[s.area].Items(s.first, s.count) }
-
-func (r *run) envelope(source int) engine.Envelope {
-	return engine.Envelope{Context: r.team.Context, Source: int32(source), Tag: r.tag}
-}
-
-func (r *run) newRequest() *engine.Request {
-	r.pending = append(r.pending, r.team.Engine.NewRequest())
-	return r.pending[len(r.pending)-1]
 }

@@ -1,7 +1,9 @@
 // Package coll holds the collective algorithms and the table that chooses among them.
 //
 // An algorithm is written once, as a function that lists one rank's steps in a plan. A plan is
-// immutable and holds no addresses; a Run carries it out on the buffers of one call.
+// immutable and holds neither addresses nor counts; a Run carries it out on the buffers of one
+// call, whether blocking, nonblocking or persistent. Blocking calls within one host also have a
+// path without messages: the board.
 package coll
 
 import (
@@ -10,7 +12,7 @@ import (
 	"mpigo/runtime/tool"
 )
 
-// Members are the processes of a team, by rank.
+// Members are the processes of a group, by rank.
 type Members interface {
 	Size() int
 	Peer(rank int) *engine.Peer
@@ -18,20 +20,117 @@ type Members interface {
 	Host(rank int) int
 }
 
-// A Team is the collective side of one communicator. Its members make the same calls in the same order.
-type Team struct {
+// An Arena is memory that the ranks of a host can share.
+type Arena interface {
+	Allocate(size int) (shmem.Region, error)
+	Map(offset int64, size int) (shmem.Region, error)
+	Unmap(shmem.Region)
+	Free(shmem.Region)
+}
+
+// A Station is what all the teams of one process have in common.
+type Station struct {
 	Engine   *engine.Engine
 	Settings *tool.Settings
-	Shared   *shmem.Host // nil unless ranks of this host may share memory
-	Context  uint64
-	Members  Members
-	Rank     int
+	Arena    Arena // nil unless ranks of this host may share memory
+	// Reach reports whether a peer shares the arena, and returns its doorbell if it has one.
+	Reach   func(peer *engine.Peer) (bell *shmem.Doorbell, ok bool)
+	Crowded bool // the host has more ranks than cores
+	// Observer, if set, is told what happens inside every collective.
+	Observer Observer
 
-	calls int32
+	spareRuns []*Run
+	scratch   scratchPool
 }
 
-// nextTag keeps apart the messages of calls that overlap.
-func (t *Team) nextTag() int32 {
-	t.calls = (t.calls + 1) & (1<<31 - 1)
-	return t.calls
+// Neighbors are the ranks that a neighbourhood collective talks to.
+type Neighbors struct {
+	Sources, Destinations []int
+	// Cartesian neighbours come in pairs: what is sent downwards arrives from above.
+	Cartesian bool
 }
+
+// A Team is the collective side of one communicator. Its members make the same calls in the same order.
+type Team struct {
+	*Station
+	Neighbors *Neighbors // must be set before the first neighbourhood collective
+
+	context       uint64
+	local, remote Members // remote is nil unless this is an intercommunicator
+	rank, size    int
+	peers         int // the size of the group that roots and blocks refer to
+
+	calls       uint64 // blocking and nonblocking ones so far
+	persistents uint64
+	history     *history
+	active      []*Run // nonblocking and unfinished
+	forced      [kinds]algorithm
+	latest      [kinds]*plan
+	plans       map[planKey]*plan
+	hosts       *hostMap
+}
+
+// NewTeam returns the team of a rank of local, whose messages have this context.
+// remote is nil for an intracommunicator.
+func (s *Station) NewTeam(context uint64, local, remote Members, rank int) *Team {
+	t := &Team{Station: s, context: context, local: local, remote: remote, rank: rank,
+		size: local.Size(), peers: local.Size(), history: new(history)}
+	if remote != nil {
+		t.peers = remote.Size()
+	}
+	return t
+}
+
+// Run makes a blocking call.
+func (t *Team) Run(c *Call) error {
+	if err := t.check(c); err != nil {
+		return err
+	}
+	stamp := t.enter(c, Blocking)
+	return t.newRun(c, t.choose(c), stamp, t.callTag()).complete()
+}
+
+// Start makes a nonblocking call.
+func (t *Team) Start(c *Call) (*Run, error) {
+	if err := t.check(c); err != nil {
+		return nil, err
+	}
+	stamp := t.enter(c, Nonblocking)
+	r := t.newRun(c, t.choose(c), stamp, t.callTag())
+	r.Launch()
+	return r, nil
+}
+
+// Prepare returns a persistent call, which each Launch runs once. hint looks up the keys of its info object.
+func (t *Team) Prepare(c *Call, hint func(key string) (string, bool)) (*Run, error) {
+	if err := t.check(c); err != nil {
+		return nil, err
+	}
+	forced := t.forced
+	t.applyHint(c.Kind, hint)
+	choice := t.choose(c)
+	t.forced = forced
+	t.persistents++
+	return t.newRun(c, choice, t.stampOf(c, Persistent), persistentTag|int32(t.persistents&numberMask)), nil
+}
+
+// enter gives a call its place in the team's order.
+func (t *Team) enter(c *Call, m Mode) stamp {
+	s := t.stampOf(c, m)
+	t.calls++
+	t.history.record(t.calls, s)
+	return s
+}
+
+// A tag is the number of a call, which keeps apart the messages of calls that overlap, and these marks.
+const (
+	numberMask    = 1<<28 - 1
+	noticeTag     = 1 << 28 // the text of a mismatch, for a rank that would wait in vain
+	setUpTag      = 1 << 29 // the agreement on a board
+	persistentTag = 1 << 30
+)
+
+func (t *Team) callTag() int32 { return int32(t.calls & numberMask) }
+
+// Release gives up what the team holds. Calls that are under way still finish.
+func (t *Team) Release() {}

@@ -1,59 +1,123 @@
 package mpi
 
 import (
+	"slices"
 	"unsafe"
 
+	"mpigo/runtime/coll"
 	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
+	"mpigo/runtime/info"
 	"mpigo/runtime/mpierr"
-	"mpigo/runtime/reduce"
+	"mpigo/runtime/shmem"
 )
 
 // InPlace, as the base of a collective's buffer, says that the data is already in the other buffer.
-var InPlace = unsafe.Pointer(new(byte))
+var InPlace = coll.InPlace
 
-// Barrier returns when every rank has called it.
-func (c *Comm) Barrier() error { return c.team.Barrier() }
-
-// Bcast copies root's buffer to every rank's.
-func (c *Comm) Bcast(b datatype.Buffer, root int) error {
-	if root < 0 || root >= c.Size() {
-		return mpierr.Root.New("root %d is not among the communicator's ranks, 0 to %d", root, c.Size()-1)
-	}
-	if err := b.Check(); err != nil {
-		return err
-	}
-	return c.team.Bcast(b, root)
+// Blocks are the buffers of a collective in which each rank has a block of its own size and place.
+// The slices may be reused as soon as the call returns.
+type Blocks struct {
+	Base           unsafe.Pointer
+	Counts, Displs []int
+	Type           *datatype.Type   // for the v forms, whose Displs count its extents
+	Types          []*datatype.Type // for the w forms, whose Displs count bytes
 }
 
-// Allreduce combines all ranks' send buffers, item by item, into every recv.
-func (c *Comm) Allreduce(send unsafe.Pointer, recv datatype.Buffer, op *reduce.Op) error {
-	in := recv
-	if send != InPlace {
-		in.Base = send
-	}
-	if err := checkBuffers(in, recv); err != nil {
-		return err
-	}
-	if err := op.Check(recv.Type); err != nil {
-		return err
-	}
-	return c.team.Allreduce(in, recv, op)
+func (b Blocks) side() coll.Side {
+	return coll.Side{Buffer: datatype.Buffer{Base: b.Base, Type: b.Type}, Counts: b.Counts, Displs: b.Displs, Types: b.Types}
 }
 
-// Allgather puts each rank's send buffer into its block of every recv, whose Count is that of one block.
-func (c *Comm) Allgather(send, recv datatype.Buffer) error {
-	if send.Base == InPlace && recv.Type != nil {
-		send = recv.Items(c.Rank()*recv.Count, recv.Count)
-	}
-	if err := checkBuffers(send, recv); err != nil {
-		return err
-	}
-	return c.team.Allgather(send, recv)
+func equalBlocks(b datatype.Buffer) coll.Side { return coll.Side{Buffer: b} }
+func operandAt(base unsafe.Pointer) coll.Side  { return coll.Side{Buffer: datatype.Buffer{Base: base}} }
+
+func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
+	return Blocks{Base: base, Counts: counts, Type: t}.side()
 }
 
-func checkBuffers(a, b datatype.Buffer) error {
-	if err := a.Check(); err != nil {
-		return err
+// Collectives returns what the collectives of all the process's communicators share, for tools
+// that observe them. The process must have joined its job.
+func (p *Process) Collectives() *coll.Station {
+	if p.station == nil {
+		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Crowded: p.crowded(), Reach: p.doorbellOf}
+		if p.shared != nil {
+			p.station.Arena = p.shared
+		}
 	}
-	return b.Check()
+	return p.station
+}
+
+func (p *Process) doorbellOf(peer *engine.Peer) (*shmem.Doorbell, bool) {
+	rank := p.HostRank(peer.ID)
+	if rank < 0 {
+		return nil, false
+	}
+	bell := p.shared.Doorbell(rank)
+	return &bell, true
+}
+
+// initCollectives readies a new communicator. Its team is made by its first collective.
+func (c *Comm) initCollectives() { c.team = nil }
+
+func (c *Comm) collectives() *coll.Team {
+	if c.team == nil {
+		c.makeTeam()
+	}
+	return c.team
+}
+
+func (c *Comm) makeTeam() {
+	var remote coll.Members
+	if c.IsInter() {
+		remote = c.remote
+	}
+	c.team = c.process.Collectives().NewTeam(c.context|collectiveTraffic, c.local, remote, c.local.rank)
+}
+
+// applyCollectiveHints forces the algorithms that keys such as mpigo_reduce_algorithm name.
+func (c *Comm) applyCollectiveHints(hints *info.Info) {
+	if hints != nil && slices.ContainsFunc(hints.Keys(), coll.IsHint) {
+		c.collectives().ApplyHints(hints.Get)
+	}
+}
+
+// releaseCollectives frees what the communicator's collectives hold. Those under way still finish.
+func (c *Comm) releaseCollectives() {
+	if c.team != nil {
+		c.team.Release()
+	}
+}
+
+func (c *Comm) startCollective(call *coll.Call) (*Request, error) {
+	run, err := c.collectives().Start(call)
+	if err != nil {
+		return nil, err
+	}
+	return c.process.NewRequest(c, nonblockingCollective{run}), nil
+}
+
+func (c *Comm) prepareCollective(call *coll.Call, hints *info.Info) (*Request, error) {
+	run, err := c.collectives().Prepare(call, hints.Get)
+	if err != nil {
+		return nil, err
+	}
+	return c.process.NewRequest(c, persistentCollective{nonblockingCollective{run}}), nil
+}
+
+type nonblockingCollective struct{ *coll.Run }
+
+func (n nonblockingCollective) Result() (Status, error) { return EmptyStatus, n.Err() }
+
+func (n nonblockingCollective) Release() error {
+	if !n.Done() {
+		return mpierr.Request.New("the request of a collective cannot be freed while it is active; wait for it first")
+	}
+	return nil
+}
+
+type persistentCollective struct{ nonblockingCollective }
+
+func (p persistentCollective) Start() error {
+	p.Launch()
+	return nil
 }

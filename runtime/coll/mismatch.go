@@ -1,0 +1,198 @@
+package coll
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
+	"mpigo/runtime/mpierr"
+)
+
+// Calls that do not match show in three ways: a message arrives with another stamp or size; a
+// long wait finds such a message that it has no receive for; or one is left over after the call.
+
+const sameCalls = "all ranks must make the same collective calls in the same order"
+
+// rankName names the source of an envelope.
+func rankName(source int) string {
+	if source&fromAcross != 0 {
+		return fmt.Sprint("remote rank ", source&^fromAcross)
+	}
+	return fmt.Sprint("rank ", source)
+}
+
+func callMismatch(rank int, mine stamp, source int, theirs stamp) error {
+	class := mpierr.NotSame
+	if differ := (mine ^ theirs) &^ failed; differ&(1<<sizeShift-1) == 0 && theirs>>sizeShift > mine>>sizeShift {
+		class = mpierr.Truncate
+	}
+	return class.New("collective mismatch: rank %d called %v but %s called %v; %s", rank, mine, rankName(source), theirs, sameCalls)
+}
+
+func sizeMismatch(procedure string, source, sent, rank, expected int) error {
+	class := mpierr.NotSame
+	if sent > expected {
+		class = mpierr.Truncate
+	}
+	return class.New("collective mismatch: %s of %s sends %d bytes where %s of rank %d expects %d; the counts and datatypes must agree",
+		procedure, rankName(source), sent, procedure, rank, expected)
+}
+
+// verify checks a transfer that is done.
+func (r *Run) verify(x *transfer) {
+	if x.step.verb != receive || r.err != nil {
+		return
+	}
+	if v := &x.request.Envelope; stamp(v.Stamp) != r.stamp {
+		r.fail(callMismatch(r.team.rank, r.stamp, int(v.Source), stamp(v.Stamp)), x.request.Peer)
+	} else if x.request.Size != x.size {
+		r.fail(sizeMismatch(r.stamp.procedure(), int(v.Source), x.request.Size, r.team.rank, x.size), nil)
+	}
+}
+
+// patience paces the search for a mismatch, so that a short wait never pays for one.
+type patience struct {
+	polls uint
+	until time.Duration // since epoch
+}
+
+var epoch = time.Now()
+
+func (p *patience) exhausted() bool {
+	p.polls++
+	return p.polls%32 == 0 && p.timeIsUp()
+}
+
+func (p *patience) timeIsUp() bool {
+	now, first := time.Since(epoch), p.until == 0
+	if now < p.until {
+		return false
+	}
+	p.until = now + 2*time.Millisecond
+	return !first
+}
+
+// inspect looks for the reason why a run has waited long.
+func (r *Run) inspect() {
+	for i := r.settled; i < len(r.pending); i++ {
+		if r.pending[i].request.Done() {
+			r.verify(&r.pending[i])
+		}
+	}
+	if r.err == nil {
+		if culprit, err := r.team.findMismatch(r.tag, r.stamp); err != nil {
+			r.fail(err, culprit)
+		}
+	}
+}
+
+// findMismatch looks among the messages without a receive for one that disagrees with a call.
+func (t *Team) findMismatch(tag int32, mine stamp) (culprit *engine.Peer, err error) {
+	const marks = noticeTag | setUpTag
+	for m := range t.Engine.Unexpected() {
+		switch v := m.Envelope; {
+		case v.Context != t.context || v.Tag&^marks != tag&^marks:
+		case v.Tag&noticeTag != 0:
+			if text := make([]byte, m.Size); t.take(m, text) {
+				return nil, mpierr.NotSame.New("%s", text)
+			}
+			return nil, mpierr.NotSame.New("collective mismatch: %s gave up %v; %s", rankName(int(v.Source)), mine, sameCalls)
+		case stamp(v.Stamp) != mine:
+			return m.Peer, callMismatch(t.rank, mine, int(v.Source), stamp(v.Stamp))
+		}
+	}
+	return nil, nil
+}
+
+// take receives a message without waiting, and reports whether all of it is there.
+func (s *Station) take(m *engine.Message, into []byte) bool {
+	var request engine.Request
+	s.Engine.Claim(m)
+	s.Engine.ReceiveClaimed(&request, m, datatype.OfBytes(into))
+	return request.Done()
+}
+
+// fail gives up a run. So that no peer hangs, each that expects a message is told why none
+// comes, and messages that are still to arrive will be swallowed.
+func (r *Run) fail(err error, culprit *engine.Peer) {
+	t, e := r.team, r.team.Engine
+	if r.err = err; r.tag&persistentTag == 0 {
+		t.history.markFailed(t.numberOf(r.tag))
+	}
+	told := map[*engine.Peer]bool{nil: true}
+	tell := func(peer *engine.Peer) {
+		if !told[peer] {
+			told[peer] = true
+			v := engine.Envelope{Context: t.context, Source: int32(t.rank), Tag: r.tag | noticeTag}
+			e.Send(new(engine.Request), peer, v, datatype.OfBytes([]byte(err.Error())), false)
+		}
+	}
+	abandon := func(s *step) {
+		if s.verb == send {
+			tell(t.peer(s))
+		} else if s.verb == receive {
+			e.Receive(new(engine.Request), r.envelope(s.peer, s), nothing)
+		}
+	}
+	tell(culprit)
+	for _, x := range r.pending {
+		if !x.request.Done() {
+			if e.Cancel(x.request); x.step.verb == send || x.request.Cancelled {
+				abandon(x.step)
+			}
+		}
+	}
+	for ; r.next < len(r.plan.steps); r.next++ {
+		abandon(&r.plan.steps[r.next])
+	}
+}
+
+// numberOf returns the number of the call, past or future, that a tag belongs to.
+func (t *Team) numberOf(tag int32) uint64 {
+	const unused = 32 - 28
+	return t.calls + uint64((tag-t.callTag())<<unused>>unused)
+}
+
+// sweep looks for a message of a call that is over. It looks at the oldest few only, so that
+// its cost does not grow with the queue; Station.Leftovers sees them all.
+func (t *Team) sweep() error {
+	looked := 0
+	for m := range t.Engine.Unexpected() {
+		if looked++; looked > 4 {
+			break
+		}
+		if m.Envelope.Context == t.context && t.isOver(m.Envelope.Tag) {
+			return t.leftover(m)
+		}
+	}
+	return nil
+}
+
+func (t *Team) isOver(tag int32) bool {
+	return tag&persistentTag == 0 && int64(t.numberOf(tag)-t.calls) <= 0 &&
+		!slices.ContainsFunc(t.active, func(r *Run) bool { return r.tag == tag&numberMask })
+}
+
+// leftover discards a message of a call that is over, and returns the error that it proves,
+// unless that has been reported.
+func (t *Team) leftover(m *engine.Message) error {
+	v, size := m.Envelope, m.Size
+	t.take(m, nil)
+	switch mine, theirs := t.history.find(t.numberOf(v.Tag)), stamp(v.Stamp); {
+	case v.Tag&noticeTag != 0 || mine&failed != 0:
+		return nil
+	case mine == 0:
+		return unreceived(v, t.rank)
+	case mine == theirs:
+		return fmt.Errorf("in an earlier call: %w", sizeMismatch(mine.procedure(), int(v.Source), size, t.rank, 0))
+	default:
+		return fmt.Errorf("in an earlier call: %w", callMismatch(t.rank, mine, int(v.Source), theirs))
+	}
+}
+
+func unreceived(v engine.Envelope, rank int) error {
+	return mpierr.NotSame.New("collective mismatch: %s called %v, but no call of rank %d took its message; %s",
+		rankName(int(v.Source)), stamp(v.Stamp), rank, sameCalls)
+}

@@ -1,0 +1,98 @@
+package coll
+
+// An Observer is told what happens inside collectives. It runs inside the gate, and must not call MPI.
+type Observer func(Event)
+
+// An Action is what an Event reports.
+type Action uint8
+
+// A call reports Chosen, then its steps as it starts them, then Finished.
+const (
+	Chosen Action = iota
+	Sent
+	Received
+	Reduced
+	Finished
+)
+
+// Everyone is the Peer of data that a rank puts in shared memory for all others to read.
+const Everyone = -1
+
+// An Event is one step of one rank in a collective.
+type Event struct {
+	Action  Action
+	Kind    Kind
+	Mode    Mode
+	Context uint64 // of the team's messages
+	Tag     int32  // with Context, the same for one call on all ranks
+	Rank    int
+
+	// For Chosen.
+	Algorithm, Reason string
+	ByHost            bool // the algorithm runs between hosts, and a tree within each
+
+	// For the steps.
+	Round  int
+	Peer   int  // not for Reduced
+	Remote bool // Peer is a rank of the other group
+	Shared bool // through shared cells, not a message
+	Bytes  int
+	// First and Count are a range of the items of a reduction's vector. Elsewhere they are of the
+	// buffer at hand, and count bytes where that is packed.
+	First, Count int
+}
+
+func (t *Team) observe(e Event, s stamp, tag int32) {
+	e.Kind, e.Mode, e.Context, e.Tag, e.Rank = s.kind(), s.mode(), t.context, tag, t.rank
+	t.Observer(e)
+}
+
+func (r *Run) observe(e Event) {
+	if r.tag&setUpTag == 0 {
+		r.team.observe(e, r.stamp, r.tag)
+	}
+}
+
+func (r *Run) observeChoice() {
+	r.observe(Event{Action: Chosen, Algorithm: algorithmNames[r.choice.algorithm], Reason: r.choice.reason, ByHost: r.choice.byHost})
+}
+
+func (r *Run) observeStep(s *step) {
+	e, at := Event{Round: r.round, Peer: s.peer, Remote: s.remote}, s.to
+	switch s.verb {
+	case send:
+		e.Action, at = Sent, s.from
+	case receive:
+		e.Action = Received
+	case combine:
+		e.Action, e.Round = Reduced, max(0, r.round-1)
+	default:
+		return
+	}
+	b := r.buffer(at)
+	if e.Bytes, e.Count, e.First = b.Size(), b.Count, r.firstItem(at); e.Bytes > 0 || !r.plan.sparse {
+		r.observe(e)
+	}
+}
+
+func (r *Run) firstItem(s span) int {
+	side := &r.call.Out
+	if s.area == input {
+		side = &r.call.In
+	}
+	count := side.Count
+	if s.area == scratch {
+		count = r.layout.scratch.Count
+	}
+	switch measure := r.plan.measures[s.area]; {
+	case measure == inFractions:
+		return r.position(s, s.first%whole, count)
+	case measure == inShares:
+		return r.layout.edges[s.first%r.team.size]
+	case r.call.Kind.reduces():
+		return r.layout.edges[r.team.rank]
+	case s.area != scratch && side.varied:
+		return side.Displs[s.first]
+	}
+	return s.first * count
+}
