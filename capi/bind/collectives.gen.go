@@ -11,10 +11,36 @@ var _ = register([]procedure{
 	{name: "MPI_Barrier", call: callBarrier, owner: owner{commKind, 0, false}},
 	{name: "MPI_Bcast", call: callBcast, owner: owner{commKind, 4, false}},
 	{name: "MPI_Bcast_c", call: callBcastC, owner: owner{commKind, 4, false}},
-	{name: "MPI_Allreduce", call: callAllreduce, owner: owner{commKind, 5, false}},
-	{name: "MPI_Allreduce_c", call: callAllreduceC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Gather", call: callGather, owner: owner{commKind, 7, false}},
+	{name: "MPI_Gather_c", call: callGatherC, owner: owner{commKind, 7, false}},
+	{name: "MPI_Gatherv", call: callGatherv, owner: owner{commKind, 8, false}},
+	{name: "MPI_Gatherv_c", call: callGathervC, owner: owner{commKind, 8, false}},
+	{name: "MPI_Scatter", call: callScatter, owner: owner{commKind, 7, false}},
+	{name: "MPI_Scatter_c", call: callScatterC, owner: owner{commKind, 7, false}},
+	{name: "MPI_Scatterv", call: callScatterv, owner: owner{commKind, 8, false}},
+	{name: "MPI_Scatterv_c", call: callScattervC, owner: owner{commKind, 8, false}},
 	{name: "MPI_Allgather", call: callAllgather, owner: owner{commKind, 6, false}},
 	{name: "MPI_Allgather_c", call: callAllgatherC, owner: owner{commKind, 6, false}},
+	{name: "MPI_Allgatherv", call: callAllgatherv, owner: owner{commKind, 7, false}},
+	{name: "MPI_Allgatherv_c", call: callAllgathervC, owner: owner{commKind, 7, false}},
+	{name: "MPI_Alltoall", call: callAlltoall, owner: owner{commKind, 6, false}},
+	{name: "MPI_Alltoall_c", call: callAlltoallC, owner: owner{commKind, 6, false}},
+	{name: "MPI_Alltoallv", call: callAlltoallv, owner: owner{commKind, 8, false}},
+	{name: "MPI_Alltoallv_c", call: callAlltoallvC, owner: owner{commKind, 8, false}},
+	{name: "MPI_Alltoallw", call: callAlltoallw, owner: owner{commKind, 8, false}},
+	{name: "MPI_Alltoallw_c", call: callAlltoallwC, owner: owner{commKind, 8, false}},
+	{name: "MPI_Reduce", call: callReduce, owner: owner{commKind, 6, false}},
+	{name: "MPI_Reduce_c", call: callReduceC, owner: owner{commKind, 6, false}},
+	{name: "MPI_Allreduce", call: callAllreduce, owner: owner{commKind, 5, false}},
+	{name: "MPI_Allreduce_c", call: callAllreduceC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Reduce_scatter_block", call: callReduceScatterBlock, owner: owner{commKind, 5, false}},
+	{name: "MPI_Reduce_scatter_block_c", call: callReduceScatterBlockC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Reduce_scatter", call: callReduceScatter, owner: owner{commKind, 5, false}},
+	{name: "MPI_Reduce_scatter_c", call: callReduceScatterC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Scan", call: callScan, owner: owner{commKind, 5, false}},
+	{name: "MPI_Scan_c", call: callScanC, owner: owner{commKind, 5, false}},
+	{name: "MPI_Exscan", call: callExscan, owner: owner{commKind, 5, false}},
+	{name: "MPI_Exscan_c", call: callExscanC, owner: owner{commKind, 5, false}},
 })
 
 func callBarrier(l *Library, a *host.Args) (err error) {
@@ -27,7 +53,7 @@ func callBcast(l *Library, a *host.Args) (err error) {
 	comm := l.comms.object(a[4])
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.object(a[2])
+	datatype := l.datatypes.find(a[2])
 	root := l.choice(abi.Ranks, a[3])
 	err = comm.Bcast(buffer(buffer_, count, datatype), root)
 	return err
@@ -37,9 +63,295 @@ func callBcastC(l *Library, a *host.Args) (err error) {
 	comm := l.comms.object(a[4])
 	buffer_ := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.object(a[2])
+	datatype := l.datatypes.find(a[2])
 	root := l.choice(abi.Ranks, a[3])
 	err = comm.Bcast(buffer(buffer_, count, datatype), root)
+	return err
+}
+
+func callGather(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	sendbuf := l.address(a[0])
+	sendcount := int(int32(a[1]))
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(int32(a[4]))
+	recvtype := l.datatypes.find(a[5])
+	root := l.choice(abi.Ranks, a[6])
+	err = comm.Gather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
+	return err
+}
+
+func callGatherC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	sendbuf := l.address(a[0])
+	sendcount := int(a[1])
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(a[4])
+	recvtype := l.datatypes.find(a[5])
+	root := l.choice(abi.Ranks, a[6])
+	err = comm.Gather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
+	return err
+}
+
+func callGatherv(l *Library, a *host.Args) (err error) {
+	const large = false
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	sendcount := int(int32(a[1]))
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvtype := l.datatypes.find(a[6])
+	root := l.choice(abi.Ranks, a[7])
+	recvcounts := a[4]
+	displs := a[5]
+	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
+	err = comm.Gatherv(buffer(sendbuf, sendcount, sendtype), recv, root)
+	return err
+}
+
+func callGathervC(l *Library, a *host.Args) (err error) {
+	const large = true
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	sendcount := int(a[1])
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvtype := l.datatypes.find(a[6])
+	root := l.choice(abi.Ranks, a[7])
+	recvcounts := a[4]
+	displs := a[5]
+	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
+	err = comm.Gatherv(buffer(sendbuf, sendcount, sendtype), recv, root)
+	return err
+}
+
+func callScatter(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	sendbuf := l.address(a[0])
+	sendcount := int(int32(a[1]))
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(int32(a[4]))
+	recvtype := l.datatypes.find(a[5])
+	root := l.choice(abi.Ranks, a[6])
+	err = comm.Scatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
+	return err
+}
+
+func callScatterC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[7])
+	sendbuf := l.address(a[0])
+	sendcount := int(a[1])
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(a[4])
+	recvtype := l.datatypes.find(a[5])
+	root := l.choice(abi.Ranks, a[6])
+	err = comm.Scatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
+	return err
+}
+
+func callScatterv(l *Library, a *host.Args) (err error) {
+	const large = false
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	sendtype := l.datatypes.find(a[3])
+	recvbuf := l.address(a[4])
+	recvcount := int(int32(a[5]))
+	recvtype := l.datatypes.find(a[6])
+	root := l.choice(abi.Ranks, a[7])
+	sendcounts := a[1]
+	displs := a[2]
+	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
+	err = comm.Scatterv(send, buffer(recvbuf, recvcount, recvtype), root)
+	return err
+}
+
+func callScattervC(l *Library, a *host.Args) (err error) {
+	const large = true
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	sendtype := l.datatypes.find(a[3])
+	recvbuf := l.address(a[4])
+	recvcount := int(a[5])
+	recvtype := l.datatypes.find(a[6])
+	root := l.choice(abi.Ranks, a[7])
+	sendcounts := a[1]
+	displs := a[2]
+	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
+	err = comm.Scatterv(send, buffer(recvbuf, recvcount, recvtype), root)
+	return err
+}
+
+func callAllgather(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[6])
+	sendbuf := l.address(a[0])
+	sendcount := int(int32(a[1]))
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(int32(a[4]))
+	recvtype := l.datatypes.object(a[5])
+	err = comm.Allgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
+	return err
+}
+
+func callAllgatherC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[6])
+	sendbuf := l.address(a[0])
+	sendcount := int(a[1])
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(a[4])
+	recvtype := l.datatypes.object(a[5])
+	err = comm.Allgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
+	return err
+}
+
+func callAllgatherv(l *Library, a *host.Args) (err error) {
+	const large = false
+	comm := l.comms.object(a[7])
+	sendbuf := l.address(a[0])
+	sendcount := int(int32(a[1]))
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvtype := l.datatypes.object(a[6])
+	recvcounts := a[4]
+	displs := a[5]
+	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
+	err = comm.Allgatherv(buffer(sendbuf, sendcount, sendtype), recv)
+	return err
+}
+
+func callAllgathervC(l *Library, a *host.Args) (err error) {
+	const large = true
+	comm := l.comms.object(a[7])
+	sendbuf := l.address(a[0])
+	sendcount := int(a[1])
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvtype := l.datatypes.object(a[6])
+	recvcounts := a[4]
+	displs := a[5]
+	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
+	err = comm.Allgatherv(buffer(sendbuf, sendcount, sendtype), recv)
+	return err
+}
+
+func callAlltoall(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[6])
+	sendbuf := l.address(a[0])
+	sendcount := int(int32(a[1]))
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(int32(a[4]))
+	recvtype := l.datatypes.object(a[5])
+	err = comm.Alltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
+	return err
+}
+
+func callAlltoallC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[6])
+	sendbuf := l.address(a[0])
+	sendcount := int(a[1])
+	sendtype := l.datatypes.find(a[2])
+	recvbuf := l.address(a[3])
+	recvcount := int(a[4])
+	recvtype := l.datatypes.object(a[5])
+	err = comm.Alltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
+	return err
+}
+
+func callAlltoallv(l *Library, a *host.Args) (err error) {
+	const large = false
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	sendtype := l.datatypes.find(a[3])
+	recvbuf := l.address(a[4])
+	recvtype := l.datatypes.object(a[7])
+	sendcounts := a[1]
+	sdispls := a[2]
+	recvcounts := a[5]
+	rdispls := a[6]
+	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
+	err = comm.Alltoallv(send, recv)
+	return err
+}
+
+func callAlltoallvC(l *Library, a *host.Args) (err error) {
+	const large = true
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	sendtype := l.datatypes.find(a[3])
+	recvbuf := l.address(a[4])
+	recvtype := l.datatypes.object(a[7])
+	sendcounts := a[1]
+	sdispls := a[2]
+	recvcounts := a[5]
+	rdispls := a[6]
+	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
+	err = comm.Alltoallv(send, recv)
+	return err
+}
+
+func callAlltoallw(l *Library, a *host.Args) (err error) {
+	const large = false
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[4])
+	sendcounts := a[1]
+	sdispls := a[2]
+	sendtypes := a[3]
+	recvcounts := a[5]
+	rdispls := a[6]
+	recvtypes := a[7]
+	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	err = comm.Alltoallw(send, recv)
+	return err
+}
+
+func callAlltoallwC(l *Library, a *host.Args) (err error) {
+	const large = true
+	comm := l.comms.object(a[8])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[4])
+	sendcounts := a[1]
+	sdispls := a[2]
+	sendtypes := a[3]
+	recvcounts := a[5]
+	rdispls := a[6]
+	recvtypes := a[7]
+	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	err = comm.Alltoallw(send, recv)
+	return err
+}
+
+func callReduce(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[6])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	count := int(int32(a[2]))
+	datatype := l.datatypes.find(a[3])
+	op := l.ops.find(a[4])
+	root := l.choice(abi.Ranks, a[5])
+	err = comm.Reduce(sendbuf, buffer(recvbuf, count, datatype), op, root)
+	return err
+}
+
+func callReduceC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[6])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	count := int(a[2])
+	datatype := l.datatypes.find(a[3])
+	op := l.ops.find(a[4])
+	root := l.choice(abi.Ranks, a[5])
+	err = comm.Reduce(sendbuf, buffer(recvbuf, count, datatype), op, root)
 	return err
 }
 
@@ -65,26 +377,92 @@ func callAllreduceC(l *Library, a *host.Args) (err error) {
 	return err
 }
 
-func callAllgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+func callReduceScatterBlock(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
 	sendbuf := l.address(a[0])
-	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
-	recvbuf := l.address(a[3])
-	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
-	err = comm.Allgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
+	recvbuf := l.address(a[1])
+	recvcount := int(int32(a[2]))
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	err = comm.ReduceScatterBlock(sendbuf, buffer(recvbuf, recvcount, datatype), op)
 	return err
 }
 
-func callAllgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+func callReduceScatterBlockC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
 	sendbuf := l.address(a[0])
-	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
-	recvbuf := l.address(a[3])
-	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
-	err = comm.Allgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
+	recvbuf := l.address(a[1])
+	recvcount := int(a[2])
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	err = comm.ReduceScatterBlock(sendbuf, buffer(recvbuf, recvcount, datatype), op)
+	return err
+}
+
+func callReduceScatter(l *Library, a *host.Args) (err error) {
+	const large = false
+	comm := l.comms.object(a[5])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	recvcounts := a[2]
+	err = comm.ReduceScatter(sendbuf, recvbuf, l.shareCounts(large, comm.Size(), recvcounts), datatype, op)
+	return err
+}
+
+func callReduceScatterC(l *Library, a *host.Args) (err error) {
+	const large = true
+	comm := l.comms.object(a[5])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	recvcounts := a[2]
+	err = comm.ReduceScatter(sendbuf, recvbuf, l.shareCounts(large, comm.Size(), recvcounts), datatype, op)
+	return err
+}
+
+func callScan(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	count := int(int32(a[2]))
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	err = comm.Scan(sendbuf, buffer(recvbuf, count, datatype), op)
+	return err
+}
+
+func callScanC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	count := int(a[2])
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	err = comm.Scan(sendbuf, buffer(recvbuf, count, datatype), op)
+	return err
+}
+
+func callExscan(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	count := int(int32(a[2]))
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	err = comm.Exscan(sendbuf, buffer(recvbuf, count, datatype), op)
+	return err
+}
+
+func callExscanC(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[5])
+	sendbuf := l.address(a[0])
+	recvbuf := l.address(a[1])
+	count := int(a[2])
+	datatype := l.datatypes.object(a[3])
+	op := l.ops.object(a[4])
+	err = comm.Exscan(sendbuf, buffer(recvbuf, count, datatype), op)
 	return err
 }

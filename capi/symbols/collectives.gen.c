@@ -34,8 +34,8 @@ word PMPI_Bcast_c(word a0, word a1, word a2, word a3, word a4) {
 }
 WEAK_ALIAS(MPI_Bcast_c);
 
-word PMPI_Allreduce(word a0, word a1, word a2, word a3, word a4, word a5) {
-    static struct mpigo_procedure procedure = {"MPI_Allreduce", 0};
+word PMPI_Gather(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    static struct mpigo_procedure procedure = {"MPI_Gather", 0};
     struct mpigo_call call;
     call.args[0] = a0;
     call.args[1] = a1;
@@ -43,12 +43,14 @@ word PMPI_Allreduce(word a0, word a1, word a2, word a3, word a4, word a5) {
     call.args[3] = a3;
     call.args[4] = a4;
     call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
-WEAK_ALIAS(MPI_Allreduce);
+WEAK_ALIAS(MPI_Gather);
 
-word PMPI_Allreduce_c(word a0, word a1, word a2, word a3, word a4, word a5) {
-    static struct mpigo_procedure procedure = {"MPI_Allreduce_c", 0};
+word PMPI_Gather_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    static struct mpigo_procedure procedure = {"MPI_Gather_c", 0};
     struct mpigo_call call;
     call.args[0] = a0;
     call.args[1] = a1;
@@ -56,9 +58,105 @@ word PMPI_Allreduce_c(word a0, word a1, word a2, word a3, word a4, word a5) {
     call.args[3] = a3;
     call.args[4] = a4;
     call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
-WEAK_ALIAS(MPI_Allreduce_c);
+WEAK_ALIAS(MPI_Gather_c);
+
+word PMPI_Gatherv(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Gatherv", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Gatherv);
+
+word PMPI_Gatherv_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Gatherv_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Gatherv_c);
+
+word PMPI_Scatter(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    static struct mpigo_procedure procedure = {"MPI_Scatter", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Scatter);
+
+word PMPI_Scatter_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    static struct mpigo_procedure procedure = {"MPI_Scatter_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Scatter_c);
+
+word PMPI_Scatterv(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Scatterv", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Scatterv);
+
+word PMPI_Scatterv_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Scatterv_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Scatterv_c);
 
 word PMPI_Allgather(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
     static struct mpigo_procedure procedure = {"MPI_Allgather", 0};
@@ -87,3 +185,283 @@ word PMPI_Allgather_c(word a0, word a1, word a2, word a3, word a4, word a5, word
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Allgather_c);
+
+word PMPI_Allgatherv(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    static struct mpigo_procedure procedure = {"MPI_Allgatherv", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Allgatherv);
+
+word PMPI_Allgatherv_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    static struct mpigo_procedure procedure = {"MPI_Allgatherv_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Allgatherv_c);
+
+word PMPI_Alltoall(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Alltoall", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Alltoall);
+
+word PMPI_Alltoall_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Alltoall_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Alltoall_c);
+
+word PMPI_Alltoallv(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Alltoallv", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Alltoallv);
+
+word PMPI_Alltoallv_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Alltoallv_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Alltoallv_c);
+
+word PMPI_Alltoallw(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Alltoallw", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Alltoallw);
+
+word PMPI_Alltoallw_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8) {
+    static struct mpigo_procedure procedure = {"MPI_Alltoallw_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    call.args[7] = a7;
+    call.args[8] = a8;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Alltoallw_c);
+
+word PMPI_Reduce(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Reduce", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Reduce);
+
+word PMPI_Reduce_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    static struct mpigo_procedure procedure = {"MPI_Reduce_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    call.args[6] = a6;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Reduce_c);
+
+word PMPI_Allreduce(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Allreduce", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Allreduce);
+
+word PMPI_Allreduce_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Allreduce_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Allreduce_c);
+
+word PMPI_Reduce_scatter_block(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Reduce_scatter_block", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Reduce_scatter_block);
+
+word PMPI_Reduce_scatter_block_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Reduce_scatter_block_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Reduce_scatter_block_c);
+
+word PMPI_Reduce_scatter(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Reduce_scatter", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Reduce_scatter);
+
+word PMPI_Reduce_scatter_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Reduce_scatter_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Reduce_scatter_c);
+
+word PMPI_Scan(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Scan", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Scan);
+
+word PMPI_Scan_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Scan_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Scan_c);
+
+word PMPI_Exscan(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Exscan", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Exscan);
+
+word PMPI_Exscan_c(word a0, word a1, word a2, word a3, word a4, word a5) {
+    static struct mpigo_procedure procedure = {"MPI_Exscan_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    call.args[5] = a5;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Exscan_c);

@@ -6,6 +6,7 @@ import (
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpierr"
+	"mpigo/runtime/reduce"
 )
 
 // check refuses bad arguments. It leaves the call with both sides valid: one that is not
@@ -157,6 +158,9 @@ func (t *Team) checkReduction(c *Call) error {
 	}
 	if c.bytes = c.In.Size(); c.Op == nil {
 		return mpierr.Op.New("the operation is null, freed or not an operation")
+	}
+	if c.Op == reduce.Replace || c.Op == reduce.NoOp {
+		return mpierr.Op.New("%s serves one-sided accumulates only", c.Op)
 	}
 	return c.Op.Check(c.In.Type)
 }

@@ -67,15 +67,17 @@ func (r *Run) measureShares() {
 
 func (r *Run) borrowScratch() {
 	if l := &r.layout; l.room > 0 {
-		var b datatype.Buffer
-		b, l.memory = r.team.scratch.borrow(l.room, l.scratch.Type)
-		l.scratch.Base = b.Base
+		count := l.scratch.Count
+		l.scratch, l.memory = r.team.scratch.borrow(l.room, l.scratch.Type)
+		l.scratch.Count = count
 	}
 }
 
 func (r *Run) returnScratch() {
-	r.team.scratch.giveBack(r.layout.memory)
-	r.layout.memory, r.layout.scratch.Base = nil, nil
+	if l := &r.layout; l.room > 0 {
+		r.team.scratch.giveBack(l.memory)
+		l.scratch, l.memory = datatype.Buffer{Count: l.scratch.Count, Type: l.scratch.Type}, nil
+	}
 }
 
 // buffer returns the memory of a span.

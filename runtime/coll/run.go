@@ -152,16 +152,11 @@ func (r *Run) do(s *step) {
 
 // combineInto sets to = a op b. If to is a, b may be overwritten.
 func combineInto(op *reduce.Op, to, a, b datatype.Buffer) {
-	switch {
-	case to.Size() == 0:
-	case to.Base == b.Base:
-		op.Apply(a, to)
-	case to.Base == a.Base:
+	if to.Base == a.Base && !op.Predefined() {
 		op.Apply(a, b)
 		datatype.Copy(to, b)
-	default:
-		datatype.Copy(to, b)
-		op.Apply(a, to)
+	} else {
+		op.Combine(to, a, b)
 	}
 }
 

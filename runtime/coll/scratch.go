@@ -42,5 +42,7 @@ func (p *scratchPool) giveBack(memory []byte) {
 
 // plainSize returns the bytes that count items cover, if they lie from the buffer's address upwards.
 func plainSize(count int, t *datatype.Type) (size int, ok bool) {
-	return count * t.Extent(), true
+	low, high := t.Span(count)
+	// A user's operation may copy whole structs, padding included.
+	return max(high, t.LowerBound()+count*t.Extent(), count*t.Extent()), low >= 0 && t.LowerBound() >= 0 && t.Extent() >= 0
 }

@@ -8,7 +8,6 @@ import (
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
 )
 
@@ -29,7 +28,7 @@ func (b Blocks) side() coll.Side {
 }
 
 func equalBlocks(b datatype.Buffer) coll.Side { return coll.Side{Buffer: b} }
-func operandAt(base unsafe.Pointer) coll.Side  { return coll.Side{Buffer: datatype.Buffer{Base: base}} }
+func operandAt(base unsafe.Pointer) coll.Side { return coll.Side{Buffer: datatype.Buffer{Base: base}} }
 
 func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 	return Blocks{Base: base, Counts: counts, Type: t}.side()
@@ -109,9 +108,7 @@ type nonblockingCollective struct{ *coll.Run }
 func (n nonblockingCollective) Result() (Status, error) { return EmptyStatus, n.Err() }
 
 func (n nonblockingCollective) Release() error {
-	if !n.Done() {
-		return mpierr.Request.New("the request of a collective cannot be freed while it is active; wait for it first")
-	}
+	n.Recycle()
 	return nil
 }
 

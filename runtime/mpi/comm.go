@@ -15,9 +15,9 @@ type Comm struct {
 	engine  *engine.Engine
 	context uint64
 	local   *Group
-	remote  *Group // whom messages address: local, unless this is an intercommunicator
-	team    coll.Team
-	derived uint64 // how many contexts have been derived from this one
+	remote  *Group     // whom messages address: local, unless this is an intercommunicator
+	team    *coll.Team // nil until the first collective
+	derived uint64     // how many contexts have been derived from this one
 
 	first      bool // true in one group of an intercommunicator, and false in the other
 	freed      bool
@@ -35,8 +35,7 @@ func (p *Process) newComm(group *Group, context uint64) *Comm {
 func (p *Process) newIntercomm(local, remote *Group, first bool, context uint64) *Comm {
 	c := p.newChannel(local, remote, context)
 	c.first = first
-	c.team = coll.Team{Engine: p.engine, Settings: p.settings, Shared: p.shared,
-		Context: context | collectiveTraffic, Members: local, Rank: local.rank}
+	c.initCollectives()
 	return c
 }
 
@@ -174,6 +173,7 @@ func (c *Comm) prepareToFree() error {
 
 // release is the end of every communicator.
 func (c *Comm) release() {
+	c.releaseCollectives()
 }
 
 func (c *Comm) needIntra() error {

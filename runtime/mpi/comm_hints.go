@@ -27,6 +27,7 @@ func (c *Comm) SetInfo(hints *info.Info) error {
 	if hints == nil {
 		return nil
 	}
+	c.applyCollectiveHints(hints)
 	if c.hints == nil {
 		c.hints = info.New()
 	}
@@ -47,6 +48,11 @@ func (c *Comm) Info() *info.Info {
 	for _, key := range assertions {
 		value, _ := used.Get(key)
 		used.Set(key, cmp.Or(value, "false"))
+	}
+	if c.team != nil {
+		for key, value := range c.team.Hints {
+			used.Set(key, value)
+		}
 	}
 	used.Set(memoryKindsKey, c.MemoryKinds())
 	return used

@@ -14,6 +14,7 @@ import (
 
 	"mpigo/provider"
 	"mpigo/runtime/boot"
+	"mpigo/runtime/coll"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/shmem"
@@ -65,6 +66,7 @@ type Process struct {
 	issued      uint64 // what the last context issued here was made from
 	typeNotes   map[*datatype.Type]*typeNotes
 	requests    requestPool
+	station     *coll.Station // nil until the first collective
 }
 
 // A ThreadLevel says how threads may share a process.
