@@ -1,24 +1,29 @@
-// Mpiexec starts an MPI job.
+// Mpiexec starts an MPI job. It takes the everyday options of MPICH's and of Open MPI's launcher.
 package main
 
 import (
-	"flag"
 	"fmt"
 	"os"
 
 	"mpigo/runtime/launch"
+	"mpigo/runtime/launch/agent"
+	"mpigo/runtime/launch/wire"
 )
 
+const usageStatus = 2
+
 func main() {
-	ranks := flag.Int("n", 1, "the number of ranks")
-	flag.Parse()
-	if flag.NArg() == 0 {
-		flag.Usage()
-		os.Exit(2)
+	if len(os.Args) == 2 && os.Args[1] == wire.AgentOption {
+		agent.Serve()
 	}
-	status, err := launch.Run(*ranks, flag.Args())
-	if err != nil {
+	c, err := parse(os.Args[1:], os.Environ())
+	switch {
+	case err != nil:
 		fmt.Fprintln(os.Stderr, "mpiexec:", err)
+		os.Exit(usageStatus)
+	case c.answer != "":
+		fmt.Print(c.answer)
+	default:
+		os.Exit(launch.Run(c.plan))
 	}
-	os.Exit(status)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -20,20 +21,58 @@ const piece = 512
 
 // A client speaks PMI 1.1, one request at a time.
 type client struct {
-	socket  socket
-	replies *bufio.Reader
-	place   Place
+	socket     socket
+	replies    *bufio.Reader
+	environ    []string
+	underSlurm bool
+	place      Place
 }
 
-func joinPMI(descriptor string, environ []string) (Job, error) {
-	env := pmi.Line{"fd": descriptor, "rank": lookup(environ, "PMI_RANK"), "size": lookup(environ, "PMI_SIZE")}
-	c := &client{socket: socket(env.Int("fd", -1)), place: Place{Rank: env.Int("rank", -1), Size: env.Int("size", 0)}}
-	if c.socket < 0 || c.place.Rank < 0 || c.place.Rank >= c.place.Size {
-		return nil, fmt.Errorf("PMI_FD=%s, PMI_RANK=%s and PMI_SIZE=%s do not describe a job", descriptor, env["rank"], env["size"])
+func newClient(fd int, environ []string) *client {
+	return &client{socket: socket(fd), replies: bufio.NewReaderSize(socket(fd), pmi.MaxLine), environ: environ}
+}
+
+func (c *client) underMpiexec() bool { return strings.HasPrefix(c.place.Job, pmi.OwnJobPrefix) }
+
+func joinByDescriptor(environ []string) (Job, error) {
+	env := pmi.Line{"fd": Getenv(environ, "PMI_FD"), "rank": Getenv(environ, "PMI_RANK"), "size": Getenv(environ, "PMI_SIZE")}
+	c := newClient(env.Int("fd", -1), environ)
+	if c.place.Rank, c.place.Size = env.Int("rank", -1), env.Int("size", 0); c.place.Rank < 0 || c.place.Rank >= c.place.Size {
+		return nil, fmt.Errorf("PMI_FD=%s, PMI_RANK=%s and PMI_SIZE=%s do not describe a job", env["fd"], env["rank"], env["size"])
+	}
+	if _, err := unix.GetsockoptInt(int(c.socket), unix.SOL_SOCKET, unix.SO_TYPE); err != nil {
+		return nil, fmt.Errorf("PMI_FD=%s is not open to a launcher; a wrapper must pass that descriptor on, "+
+			"and a program that a rank runs by itself needs an mpiexec of its own", env["fd"])
 	}
 	unix.CloseOnExec(int(c.socket))
-	c.replies = bufio.NewReaderSize(c.socket, pmi.MaxLine)
 	if err := c.introduce(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// joinByPort calls the launcher, which answers with a greeting and the size, rank and debug level.
+func joinByPort(environ []string) (Job, error) {
+	address := Getenv(environ, "PMI_PORT")
+	fd, err := dial(address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the launcher at PMI_PORT=%s: %w", address, err)
+	}
+	c, told := newClient(fd, environ), pmi.Line{}
+	_, err = c.ask("cmd=initack pmiid=%s", Getenv(environ, "PMI_ID"))
+	for i := 0; i < 3 && err == nil; i++ {
+		var line pmi.Line
+		line, err = c.exchange("initack", "")
+		maps.Copy(told, line)
+	}
+	if c.place.Rank, c.place.Size = told.Int("rank", -1), told.Int("size", 0); err == nil && (c.place.Rank < 0 || c.place.Rank >= c.place.Size) {
+		err = fmt.Errorf("the launcher at PMI_PORT=%s gave no rank and size", address)
+	}
+	if err == nil {
+		err = c.introduce()
+	}
+	if err != nil {
+		unix.Close(fd)
 		return nil, err
 	}
 	return c, nil
@@ -46,11 +85,13 @@ func (c *client) introduce() error {
 		if err != nil {
 			return err
 		}
-		for key, value := range reply {
-			answers[key] = value
-		}
+		maps.Copy(answers, reply)
 	}
-	c.place.Job = answers["kvsname"]
+	c.place.Job, c.place.Spawned = answers["kvsname"], Getenv(c.environ, "PMI_SPAWNED") == "1"
+	if c.underMpiexec() {
+		c.place.Cores, _ = strconv.Atoi(Getenv(c.environ, pmi.CoresVariable))
+	}
+	c.underSlurm = c.place.Job == Getenv(c.environ, "SLURM_JOB_ID")+"."+Getenv(c.environ, "SLURM_STEP_ID")
 	c.place.App, c.place.UniverseSize = max(0, answers.Int("appnum", 0)), max(0, answers.Int("size", 0))
 	if mapping, err := c.get(pmi.MappingKey); err == nil {
 		if c.place.Hosts, err = pmi.ParseMapping(mapping, c.place.Size); err == nil {
@@ -85,8 +126,11 @@ func (c *client) compareHostNames() error {
 
 func (c *client) ask(format string, args ...any) (pmi.Line, error) {
 	request := fmt.Sprintf(format, args...)
-	command := pmi.Parse(request)["cmd"]
-	_, err := io.WriteString(c.socket, request+"\n")
+	return c.exchange(pmi.Parse(request)["cmd"], request+"\n")
+}
+
+func (c *client) exchange(command, request string) (pmi.Line, error) {
+	_, err := io.WriteString(c.socket, request)
 	var text []byte
 	if err == nil {
 		text, err = c.replies.ReadSlice('\n')
@@ -96,26 +140,29 @@ func (c *client) ask(format string, args ...any) (pmi.Line, error) {
 	}
 	reply := pmi.Parse(string(text))
 	if reply.Int("rc", 0) != 0 {
-		return nil, fmt.Errorf("the launcher refused PMI's %s: %s", command, reply["msg"])
+		return nil, fmt.Errorf("the launcher refused PMI's %s: %s", command, pmi.Unescape(reply["msg"]))
 	}
 	return reply, nil
 }
 
 func (c *client) Place() Place { return c.place }
 
-// Put writes the value in base 64, in pieces; each but the last ends in "+".
-func (c *client) Put(key, value string) error {
+// pieces returns a value in base 64; each piece but the last ends in "+".
+func pieces(value string) (parts []string) {
 	text := base64.RawURLEncoding.EncodeToString([]byte(value))
-	for n := 0; ; n++ {
-		part, mark := text, "."
-		if len(text) > piece {
-			part, mark, text = text[:piece], "+", text[piece:]
-		}
-		_, err := c.ask("cmd=put kvsname=%s key=%s value=%s%s", c.place.Job, pieceKey(c.place.Rank, key, n), part, mark)
-		if err != nil || mark == "." {
+	for ; len(text) > piece; text = text[piece:] {
+		parts = append(parts, text[:piece]+"+")
+	}
+	return append(parts, text+".")
+}
+
+func (c *client) Put(key, value string) error {
+	for n, part := range pieces(value) {
+		if _, err := c.ask("cmd=put kvsname=%s key=%s value=%s", c.place.Job, pieceKey(c.place.Rank, key, n), part); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (c *client) Get(rank int, key string) (string, error) {
@@ -151,34 +198,4 @@ func (c *client) Abort(status int) { fmt.Fprintf(c.socket, "cmd=abort exitcode=%
 func (c *client) Close() error {
 	_, err := c.ask("cmd=finalize")
 	return err
-}
-
-// A socket is a descriptor that blocks in the calling thread and raises no SIGPIPE.
-type socket int
-
-func (s socket) Read(p []byte) (int, error) {
-	for {
-		switch n, err := unix.Read(int(s), p); {
-		case err == unix.EINTR:
-		case err == unix.EAGAIN:
-			unix.Poll([]unix.PollFd{{Fd: int32(s), Events: unix.POLLIN}}, -1)
-		case err != nil:
-			return 0, err
-		case n == 0:
-			return 0, io.EOF
-		default:
-			return n, nil
-		}
-	}
-}
-
-func (s socket) Write(p []byte) (int, error) {
-	for written := 0; written < len(p); {
-		n, err := unix.SendmsgN(int(s), p[written:], nil, nil, unix.MSG_NOSIGNAL)
-		if err != nil && err != unix.EINTR {
-			return written, err
-		}
-		written += n
-	}
-	return len(p), nil
 }

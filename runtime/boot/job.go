@@ -3,11 +3,12 @@ package boot
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
 // A Job is a process's connection to its launcher. It is not safe for concurrent use,
-// except for Abort.
+// except for Abort. It may also be a Spawner and a Directory.
 type Job interface {
 	// Place says where this process stands in the job.
 	Place() Place
@@ -30,6 +31,8 @@ type Place struct {
 	App          int   // which of the launcher's programs this is
 	UniverseSize int   // 0 if unknown
 	Hosts        []int // for each rank, the number of its host
+	Cores        int   // how many of this host's ranks can run at once; 0 if the launcher does not say
+	Spawned      bool  // another job spawned this one
 }
 
 // Neighbours returns the ranks on this process's host, itself included, in ascending order.
@@ -43,39 +46,49 @@ func (p Place) Neighbours() []int {
 	return ranks
 }
 
-// Join connects to the launcher that the environment tells of. Without one, the process is a job of its own.
-func Join(environ []string) (Job, error) {
-	if fd := lookup(environ, "PMI_FD"); fd != "" {
-		return joinPMI(fd, environ)
+// Join connects to the launcher that the environment tells of. Without one, the process is a job
+// of its own. PMIx needs cgo, so its client is handed in; it may be nil.
+func Join(environ []string, joinPMIx func() (Job, error)) (Job, error) {
+	switch {
+	case Getenv(environ, "PMI_FD") != "":
+		return joinByDescriptor(environ)
+	case Getenv(environ, "PMI_PORT") != "":
+		return joinByPort(environ)
+	case Getenv(environ, "PMIX_NAMESPACE") != "" && Getenv(environ, "PMIX_RANK") != "":
+		if joinPMIx == nil {
+			return nil, fmt.Errorf("the launcher speaks PMIx, which this program was built without; %s", advice)
+		}
+		return joinPMIx()
 	}
-	return singleton{}, nil
+	for _, sign := range strangers {
+		if n, _ := strconv.Atoi(Getenv(environ, sign.size)); n > 1 {
+			return nil, fmt.Errorf("%s started this process as one of %d (%s), but offers neither PMI nor PMIx; %s",
+				sign.launcher, n, sign.size, advice)
+		}
+	}
+	return &singleton{environ: environ, values: map[string]string{}, names: map[string]string{}}, nil
 }
 
-func lookup(environ []string, name string) string {
+const advice = "use mpigo's mpiexec, srun --mpi=pmi2 or srun --mpi=pmix"
+
+// strangers are the variables in which launchers give the size of a job. Such a job must not run
+// as so many singletons.
+var strangers = []struct{ launcher, size string }{
+	{"srun", "SLURM_STEP_NUM_TASKS"},
+	{"Open MPI's mpirun", "OMPI_COMM_WORLD_SIZE"},
+	{"mpirun_rsh", "MV2_COMM_WORLD_SIZE"},
+	{"jsrun", "JSM_NAMESPACE_SIZE"},
+	{"Flux", "FLUX_JOB_SIZE"},
+	{"PALS", "PALS_LOCAL_SIZE"},
+	{"a launcher", "PMI_SIZE"},
+}
+
+// Getenv returns the value of a variable in an environment, or "".
+func Getenv(environ []string, name string) string {
 	for _, entry := range environ {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
 			return value
 		}
 	}
 	return ""
-}
-
-// A singleton is a job of one process that no launcher started.
-type singleton map[string]string
-
-func (singleton) Place() Place { return Place{Job: "singleton", Size: 1, Hosts: []int{0}} }
-func (singleton) Fence() error { return nil }
-func (singleton) Abort(int)    {}
-func (singleton) Close() error { return nil }
-
-func (s singleton) Put(key, value string) error {
-	s[key] = value
-	return nil
-}
-
-func (s singleton) Get(rank int, key string) (string, error) {
-	if value, ok := s[key]; ok && rank == 0 {
-		return value, nil
-	}
-	return "", fmt.Errorf("rank %d has published no %s", rank, key)
 }

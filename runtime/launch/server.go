@@ -1,66 +1,96 @@
 package launch
 
 import (
-	"bufio"
 	"fmt"
-	"io"
-	"os"
-	"sync"
 
 	"mpigo/runtime/boot/pmi"
 )
 
-// A server answers the PMI requests of one job's ranks.
-type server struct {
-	ranks int
-
-	mu        sync.Mutex
-	values    map[string]string
-	inBarrier []io.Writer
-}
-
-func newServer(ranks int) *server {
-	return &server{ranks: ranks, values: map[string]string{pmi.MappingKey: fmt.Sprintf("(vector,(0,1,%d))", ranks)}}
-}
-
-func (s *server) serve(rank io.ReadWriteCloser) {
-	defer rank.Close()
-	for lines := bufio.NewScanner(rank); lines.Scan(); {
-		if reply := s.answer(pmi.Parse(lines.Text()), rank); reply != "" {
-			fmt.Fprintf(rank, "cmd=%s\n", reply)
+// serve answers the PMI requests that some more bytes from a rank complete.
+func (j *job) serve(r *rank, data []byte) {
+	requests, err := r.requests.Feed(data)
+	for _, request := range requests {
+		if reply := j.answer(r, request); reply != "" {
+			r.reply("cmd=" + reply)
 		}
+	}
+	if err != nil {
+		j.fail(1, "%v wrote to the descriptor in PMI_FD: %v", r, err)
 	}
 }
 
-func (s *server) answer(request pmi.Line, rank io.Writer) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch request["cmd"] {
+// answer returns "" if the reply comes later, or never.
+func (j *job) answer(r *rank, request pmi.Line) string {
+	w := r.world
+	if request["mcmd"] == "spawn" {
+		return j.spawn(r, request)
+	}
+	switch command := request["cmd"]; command {
 	case "init":
+		if request.Int("pmi_version", 1) != 1 {
+			return "response_to_init pmi_version=1 pmi_subversion=1 rc=-1"
+		}
+		r.joined, r.left = true, false
 		return "response_to_init pmi_version=1 pmi_subversion=1 rc=0"
+	case "get_maxes":
+		return fmt.Sprintf("maxes kvsname_max=256 keylen_max=%d vallen_max=%d", pmi.MaxKey, pmi.MaxValue)
 	case "get_my_kvsname":
-		return fmt.Sprint("my_kvsname kvsname=mpigo-", os.Getpid())
+		return "my_kvsname kvsname=" + w.name
 	case "get_appnum":
-		return "appnum appnum=0"
+		return fmt.Sprint("appnum appnum=", r.app)
 	case "get_universe_size":
-		return fmt.Sprint("universe_size size=", s.ranks)
+		return fmt.Sprint("universe_size size=", j.universeSize(w))
 	case "put":
-		s.values[request["key"]] = request["value"]
-		return "put_result rc=0"
+		w.values[request["key"]] = request["value"]
+		return "put_result rc=0 msg=success"
 	case "get":
-		if value, ok := s.values[request["key"]]; ok {
-			return "get_result rc=0 value=" + value
+		if value, ok := w.values[request["key"]]; ok {
+			return "get_result rc=0 msg=success value=" + value
 		}
-		return "get_result rc=-1 msg=no_such_key"
+		return "get_result rc=-1 msg=key_not_found value=unknown"
 	case "barrier_in":
-		if s.inBarrier = append(s.inBarrier, rank); len(s.inBarrier) == s.ranks {
-			for _, waiting := range s.inBarrier {
-				fmt.Fprintln(waiting, "cmd=barrier_out")
-			}
-			s.inBarrier = nil
-		}
+		j.enterBarrier(r)
+	case "publish_name", "unpublish_name", "lookup_name":
+		return j.serveName(command, request["service"], request["port"])
+	case "abort":
+		j.aborted(r, request.Int("exitcode", 1))
 	case "finalize":
+		r.left = true
 		return "finalize_ack"
+	default:
+		return "error rc=-1 msg=unknown_command"
 	}
 	return ""
+}
+
+func (j *job) enterBarrier(r *rank) {
+	w := r.world
+	if w.inBarrier = append(w.inBarrier, r); len(w.inBarrier) < len(w.ranks) {
+		j.checkBarrier(w)
+		return
+	}
+	for _, waiting := range w.inBarrier {
+		waiting.reply("cmd=barrier_out")
+	}
+	w.inBarrier = nil
+}
+
+// serveName keeps one directory for all the worlds of the job.
+func (j *job) serveName(command, service, port string) string {
+	known, exists := j.names[service]
+	switch {
+	case command == "publish_name" && exists:
+		return "publish_result rc=1 msg=key_already_present"
+	case command == "publish_name":
+		j.names[service] = port
+		return "publish_result info=ok rc=0 msg=success"
+	case command == "lookup_name" && exists:
+		return "lookup_result port=" + known + " info=ok rc=0 msg=success"
+	case command == "lookup_name":
+		return "lookup_result rc=1 msg=service_not_found"
+	case exists:
+		delete(j.names, service)
+		return "unpublish_result info=ok rc=0 msg=success"
+	}
+	return "unpublish_result rc=1 msg=service_not_found"
 }

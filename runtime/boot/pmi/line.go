@@ -39,28 +39,38 @@ func (l Line) Int(key string, fallback int) int {
 	return fallback
 }
 
-// MappingKey is where a launcher says which ranks share a host.
-const MappingKey = "PMI_process_mapping"
+// What mpigo's library and its mpiexec agree on, beyond the protocol.
+const (
+	OwnJobPrefix       = "mpigo-"             // starts the name of each job of mpiexec
+	CoresVariable      = "MPIEXEC_HOST_CORES" // how many of the host's ranks can run at once
+	AdoptionOption     = "--adopt-parent"     // has mpiexec serve the singleton that started it,
+	AdoptionDescriptor = 3                    // over this socket
+)
 
-// ParseMapping returns each rank's host from a text such as "(vector,(0,2,4))": blocks of
-// first host, number of hosts and ranks on each, repeated until all ranks are placed.
-func ParseMapping(text string, size int) ([]int, error) {
-	blocks, ok := strings.CutPrefix(text, "(vector,(")
-	var hosts []int
-	for ok && len(hosts) < size {
-		for block := range strings.SplitSeq(strings.TrimSuffix(blocks, "))"), "),(") {
-			var first, count, each int
-			if _, err := fmt.Sscanf(block, "%d,%d,%d", &first, &count, &each); err != nil || first < 0 || count < 1 || each < 1 {
-				ok = false
-				break
-			}
-			for i := 0; i/each < count && len(hosts) < size; i++ {
-				hosts = append(hosts, first+i/each)
-			}
+// Escape writes any bytes as one word, with %XX for those that the protocol would misread.
+func Escape(text string) string {
+	var word []byte
+	for _, b := range []byte(text) {
+		if b <= ' ' || b > '~' || b == '%' || b == '=' {
+			word = fmt.Appendf(word, "%%%02X", b)
+		} else {
+			word = append(word, b)
 		}
 	}
-	if !ok {
-		return nil, fmt.Errorf("%q is not a process mapping", text)
+	return string(word)
+}
+
+// Unescape undoes Escape.
+func Unescape(word string) string {
+	var text []byte
+	for i := 0; i < len(word); i++ {
+		b := word[i]
+		if b == '%' && i+2 < len(word) {
+			if n, err := strconv.ParseUint(word[i+1:i+3], 16, 8); err == nil {
+				b, i = byte(n), i+2
+			}
+		}
+		text = append(text, b)
 	}
-	return hosts, nil
+	return string(text)
 }

@@ -1,0 +1,142 @@
+package boot
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mpigo/runtime/boot/pmi"
+)
+
+// A Spawner is a Job whose launcher can start more jobs.
+type Spawner interface {
+	// Spawn starts the commands as one new job, all or none, and returns without waiting for it to join.
+	Spawn(commands []Command, bequest map[string]string) error
+	// Inherited returns a value of the bequest with which this job was spawned.
+	Inherited(key string) (string, error)
+}
+
+// A Directory is a Job whose launcher keeps names, for all the jobs that it has started.
+type Directory interface {
+	// Publish fails if the service is already published.
+	Publish(service, port string) error
+	// Lookup and Unpublish fail if it is not.
+	Lookup(service string) (port string, err error)
+	Unpublish(service string) error
+}
+
+// A Command is one program of a spawned job.
+type Command struct {
+	Program string
+	Args    []string
+	Ranks   int
+	// Hints are the caller's info. Launchers know "wdir", "path" and "host"; mpigo's also "env",
+	// which is lines of NAME=value.
+	Hints map[string]string
+}
+
+// bequestRank stands for the parent in the keys of a bequest.
+const bequestRank = -1
+
+func (c *client) Spawn(commands []Command, bequest map[string]string) error {
+	if c.underSlurm {
+		return errors.New("processes cannot be spawned under srun; start the job with mpiexec inside the allocation")
+	}
+	if len(commands) == 0 {
+		return errors.New("there is no command to spawn")
+	}
+	preput := map[string]string{}
+	for key, value := range bequest {
+		for n, part := range pieces(value) {
+			preput[pieceKey(bequestRank, key, n)] = part
+		}
+	}
+	var requests []string
+	for i, command := range commands {
+		prepared, err := c.prepare(command)
+		if err != nil {
+			return err
+		}
+		prepared.Preput = preput
+		requests = append(requests, prepared.Format(i, len(commands), c.underMpiexec()))
+	}
+	_, err := c.exchange("spawn", strings.Join(requests, ""))
+	return err
+}
+
+// prepare makes a command independent of this process's working folder.
+func (c *client) prepare(command Command) (pmi.Command, error) {
+	p := pmi.Command{Program: command.Program, Args: command.Args, Ranks: command.Ranks, Hints: map[string]string{}}
+	here, err := os.Getwd()
+	if err != nil {
+		return p, err
+	}
+	dir := command.Hints["wdir"]
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(here, dir)
+	}
+	path := command.Hints["path"] + ":" + Getenv(c.environ, "PATH")
+	found, err := FindProgram(p.Program, dir, path)
+	if err != nil && dir != here {
+		found, _ = FindProgram(p.Program, here, path)
+	}
+	p.Program = cmp.Or(found, p.Program)
+	if c.underMpiexec() {
+		maps.Copy(p.Hints, command.Hints)
+		p.Hints["wdir"] = dir
+		return p, nil
+	}
+	// Hydra would end the whole job for any of these.
+	if p.Hints["wdir"] = dir; command.Hints["host"] != "" {
+		p.Hints["host"] = command.Hints["host"]
+	} else if found == "" {
+		return p, err
+	} else if _, err := os.Stat(dir + "/."); err != nil {
+		return p, fmt.Errorf("cannot enter the folder %s: %w", dir, errors.Unwrap(err))
+	}
+	if strings.Contains(p.Program+dir+p.Hints["host"]+strings.Join(p.Args, ""), "\n") {
+		return p, errors.New("this launcher cannot pass on a newline in a command; mpigo's mpiexec can")
+	}
+	return p, nil
+}
+
+func (c *client) Inherited(key string) (string, error) { return c.Get(bequestRank, key) }
+
+func (c *client) Publish(service, port string) error {
+	_, err := c.askAboutName("publish_name", service, " port="+pmi.Escape(port))
+	return err
+}
+
+func (c *client) Lookup(service string) (string, error) {
+	reply, err := c.askAboutName("lookup_name", service, "")
+	if err == nil && reply["port"] == "" {
+		err = unpublished(service)
+	}
+	return pmi.Unescape(reply["port"]), err
+}
+
+func (c *client) Unpublish(service string) error {
+	_, err := c.askAboutName("unpublish_name", service, "")
+	return err
+}
+
+func (c *client) askAboutName(command, service, more string) (pmi.Line, error) {
+	if c.underSlurm {
+		return nil, errors.New("names cannot be published under srun --mpi=pmi2; start the job with mpiexec inside the allocation")
+	}
+	request := fmt.Sprintf("cmd=%s service=%s%s", command, pmi.Escape(service), more)
+	if len(request) >= pmi.MaxValue && !c.underMpiexec() || len(more) > pmi.MaxLine-100 {
+		return nil, fmt.Errorf("the service %.40q and its port are too long for the launcher", service)
+	}
+	reply, err := c.ask("%s", request)
+	if err != nil {
+		err = fmt.Errorf("service %q: %w", service, err)
+	}
+	return reply, err
+}
+
+func unpublished(service string) error { return fmt.Errorf("no service %q is published", service) }

@@ -1,0 +1,164 @@
+// Package agent starts, watches and ends the ranks of one host, as mpiexec tells it.
+//
+// It is a process of its own even on mpiexec's host, and adopts every orphan among its
+// descendants. So when mpiexec goes, however it goes, somebody is left who can end them all.
+package agent
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"mpigo/runtime/launch/place"
+	"mpigo/runtime/launch/wire"
+)
+
+type agent struct {
+	link    *wire.Link
+	machine place.Machine
+	input   chan []byte
+	streams sync.WaitGroup // the ranks' open outputs
+	born    chan struct{}  // wakes the reaper when it has no child to wait for
+
+	mu        sync.Mutex // held from fork until the process is listed, and from reaping until it is not
+	byPid     map[int]*process
+	processes map[int]*process
+}
+
+// Serve obeys mpiexec over standard input and output, and then ends the process.
+func Serve() {
+	runtime.LockOSThread() // ranks die with the thread that started them, and inherit its CPUs
+	unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+	os.WriteFile("/proc/self/comm", []byte("mpigo-agent"), 0) // "killall -9 mpiexec" must spare it
+	a := &agent{
+		link: wire.NewLink(os.Stdin, os.Stdout), machine: place.ThisMachine(),
+		input: make(chan []byte, 1), born: make(chan struct{}, 1),
+		byPid: map[int]*process{}, processes: map[int]*process{},
+	}
+	a.relaySignals()
+	os.Stdout.WriteString(wire.Greeting)
+	go a.reap()
+	for {
+		m, err := a.link.Receive()
+		if err == nil {
+			err = a.obey(m)
+		}
+		if err != nil {
+			a.abandon()
+		}
+	}
+}
+
+func (a *agent) obey(m wire.Message) error {
+	switch m.Kind {
+	case wire.Ping:
+	case wire.Watch:
+		go func() {
+			a.link.Watch(time.Duration(m.Number) * time.Millisecond)
+			a.abandon()
+		}()
+	case wire.Start:
+		order, err := wire.DecodeOrder(m.Data)
+		if err != nil {
+			return err
+		}
+		a.start(order)
+	case wire.Reply:
+		if p := a.processes[m.Process]; p != nil {
+			p.pmi.reply(m.Data)
+		}
+	case wire.Input:
+		a.input <- m.Data
+	case wire.Signal:
+		a.link.Patient.Store(m.Number == int(unix.SIGSTOP))
+		a.signal(m.Process, syscall.Signal(m.Number))
+	case wire.Finish:
+		go a.finish(time.Duration(m.Number) * time.Millisecond)
+	default:
+		return fmt.Errorf("unexpected message %d", m.Kind)
+	}
+	return nil
+}
+
+// relaySignals keeps the agent alive through signals that are meant for the job.
+func (a *agent) relaySignals() {
+	signals := make(chan os.Signal, 4)
+	for _, s := range []os.Signal{unix.SIGPIPE, unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		for s := range signals {
+			if s != unix.SIGPIPE {
+				a.signal(wire.All, s.(syscall.Signal))
+			}
+		}
+	}()
+}
+
+// signal reaches a rank's process group, so that it gets past a wrapping script.
+func (a *agent) signal(number int, s syscall.Signal) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for pid, p := range a.byPid {
+		if (number == wire.All || number == p.number) && unix.Kill(-pid, s) != nil {
+			unix.Kill(pid, s)
+		}
+	}
+}
+
+// reap reports each rank's end, after all that it wrote.
+func (a *agent) reap() {
+	for {
+		var info unix.Siginfo
+		if unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOWAIT, nil) == unix.ECHILD {
+			<-a.born
+			continue
+		}
+		var status unix.WaitStatus
+		a.mu.Lock()
+		pid, _ := unix.Wait4(-1, &status, unix.WNOHANG, nil)
+		p := a.byPid[pid]
+		delete(a.byPid, pid)
+		a.mu.Unlock()
+		if p != nil {
+			p.drain()
+			a.link.Send(wire.Message{Kind: wire.Exited, Process: p.number, Number: int(status)})
+		}
+	}
+}
+
+// finish lets what the ranks left running, such as a filter on their output, end by itself first.
+func (a *agent) finish(patience time.Duration) {
+	closed := make(chan struct{})
+	go func() {
+		a.streams.Wait()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(patience):
+	}
+	a.mu.Lock()
+	Sweep(-1)
+	for _, p := range a.processes {
+		p.drain()
+	}
+	a.link.Send(wire.Message{Kind: wire.Finished})
+	os.Exit(0)
+}
+
+// abandon ends everything, since mpiexec is gone.
+func (a *agent) abandon() {
+	a.signal(wire.All, unix.SIGKILL)
+	a.mu.Lock()
+	Sweep(-1)
+	os.Exit(1)
+}

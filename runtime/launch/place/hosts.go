@@ -1,0 +1,167 @@
+// Package place decides where ranks run: on which host, and on which of its CPUs.
+package place
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+)
+
+// The limits of a job.
+const (
+	MaxRanks     = 1 << 20
+	MaxHostRanks = 4096
+)
+
+// A Host is an entry of a host list. A name may have several entries.
+type Host struct {
+	Name  string
+	Slots int // the ranks that it takes before the next entry has its turn
+}
+
+// ParseHosts reads a list such as "a,b:4".
+func ParseHosts(list string) ([]Host, error) {
+	var hosts []Host
+	for _, entry := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' }) {
+		host, err := parseHost(entry)
+		if err != nil {
+			return nil, err
+		}
+		hosts = append(hosts, host)
+	}
+	if len(hosts) == 0 {
+		return nil, errors.New("it names no host")
+	}
+	return hosts, nil
+}
+
+// ParseHostFile reads lines of "host", "host:4" or "host slots=4".
+func ParseHostFile(data []byte) ([]Host, error) {
+	var hosts []Host
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "")
+	for i, line := range strings.Split(lineEnds.Replace(decodeText(data)), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		host, err := parseHostLine(line)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		hosts = append(hosts, host)
+	}
+	if len(hosts) == 0 {
+		return nil, errors.New("it names no host")
+	}
+	return hosts, nil
+}
+
+// decodeText also reads UTF-16, which is what PowerShell's ">" writes.
+func decodeText(data []byte) string {
+	var order binary.ByteOrder
+	switch string(data[:min(2, len(data))]) {
+	case "\xff\xfe":
+		order = binary.LittleEndian
+	case "\xfe\xff":
+		order = binary.BigEndian
+	default:
+		return string(data)
+	}
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return string(utf16.Decode(units))
+}
+
+func parseHostLine(line string) (Host, error) {
+	line = strings.Join(strings.Fields(line), " ")
+	words := strings.Fields(strings.NewReplacer(" = ", "=", " =", "=", "= ", "=", " : ", ":", ": ", ":", " :", ":").Replace(line))
+	host, err := parseHost(words[0])
+	slots, most := 0, 0
+	for _, word := range words[1:] {
+		if err != nil {
+			break
+		}
+		switch key, value, _ := strings.Cut(strings.ToLower(word), "="); key {
+		case "slots", "cpu", "count":
+			slots, err = parseSlots(value)
+		case "max_slots", "max-slots":
+			most, err = parseSlots(value)
+		default:
+			err = fmt.Errorf("%.40q is not understood; write HOST, HOST:4 or HOST slots=4", word)
+		}
+	}
+	if slots > 0 {
+		host.Slots = slots
+	} else if most > 0 {
+		host.Slots = most
+	}
+	return host, err
+}
+
+func parseHost(entry string) (host Host, err error) {
+	name, slots, counted := entry, "", false
+	if address, ok := strings.CutPrefix(entry, "["); ok {
+		name, slots, _ = strings.Cut(address, "]")
+		slots, counted = strings.TrimPrefix(slots, ":"), slots != ""
+	} else if strings.Count(entry, ":") == 1 { // more are an IPv6 address
+		name, slots, counted = strings.Cut(entry, ":")
+	}
+	// A leading dash would be an option to ssh.
+	if name == "" || name[0] == '-' || len(name) > 255 || strings.ContainsFunc(name, foreignToNames) {
+		return host, fmt.Errorf("%.40q is not a host name", entry)
+	}
+	if host = (Host{name, 1}); counted {
+		host.Slots, err = parseSlots(slots)
+	}
+	return host, err
+}
+
+func foreignToNames(r rune) bool {
+	return !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("-_.:@%", r))
+}
+
+func parseSlots(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > MaxHostRanks {
+		return 0, fmt.Errorf("%.40q is not a number of slots from 1 to %d", text, MaxHostRanks)
+	}
+	return n, nil
+}
+
+// Slots returns the number of ranks that hosts take in one round.
+func Slots(hosts []Host) (total int) {
+	for _, host := range hosts {
+		total += host.Slots
+	}
+	return total
+}
+
+// A Dealer hands out hosts to ranks, and starts over when all slots are taken.
+type Dealer struct {
+	round []string
+	next  int
+}
+
+// NewDealer fills one host after the other, or, if cyclic, gives each one rank in turn.
+func NewDealer(hosts []Host, cyclic bool) *Dealer {
+	d := &Dealer{}
+	for turn, total := 0, min(Slots(hosts), MaxRanks); len(d.round) < total; turn++ {
+		for _, host := range hosts {
+			for slot := turn; slot < host.Slots && len(d.round) < total && (!cyclic || slot == turn); slot++ {
+				d.round = append(d.round, host.Name)
+			}
+		}
+	}
+	return d
+}
+
+// Next returns the host of the next rank.
+func (d *Dealer) Next() string {
+	d.next++
+	return d.round[(d.next-1)%len(d.round)]
+}
