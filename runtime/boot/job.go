@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"mpigo/runtime/tool"
 )
 
 // A Job is a process's connection to its launcher. It is not safe for concurrent use,
@@ -48,7 +50,7 @@ func (p Place) Neighbours() []int {
 
 // Join connects to the launcher that the environment tells of. Without one, the process is a job
 // of its own. PMIx needs cgo, so its client is handed in; it may be nil.
-func Join(environ []string, joinPMIx func() (Job, error)) (Job, error) {
+func Join(environ []string, settings *tool.Settings, joinPMIx func(*tool.Settings) (Job, error)) (Job, error) {
 	switch {
 	case Getenv(environ, "PMI_FD") != "":
 		return joinByDescriptor(environ)
@@ -58,7 +60,7 @@ func Join(environ []string, joinPMIx func() (Job, error)) (Job, error) {
 		if joinPMIx == nil {
 			return nil, fmt.Errorf("the launcher speaks PMIx, which this program was built without; %s", advice)
 		}
-		return joinPMIx()
+		return joinPMIx(settings)
 	}
 	for _, sign := range strangers {
 		if n, _ := strconv.Atoi(Getenv(environ, sign.size)); n > 1 {

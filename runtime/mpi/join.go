@@ -21,7 +21,7 @@ func (p *Process) join() (err error) {
 		return nil
 	}
 	if p.job = p.config.Job; p.job == nil {
-		if p.job, err = boot.Join(p.config.Environ()); err != nil {
+		if p.job, err = boot.Join(p.config.Environ(), p.settings, p.config.JoinPMIx); err != nil {
 			return mpierr.Other.New("%w", err)
 		}
 	}
@@ -33,9 +33,11 @@ func (p *Process) join() (err error) {
 			tool.Complain("%s", warning)
 		}
 	}
+	p.offerBannerRow()
 	if err := p.openProviders(); err != nil {
 		return mpierr.Other.New("%w", err)
 	}
+	p.printBanner()
 	p.engine, err = engine.New(engine.Config{
 		Rank: p.place.Rank, Size: p.place.Size, Settings: p.settings, Gate: &p.gate,
 		Providers: p.providers, Route: p.route, Sleeper: p.config.Sleeper, Crowded: p.crowded(), Fatal: p.fail,
@@ -131,12 +133,15 @@ func (p *Process) HostRank(peer int) int {
 }
 
 // crowded reports whether this host has more ranks than cores for them. A rank may be bound to
-// one core, so the launcher's cores count too.
+// one core, so unless the launcher tells the number, its cores count too.
 func (p *Process) crowded() bool {
 	cores := runtime.NumCPU()
 	var launchers unix.CPUSet
 	if unix.SchedGetaffinity(unix.Getppid(), &launchers) == nil {
 		cores = max(cores, launchers.Count())
+	}
+	if p.place.Cores > 0 {
+		cores = p.place.Cores
 	}
 	return p.config.Provider != nil || p.network.onMachine > cores
 }

@@ -33,6 +33,8 @@ type Config struct {
 	Sleeper  engine.Sleeper
 	// OpenFabric, if set, makes provider ofi available.
 	OpenFabric provider.OpenFabric
+	// JoinPMIx, if set, lets the process start under a launcher that speaks PMIx.
+	JoinPMIx func(*tool.Settings) (boot.Job, error)
 	// Exit ends the process after an abort; nil means os.Exit.
 	Exit func(status int)
 }

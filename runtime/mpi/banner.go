@@ -1,0 +1,54 @@
+package mpi
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"mpigo/runtime/launch/place"
+	"mpigo/runtime/tool"
+)
+
+var debugLevel = tool.Declare(tool.Setting{
+	Name: "DEBUG", Kind: tool.Integer, Default: "0", Aliases: []string{"I_MPI_DEBUG"}, Verbosity: tool.UserBasic,
+	Help: "From 1, rank 0 prints the version, the ABI and the providers in use at start-up; " +
+		"from 4, also each rank's process id, host and CPUs.",
+})
+
+const (
+	rankTableLevel = 4
+	bannerKey      = "banner"
+	bannerRow      = "%-8v%-9v%-20v %v"
+)
+
+// offerBannerRow comes before the fence of start-up. The table so needs no fence of its own,
+// which would hang a job whose ranks differ in their level.
+func (p *Process) offerBannerRow() {
+	if p.settings.Int(debugLevel) < rankTableLevel {
+		return
+	}
+	host, _ := os.Hostname()
+	cpus := "{" + place.FormatCPUs(place.ThisMachine().CPUs) + "}"
+	p.job.Put(bannerKey, fmt.Sprintf(bannerRow, p.place.Rank, unix.Getpid(), host, cpus)) // the fence reports a failure
+}
+
+func (p *Process) printBanner() {
+	level := p.settings.Int(debugLevel)
+	if level < 1 || p.place.Rank != 0 {
+		return
+	}
+	lines := []string{"mpigo " + tool.Version, "ABI: " + cmp.Or(p.config.ABI, "Go"), "provider: " + p.Transports()}
+	if level >= rankTableLevel {
+		lines = append(lines, fmt.Sprintf(bannerRow, "Rank", "Pid", "Node name", "Pin cpu"))
+		for rank := range p.place.Size {
+			if row, err := p.job.Get(rank, bannerKey); err == nil {
+				lines = append(lines, row)
+			}
+		}
+	}
+	const prefix = "[0] MPI startup(): "
+	fmt.Fprintln(tool.Stdout, prefix+strings.Join(lines, "\n"+prefix))
+}
