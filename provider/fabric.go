@@ -24,8 +24,8 @@ var (
 
 // A FabricConfig describes the process that opens a Fabric.
 type FabricConfig struct {
-	Rank     int
-	Settings *tool.Settings
+	Rank, Size int
+	Settings   *tool.Settings
 	// Token is a secret of the job. A message without it is dropped unread.
 	Token uint64
 	// OneHost says that the job needs no more than the loopback interface.
@@ -36,6 +36,8 @@ type FabricConfig struct {
 	Address func(peer int) (string, error)
 	// Host returns the name of a peer's host, for errors.
 	Host func(peer int) string
+	// Watch asks that the job be ended if the host of a peer that is slow to answer has vanished.
+	Watch func(peer int)
 }
 
 // A Fabric is a network that needs cgo, and so is handed to the runtime from above.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,6 +71,13 @@ func (c Interfaces) Rank(name string, address netip.Addr) int {
 		return firstMatch(c.include, name, address)
 	}
 	return 0
+}
+
+// HostOnly reports whether an interface's name is that of a bridge for containers or virtual
+// machines, or of a tunnel. Other hosts are less likely to be reached through it.
+func HostOnly(name string) bool {
+	return slices.ContainsFunc([]string{"docker", "br-", "virbr", "cni", "podman", "lxc", "lxd", "tun", "tap", "wg"},
+		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 func firstMatch(patterns []string, name string, address netip.Addr) int {

@@ -10,6 +10,7 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/provider/ofi"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
@@ -73,7 +74,7 @@ func Open() host.Server {
 		host.Exit(1)
 	}
 	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
-	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit})
+	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, OpenFabric: ofi.Open})
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
 	for _, open := range openers {
 		open(l)

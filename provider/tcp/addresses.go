@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"mpigo/provider"
 )
 
 // A localAddress is one address of an interface that is up.
@@ -20,12 +21,7 @@ type localAddress struct {
 
 func (a localAddress) String() string { return a.name + " " + a.subnet.Addr().String() }
 
-// hostOnly reports whether the interface's name is that of a bridge for containers or virtual
-// machines, or of a tunnel. Such an address is tried last.
-func (a localAddress) hostOnly() bool {
-	return slices.ContainsFunc([]string{"docker", "br-", "virbr", "cni", "podman", "lxc", "lxd", "tun", "tap", "wg"},
-		func(prefix string) bool { return strings.HasPrefix(a.name, prefix) })
-}
+func (a localAddress) hostOnly() bool { return provider.HostOnly(a.name) }
 
 func localAddresses() ([]localAddress, error) {
 	names := map[uint32]string{}

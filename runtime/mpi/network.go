@@ -156,9 +156,11 @@ func (n *network) openFabric(oneHost bool) (err error) {
 		err = errors.New("this host has no fabric hardware")
 	default:
 		n.fabric, err = p.config.OpenFabric(provider.FabricConfig{
-			Rank: p.place.Rank, Settings: p.settings, Token: n.identity.token, OneHost: oneHost, HardwareOnly: n.choice.hardwareOnly,
+			Rank: p.place.Rank, Size: p.place.Size, Settings: p.settings, Token: n.identity.token,
+			OneHost: oneHost, HardwareOnly: n.choice.hardwareOnly,
 			Address: func(peer int) (string, error) { return p.job.Get(peer, fabricKey) },
 			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
+			Watch:   n.watch,
 		})
 	}
 	switch {
@@ -170,6 +172,15 @@ func (n *network) openFabric(oneHost bool) (err error) {
 	n.fabric = nil
 	provider.NewLog(p.settings, p.place.Rank, "ofi").Printf(provider.Info, "using tcp instead: %v", err)
 	return p.job.Put(fabricKey, "none")
+}
+
+// watch opens a stream that carries nothing to a peer on the fabric, since the kernel notices
+// when the host at the other end of one vanishes.
+func (n *network) watch(peer int) {
+	if card, err := n.Card(peer); err == nil && !card.Here() {
+		n.poll()
+		n.stream.Dial(peer)
+	}
 }
 
 // route returns the provider for a peer that shared memory does not reach. Both ends choose alike.
@@ -184,7 +195,7 @@ func (n *network) route(peer int) (provider.Provider, error) {
 	case n.fabric.Reaches(address):
 		return n.fabric, nil
 	case len(n.choice.networks) == 1:
-		return nil, fmt.Errorf("its libfabric provider is not this rank's, %s; set FI_PROVIDER", n.fabric.Describe())
+		return nil, fmt.Errorf("it does not use %s as this rank does; give all ranks one FI_PROVIDER and MPIGO_OFI_EAGER_LIMIT", n.fabric.Describe())
 	}
 	return n.stream, nil
 }

@@ -1,0 +1,103 @@
+package ofi
+
+import (
+	"errors"
+	"runtime"
+
+	"mpigo/provider"
+)
+
+var errNoRMA = errors.New("the provider has no RMA")
+
+// Expose registers data for the peer to read.
+func (l *link) Expose(data []byte) (provider.Region, func(), error) {
+	p, e := l.provider, l.provider.endpoint
+	if !e.rma {
+		return provider.Region{}, nil, errNoRMA
+	}
+	r, err := e.register(data, remoteRead)
+	if err != nil {
+		p.log.Printf(provider.Warn, "sending a message in pieces: %v", err)
+		return provider.Region{}, nil, err
+	}
+	exposed := provider.Region{Key: keyOf(r)}
+	if p.exposed++; e.virtualAddresses {
+		exposed.Address = uint64(addressOf(data))
+	}
+	return exposed, func() {
+		p.exposed--
+		deregister(r)
+		runtime.KeepAlive(data)
+	}, nil
+}
+
+// A fetch reads a region, in as many reads as the provider's size limit takes.
+type fetch struct {
+	link  *link
+	from  provider.Region
+	into  []byte // what is left
+	local *region
+	done  func()
+}
+
+// Fetch starts to read the peer's region.
+func (l *link) Fetch(from provider.Region, into []byte, done func()) (err error) {
+	f, e := &fetch{link: l, from: from, into: into, done: done}, l.provider.endpoint
+	if !e.rma {
+		return errNoRMA
+	}
+	if e.registerLocal {
+		if f.local, err = e.register(into, localRead); err != nil {
+			return err
+		}
+	}
+	f.startSoon()
+	return nil
+}
+
+func (f *fetch) startSoon() {
+	if p := f.link.provider; len(p.fetches) > 0 || !f.start() {
+		p.fetches = append(p.fetches, f)
+	}
+}
+
+// longestRead is below the limits that providers have and do not always state.
+const longestRead = 1 << 30
+
+func (f *fetch) piece() []byte {
+	return f.into[:min(len(f.into), f.link.provider.endpoint.maxMessage, longestRead)]
+}
+
+// start posts the next read, and reports false if it has to be tried again.
+func (f *fetch) start() bool {
+	l, p := f.link, f.link.provider
+	if l.outstanding >= linkShare {
+		return false
+	}
+	b := p.take(l)
+	if b == nil {
+		return false
+	}
+	b.fetch, p.active = f, true
+	result := p.endpoint.read(b, f.piece(), f.local, l.handle, f.from.Address, f.from.Key)
+	if result != 0 {
+		p.recycle(b)
+	}
+	if result != 0 && result != again {
+		l.lose(p.endpoint.library.explain(result))
+	}
+	return result != again
+}
+
+// advance goes on after a read has completed.
+func (f *fetch) advance() {
+	n := len(f.piece())
+	if f.into, f.from.Address = f.into[n:], f.from.Address+uint64(n); len(f.into) > 0 {
+		f.startSoon()
+		return
+	}
+	if f.local != nil {
+		deregister(f.local)
+	}
+	f.done()
+}

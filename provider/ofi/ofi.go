@@ -1,0 +1,255 @@
+// Package ofi moves frames through the system's libfabric, which it loads when asked to.
+//
+// A process has one reliable-datagram endpoint. A frame is one message, after a header:
+//
+//	the job's token (8 bytes), the sender's rank (4), its place in the link's sequence (4)
+//
+// libfabric may complete receives out of order, so the receiver orders them itself. Long
+// contiguous data is read by RMA (fetch.go). Messages too short to be frames carry the link's
+// own signals (link.go).
+package ofi
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"mpigo/provider"
+)
+
+const (
+	headerSize = 16
+	overhead   = headerSize + 112 // and the engine's header
+	mostSends  = 96
+	// grace is how long the launcher has to end the job for a rank that has died, which it explains better.
+	grace = 2 * time.Second
+)
+
+// A Provider is one rank's endpoint.
+type Provider struct {
+	endpoint *endpoint
+	config   provider.FabricConfig
+	log      provider.Log
+	timeout  time.Duration
+	address  string
+	maxFrame int
+
+	receives int       // the first so many buffers are for receiving
+	spare    []*buffer // for sending; the last is the warmest
+	links    map[int]*link
+	recent   *link
+	holding  []*link // those with a message that libfabric has not yet taken
+	fetches  []*fetch
+	exposed  int
+
+	ticker     int // a timerfd
+	active     bool
+	lastActive time.Time
+
+	settling  bool
+	farewells int // peers that have said theirs
+	fault     error
+	faultDue  time.Time
+}
+
+// Name returns "ofi".
+func (p *Provider) Name() string { return "ofi" }
+
+// Describe gives libfabric's version and provider.
+func (p *Provider) Describe() string {
+	return fmt.Sprintf("ofi (%s, provider %s on %s)", p.endpoint.library.version(), p.endpoint.provider, p.endpoint.domain)
+}
+
+func (p *Provider) kind() string {
+	return fmt.Sprintf("%s %d %d ", p.endpoint.provider, p.endpoint.address.BitLen(), p.maxFrame)
+}
+
+// Address returns the kind of endpoint and its name.
+func (p *Provider) Address() string { return p.kind() + p.address }
+
+// Reaches reports whether a peer's endpoint is of the same kind.
+func (p *Provider) Reaches(address string) bool { return strings.HasPrefix(address, p.kind()) }
+
+// Dial returns the link to a rank.
+func (p *Provider) Dial(peer int) (provider.Link, error) {
+	l := p.link(peer)
+	if err := l.resolve(); err != nil {
+		return nil, err
+	}
+	l.signal(hello)
+	return l, nil
+}
+
+func (p *Provider) link(peer int) *link {
+	if p.recent == nil || p.recent.peer != peer {
+		if p.recent = p.links[peer]; p.recent == nil {
+			p.recent = &link{provider: p, peer: peer}
+			p.links[peer] = p.recent
+		}
+	}
+	return p.recent
+}
+
+// Poll reads a batch of completions, and retries what libfabric has put off.
+func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
+	switch n := p.endpoint.poll(); {
+	case n > 0:
+		for i := range n {
+			b, length := p.endpoint.completed(i)
+			p.complete(b, length, sink)
+		}
+		busy, p.active = true, true
+	case n == failureQueued:
+		p.fail(p.endpoint.failed())
+		busy = true
+	case n < 0:
+		return false, fmt.Errorf("%s has failed: %w", p.Describe(), p.endpoint.library.explain(n))
+	}
+	if len(p.holding)+len(p.fetches) > 0 {
+		busy = p.retry() || busy
+	}
+	if p.fault != nil && time.Now().After(p.faultDue) {
+		return busy, p.fault
+	}
+	return busy, nil
+}
+
+func (p *Provider) retry() (moved bool) {
+	p.holding = slices.DeleteFunc(p.holding, func(l *link) bool {
+		posted := l.post(l.held)
+		if moved = moved || posted; posted {
+			l.held = nil
+		}
+		return posted
+	})
+	p.fetches = slices.DeleteFunc(p.fetches, func(f *fetch) bool {
+		started := f.start()
+		moved = moved || started
+		return started
+	})
+	return moved
+}
+
+func (p *Provider) complete(b *buffer, length int, sink provider.Sink) {
+	switch {
+	case b == nil:
+	case b.index < p.receives:
+		p.receive(b.message[:min(length, len(b.message))], sink)
+		p.endpoint.repost(b)
+	case b.fetch != nil:
+		f := b.fetch
+		p.recycle(b)
+		f.advance()
+	default:
+		p.recycle(b)
+	}
+}
+
+func (p *Provider) receive(message []byte, sink provider.Sink) {
+	if len(message) <= headerSize || binary.LittleEndian.Uint64(message) != p.config.Token {
+		p.log.Printf(provider.Warn, "dropped a message of %d bytes that lacks the job's secret", len(message))
+		return
+	}
+	if peer := int(binary.LittleEndian.Uint32(message[8:]) &^ signalBit); peer < p.config.Size {
+		p.link(peer).receive(message, sink)
+	}
+}
+
+// take returns a buffer for a link to use, or nil.
+func (p *Provider) take(l *link) *buffer {
+	last := len(p.spare) - 1
+	if last < 0 {
+		return nil
+	}
+	b := p.spare[last]
+	p.spare, b.link = p.spare[:last], l
+	l.outstanding++
+	return b
+}
+
+func (p *Provider) recycle(b *buffer) {
+	b.link.outstanding--
+	b.link, b.fetch, p.spare = nil, nil, append(p.spare, b)
+}
+
+// fail deals with an operation that has ended in an error.
+func (p *Provider) fail(b *buffer, cause error) {
+	switch {
+	case b == nil:
+		if !p.settling && p.farewells == 0 {
+			p.doom(fmt.Errorf("%s could not send a message: %w", p.Describe(), cause))
+		}
+	case b.index < p.receives:
+		// If it was one of ours, the sender hears of it too.
+		p.log.Printf(provider.Warn, "a receive failed: %v", cause)
+		p.endpoint.repost(b)
+	default:
+		l := b.link
+		p.recycle(b)
+		l.lose(cause)
+	}
+}
+
+func (p *Provider) doom(fault error) {
+	if p.fault == nil {
+		p.fault, p.faultDue = fault, time.Now().Add(min(grace, p.timeout/4))
+	}
+}
+
+// Arm returns a timer. Asking libfabric for a wait object would slow every message, and not all
+// providers have one, so a sleeper looks again after an eighth of the time that it has been idle.
+func (p *Provider) Arm() int {
+	now, longest := time.Now(), 4*time.Millisecond
+	if p.active || p.lastActive.IsZero() {
+		p.active, p.lastActive = false, now
+	}
+	for _, l := range p.links {
+		if l.watch(now) || p.exposed > 0 {
+			longest = time.Millisecond // a transfer may need this end's help, and shows no sign till it ends
+		}
+	}
+	rest := min(max(now.Sub(p.lastActive)/8, 50*time.Microsecond), longest)
+	unix.TimerfdSettime(p.ticker, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(rest))}, nil)
+	return p.ticker
+}
+
+// Disarm has nothing to undo: setting the timer again clears it.
+func (p *Provider) Disarm(bool) {}
+
+// Settle says farewell to each peer that has been heard from or sent to, and waits for that to get there.
+func (p *Provider) Settle() bool {
+	p.settling = true
+	settled := p.fault == nil
+	for _, l := range p.links {
+		settled = l.settle() && settled
+	}
+	if p.settling = !settled; settled {
+		p.endpoint.closeAtExit()
+	}
+	return settled
+}
+
+// Close waits until all has settled, dropping what arrives meanwhile, and closes the endpoint.
+func (p *Provider) Close() error {
+	defer unix.Close(p.ticker)
+	defer p.endpoint.close()
+	return p.awaitSettling()
+}
+
+func (p *Provider) awaitSettling() (err error) {
+	for err == nil && !p.Settle() {
+		var busy bool
+		if busy, err = p.Poll(drain{}); !busy {
+			time.Sleep(100 * time.Microsecond)
+		}
+	}
+	return err
+}
+
+type drain struct{}
+
+func (drain) Deliver(int, []byte) bool { return true }
