@@ -510,6 +510,64 @@ typedef void MPI_T_event_dropped_cb_function(MPI_Count count, MPI_T_event_regist
 #define MPI_T_PVAR_SESSION_NULL ((MPI_T_pvar_session)0)
 #define MPI_T_PVAR_HANDLE_NULL ((MPI_T_pvar_handle)0)
 
+/* abi */
+int MPI_Abi_get_version(int *abi_major, int *abi_minor);
+int PMPI_Abi_get_version(int *abi_major, int *abi_minor);
+int MPI_Abi_get_info(MPI_Info *info);
+int PMPI_Abi_get_info(MPI_Info *info);
+int MPI_Abi_get_fortran_info(MPI_Info *info);
+int PMPI_Abi_get_fortran_info(MPI_Info *info);
+int MPI_Abi_set_fortran_info(MPI_Info info);
+int PMPI_Abi_set_fortran_info(MPI_Info info);
+int MPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *logical_false, int *is_set);
+int PMPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *logical_false, int *is_set);
+int MPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false);
+int PMPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false);
+int MPI_Comm_toint(MPI_Comm comm);
+int PMPI_Comm_toint(MPI_Comm comm);
+MPI_Comm MPI_Comm_fromint(int comm);
+MPI_Comm PMPI_Comm_fromint(int comm);
+int MPI_Errhandler_toint(MPI_Errhandler errhandler);
+int PMPI_Errhandler_toint(MPI_Errhandler errhandler);
+MPI_Errhandler MPI_Errhandler_fromint(int errhandler);
+MPI_Errhandler PMPI_Errhandler_fromint(int errhandler);
+int MPI_File_toint(MPI_File file);
+int PMPI_File_toint(MPI_File file);
+MPI_File MPI_File_fromint(int file);
+MPI_File PMPI_File_fromint(int file);
+int MPI_Group_toint(MPI_Group group);
+int PMPI_Group_toint(MPI_Group group);
+MPI_Group MPI_Group_fromint(int group);
+MPI_Group PMPI_Group_fromint(int group);
+int MPI_Info_toint(MPI_Info info);
+int PMPI_Info_toint(MPI_Info info);
+MPI_Info MPI_Info_fromint(int info);
+MPI_Info PMPI_Info_fromint(int info);
+int MPI_Message_toint(MPI_Message message);
+int PMPI_Message_toint(MPI_Message message);
+MPI_Message MPI_Message_fromint(int message);
+MPI_Message PMPI_Message_fromint(int message);
+int MPI_Op_toint(MPI_Op op);
+int PMPI_Op_toint(MPI_Op op);
+MPI_Op MPI_Op_fromint(int op);
+MPI_Op PMPI_Op_fromint(int op);
+int MPI_Request_toint(MPI_Request request);
+int PMPI_Request_toint(MPI_Request request);
+MPI_Request MPI_Request_fromint(int request);
+MPI_Request PMPI_Request_fromint(int request);
+int MPI_Session_toint(MPI_Session session);
+int PMPI_Session_toint(MPI_Session session);
+MPI_Session MPI_Session_fromint(int session);
+MPI_Session PMPI_Session_fromint(int session);
+int MPI_Type_toint(MPI_Datatype datatype);
+int PMPI_Type_toint(MPI_Datatype datatype);
+MPI_Datatype MPI_Type_fromint(int datatype);
+MPI_Datatype PMPI_Type_fromint(int datatype);
+int MPI_Win_toint(MPI_Win win);
+int PMPI_Win_toint(MPI_Win win);
+MPI_Win MPI_Win_fromint(int win);
+MPI_Win PMPI_Win_fromint(int win);
+
 /* attributes */
 int MPI_Comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn, MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn, MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
@@ -771,6 +829,8 @@ int MPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info 
 int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm);
 int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm);
 int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm);
+int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm);
+int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm);
 int MPI_Comm_free(MPI_Comm *comm);
 int PMPI_Comm_free(MPI_Comm *comm);
 int MPI_Comm_disconnect(MPI_Comm *comm);
@@ -947,6 +1007,8 @@ int MPI_Get_library_version(char *version, int *resultlen);
 int PMPI_Get_library_version(char *version, int *resultlen);
 int MPI_Get_processor_name(char *name, int *resultlen);
 int PMPI_Get_processor_name(char *name, int *resultlen);
+int MPI_Get_hw_resource_info(MPI_Info *hw_info);
+int PMPI_Get_hw_resource_info(MPI_Info *hw_info);
 
 /* errors */
 int MPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler);
@@ -1302,6 +1364,30 @@ int PMPI_Comm_flush_buffer(MPI_Comm comm);
 int MPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request *request);
 int PMPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request *request);
 
+/* sessions */
+int MPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session);
+int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session);
+int MPI_Session_finalize(MPI_Session *session);
+int PMPI_Session_finalize(MPI_Session *session);
+int MPI_Session_get_info(MPI_Session session, MPI_Info *info_used);
+int PMPI_Session_get_info(MPI_Session session, MPI_Info *info_used);
+int MPI_Session_get_num_psets(MPI_Session session, MPI_Info info, int *npset_names);
+int PMPI_Session_get_num_psets(MPI_Session session, MPI_Info info, int *npset_names);
+int MPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name);
+int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name);
+int MPI_Session_get_pset_info(MPI_Session session, const char *pset_name, MPI_Info *info);
+int PMPI_Session_get_pset_info(MPI_Session session, const char *pset_name, MPI_Info *info);
+int MPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup);
+int PMPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup);
+int MPI_Session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn, MPI_Errhandler *errhandler);
+int PMPI_Session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn, MPI_Errhandler *errhandler);
+int MPI_Session_set_errhandler(MPI_Session session, MPI_Errhandler errhandler);
+int PMPI_Session_set_errhandler(MPI_Session session, MPI_Errhandler errhandler);
+int MPI_Session_get_errhandler(MPI_Session session, MPI_Errhandler *errhandler);
+int PMPI_Session_get_errhandler(MPI_Session session, MPI_Errhandler *errhandler);
+int MPI_Session_call_errhandler(MPI_Session session, int errorcode);
+int PMPI_Session_call_errhandler(MPI_Session session, int errorcode);
+
 /* status */
 int MPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count);
 int PMPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count);
@@ -1323,6 +1409,137 @@ int MPI_Status_get_error(const MPI_Status *status, int *error);
 int PMPI_Status_get_error(const MPI_Status *status, int *error);
 int MPI_Status_set_error(MPI_Status *status, int error);
 int PMPI_Status_set_error(MPI_Status *status, int error);
+
+/* topologies */
+int MPI_Dims_create(int nnodes, int ndims, int dims[]);
+int PMPI_Dims_create(int nnodes, int ndims, int dims[]);
+int MPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int reorder, MPI_Comm *comm_cart);
+int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int reorder, MPI_Comm *comm_cart);
+int MPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank);
+int PMPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank);
+int MPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm);
+int PMPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm);
+int MPI_Cartdim_get(MPI_Comm comm, int *ndims);
+int PMPI_Cartdim_get(MPI_Comm comm, int *ndims);
+int MPI_Cart_get(MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[]);
+int PMPI_Cart_get(MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[]);
+int MPI_Cart_rank(MPI_Comm comm, const int coords[], int *rank);
+int PMPI_Cart_rank(MPI_Comm comm, const int coords[], int *rank);
+int MPI_Cart_coords(MPI_Comm comm, int rank, int maxdims, int coords[]);
+int PMPI_Cart_coords(MPI_Comm comm, int rank, int maxdims, int coords[]);
+int MPI_Cart_shift(MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest);
+int PMPI_Cart_shift(MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest);
+int MPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[], int reorder, MPI_Comm *comm_graph);
+int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[], int reorder, MPI_Comm *comm_graph);
+int MPI_Graph_map(MPI_Comm comm, int nnodes, const int indx[], const int edges[], int *newrank);
+int PMPI_Graph_map(MPI_Comm comm, int nnodes, const int indx[], const int edges[], int *newrank);
+int MPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges);
+int PMPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges);
+int MPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int indx[], int edges[]);
+int PMPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int indx[], int edges[]);
+int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *nneighbors);
+int PMPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *nneighbors);
+int MPI_Graph_neighbors(MPI_Comm comm, int rank, int maxneighbors, int neighbors[]);
+int PMPI_Graph_neighbors(MPI_Comm comm, int rank, int maxneighbors, int neighbors[]);
+int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int sources[], const int sourceweights[], int outdegree, const int destinations[], const int destweights[], MPI_Info info, int reorder, MPI_Comm *comm_dist_graph);
+int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int sources[], const int sourceweights[], int outdegree, const int destinations[], const int destweights[], MPI_Info info, int reorder, MPI_Comm *comm_dist_graph);
+int MPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[], const int degrees[], const int destinations[], const int weights[], MPI_Info info, int reorder, MPI_Comm *comm_dist_graph);
+int PMPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[], const int degrees[], const int destinations[], const int weights[], MPI_Info info, int reorder, MPI_Comm *comm_dist_graph);
+int MPI_Dist_graph_neighbors_count(MPI_Comm comm, int *indegree, int *outdegree, int *weighted);
+int PMPI_Dist_graph_neighbors_count(MPI_Comm comm, int *indegree, int *outdegree, int *weighted);
+int MPI_Dist_graph_neighbors(MPI_Comm comm, int maxindegree, int sources[], int sourceweights[], int maxoutdegree, int destinations[], int destweights[]);
+int PMPI_Dist_graph_neighbors(MPI_Comm comm, int maxindegree, int sources[], int sourceweights[], int maxoutdegree, int destinations[], int destweights[]);
+int MPI_Topo_test(MPI_Comm comm, int *status);
+int PMPI_Topo_test(MPI_Comm comm, int *status);
+
+/* The standard ABI leaves out what depends on the size of Fortran's INTEGER. These wrappers give it
+   back without adding a symbol that the program needs. Define MPIGO_ABI_ONLY to do without them. */
+#ifndef MPIGO_ABI_ONLY
+
+#if defined(__cplusplus) || (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L)
+#define MPIGO_INLINE inline
+#elif defined(__GNUC__)
+#define MPIGO_INLINE __inline__
+#else
+#define MPIGO_INLINE
+#endif
+
+typedef int MPI_Fint;
+typedef MPI_Status MPI_F08_status;
+
+static MPIGO_INLINE MPI_Fint MPI_Op_c2f(MPI_Op mpi_handle) { return PMPI_Op_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Op MPI_Op_f2c(MPI_Fint mpi_handle) { return PMPI_Op_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Op_c2f(MPI_Op mpi_handle) { return PMPI_Op_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Op PMPI_Op_f2c(MPI_Fint mpi_handle) { return PMPI_Op_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Comm_c2f(MPI_Comm mpi_handle) { return PMPI_Comm_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Comm MPI_Comm_f2c(MPI_Fint mpi_handle) { return PMPI_Comm_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Comm_c2f(MPI_Comm mpi_handle) { return PMPI_Comm_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Comm PMPI_Comm_f2c(MPI_Fint mpi_handle) { return PMPI_Comm_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Group_c2f(MPI_Group mpi_handle) { return PMPI_Group_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Group MPI_Group_f2c(MPI_Fint mpi_handle) { return PMPI_Group_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Group_c2f(MPI_Group mpi_handle) { return PMPI_Group_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Group PMPI_Group_f2c(MPI_Fint mpi_handle) { return PMPI_Group_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Win_c2f(MPI_Win mpi_handle) { return PMPI_Win_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Win MPI_Win_f2c(MPI_Fint mpi_handle) { return PMPI_Win_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Win_c2f(MPI_Win mpi_handle) { return PMPI_Win_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Win PMPI_Win_f2c(MPI_Fint mpi_handle) { return PMPI_Win_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_File_c2f(MPI_File mpi_handle) { return PMPI_File_toint(mpi_handle); }
+static MPIGO_INLINE MPI_File MPI_File_f2c(MPI_Fint mpi_handle) { return PMPI_File_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_File_c2f(MPI_File mpi_handle) { return PMPI_File_toint(mpi_handle); }
+static MPIGO_INLINE MPI_File PMPI_File_f2c(MPI_Fint mpi_handle) { return PMPI_File_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Session_c2f(MPI_Session mpi_handle) { return PMPI_Session_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Session MPI_Session_f2c(MPI_Fint mpi_handle) { return PMPI_Session_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Session_c2f(MPI_Session mpi_handle) { return PMPI_Session_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Session PMPI_Session_f2c(MPI_Fint mpi_handle) { return PMPI_Session_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Message_c2f(MPI_Message mpi_handle) { return PMPI_Message_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Message MPI_Message_f2c(MPI_Fint mpi_handle) { return PMPI_Message_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Message_c2f(MPI_Message mpi_handle) { return PMPI_Message_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Message PMPI_Message_f2c(MPI_Fint mpi_handle) { return PMPI_Message_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Info_c2f(MPI_Info mpi_handle) { return PMPI_Info_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Info MPI_Info_f2c(MPI_Fint mpi_handle) { return PMPI_Info_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Info_c2f(MPI_Info mpi_handle) { return PMPI_Info_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Info PMPI_Info_f2c(MPI_Fint mpi_handle) { return PMPI_Info_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Errhandler_c2f(MPI_Errhandler mpi_handle) { return PMPI_Errhandler_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Errhandler MPI_Errhandler_f2c(MPI_Fint mpi_handle) { return PMPI_Errhandler_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Errhandler_c2f(MPI_Errhandler mpi_handle) { return PMPI_Errhandler_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Errhandler PMPI_Errhandler_f2c(MPI_Fint mpi_handle) { return PMPI_Errhandler_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Request_c2f(MPI_Request mpi_handle) { return PMPI_Request_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Request MPI_Request_f2c(MPI_Fint mpi_handle) { return PMPI_Request_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Request_c2f(MPI_Request mpi_handle) { return PMPI_Request_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Request PMPI_Request_f2c(MPI_Fint mpi_handle) { return PMPI_Request_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint MPI_Type_c2f(MPI_Datatype mpi_handle) { return PMPI_Type_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Datatype MPI_Type_f2c(MPI_Fint mpi_handle) { return PMPI_Type_fromint(mpi_handle); }
+static MPIGO_INLINE MPI_Fint PMPI_Type_c2f(MPI_Datatype mpi_handle) { return PMPI_Type_toint(mpi_handle); }
+static MPIGO_INLINE MPI_Datatype PMPI_Type_f2c(MPI_Fint mpi_handle) { return PMPI_Type_fromint(mpi_handle); }
+
+/* A status has one layout in all three forms. */
+static MPIGO_INLINE int MPIGO_copy_status(const void *mpi_from, void *mpi_to) {
+    size_t mpi_i;
+    if (!mpi_from || !mpi_to) return MPI_ERR_ARG;
+    for (mpi_i = 0; mpi_i < sizeof(MPI_Status); mpi_i++)
+#ifdef __cplusplus
+        static_cast<unsigned char *>(mpi_to)[mpi_i] = static_cast<const unsigned char *>(mpi_from)[mpi_i];
+#else
+        ((unsigned char *)mpi_to)[mpi_i] = ((const unsigned char *)mpi_from)[mpi_i];
+#endif
+    return MPI_SUCCESS;
+}
+
+static MPIGO_INLINE int MPI_Status_c2f(const MPI_Status *mpi_from, MPI_Fint *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int PMPI_Status_c2f(const MPI_Status *mpi_from, MPI_Fint *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int MPI_Status_c2f08(const MPI_Status *mpi_from, MPI_F08_status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int PMPI_Status_c2f08(const MPI_Status *mpi_from, MPI_F08_status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int MPI_Status_f2c(const MPI_Fint *mpi_from, MPI_Status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int PMPI_Status_f2c(const MPI_Fint *mpi_from, MPI_Status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int MPI_Status_f2f08(const MPI_Fint *mpi_from, MPI_F08_status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int PMPI_Status_f2f08(const MPI_Fint *mpi_from, MPI_F08_status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int MPI_Status_f082c(const MPI_F08_status *mpi_from, MPI_Status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int PMPI_Status_f082c(const MPI_F08_status *mpi_from, MPI_Status *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int MPI_Status_f082f(const MPI_F08_status *mpi_from, MPI_Fint *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+static MPIGO_INLINE int PMPI_Status_f082f(const MPI_F08_status *mpi_from, MPI_Fint *mpi_to) { return MPIGO_copy_status(mpi_from, mpi_to); }
+
+#undef MPIGO_INLINE
+#endif
 
 #ifdef __cplusplus
 }

@@ -97,7 +97,7 @@ func (c *caching[T]) onCopy(k *keyval, object *T, a *attribute) (copied *attribu
 	if slices.Contains(c.dupFns, k.copyFn) {
 		return a, true, nil
 	}
-	c.objects.lend(object, func(handle word) { copied, keep, err = c.l.invokeCopy(k, c.objects, handle, a) })
+	c.objects.lend(object, func(handle word) { copied, keep, err = c.l.invokeCopy(k, c.objects.typ, handle, a) })
 	if !keep || err != nil {
 		c.l.keyvals.release(k.number)
 	}
@@ -106,7 +106,7 @@ func (c *caching[T]) onCopy(k *keyval, object *T, a *attribute) (copied *attribu
 
 func (c *caching[T]) onDelete(k *keyval, object *T, a *attribute) (err error) {
 	if !slices.Contains(c.nullDeleteFns, k.deleteFn) {
-		c.objects.lend(object, func(handle word) { err = c.l.invokeDelete(k, c.objects, handle, a) })
+		c.objects.lend(object, func(handle word) { err = c.l.invokeDelete(k, c.objects.typ, handle, a) })
 	}
 	if err == nil {
 		c.l.keyvals.release(k.number)

@@ -22,6 +22,7 @@ var _ = register([]procedure{
 	{name: "MPI_Comm_create_group", call: callCommCreateGroup, owner: owner{commKind, 0, false}},
 	{name: "MPI_Comm_create_from_group", call: callCommCreateFromGroup},
 	{name: "MPI_Comm_split", call: callCommSplit, owner: owner{commKind, 0, false}},
+	{name: "MPI_Comm_split_type", call: callCommSplitType, owner: owner{commKind, 0, false}},
 	{name: "MPI_Comm_free", call: callCommFree, owner: owner{commKind, 0, true}},
 	{name: "MPI_Comm_disconnect", call: callCommDisconnect, owner: owner{commKind, 0, true}},
 	{name: "MPI_Comm_set_info", call: callCommSetInfo, owner: owner{commKind, 0, false}},
@@ -169,6 +170,18 @@ func callCommSplit(l *Library, a *host.Args) (err error) {
 	return err
 }
 
+func callCommSplitType(l *Library, a *host.Args) (err error) {
+	comm := l.comms.object(a[0])
+	split_type := mpi.SplitType(l.choice(abi.SplitTypes, a[1]))
+	key := int(int32(a[2]))
+	info := l.infos.optional(a[3])
+	nonNull(a[4], "newcomm")
+	var newcomm *mpi.Comm
+	newcomm, err = comm.SplitType(split_type, key, info)
+	store(a[4], l.comms.width, l.comms.handle(newcomm))
+	return err
+}
+
 func callCommFree(l *Library, a *host.Args) (err error) {
 	commWord := load(nonNull(a[0], "comm"), l.comms.width)
 	comm := l.comms.object(commWord)
@@ -192,7 +205,7 @@ func callCommDisconnect(l *Library, a *host.Args) (err error) {
 func callCommSetInfo(l *Library, a *host.Args) (err error) {
 	comm := l.comms.object(a[0])
 	info := l.infos.optional(a[1])
-	err = comm.SetInfo(info)
+	comm.SetInfo(info)
 	return err
 }
 

@@ -5,12 +5,15 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
+	infos "mpigo/runtime/info"
+	mpi "mpigo/runtime/mpi"
 )
 
 var _ = register([]procedure{
 	{name: "MPI_Get_version", call: callGetVersion, anytime: true},
 	{name: "MPI_Get_library_version", call: callGetLibraryVersion, anytime: true},
 	{name: "MPI_Get_processor_name", call: callGetProcessorName},
+	{name: "MPI_Get_hw_resource_info", call: callGetHwResourceInfo},
 })
 
 func callGetVersion(l *Library, a *host.Args) (err error) {
@@ -45,5 +48,13 @@ func callGetProcessorName(l *Library, a *host.Args) (err error) {
 	if err == nil {
 		store(a[1], 4, narrow(resultlen))
 	}
+	return err
+}
+
+func callGetHwResourceInfo(l *Library, a *host.Args) (err error) {
+	nonNull(a[0], "hw_info")
+	var hw_info *infos.Info
+	hw_info = mpi.HardwareInfo()
+	store(a[0], l.infos.width, l.infos.handle(hw_info))
 	return err
 }

@@ -6,8 +6,6 @@
 package bind
 
 import (
-	"sync/atomic"
-
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
 	"mpigo/provider/ofi"
@@ -31,7 +29,7 @@ type Library struct {
 	inPlace      word
 
 	owners         [handleKinds]ownerTable
-	openMPIHandles [handleKinds]atomic.Pointer[[]word]
+	openMPIHandles func() map[*abi.HandleType][]word
 
 	comms table[mpi.Comm]
 	world worldState

@@ -1,45 +1,43 @@
 package bind
 
-import "mpigo/capi/abi"
+import (
+	"slices"
+	"sync"
 
-// An integerTable converts handles to the ints that stand for them, which are also Fortran's handles.
-// A user's handle is its own int.
-type integerTable interface {
-	toInt(handle word) int
-}
+	"mpigo/capi/abi"
+)
 
-func (t *table[T]) toInt(handle word) int {
-	if handle &= t.mask; t.library.abi == abi.OpenMPI && t.isFixed(handle) {
-		for h, address := range t.openMPIHandles() {
-			if address == handle {
-				return t.typ.Handles[h].OpenMPIFortran
+// Handles are converted to ints, which are also Fortran's handles, without being looked up.
+// Each is its own int, but for the predefined ones of Open MPI, which are addresses.
+
+var _ = onOpen(func(l *Library) {
+	l.openMPIHandles = sync.OnceValue(func() map[*abi.HandleType][]word {
+		addresses := map[*abi.HandleType][]word{}
+		for _, typ := range abi.HandleTypes {
+			for _, h := range typ.Handles {
+				addresses[typ] = append(addresses[typ], l.predefined(h))
 			}
+		}
+		return addresses
+	})
+})
+
+func (l *Library) toInt(typ *abi.HandleType, handle word) int {
+	if l.abi == abi.OpenMPI {
+		if i := slices.Index(l.openMPIHandles()[typ], handle); i >= 0 {
+			return typ.Handles[i].OpenMPIFortran
 		}
 	}
 	return int(int32(handle))
 }
 
-func (t *table[T]) fromInt(n int) word {
-	if t.library.abi == abi.OpenMPI && t.isFixed(word(uint32(n))) {
-		for h, address := range t.openMPIHandles() {
-			if t.typ.Handles[h].OpenMPIFortran == n && address != noWord {
+func (l *Library) fromInt(typ *abi.HandleType, n int) word {
+	if l.abi == abi.OpenMPI {
+		for i, address := range l.openMPIHandles()[typ] {
+			if typ.Handles[i].OpenMPIFortran == n && address != noWord {
 				return address
 			}
 		}
 	}
 	return word(uint32(n))
-}
-
-// openMPIHandles returns the type's predefined handles, which take a search of the libraries to find.
-func (t *table[T]) openMPIHandles() []word {
-	cached := &t.library.openMPIHandles[t.kind]
-	if known := cached.Load(); known != nil {
-		return *known
-	}
-	addresses := make([]word, len(t.typ.Handles))
-	for i, h := range t.typ.Handles {
-		addresses[i] = t.library.predefined(h)
-	}
-	cached.Store(&addresses)
-	return addresses
 }

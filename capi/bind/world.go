@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"sync"
 	"syscall"
 
 	"mpigo/capi/host"
@@ -14,6 +15,8 @@ import (
 type worldState struct {
 	mainThread  int
 	environment *info.Info // MPI_INFO_ENV
+	exitHook    sync.Once
+	fortran     fortranRegistration
 }
 
 func (l *Library) initialize(required mpi.ThreadLevel) error {

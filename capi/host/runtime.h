@@ -14,6 +14,9 @@ extern __thread int mpigo_thread_ready __attribute__((tls_model("initial-exec"))
 // return where Go cannot run: in a forked child, or in a signal handler that interrupted a call.
 void mpigo_prepare_thread(const char *procedure, struct mpigo_call *call);
 
+// Tells whether Go can run here, that is, whether mpigo_prepare_thread would return.
+int mpigo_thread_may_cross(void);
+
 void mpigo_start_runtime(const char *procedure);
 
 // Runs start, which installs Go's signal handlers, and leaves the program's in charge.

@@ -72,6 +72,8 @@ static void leave_interrupted_call(const char *procedure, struct mpigo_call *cal
     mpigo_die(code && !(code & 0xff) ? 1 : code & 0xff, "MPI_Abort was called with code %d", code);
 }
 
+int mpigo_thread_may_cross(void) { return !forked && (mpigo_thread_ready || !adopted); }
+
 void mpigo_prepare_thread(const char *procedure, struct mpigo_call *call) {
     if (forked) mpigo_die(1, "%s: called in a child forked after MPI started; only the parent may use MPI", procedure);
     if (adopted) leave_interrupted_call(procedure, call);

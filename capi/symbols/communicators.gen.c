@@ -125,6 +125,18 @@ word PMPI_Comm_split(word a0, word a1, word a2, word a3) {
 }
 WEAK_ALIAS(MPI_Comm_split);
 
+word PMPI_Comm_split_type(word a0, word a1, word a2, word a3, word a4) {
+    static struct mpigo_procedure procedure = {"MPI_Comm_split_type", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    call.args[3] = a3;
+    call.args[4] = a4;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Comm_split_type);
+
 word PMPI_Comm_free(word a0) {
     static struct mpigo_procedure procedure = {"MPI_Comm_free", 0};
     struct mpigo_call call;

@@ -38,3 +38,11 @@ word PMPI_Get_processor_name(word a0, word a1) {
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Get_processor_name);
+
+word PMPI_Get_hw_resource_info(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Get_hw_resource_info", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Get_hw_resource_info);

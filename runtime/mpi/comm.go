@@ -114,11 +114,8 @@ func (c *Comm) Dup() (*Comm, error) { return c.DupWithInfo(nil) }
 func (c *Comm) DupWithInfo(hints *info.Info) (*Comm, error) {
 	dup := c.child(c.local, c.remote, c.nextContext())
 	dup.topology = c.topology
-	err := dup.SetInfo(hints)
-	if err == nil {
-		err = c.attributes.CopyTo(c, &dup.attributes)
-	}
-	if err != nil {
+	dup.SetInfo(hints)
+	if err := c.attributes.CopyTo(c, &dup.attributes); err != nil {
 		dup.attributes.discard(dup)
 		dup.release()
 		return nil, err

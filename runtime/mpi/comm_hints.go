@@ -23,9 +23,9 @@ const (
 )
 
 // SetInfo changes the hints that are in hints, and ignores keys that it does not know.
-func (c *Comm) SetInfo(hints *info.Info) error {
+func (c *Comm) SetInfo(hints *info.Info) {
 	if hints == nil {
-		return nil
+		return
 	}
 	c.applyCollectiveHints(hints)
 	if c.hints == nil {
@@ -39,7 +39,15 @@ func (c *Comm) SetInfo(hints *info.Info) error {
 	if kinds, ok := hints.Get(assertedMemoryKindsKey); ok && !slices.ContainsFunc(splitKinds(kinds), unknownMemoryKind) {
 		c.hints.Set(assertedMemoryKindsKey, kinds)
 	}
-	return nil
+	c.applyCollectiveHints(hints)
+}
+
+// withHints ends a constructor that takes hints. c may be nil.
+func (c *Comm) withHints(hints *info.Info) *Comm {
+	if c != nil {
+		c.SetInfo(hints)
+	}
+	return c
 }
 
 // Info returns the hints in use.
@@ -55,6 +63,11 @@ func (c *Comm) Info() *info.Info {
 		}
 	}
 	used.Set(memoryKindsKey, c.MemoryKinds())
+	if c.team != nil {
+		for key, algorithm := range c.team.Hints {
+			used.Set(key, algorithm)
+		}
+	}
 	return used
 }
 

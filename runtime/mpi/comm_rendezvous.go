@@ -43,19 +43,7 @@ func CommFromGroup(g *Group, tag string, hints *info.Info) (*Comm, error) {
 	if err != nil {
 		return nil, err
 	}
-	return g.process.newComm(g, context).withHints(hints)
-}
-
-// withHints ends a constructor that takes hints. c may be nil.
-func (c *Comm) withHints(hints *info.Info) (*Comm, error) {
-	if c == nil {
-		return nil, nil
-	}
-	if err := c.SetInfo(hints); err != nil {
-		c.release()
-		return nil, err
-	}
-	return c, nil
+	return g.process.newComm(g, context).withHints(hints), nil
 }
 
 func (g *Group) agreeOnContext(meeting uint64) (uint64, error) {
@@ -109,7 +97,7 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 	if err != nil {
 		return nil, err
 	}
-	return inter.withHints(hints)
+	return inter.withHints(hints), nil
 }
 
 // bridge makes an intercommunicator whose local group is that of the channel c. The leader calls

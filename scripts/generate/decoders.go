@@ -107,8 +107,12 @@ func decoder(t *text, p *spec.Procedure) {
 	for _, a := range slices.SortedStableFunc(slices.Values(args), func(a, b argument) int { return a.stage() - b.stage() }) {
 		a.decode(t, uses(a.variable))
 	}
-	if p.Returns != nil {
-		t.line("var result %s", p.Returns.Go)
+	returns := p.Returns
+	if returns != nil && returns.Form == spec.Handle {
+		returns = &spec.Kind{Form: spec.Pointer, Go: "word"} // it is converted, not handed out
+	}
+	if returns != nil {
+		t.line("var result %s", returns.Go)
 	}
 	t.line("%s", code)
 	var onSuccess text
@@ -119,8 +123,8 @@ func decoder(t *text, p *spec.Procedure) {
 			a.store(&onSuccess)
 		}
 	}
-	if p.Returns != nil {
-		onSuccess.line("a.Return(%s)", argument{Param: spec.Param{Kind: p.Returns}}.encode("result"))
+	if returns != nil {
+		onSuccess.line("a.Return(%s)", argument{Param: spec.Param{Kind: returns}}.encode("result"))
 	}
 	if onSuccess.Len() > 0 {
 		t.line("if err == nil {\n%s}", &onSuccess)

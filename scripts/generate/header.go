@@ -18,6 +18,11 @@ func header(files tree, chapters []spec.Chapter) error {
 		"standard": func(value int) bool { return value != abi.Absent },
 		"declared": func(p *spec.Procedure) bool { return !p.Has(spec.Removed) },
 		"tag":      func(handleType string) string { return strings.Replace(handleType, "MPI_", "MPI_ABI_", 1) },
+		"short":    func(handleType string) string { return strings.Replace(handleType, "Datatype", "Type", 1) },
+		"prefixes": func() []string { return []string{"", "P"} },
+		"statusForms": func() map[string]string {
+			return map[string]string{"c": "MPI_Status", "f": "MPI_Fint", "f08": "MPI_F08_status"}
+		},
 		// These two families are enumerations with a type name of their own.
 		"enum": func(f *abi.Family) string {
 			return map[*abi.Family]string{abi.Safeties: "MPI_T_cb_safety", abi.SourceOrders: "MPI_T_source_order"}[f]

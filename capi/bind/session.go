@@ -1,0 +1,49 @@
+package bind
+
+import (
+	"sync"
+
+	"mpigo/capi/abi"
+	"mpigo/capi/host"
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
+	"mpigo/runtime/tool"
+)
+
+var _ = onOpen(func(l *Library) {
+	l.sessions.open(l, sessionKind, abi.Sessions, mpierr.Session, "session")
+	l.sessions.mu = new(sync.Mutex)
+})
+
+// openSession raises its errors on the handler that the session was to have.
+func (l *Library) openSession(infoHandle word, handler *mpierr.Handler) (*mpi.Session, error) {
+	if err := checkErrhandler(mpierr.Session, handler); err != nil {
+		return nil, err
+	}
+	hints := l.infos.find(infoHandle)
+	if infoHandle &= l.infos.mask; hints == nil && infoHandle != l.infos.null {
+		return nil, mpierr.On(handledBy(handler), mpierr.Info.New("%#x is not the handle of any info object", infoHandle))
+	}
+	session, err := l.process.NewSession(hints)
+	if err != nil {
+		return nil, mpierr.On(handledBy(handler), err)
+	}
+	session.SetErrhandler(handler)
+	// No call of the program's says that a session is its last.
+	l.world.exitHook.Do(func() { host.AtExit(l.leaveJob) })
+	return session, nil
+}
+
+func (l *Library) leaveJob() {
+	if err := l.process.Close(); err != nil {
+		tool.Complain("%s%v", l.rankPrefix(), err)
+	}
+}
+
+func nthProcessSet(session *mpi.Session, n int) string {
+	sets := session.ProcessSets()
+	if n < 0 || n >= len(sets) {
+		refuse(mpierr.Arg, "there is no process set number %d; they are numbered 0 to %d", n, len(sets)-1)
+	}
+	return sets[n]
+}
