@@ -16,7 +16,8 @@ all: library commands build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
 library:
-	CGO_ENABLED=1 $(GO) build -trimpath -buildmode=c-shared -ldflags='-compressdwarf=false -extldflags=$(LINK)' -o build/lib/libmpi.so ./capi
+	@GO=$(GO) scripts/runtime-overlay build/overlay
+	CGO_ENABLED=1 $(GO) build -overlay build/overlay/overlay.json -trimpath -buildmode=c-shared -ldflags='-compressdwarf=false -extldflags=$(LINK)' -o build/lib/libmpi.so ./capi
 	@ln -sf libmpi.so build/lib/$(SONAME)
 	@ln -sf libmpi.so build/lib/libmpi_abi.so
 

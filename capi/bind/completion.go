@@ -23,6 +23,9 @@ func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, 
 		return mpi.EmptyStatus, nil
 	case how == peeking:
 		return r.Peek()
+	case r == l.process.Sent():
+		store(address, l.requests.width, l.requests.null)
+		return mpi.EmptyStatus, nil
 	}
 	status, err := r.Wait()
 	l.retire(address, r)

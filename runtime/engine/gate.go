@@ -27,6 +27,7 @@ func (g *Gate) Enter() {
 	}
 }
 
+//go:noinline
 func (g *Gate) lock() {
 	g.mu.Lock()
 	g.locked = true
@@ -39,6 +40,7 @@ func (g *Gate) Leave() {
 	}
 }
 
+//go:noinline
 func (g *Gate) unlock() {
 	g.locked = false
 	g.mu.Unlock()

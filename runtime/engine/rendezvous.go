@@ -49,7 +49,7 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 func (e *Engine) fetch(r *Request, sender, address uint64, wanted int) (copied int) {
 	p := r.Peer
 	accept := control{sender: sender, receiver: e.register(r), length: wanted}
-	if into, ok := r.buffer.Contiguous(); ok && address != 0 && wanted > e.directLimit {
+	if into, ok := r.buffer.Contiguous(); ok && address != 0 && wanted > e.directLimit && e.config.Crowded {
 		if copier := e.copier(p); copier != nil {
 			if copier.Read(address, into[:wanted]) == nil {
 				return wanted

@@ -17,10 +17,11 @@ type Sleeper interface {
 // waiters is what the waiting threads of a process share. One at a time watches the providers;
 // the others sleep until it wakes.
 type waiters struct {
-	sleeper Sleeper
-	system  *systemSleeper // if the engine made it
-	spins   int
-	awake   time.Duration
+	sleeper    Sleeper
+	system     *systemSleeper // if the engine made it
+	spins      int
+	briefSpins int // those that Wait does first, in a loop with nothing else in it
+	awake      time.Duration
 
 	watching bool
 	woken    bool
@@ -35,7 +36,7 @@ func (w *waiters) init(config Config) (err error) {
 		w.sleeper = w.system
 	}
 	if !config.Crowded {
-		w.spins = spins
+		w.spins, w.briefSpins = spins, spins/8
 	}
 	w.awake = time.Duration(config.Settings.Int(awakeTime)) * time.Microsecond
 	w.others.L = gateLocker{config.Gate}

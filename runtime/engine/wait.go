@@ -38,8 +38,11 @@ func (r *Request) Needs() []Need {
 
 // Wait drives all progress until the request is done.
 func (e *Engine) Wait(r *Request) {
+	r.awaited = r.state != done
+	for polls := 0; r.state != done && polls < e.waiting.briefSpins && !e.Gate.locked; polls++ {
+		e.Progress()
+	}
 	if r.state != done {
-		r.awaited = true
 		e.Await(r.Done, r.Needs)
 	}
 }

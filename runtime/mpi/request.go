@@ -131,6 +131,10 @@ func (r *Request) result() (status Status, err error) {
 
 // finish completes a request that is done.
 func (r *Request) finish() (Status, error) {
+	if r.role == receiveRole && r.active && r.transfer.Truncation() == nil {
+		r.active = false
+		return receiveStatus(&r.transfer), nil
+	}
 	status, err := r.result()
 	if op, ok := r.operation.(Releaser); ok && r.active && !r.Persistent() {
 		err = cmp.Or(mpierr.On(r.owner, op.Release()), err)
@@ -141,9 +145,11 @@ func (r *Request) finish() (Status, error) {
 
 // Wait completes the request. An inactive one gives the empty status.
 func (r *Request) Wait() (Status, error) {
-	if r.role != operationRole {
+	switch {
+	case r.done():
+	case r.role != operationRole:
 		r.process.engine.Wait(&r.transfer)
-	} else if !r.done() {
+	default:
 		r.process.engine.Await(r.done, r.needs)
 	}
 	return r.finish()
