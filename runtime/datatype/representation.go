@@ -31,12 +31,19 @@ func (r *Representation) Name() string { return r.name }
 // Twin returns the committed type that t's constructors would have made on a machine whose
 // memory is in the representation, with no alignment. So displacements in items scale, and those
 // in bytes stay. A twin describes a layout and a signature only: it is not for Marshal or for users.
-// Twin calls a user's extent function, once for each basic type, and remembers nothing.
+// Each call asks a user's extent function anew, once for each basic type.
 func (r *Representation) Twin(t *Type) (*Type, error) {
 	if r == Native {
 		return t, nil
 	}
-	return r.twin(t, map[*Type]*Type{LB: LB, UB: UB})
+	if twin := t.external.Load(); twin != nil && r == External32 {
+		return twin, nil
+	}
+	twin, err := r.twin(t, map[*Type]*Type{LB: LB, UB: UB})
+	if r == External32 {
+		t.external.Store(twin)
+	}
+	return twin, err
 }
 
 func (r *Representation) twin(t *Type, known map[*Type]*Type) (twin *Type, err error) {

@@ -7,8 +7,14 @@ type unit interface {
 	uint8 | uint16 | uint32 | uint64 | [16]byte
 }
 
+const gatherLeast = 16
+
 // copyStrided copies count pieces of length bytes.
 func copyStrided(dst, src unsafe.Pointer, dstStride, srcStride, length, count int) {
+	if count > gatherLeast && dstStride == length {
+		done := gatherVectors(dst, src, srcStride, length, count)
+		dst, src, count = unsafe.Add(dst, done*length), unsafe.Add(src, done*srcStride), count-done
+	}
 	switch {
 	case length == 8:
 		copyUnits[uint64](dst, src, dstStride, srcStride, count)

@@ -5,6 +5,8 @@
 // signature (the sequence of basic types). The type map is never spelled out.
 package datatype
 
+import "sync/atomic"
+
 // A Kind says what sort of value a basic type holds. With its size, it fixes the arithmetic.
 type Kind uint8
 
@@ -42,6 +44,8 @@ type Type struct {
 	signature
 	recipe
 	name string // the C name of a predefined type
+
+	external atomic.Pointer[Type] // the twin in external32, once it has been asked for
 }
 
 // Size returns the bytes of data in one item.
