@@ -13,8 +13,10 @@ word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, voi
     mpigoServe(call);
     mpigo_thread_ready = 1;
     // Error handlers throw and longjmp, which cannot pass through Go's frames.
-    if (__builtin_expect(call->handler != 0, 0))
+    if (__builtin_expect(call->handler != 0, 0)) {
         ((void (*)(word *, int *, ...))call->handler)(&call->object, &call->code, procedure->name, NULL);
+        if (call->result != 0) call->result = call->code; // the handler may have changed it
+    }
     return call->result;
 }
 
