@@ -1,10 +1,8 @@
 package bind
 
 import (
-	"mpigo/capi/abi"
 	"mpigo/capi/host"
 	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
 )
 
 func (l *Library) startGeneralized(query, free, cancel, state word) *mpi.Request {
@@ -13,11 +11,7 @@ func (l *Library) startGeneralized(query, free, cancel, state word) *mpi.Request
 		if function != 0 {
 			l.process.Outside(func() { code = host.Invoke(function, state, argument) })
 		}
-		if int32(code) == 0 {
-			return nil
-		}
-		class, _ := abi.ErrorClasses.Translate(int(int32(code)), l.abi, abi.Standard)
-		return mpierr.Class(class).New("the generalized request's %s function returned %d", name, int32(code))
+		return l.callbackError(code, name)
 	}
 	status := new([4]word) // large enough under every ABI
 	return l.process.StartGeneralized(&mpi.Generalized{

@@ -20,6 +20,12 @@ var _ = register([]procedure{
 	{name: "MPI_Comm_detach_buffer_c", call: callCommDetachBufferC, owner: owner{commKind, 0, false}},
 	{name: "MPI_Comm_flush_buffer", call: callCommFlushBuffer, owner: owner{commKind, 0, false}},
 	{name: "MPI_Comm_iflush_buffer", call: callCommIflushBuffer, owner: owner{commKind, 0, false}},
+	{name: "MPI_Session_attach_buffer", call: callSessionAttachBuffer, owner: owner{sessionKind, 0, false}},
+	{name: "MPI_Session_attach_buffer_c", call: callSessionAttachBufferC, owner: owner{sessionKind, 0, false}},
+	{name: "MPI_Session_detach_buffer", call: callSessionDetachBuffer, owner: owner{sessionKind, 0, false}},
+	{name: "MPI_Session_detach_buffer_c", call: callSessionDetachBufferC, owner: owner{sessionKind, 0, false}},
+	{name: "MPI_Session_flush_buffer", call: callSessionFlushBuffer, owner: owner{sessionKind, 0, false}},
+	{name: "MPI_Session_iflush_buffer", call: callSessionIflushBuffer, owner: owner{sessionKind, 0, false}},
 })
 
 func callBufferAttach(l *Library, a *host.Args) (err error) {
@@ -130,6 +136,65 @@ func callCommIflushBuffer(l *Library, a *host.Args) (err error) {
 	nonNull(a[1], "request")
 	var request *mpi.Request
 	request = comm.SendBuffer().Iflush()
+	store(a[1], l.requests.width, l.requests.handle(request))
+	return err
+}
+
+func callSessionAttachBuffer(l *Library, a *host.Args) (err error) {
+	session := l.sessions.object(a[0])
+	buffer_ := a[1]
+	size := int(int32(a[2]))
+	err = l.attachBuffer(session.SendBuffer(), buffer_, size)
+	return err
+}
+
+func callSessionAttachBufferC(l *Library, a *host.Args) (err error) {
+	session := l.sessions.object(a[0])
+	buffer_ := a[1]
+	size := int(a[2])
+	err = l.attachBuffer(session.SendBuffer(), buffer_, size)
+	return err
+}
+
+func callSessionDetachBuffer(l *Library, a *host.Args) (err error) {
+	session := l.sessions.object(a[0])
+	nonNull(a[1], "buffer_addr")
+	var buffer_addr word
+	nonNull(a[2], "size")
+	var size int
+	buffer_addr, size = detachBuffer(session.SendBuffer())
+	if err == nil {
+		store(a[1], 8, buffer_addr)
+		store(a[2], 4, narrow(size))
+	}
+	return err
+}
+
+func callSessionDetachBufferC(l *Library, a *host.Args) (err error) {
+	session := l.sessions.object(a[0])
+	nonNull(a[1], "buffer_addr")
+	var buffer_addr word
+	nonNull(a[2], "size")
+	var size int
+	buffer_addr, size = detachBuffer(session.SendBuffer())
+	if err == nil {
+		store(a[1], 8, buffer_addr)
+		store(a[2], 8, word(size))
+	}
+	return err
+}
+
+func callSessionFlushBuffer(l *Library, a *host.Args) (err error) {
+	session := l.sessions.object(a[0])
+	session.SendBuffer().Flush()
+	return err
+}
+
+func callSessionIflushBuffer(l *Library, a *host.Args) (err error) {
+	session := l.sessions.object(a[0])
+	nonNull(a[1], "request")
+	var request *mpi.Request
+	request = session.SendBuffer().Iflush()
 	store(a[1], l.requests.width, l.requests.handle(request))
 	return err
 }

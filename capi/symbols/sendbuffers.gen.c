@@ -109,3 +109,60 @@ word PMPI_Comm_iflush_buffer(word a0, word a1) {
     return mpigo_cross(&call, &procedure, __builtin_return_address(0));
 }
 WEAK_ALIAS(MPI_Comm_iflush_buffer);
+
+word PMPI_Session_attach_buffer(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Session_attach_buffer", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Session_attach_buffer);
+
+word PMPI_Session_attach_buffer_c(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Session_attach_buffer_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Session_attach_buffer_c);
+
+word PMPI_Session_detach_buffer(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Session_detach_buffer", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Session_detach_buffer);
+
+word PMPI_Session_detach_buffer_c(word a0, word a1, word a2) {
+    static struct mpigo_procedure procedure = {"MPI_Session_detach_buffer_c", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    call.args[2] = a2;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Session_detach_buffer_c);
+
+word PMPI_Session_flush_buffer(word a0) {
+    static struct mpigo_procedure procedure = {"MPI_Session_flush_buffer", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Session_flush_buffer);
+
+word PMPI_Session_iflush_buffer(word a0, word a1) {
+    static struct mpigo_procedure procedure = {"MPI_Session_iflush_buffer", 0};
+    struct mpigo_call call;
+    call.args[0] = a0;
+    call.args[1] = a1;
+    return mpigo_cross(&call, &procedure, __builtin_return_address(0));
+}
+WEAK_ALIAS(MPI_Session_iflush_buffer);

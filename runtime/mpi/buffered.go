@@ -35,6 +35,9 @@ func (p *Process) SendBuffer() *SendBuffer { return p.sendBufferOf(nil) }
 // SendBuffer returns the communicator's own buffer.
 func (c *Comm) SendBuffer() *SendBuffer { return c.process.sendBufferOf(c) }
 
+// SendBuffer returns the buffer for the session's communicators that have none of their own.
+func (s *Session) SendBuffer() *SendBuffer { return s.process.sendBufferOf(s) }
+
 func (p *Process) sendBufferOf(owner mpierr.Owner) *SendBuffer {
 	if s := p.requests.buffers[owner]; s != nil {
 		return s
@@ -44,6 +47,9 @@ func (p *Process) sendBufferOf(owner mpierr.Owner) *SendBuffer {
 
 func (c *Comm) bufferInUse() *SendBuffer {
 	if s := c.process.requests.buffers[c]; s != nil {
+		return s
+	}
+	if s := c.process.requests.buffers[c.Session()]; s != nil {
 		return s
 	}
 	return c.process.SendBuffer()

@@ -32,7 +32,7 @@ func (c *Comm) checkReceive(b datatype.Buffer, source, tag int) error {
 	if err := c.checkSource(source, tag); err != nil {
 		return err
 	}
-	return b.Check()
+	return checkMessage(b)
 }
 
 func (c *Comm) checkSource(source, tag int) error {

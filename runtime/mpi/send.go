@@ -102,8 +102,17 @@ func (c *Comm) checkSend(b datatype.Buffer, dest, tag int) error {
 	if uint(tag) > MaxTag {
 		return badTag(tag)
 	}
+	return checkMessage(b)
+}
+
+func checkMessage(b datatype.Buffer) error {
+	if b.Base == InPlace {
+		return errInPlace
+	}
 	return b.Check()
 }
+
+var errInPlace = mpierr.Buffer.New("MPI_IN_PLACE is for collectives only")
 
 func (c *Comm) badRank(role string, rank int) error {
 	if rank == AnySource {

@@ -99,7 +99,7 @@ func (o *Op) String() string { return o.name }
 
 // Check returns an error unless the operation is defined on t. Replace and NoOp are defined on any type.
 func (o *Op) Check(t *datatype.Type) error {
-	if o.user != nil || o.code >= replace {
+	if o.user != nil || o.code >= replace || o.code >= minLoc && t.Kind() == datatype.Pair {
 		return nil
 	}
 	if e := elementOf(t); e == nil || e.plain[o.code] == nil {
@@ -122,6 +122,8 @@ func (o *Op) Combine(dst, a, b datatype.Buffer) {
 		copyUnlessSame(dst, a)
 	case o.code == noOp:
 		copyUnlessSame(dst, b)
+	case o.code >= minLoc:
+		locate(o.code, dst, a.Base, b.Base)
 	default:
 		elementOf(dst.Type).combine(o.code, dst, a.Base, b.Base)
 	}

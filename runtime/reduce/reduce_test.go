@@ -16,7 +16,7 @@ func TestVectorAndPlainKernelsAgreeBitForBit(t *testing.T) {
 	special := []uint64{0, 1 << 63, 0x7ff << 52, 0xfff << 52, 0x7f800000_ff800000, 0x80000000, math.MaxUint64}
 	for _, typ := range datatype.AllPredefined() {
 		for _, op := range AllPredefined() {
-			if op.AccumulateOnly() || op.Check(typ) != nil || elementOf(typ).vector[op.code] == nil {
+			if op.code >= minLoc || op.Check(typ) != nil || elementOf(typ).vector[op.code] == nil {
 				continue
 			}
 			for _, count := range []int{1, 3, 4, 31, 32, 33, 129, 1000} {
