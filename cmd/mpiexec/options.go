@@ -54,6 +54,7 @@ func sections() []section {
 				into(func(c *commandLine) *string { return &c.program.Path }, verbatim)},
 			{"-host -H", "LIST", "run on these hosts",
 				into(func(c *commandLine) *[]place.Host { return &c.program.Hosts }, place.ParseHosts)},
+			{"-configfile --app", "FILE", "read programs and their options from a file, one a line", (*commandLine).readConfigFile},
 		}},
 		{"Environment", []option{
 			{"-genv", "NAME VALUE", "set a variable for all programs",
@@ -61,6 +62,10 @@ func sections() []section {
 			{"-x", "NAME[=VALUE]", "the same; without a value, pass it on", (*commandLine).export},
 			{"-genvlist -envlist", "NAMES", "pass on only these variables (default: all)", (*commandLine).inheritOnly},
 			{"-genvnone -envnone", "", "pass on none", set(func(c *commandLine) { c.inherited = nil })},
+			{"-initial-errhandler", "NAME", "the error handler that MPI starts with, such as mpi_errors_return",
+				func(c *commandLine, v []string) error {
+					return addVariable(&c.variables, []string{tool.Prefix + "INITIAL_ERRHANDLER", v[0]})
+				}},
 			{"--preload", "", "preload mpigo even if the program shows no MPI, as a script does",
 				set(func(c *commandLine) { c.plan.Preload = preload.Always })},
 			{"--no-preload", "", "leave a program to the MPI that it was linked with",

@@ -29,6 +29,8 @@ type commandLine struct {
 	variables []string
 	width     string // CPUs a rank, from -map-by
 	spread    bool
+
+	inConfigFile bool
 }
 
 func parse(args, environ []string) (*commandLine, error) {
@@ -42,6 +44,7 @@ func parse(args, environ []string) (*commandLine, error) {
 	}
 	for {
 		var err error
+		before := len(c.plan.Programs)
 		if args, err = c.readOptions(args); err != nil || c.answer != "" {
 			return c, err
 		}
@@ -49,16 +52,21 @@ func parse(args, environ []string) (*commandLine, error) {
 		if end < 0 {
 			end = len(args)
 		}
-		if end == 0 {
+		if end > 0 {
+			c.addProgram(args[:end])
+		} else if len(c.plan.Programs) == before { // not even from a file
 			return nil, errors.New("no program to run; write, for example, mpiexec -n 4 ./program, or see mpiexec --help")
 		}
-		c.program.Args = args[:end]
-		c.plan.Programs, c.program = append(c.plan.Programs, c.program), launch.Program{}
 		if end == len(args) {
 			return c, c.complete()
 		}
 		args = args[end+1:]
 	}
+}
+
+func (c *commandLine) addProgram(args []string) {
+	c.program.Args = args
+	c.plan.Programs, c.program = append(c.plan.Programs, c.program), launch.Program{}
 }
 
 // readEnvironment takes the defaults that MPICH's users set.

@@ -84,6 +84,14 @@ func noSuch(noun, word string, choices []string) error {
 }
 
 func readHostFile(name string) ([]place.Host, error) {
+	data, err := readSmallFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return place.ParseHostFile(data)
+}
+
+func readSmallFile(name string) ([]byte, error) {
 	const largest = 16 << 20
 	file, err := os.Open(name)
 	if err != nil {
@@ -95,9 +103,9 @@ func readHostFile(name string) ([]place.Host, error) {
 		return nil, errors.Unwrap(err)
 	}
 	if len(data) > largest {
-		return nil, errors.New("a host file can have at most 16 MiB")
+		return nil, errors.New("the file is larger than 16 MiB")
 	}
-	return place.ParseHostFile(data)
+	return data, nil
 }
 
 // addVariable takes NAME and VALUE, or NAME=VALUE.

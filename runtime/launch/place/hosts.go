@@ -41,8 +41,7 @@ func ParseHosts(list string) ([]Host, error) {
 // ParseHostFile reads lines of "host", "host:4" or "host slots=4".
 func ParseHostFile(data []byte) ([]Host, error) {
 	var hosts []Host
-	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "")
-	for i, line := range strings.Split(lineEnds.Replace(decodeText(data)), "\n") {
+	for i, line := range Lines(data) {
 		line, _, _ = strings.Cut(line, "#")
 		if strings.TrimSpace(line) == "" {
 			continue
@@ -57,6 +56,11 @@ func ParseHostFile(data []byte) ([]Host, error) {
 		return nil, errors.New("it names no host")
 	}
 	return hosts, nil
+}
+
+// Lines splits a text file, whatever system saved it.
+func Lines(data []byte) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(decodeText(data)), "\n")
 }
 
 // decodeText also reads UTF-16, which is what PowerShell's ">" writes.
