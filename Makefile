@@ -12,7 +12,7 @@ COMMANDS := $(notdir $(wildcard cmd/*))
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,--wrap=pthread_create
 
 .PHONY: all library commands generate demo test lint clean
-all: library commands build/include/mpi.h
+all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
 library:
@@ -25,6 +25,9 @@ commands:
 	CGO_ENABLED=0 $(GO) build -trimpath -o build/bin/ $(addprefix ./cmd/,$(COMMANDS))
 	@for name in mpicxx mpic++ mpifort mpif90 mpif77; do ln -sf mpicc build/bin/$$name; done
 	@ln -sf mpiexec build/bin/mpirun
+
+build/lib/mpigo/openmpi/libmpi.so.40: $(wildcard capi/abi/*.go scripts/standins/*.go) runtime/launch/preload/preload.go
+	$(GO) run -trimpath ./scripts/standins build/lib/mpigo
 
 build/include/%: include/%
 	@mkdir -p $(@D)
