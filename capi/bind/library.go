@@ -14,6 +14,7 @@ import (
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/reduce"
+	"mpigo/runtime/rma"
 	"mpigo/runtime/tool"
 )
 
@@ -45,6 +46,9 @@ type Library struct {
 	datatypes table[datatype.Type]
 
 	ops table[reduce.Op]
+
+	wins          table[rma.Win]
+	winAttributes caching[rma.Win]
 
 	requests     table[mpi.Request]
 	requestLists [][]*mpi.Request // spare memory for calls on many requests
