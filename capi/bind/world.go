@@ -30,6 +30,9 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 	if handler := l.initialErrhandler(); handler != mpierr.AreFatal {
 		l.process.World().SetErrhandler(handler)
 		l.process.Self().SetErrhandler(handler)
+		if parent := l.process.Parent(); parent != nil {
+			parent.SetErrhandler(handler)
+		}
 	}
 	l.comms.define("MPI_COMM_WORLD", l.process.World())
 	l.comms.define("MPI_COMM_SELF", l.process.Self())

@@ -194,13 +194,25 @@ func (p *Provider) Settle() bool {
 	p.settling = true
 	settled := len(p.losses) == 0
 	for _, l := range p.dialing {
-		settled = settled && len(l.unsent) == 0 && l.body == nil
+		settled = settled && !l.waiting()
 	}
 	for _, l := range p.open {
 		settled = l.settle() && settled
 	}
 	p.settling = !settled
 	return settled
+}
+
+// SettleWith is Settle for one peer.
+func (p *Provider) SettleWith(peer int) bool {
+	switch l := p.links[peer]; {
+	case l == nil || l.state == gone:
+		return true
+	case l.state == dialing:
+		return !l.waiting()
+	default:
+		return l.settle()
+	}
 }
 
 // Close waits until all has settled, dropping what arrives meanwhile, and closes the sockets.

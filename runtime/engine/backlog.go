@@ -112,9 +112,9 @@ func (e *Engine) pushBacklogs() (moved bool) {
 // Congested reports whether something waits for room in the link to the peer.
 func (p *Peer) Congested() bool { return !p.ordered.empty() || !p.bulk.empty() }
 
-// Flush waits until every backlog has gone into its link and every matched transfer has ended,
-// those whose requests were freed too, and until all would arrive if the process exited.
-func (e *Engine) Flush() {
+// Drain waits until every backlog has gone into its link and every matched transfer has ended,
+// those whose requests were freed too.
+func (e *Engine) Drain() {
 	needs := func() (needs []Need) {
 		for _, p := range e.backlogged {
 			needs = append(needs, Need{Verb: "flush to", Peer: p})
@@ -126,5 +126,5 @@ func (e *Engine) Flush() {
 		}
 		return needs
 	}
-	e.Await(func() bool { return len(needs()) == 0 && e.settled() }, needs)
+	e.Await(func() bool { return len(needs()) == 0 }, needs)
 }

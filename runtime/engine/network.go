@@ -42,6 +42,12 @@ func (e *Engine) paceNetworks() {
 	e.config.Providers = providers
 }
 
+// Flush is Drain, and then waits until all that was sent would arrive if the process exited.
+func (e *Engine) Flush() {
+	e.Drain()
+	e.Await(func() bool { return len(e.backlogged) == 0 && e.settled() }, func() []Need { return []Need{{Verb: "flush the network"}} })
+}
+
 // settled reports whether the process could exit without losing what it has sent.
 func (e *Engine) settled() bool {
 	settled := true

@@ -36,6 +36,7 @@ func (p *Process) newIntercomm(local, remote *Group, first bool, context uint64)
 	c := p.newChannel(local, remote, context)
 	c.first = first
 	c.initCollectives()
+	c.bond(1)
 	return c
 }
 
@@ -148,8 +149,9 @@ func (c *Comm) Disconnect() error {
 	if err := c.prepareToFree(); err != nil {
 		return err
 	}
+	defer c.part()
 	defer c.release()
-	defer c.engine.Flush()
+	defer c.engine.Drain()
 	return c.Barrier()
 }
 
@@ -171,6 +173,7 @@ func (c *Comm) prepareToFree() error {
 // release is the end of every communicator.
 func (c *Comm) release() {
 	c.releaseCollectives()
+	c.bond(-1)
 }
 
 func (c *Comm) needIntra() error {

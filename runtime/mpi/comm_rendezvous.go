@@ -55,7 +55,7 @@ func (g *Group) agreeOnContext(meeting uint64) (uint64, error) {
 }
 
 func (g *Group) channel(meeting uint64) *Comm {
-	return g.process.newChannel(g, g, textContext(meeting, encodeGroup(g)))
+	return g.process.newChannel(g, g, textContext(meeting, g.fingerprint()))
 }
 
 // CreateIntercomm joins c's group to a disjoint one, which makes the same call. The two leaders
@@ -91,7 +91,7 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 		if remote == nil {
 			return nil, 0, mpierr.Group.New("the leader needs a valid remote group")
 		}
-		both := textContext(meeting, encodeGroup(local)) + textContext(meeting, encodeGroup(remote))
+		both := textContext(meeting, local.fingerprint()) + textContext(meeting, remote.fingerprint())
 		return local.process.newChannel(local, remote, both), remoteLeader, checkLeader("remote", remoteLeader, remote)
 	})
 	if err != nil {
@@ -103,6 +103,11 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 // bridge makes an intercommunicator whose local group is that of the channel c. The leader calls
 // find for the way to the other leader, and tells its group what it learns, or why it could not.
 func (c *Comm) bridge(leader int, find func() (way *Comm, rank int, err error)) (*Comm, error) {
+	// Processes of other jobs may call the members as soon as the leaders have met, and give up
+	// on one that is not yet here to listen.
+	if err := c.muster(leader); err != nil {
+		return nil, err
+	}
 	var news []byte
 	if c.Rank() == leader {
 		news = packOutcome(c.meetLeader(find))
@@ -134,14 +139,31 @@ func (c *Comm) meetLeader(find func() (*Comm, int, error)) ([]byte, error) {
 	if c.local.has(way.remote.peers[rank]) {
 		return nil, mpierr.Rank.New("the remote leader, rank %d, is a member of the local group", rank)
 	}
+	ours, err := encodeGroup(c.local, c.process.isStranger(way.remote.peers[rank]))
+	if err != nil {
+		return nil, err
+	}
 	context := binary.LittleEndian.AppendUint64(nil, c.process.issueContext())
-	sent, err := way.Isend(datatype.OfBytes(append(context[:8:8], encodeGroup(c.local)...)), rank, 0)
+	sent, err := way.Isend(datatype.OfBytes(append(context[:8:8], ours...)), rank, 0)
 	if err != nil {
 		return nil, err
 	}
 	theirs, err := way.receiveBytes(rank)
 	sent.Wait()
+	if err == nil && c.local.mixed() {
+		theirs, err = c.recodeForAbroad(theirs)
+	}
 	return append(context, theirs...), err
+}
+
+// recodeForAbroad rewrites the other leader's context and group so that members from other jobs can read it.
+func (c *Comm) recodeForAbroad(theirs []byte) ([]byte, error) {
+	remote, err := decodeGroup(theirs[8:], c.local)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := encodeGroup(remote, true)
+	return append(theirs[:8], encoded...), err
 }
 
 // packOutcome lets a leader's result or error travel to its group.
@@ -175,6 +197,21 @@ func (c *Comm) spread(message []byte, root int) (_ []byte, err error) {
 		}
 	}
 	return message, err
+}
+
+// muster returns in root once every rank of a channel has called it. It is spread, backwards.
+func (c *Comm) muster(root int) (err error) {
+	size, nothing := c.Size(), datatype.OfBytes(nil)
+	place := (c.Rank() - root + size) % size
+	for reach := 1; reach < size && err == nil; reach <<= 1 {
+		if place&reach != 0 {
+			return c.Send(nothing, (place-reach+root)%size, 1)
+		}
+		if place+reach < size {
+			_, err = c.Recv(nothing, (place+reach+root)%size, 1)
+		}
+	}
+	return err
 }
 
 // receiveBytes receives a message of unknown length with tag 0.

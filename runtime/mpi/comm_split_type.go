@@ -72,7 +72,7 @@ func (c *Comm) chooseColors(colors []int64, kind SplitType, hints *info.Info) er
 		colors[0] = p.hardwareColor(currentBinding(), resources[resourceNamed(hardware)])
 	case kind == SplitGuidedResource && bySet && c.Session() != nil:
 		if g, err := c.Session().Group(set); err == nil {
-			colors[0] = colorOf(textContext(0, encodeGroup(g)))
+			colors[0] = colorOf(textContext(0, g.fingerprint()))
 		}
 	case !guided && kind != SplitNone:
 		return mpierr.Arg.New("%d is not a valid split type", kind)

@@ -19,7 +19,7 @@ func (c *Comm) nextContext() uint64 {
 // issueContext returns a context that no other process, and no other call, comes up with.
 func (p *Process) issueContext() uint64 {
 	if p.issued == 0 {
-		p.issued = subcontext(textContext(0, p.place.Job), uint64(p.place.Rank))
+		p.issued = subcontext(textContext(p.network.identity.job, p.place.Job), uint64(p.place.Rank))
 	}
 	p.issued++
 	return subcontext(p.issued, 0)

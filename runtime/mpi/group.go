@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"mpigo/runtime/engine"
@@ -62,7 +61,7 @@ func (g *Group) Rank() int { return g.rank }
 func (g *Group) Peer(rank int) *engine.Peer { return g.process.engine.Peer(int(g.peers[rank])) }
 
 // Host returns the number of the host that a rank runs on.
-func (g *Group) Host(rank int) int { return g.process.place.Hosts[g.peers[rank]] }
+func (g *Group) Host(rank int) int { return g.process.network.hostOf(int(g.peers[rank])) }
 
 // rankOf returns a peer's rank, or Undefined.
 func (g *Group) rankOf(peer int32) int {
@@ -137,27 +136,4 @@ func (g *Group) raise(err error) error {
 		return err
 	}
 	return mpierr.On(g.session, err)
-}
-
-// encodeGroup and decodeGroup are the only way in which a group passes between processes, whose
-// numbers for a peer may differ. Every process encodes a group to the same bytes.
-func encodeGroup(g *Group) []byte {
-	encoded := make([]byte, 0, 4*g.Size())
-	for _, peer := range g.peers {
-		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(peer))
-	}
-	return encoded
-}
-
-// decodeGroup returns a group of the same session as like.
-func decodeGroup(encoded []byte, like *Group) (*Group, error) {
-	peers := make([]int32, len(encoded)/4)
-	for rank := range peers {
-		peer := binary.LittleEndian.Uint32(encoded[4*rank:])
-		if int(peer) >= like.process.place.Size {
-			return nil, mpierr.Group.New("another rank's group has process %d, which is not in this job", peer)
-		}
-		peers[rank] = int32(peer)
-	}
-	return like.derive(peers), nil
 }

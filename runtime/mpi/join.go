@@ -42,6 +42,9 @@ func (p *Process) join() (err error) {
 		Rank: p.place.Rank, Size: p.place.Size, Settings: p.settings, Gate: &p.gate,
 		Providers: p.providers, Route: p.route, Sleeper: p.config.Sleeper, Crowded: p.crowded(), Fatal: p.fail,
 	})
+	if err == nil {
+		p.servePorts()
+	}
 	return err
 }
 
@@ -71,8 +74,11 @@ func (p *Process) openProviders() (err error) {
 	} else {
 		err = p.job.Fence()
 	}
-	if err == nil && (networked || p.settings.Bool(remoteJobs)) {
-		err = n.open(oneHost)
+	if err == nil {
+		err = n.identify()
+	}
+	if exposed := !oneHost || p.settings.Bool(remoteJobs) || p.hasDistantParent(); err == nil && (networked || exposed) {
+		err = n.open(oneHost, exposed)
 	}
 	return err
 }

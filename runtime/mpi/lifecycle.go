@@ -30,6 +30,9 @@ func (p *Process) Init(required ThreadLevel) error {
 	p.level = required
 	p.world, p.self = p.newComm(p.jobGroup(), worldContext), p.newComm(p.selfGroup(), selfContext)
 	p.world.name, p.self.name = "MPI_COMM_WORLD", "MPI_COMM_SELF"
+	if err := p.meetParent(); err != nil {
+		return err
+	}
 	p.phase.Store(initialized)
 	return nil
 }

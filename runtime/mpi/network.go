@@ -33,12 +33,16 @@ type network struct {
 	// onMachine counts the ranks on this real host, whatever hosts are faked.
 	onMachine int
 
-	identity  *identity // nil until it is needed
-	published bool      // all ranks have put their cards
-	stream    *tcp.Provider
+	identity  identity
+	stream    *tcp.Provider // nil until it is needed
 	fabric    provider.Fabric
-	cards     map[int]tcp.Card // by peer number
-	strangers map[tcp.ID]int   // the numbers of other jobs' processes
+	published bool             // all ranks have put their cards
+	cards     map[int]tcp.Card // those that have been fetched
+
+	strangers    []*stranger
+	numbers      map[tcp.ID]int // the strangers' peer numbers
+	foreignHosts map[foreignHost]int
+	bonds        int // the sum of the strangers'
 }
 
 // An identity sets a job apart from all others.
@@ -67,26 +71,24 @@ func (n *network) announce() error {
 	return n.process.job.Put(identityKey, string(randomBytes(32)))
 }
 
-func (n *network) identify() (*identity, error) {
-	if n.identity == nil {
-		text, err := n.process.job.Get(0, identityKey)
-		if err != nil || len(text) != 32 {
-			return nil, errors.Join(errors.New("the launcher has lost the job's secret"), err)
-		}
-		b := []byte(text)
-		n.identity = &identity{binary.LittleEndian.Uint64(b), tcp.Secret(b[8:24]), binary.LittleEndian.Uint64(b[24:])}
+func (n *network) identify() error {
+	text, err := n.process.job.Get(0, identityKey)
+	if err != nil || len(text) != 32 {
+		return errors.Join(errors.New("the launcher has lost the job's secret"), err)
 	}
-	return n.identity, nil
+	b := []byte(text)
+	n.identity = identity{binary.LittleEndian.Uint64(b), tcp.Secret(b[8:24]), binary.LittleEndian.Uint64(b[24:])}
+	return nil
 }
 
 // open opens the chosen networks and publishes their addresses. It is collective over the job.
 // TCP is opened even beside a fabric: other jobs call through it, and so do ranks that lack the fabric.
-func (n *network) open(oneHost bool) error {
+func (n *network) open(oneHost, exposed bool) error {
 	p := n.process
 	if err := n.openStream(); err != nil {
 		return err
 	}
-	if err := n.listen(oneHost); err != nil {
+	if err := n.listen(exposed); err != nil {
 		return err
 	}
 	if err := p.job.Put(cardKey, string(n.stream.Card().Append(nil))); err != nil {
@@ -107,9 +109,10 @@ func (n *network) open(oneHost bool) error {
 	return p.job.Fence()
 }
 
-func (n *network) listen(oneHost bool) error {
+// listen opens a network port only if other hosts have to reach this job.
+func (n *network) listen(exposed bool) error {
 	switch {
-	case !oneHost || n.process.settings.Bool(remoteJobs):
+	case exposed:
 		return n.stream.ListenOnNetwork()
 	case slices.Contains(n.choice.networks, "tcp"):
 		return n.stream.ListenOnLoopback()
@@ -117,17 +120,11 @@ func (n *network) listen(oneHost bool) error {
 	return nil
 }
 
-func (n *network) openStream() error {
-	if n.stream != nil {
-		return nil
+func (n *network) openStream() (err error) {
+	if n.stream == nil {
+		n.cards, n.numbers, n.foreignHosts = map[int]tcp.Card{}, map[tcp.ID]int{}, map[foreignHost]int{}
+		n.stream, err = tcp.New(tcp.Config{ID: n.idOf(n.process.place.Rank), Secret: n.identity.secret, Directory: n, Settings: n.process.settings})
 	}
-	who, err := n.identify()
-	if err != nil {
-		return err
-	}
-	n.cards, n.strangers = map[int]tcp.Card{}, map[tcp.ID]int{}
-	n.stream, err = tcp.New(tcp.Config{ID: tcp.ID{Job: who.job, Rank: uint32(n.process.place.Rank)},
-		Secret: who.secret, Directory: n, Settings: n.process.settings})
 	return err
 }
 
@@ -202,11 +199,15 @@ func (n *network) route(peer int) (provider.Provider, error) {
 
 // Card says how to reach a peer through a stream.
 func (n *network) Card(peer int) (tcp.Card, error) {
-	if card, ok := n.cards[peer]; ok {
+	switch card, fetched := n.cards[peer]; {
+	case fetched:
 		return card, nil
-	}
-	if !n.published {
-		return tcp.LocalCard(tcp.ID{Job: n.identity.job, Rank: uint32(peer)}, n.identity.secret), nil
+	case n.stranger(peer) != nil:
+		return n.stranger(peer).card, nil
+	case peer == n.process.place.Rank && n.stream != nil:
+		return n.stream.Card(), nil
+	case !n.published:
+		return tcp.LocalCard(n.idOf(peer), n.identity.secret), nil
 	}
 	text, err := n.process.job.Get(peer, cardKey)
 	if err != nil {
@@ -218,21 +219,6 @@ func (n *network) Card(peer int) (tcp.Card, error) {
 	}
 	return card, err
 }
-
-// Number returns the peer number of a process, which a process of another job is given when first met.
-func (n *network) Number(id tcp.ID) (peer int, ok bool) {
-	if id.Job == n.identity.job {
-		return int(id.Rank), int(id.Rank) < n.process.place.Size
-	}
-	if peer, ok = n.strangers[id]; !ok {
-		peer = n.process.engine.AddPeer()
-		n.strangers[id], n.cards[peer] = peer, tcp.Card{ID: id, HostName: "unknown"}
-	}
-	return peer, true
-}
-
-// Lost ends the job for a peer that has vanished.
-func (n *network) Lost(peer int, cause error) error { return cause }
 
 // Transports describes the providers that this process has open, for the banner.
 func (p *Process) Transports() string {

@@ -57,6 +57,7 @@ type Process struct {
 	hostRanks map[int]int
 	providers []provider.Provider
 	network   network
+	dynamic   dynamic
 	level     ThreadLevel
 
 	users     atomic.Int32 // the world model, if it is live, and the open sessions

@@ -1,0 +1,96 @@
+package mpi
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"mpigo/runtime/mpierr"
+)
+
+// joinSize is what each side writes in each round of a Join: a port's name, padded.
+const joinSize = 256
+
+// Join returns an intercommunicator to the process at the other end of a connected stream socket,
+// which makes the same call. The socket only carries the name of a port, and is left quiet.
+func (p *Process) Join(fd int) (*Comm, error) {
+	if kind, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TYPE); err != nil || kind != unix.SOCK_STREAM {
+		return nil, mpierr.Arg.New("descriptor %d is not a stream socket", fd)
+	}
+	ours, theirs, err := p.tradePorts(fd)
+	if err != nil {
+		return nil, err
+	}
+	if card, _, _ := parsePort(theirs); !card.Here() {
+		// The program has joined two hosts itself, which is leave enough to open a network port.
+		if err := cmp.Or(p.ClosePort(ours), p.network.stream.ListenOnNetwork()); err != nil {
+			return nil, mpierr.Other.New("%w", err)
+		}
+		if ours, theirs, err = p.tradePorts(fd); err != nil {
+			return nil, err
+		}
+	}
+	defer p.ClosePort(ours)
+	alone := p.newChannel(p.selfGroup(), nil, p.issueContext())
+	if alone.remote = alone.local; p.self != nil {
+		alone.Handled = p.self.Handled
+	}
+	if ours < theirs {
+		return alone.Accept(ours, nil, 0)
+	}
+	return alone.Connect(theirs, nil, 0)
+}
+
+// tradePorts opens a port and exchanges names with the other side.
+func (p *Process) tradePorts(fd int) (ours, theirs string, err error) {
+	if ours, err = p.OpenPort(); err != nil {
+		return "", "", err
+	}
+	unsent, heard := []byte(ours+strings.Repeat(" ", joinSize-len(ours))), make([]byte, 0, joinSize)
+	p.awaitPeer("join", -1, 0, func() bool {
+		if unsent, err = sendSome(fd, unsent); err == nil {
+			heard, err = receiveSome(fd, heard)
+		}
+		return err != nil || len(unsent) == 0 && len(heard) == joinSize
+	})
+	if theirs = strings.TrimSpace(string(heard)); err == nil {
+		if _, _, err = parsePort(theirs); err != nil {
+			err = errors.New("the other end is not mpigo's MPI_Comm_join, or the socket was not quiet")
+		}
+	}
+	if err != nil {
+		p.ClosePort(ours)
+		return "", "", mpierr.Other.New("joining through descriptor %d: %w", fd, err)
+	}
+	return ours, theirs, nil
+}
+
+func sendSome(fd int, b []byte) (rest []byte, err error) {
+	if len(b) == 0 {
+		return nil, nil
+	}
+	n, err := unix.SendmsgN(fd, b, nil, nil, unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL)
+	if err == unix.EAGAIN || err == unix.EINTR {
+		return b, nil
+	}
+	return b[n:], err
+}
+
+// receiveSome appends to b what has arrived and fits its capacity.
+func receiveSome(fd int, b []byte) ([]byte, error) {
+	if len(b) == cap(b) {
+		return b, nil
+	}
+	switch n, _, err := unix.Recvfrom(fd, b[len(b):cap(b)], unix.MSG_DONTWAIT); {
+	case err == unix.EAGAIN || err == unix.EINTR:
+		return b, nil
+	case err != nil:
+		return b, err
+	case n == 0:
+		return b, errors.New("the other end has closed the socket")
+	default:
+		return b[:len(b)+n], nil
+	}
+}
