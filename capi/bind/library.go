@@ -10,6 +10,7 @@ import (
 	"mpigo/capi/host"
 	"mpigo/provider/ofi"
 	"mpigo/runtime/datatype"
+	"mpigo/runtime/file"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
@@ -58,6 +59,9 @@ type Library struct {
 
 	errhandlers table[mpierr.Handler]
 	errors      errorState
+
+	files           table[file.File]
+	representations file.Representations
 }
 
 // openers prepare each part of a Library; the part's own file adds to them.

@@ -99,7 +99,7 @@ func TestOneAccessGoesOnPastTheKernelsLimit(t *testing.T) {
 
 func TestOnlyAReadOnlyViewMayShowBytesTwice(t *testing.T) {
 	withFile(t, mpitest.Job{Ranks: 2}, []byte("0123456"), func(world *mpi.Comm, f *File) error {
-		twice := View{0, datatype.Int16, committed(datatype.IndexedBlock(1, []int{0, 0, 1}, datatype.Int16)), "native"}
+		twice := View{0, datatype.Int16, committed(datatype.Indexed([]int{3, 1}, []int{0, 1}, datatype.Int16)), "native"}
 		backwards := View{0, datatype.Byte, committed(datatype.IndexedBlock(1, []int{1, 0}, datatype.Byte)), "native"}
 		reader := must(Open(world, f.storage.name, ReadOnly, nil))
 		if !errors.Is(f.SetView(twice, nil, nil), mpierr.IO) || !errors.Is(reader.SetView(backwards, nil, nil), mpierr.IO) {
@@ -107,7 +107,7 @@ func TestOnlyAReadOnlyViewMayShowBytesTwice(t *testing.T) {
 		}
 		must(0, reader.SetView(twice, nil, nil))
 		got := make([]byte, 30)
-		if n := must(reader.ReadAll(At(0), datatype.OfBytes(got))).Bytes; string(got[:n]) != "01012345456" {
+		if n := must(reader.ReadAll(At(0), datatype.OfBytes(got))).Bytes; string(got[:n]) != "012345236" {
 			return fmt.Errorf("read %q", got[:n])
 		}
 		return reader.Close()

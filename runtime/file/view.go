@@ -116,12 +116,24 @@ func (v *view) resolve() error {
 // checkOrder raises the class that programs know from other MPIs; the standard names none.
 func (v *view) checkOrder(role string, t *datatype.Type) error {
 	switch {
-	case !t.Monotonic(1):
+	case !t.Monotonic(1) && !blocksRise(t):
 		return mpierr.IO.New("the %s has displacements that are negative or decrease; sort its blocks", role)
 	case v.writable && !t.Ascending(1):
 		return mpierr.IO.New("the %s has blocks that overlap, which only a file opened with MPI_MODE_RDONLY allows", role)
 	}
 	return nil
+}
+
+// blocksRise is looser than Monotonic: programs read through blocks that start inside the one before.
+func blocksRise(t *datatype.Type) bool {
+	last := 0
+	for run := range t.Runs(0, t.Size()) {
+		if run.Disp < last || run.Count > 1 && run.Stride < 0 {
+			return false
+		}
+		last = run.Disp + (run.Count-1)*run.Stride
+	}
+	return true
 }
 
 // describe returns what another rank needs, beside the displacement, to work out the layout.
