@@ -17,7 +17,7 @@ var _ = register([]procedure{
 	{name: "MPI_Abi_set_fortran_booleans", call: callAbiSetFortranBooleans, anytime: true},
 	{name: "MPI_Comm_toint", call: callCommToint, anytime: true, owner: owner{commKind, 0, false}},
 	{name: "MPI_Comm_fromint", call: callCommFromint, anytime: true},
-	{name: "MPI_Errhandler_toint", call: callErrhandlerToint, anytime: true},
+	{name: "MPI_Errhandler_toint", call: callErrhandlerToint, anytime: true, owner: owner{errhandlerKind, 0, false}},
 	{name: "MPI_Errhandler_fromint", call: callErrhandlerFromint, anytime: true},
 	{name: "MPI_File_toint", call: callFileToint, anytime: true, owner: owner{fileKind, 0, false}},
 	{name: "MPI_File_fromint", call: callFileFromint, anytime: true},

@@ -116,12 +116,11 @@ func (c *caching[T]) onDelete(k *keyval, object *T, a *attribute) (err error) {
 
 // freeKeyval returns MPI_KEYVAL_INVALID.
 func (c *caching[T]) freeKeyval(number int) int {
-	k := c.keyval(number)
-	if k.freed {
-		refuse(mpierr.Keyval, "the attribute key (%#x) has been freed", k.number)
+	// Libraries free a key in its delete callback, which runs once for each attribute.
+	if k := c.keyval(number); !k.freed {
+		k.freed = true
+		c.l.keyvals.release(k.number)
 	}
-	k.freed = true
-	c.l.keyvals.release(k.number)
 	return abi.Keyvals.Constants[0].Values[c.l.abi]
 }
 

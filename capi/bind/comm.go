@@ -80,7 +80,7 @@ func (l *Library) typeName(t *datatype.Type) string {
 	return l.process.TypeName(t)
 }
 
-// constructWith runs a constructor that is given the handler for its errors and for its communicator.
+// constructWith runs a constructor that is given the handler for its communicator.
 func constructWith(handler *mpierr.Handler, construct func() (*mpi.Comm, error)) (*mpi.Comm, error) {
 	if err := checkErrhandler(mpierr.Comm, handler); err != nil {
 		return nil, err
@@ -89,5 +89,5 @@ func constructWith(handler *mpierr.Handler, construct func() (*mpi.Comm, error))
 	if comm != nil {
 		comm.SetErrhandler(handler)
 	}
-	return comm, mpierr.On(handledBy(handler), err)
+	return comm, err
 }

@@ -3,7 +3,6 @@ package bind
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -63,7 +62,8 @@ func (l *Library) processorName(address word) int {
 	return storeString(nonNull(address, "name"), l.limit(abi.MaxProcessorName), name)
 }
 
-// describeLaunch fills an info object as MPI_INFO_ENV is. Without args, it asks the system for them.
+// describeLaunch fills an info object with the part of MPI_INFO_ENV that is the same before MPI_Init
+// as after. Without args, it asks the system for them.
 func (l *Library) describeLaunch(i *info.Info, args []string) *info.Info {
 	if len(args) == 0 {
 		line, _ := os.ReadFile("/proc/self/cmdline")
@@ -76,17 +76,12 @@ func (l *Library) describeLaunch(i *info.Info, args []string) *info.Info {
 	}
 	set("command", args[0])
 	set("argv", strings.Join(args[1:], " "))
-	if size := l.process.Place().Size; size > 0 {
-		set("maxprocs", strconv.Itoa(size))
-	}
+	set("maxprocs", os.Getenv("PMI_SIZE"))
 	name, architecture := machine()
 	set("host", name)
 	set("arch", architecture)
 	directory, _ := unix.Getwd()
 	set("wdir", directory)
-	if l.process.Initialized() {
-		set("thread_level", l.process.ThreadLevel().String())
-	}
 	set("mpi_initial_errhandler", l.process.Settings().Text(initialErrhandlerSetting))
 	return i
 }

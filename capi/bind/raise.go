@@ -87,7 +87,11 @@ func (l *Library) ownerOf(p *procedure, call *host.Call, err error) mpierr.Owner
 	if owned, ok := errors.AsType[*mpierr.OwnedError](err); ok {
 		return owned.Owner
 	}
-	if table := l.owners[p.owner.kind]; table != nil {
+	if p.owner.kind == errhandlerKind {
+		if handler := l.errhandlers.find(call.Args[p.owner.argument]); handler != nil && !errors.Is(err, mpierr.Errhandler) {
+			return handledBy(handler)
+		}
+	} else if table := l.owners[p.owner.kind]; table != nil {
 		if owner := table.ownerAt(call.Args[p.owner.argument], p.owner.byPointer); owner != nil {
 			return owner
 		}

@@ -5,6 +5,7 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/tool"
@@ -15,18 +16,13 @@ var _ = onOpen(func(l *Library) {
 	l.sessions.mu = new(sync.Mutex)
 })
 
-// openSession raises its errors on the handler that the session was to have.
-func (l *Library) openSession(infoHandle word, handler *mpierr.Handler) (*mpi.Session, error) {
+func (l *Library) openSession(hints *info.Info, handler *mpierr.Handler) (*mpi.Session, error) {
 	if err := checkErrhandler(mpierr.Session, handler); err != nil {
 		return nil, err
 	}
-	hints := l.infos.find(infoHandle)
-	if infoHandle &= l.infos.mask; hints == nil && infoHandle != l.infos.null {
-		return nil, mpierr.On(handledBy(handler), mpierr.Info.New("%#x is not the handle of any info object", infoHandle))
-	}
 	session, err := l.process.NewSession(hints)
 	if err != nil {
-		return nil, mpierr.On(handledBy(handler), err)
+		return nil, err
 	}
 	session.SetErrhandler(handler)
 	// No call of the program's says that a session is its last.

@@ -10,7 +10,7 @@ import (
 )
 
 var _ = register([]procedure{
-	{name: "MPI_Session_init", call: callSessionInit, anytime: true},
+	{name: "MPI_Session_init", call: callSessionInit, anytime: true, owner: owner{errhandlerKind, 1, false}},
 	{name: "MPI_Session_finalize", call: callSessionFinalize, owner: owner{sessionKind, 0, true}},
 	{name: "MPI_Session_get_info", call: callSessionGetInfo, owner: owner{sessionKind, 0, false}},
 	{name: "MPI_Session_get_num_psets", call: callSessionGetNumPsets, owner: owner{sessionKind, 0, false}},
@@ -24,7 +24,7 @@ var _ = register([]procedure{
 })
 
 func callSessionInit(l *Library, a *host.Args) (err error) {
-	info := a[0]
+	info := l.infos.optional(a[0])
 	errhandler := l.errhandlers.object(a[1])
 	nonNull(a[2], "session")
 	var session *mpi.Session

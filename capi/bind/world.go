@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -27,6 +28,8 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 	defer l.process.Leave()
 	l.world.mainThread = syscall.Gettid()
 	l.describeLaunch(l.world.environment, nil)
+	l.world.environment.Set("maxprocs", strconv.Itoa(l.process.World().Size()))
+	l.world.environment.Set("thread_level", required.String())
 	if handler := l.initialErrhandler(); handler != mpierr.AreFatal {
 		l.process.World().SetErrhandler(handler)
 		l.process.Self().SetErrhandler(handler)

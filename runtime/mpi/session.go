@@ -64,6 +64,10 @@ func (s *Session) Finalize() error {
 		return mpierr.Session.New("the session has already been finalised")
 	}
 	s.process.engine.Flush()
+	if s.process.users.Load() == 1 { // otherwise the sends may be another session's
+		s.process.engine.AwaitOffers()
+		s.process.engine.Flush()
+	}
 	return s.process.removeUser(false)
 }
 

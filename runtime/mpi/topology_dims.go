@@ -29,8 +29,12 @@ func BalanceDims(nodes int, dims []int) ([]int, error) {
 	if open == 0 && rest != 1 {
 		return nil, mpierr.Dims.New("the lengths %v are all given, but their product is not %d", dims, nodes)
 	}
-	s := factorSearch{divisors: divisorsOf(rest), spread: rest}
-	s.extend(nil, rest, min(open, mostFactors))
+	primes := primeFactors(rest)
+	s := factorSearch{best: primes}
+	if open < len(primes) { // with a length for each prime, no product of two could do better
+		s = factorSearch{divisors: divisorsOf(primes), spread: rest}
+		s.extend(nil, rest, open)
+	}
 	dims = slices.Clone(dims)
 	for i := range dims {
 		if dims[i] == 0 && len(s.best) > 0 {
@@ -41,21 +45,18 @@ func BalanceDims(nodes int, dims []int) ([]int, error) {
 	return dims, nil
 }
 
-// mostFactors is more than any number of nodes has prime factors, so further lengths are all 1.
-const mostFactors = 32
-
-// A factorSearch tries factorisations in rising order, so that of those with the least spread it
-// keeps the one whose first factors are smallest.
+// A factorSearch looks for the factors, in falling order, with the least spread between the first
+// and the last. A tie goes to those whose last is larger, then whose last but one is, and so on.
 type factorSearch struct {
 	divisors []int
 	best     []int
-	spread   int // between the first and last of best
+	spread   int // of best
 }
 
 // extend tries every way to follow the chosen factors with slots more, whose product is rest.
 func (s *factorSearch) extend(chosen []int, rest, slots int) {
 	if slots == 0 {
-		if len(chosen) > 0 && chosen[0]-chosen[len(chosen)-1] < s.spread {
+		if s.improvedBy(chosen) {
 			s.best, s.spread = slices.Clone(chosen), chosen[0]-chosen[len(chosen)-1]
 		}
 		return
@@ -68,12 +69,23 @@ func (s *factorSearch) extend(chosen []int, rest, slots int) {
 			continue
 		}
 		longer := append(chosen, factor)
-		// To do better, all that follow must be at least this; a larger factor leaves even less for them.
-		if least := longer[0] - s.spread + 1; slots > 1 && powerReaches(least, slots-1, rest/factor+1) {
-			return
+		if slots > 1 && powerReaches(longer[0]-s.spread, slots-1, rest/factor+1) {
+			return // too little is left for the others, and a larger factor leaves even less
 		}
 		s.extend(longer, rest/factor, slots-1)
 	}
+}
+
+func (s *factorSearch) improvedBy(factors []int) bool {
+	if spread := factors[0] - factors[len(factors)-1]; spread != s.spread {
+		return spread < s.spread
+	}
+	for i, factor := range slices.Backward(factors) {
+		if factor != s.best[i] {
+			return factor > s.best[i]
+		}
+	}
+	return false
 }
 
 func powerReaches(base, exponent, bound int) bool {
@@ -84,20 +96,29 @@ func powerReaches(base, exponent, bound int) bool {
 	return power >= bound
 }
 
-// divisorsOf returns them in rising order.
-func divisorsOf(n int) []int {
-	divisors := []int{1}
+// primeFactors returns them in falling order, each as often as it divides n.
+func primeFactors(n int) (primes []int) {
 	for prime := 2; n > 1; prime++ {
 		if prime*prime > n {
 			prime = n
 		}
-		known := divisors
-		for power := prime; n%prime == 0; power, n = power*prime, n/prime {
-			for _, d := range known {
-				divisors = append(divisors, d*power)
-			}
+		for ; n%prime == 0; n /= prime {
+			primes = append(primes, prime)
 		}
 	}
-	slices.Sort(divisors)
+	slices.Reverse(primes)
+	return primes
+}
+
+// divisorsOf returns, in rising order, the divisors of the product of some primes.
+func divisorsOf(primes []int) []int {
+	divisors := []int{1}
+	for _, prime := range primes {
+		for _, d := range divisors {
+			divisors = append(divisors, d*prime)
+		}
+		slices.Sort(divisors)
+		divisors = slices.Compact(divisors)
+	}
 	return divisors
 }

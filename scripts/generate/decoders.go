@@ -73,6 +73,10 @@ func traits(p *spec.Procedure) (fields string) {
 			return fields + fmt.Sprintf(", owner: owner{%sKind, %d, %t}", param.Kind.Name, i, param.Direction != spec.In)
 		}
 	}
+	// A constructor with no parent object raises its errors on the handler that it is given.
+	if i := slices.IndexFunc(p.Params, func(p spec.Param) bool { return p.Kind.Name == "errhandler" && p.Direction == spec.In }); i >= 0 {
+		fields += fmt.Sprintf(", owner: owner{errhandlerKind, %d, false}", i)
+	}
 	return fields
 }
 

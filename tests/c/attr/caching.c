@@ -65,6 +65,8 @@ static void communicators(void) {
 
     saved = never; /* a freed key lasts as long as its attributes */
     CHECK(!MPI_Comm_free_keyval(&never) && never == MPI_KEYVAL_INVALID);
+    never = saved;
+    CHECK(!MPI_Comm_free_keyval(&never) && value_on(comm, saved) == &values[3]);
     CHECK(!MPI_Comm_delete_attr(comm, saved) && just_deleted("d"));
     SAYS(MPI_ERR_KEYVAL, "has been freed", MPI_Comm_delete_attr(comm, saved));
     SAYS(MPI_ERR_KEYVAL, "MPI_KEYVAL_INVALID", MPI_Comm_set_attr(comm, never, NULL));

@@ -98,6 +98,7 @@ int main(void) {
     MPI_Info_create(&info);
     MPI_Info_set(info, "thread_level", "many");
     SAYS(MPI_ERR_INFO_VALUE, "thread_level is \"many\"", MPI_Session_init(info, MPI_ERRORS_RETURN, &session));
+    SAYS(MPI_ERR_ARG, "session is NULL", MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, NULL));
     MPI_Info_set(info, "thread_level", "MPI_THREAD_MULTIPLE");
     MPI_Info_set(info, "mpi_memory_alloc_kinds", "gpu,mpi:alloc_mem");
     OK(MPI_Session_init(info, MPI_ERRORS_RETURN, &session));
