@@ -153,7 +153,7 @@ func (j *job) timeOut() {
 func listenForSignals() chan os.Signal {
 	signals := make(chan os.Signal, 8)
 	for _, s := range []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGTSTP, unix.SIGCONT} {
-		if !signal.Ignored(s) { // as under nohup
+		if s != unix.SIGHUP || !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
 	}

@@ -90,6 +90,9 @@ func (j *job) connect(h *host) error {
 	chatter.End()
 	// In a session of its own it gets signals only through us, and outlives a kill of our group.
 	cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = chatter, &syscall.SysProcAttr{Setsid: true}, 100*time.Millisecond
+	if !h.local { // an ssh that is still calling would not notice that we are gone
+		cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM
+	}
 	to, toErr := cmd.StdinPipe()
 	from, fromErr := cmd.StdoutPipe()
 	if err = errors.Join(toErr, fromErr); err == nil {

@@ -46,12 +46,12 @@ func Run(plan Plan) int {
 	j.hostname, _ = os.Hostname()
 	j.openConsoles()
 	unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // for the ranks of an agent that is killed
+	signals := listenForSignals()
 	if plan.AdoptsParent {
 		j.adoptParent()
 	} else if err := j.startWorld(&world{}, plan.Programs); err != nil {
 		j.fail(1, "%v", err)
 	}
-	signals := listenForSignals()
 	if plan.Timeout > 0 {
 		j.after(plan.Timeout, j.timeOut)
 	}

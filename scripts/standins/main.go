@@ -56,7 +56,11 @@ func source(a abi.ABI) string {
 	}
 	objects := strings.Fields("MPIR_F08_MPI_BOTTOM MPIR_F08_MPI_IN_PLACE MPIR_F08_MPI_STATUS_IGNORE_OBJ MPIR_F08_MPI_STATUSES_IGNORE_OBJ")
 	if a == abi.OpenMPI {
-		objects = nil
+		objects = strings.Fields("ompi_mpi_2cplex ompi_mpi_2dblcplex")
+		// Open MPI 4's mpi.h makes every C++ program refer to these, whether it uses the C++ bindings or not.
+		for name := range strings.FieldsSeq("_ZN3MPI3Win4FreeEv _ZN3MPI4CommC2Ev _ZN3MPI8Datatype4FreeEv ompi_mpi_cxx_op_intercept ompi_op_set_cxx_callback") {
+			definitions[name] = `void NAME(void) { fputs("mpigo: NAME: the C++ bindings need Open MPI's libmpi_cxx\n", stderr); exit(1); }`
+		}
 		for name := range strings.FieldsSeq("argv_null argvs_null bottom errcodes_ignore in_place status_ignore statuses_ignore unweighted weights_empty") {
 			objects = append(objects, "mpi_fortran_"+name+"_")
 		}
@@ -71,6 +75,7 @@ func source(a abi.ABI) string {
 	}
 	delete(definitions, "")
 	var b strings.Builder
+	b.WriteString("#include <stdio.h>\n#include <stdlib.h>\n")
 	for _, name := range slices.Sorted(maps.Keys(definitions)) {
 		fmt.Fprintln(&b, strings.ReplaceAll(definitions[name], "NAME", name))
 	}

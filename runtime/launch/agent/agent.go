@@ -90,7 +90,7 @@ func (a *agent) obey(m wire.Message) error {
 func (a *agent) relaySignals() {
 	signals := make(chan os.Signal, 4)
 	for _, s := range []os.Signal{unix.SIGPIPE, unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM} {
-		if !signal.Ignored(s) {
+		if s != unix.SIGHUP || !signal.Ignored(s) { // under nohup, ranks ignore it too
 			signal.Notify(signals, s)
 		}
 	}
@@ -157,6 +157,7 @@ func (a *agent) finish(patience time.Duration) {
 
 // abandon ends everything, since mpiexec is gone.
 func (a *agent) abandon() {
+	time.AfterFunc(10*time.Second, func() { os.Exit(1) }) // finish may be stuck writing to it
 	a.signal(wire.All, unix.SIGKILL)
 	a.mu.Lock()
 	Sweep(-1)

@@ -91,6 +91,12 @@ func TestSignalsReachRanks(t *testing.T) {
 	r.wantNothingLeft()
 }
 
+func TestInterruptFromAScript(t *testing.T) {
+	t.Parallel()
+	const script = `mkfifo up; "$0" sh -c 'echo >up; exec sleep 600' & read line <up; kill -INT $!; wait $!`
+	wantFailure(t, shell(script).Run(t), 130, "ended by SIGINT")
+}
+
 func TestAFilterMayFinish(t *testing.T) {
 	t.Parallel()
 	wantLines(t, mpiexec("sh", "-c", "(sleep 0.1; echo flushed) &").Succeed(t).Stdout, "flushed")

@@ -52,7 +52,7 @@ func TestSlurm(t *testing.T) {
 	if r := under("srun -n 2 --mpi=none", program).Run(t); r.Status == 0 || !strings.Contains(r.Stderr, "srun --mpi=pmi2") {
 		t.Errorf("without PMI: %+v", r)
 	}
-	c := under("salloc -Q -n 3 sh -c", `"$0" "$1" && "$0" -launcher slurm "$1" && "$0" -launcher slurm -n 1 cat`, launcher, program)
+	c := under("salloc -Q -n 3 sh -c", `"$0" "$1" && "$0" -launcher slurm "$1" </dev/null && "$0" -launcher slurm -n 1 cat`, launcher, program)
 	c.Stdin = "bytes\x00\r\xff\n"
 	if r := c.Succeed(t); r.Stdout != "3 ranks agree\n3 ranks agree\n"+c.Stdin {
 		t.Errorf("in an allocation: %+v", r)

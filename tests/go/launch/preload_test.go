@@ -40,13 +40,14 @@ func TestAnotherMPIsProgramRunsOnOurs(t *testing.T) {
 			absent := map[string]string{"mpich": "libmpi.so.12", "openmpi": "libmpi_usempi.so.40"}[vendor]
 			scratch := t.TempDir()
 			job.Command{Args: []string{"cc", "-shared", "-x", "c", "/dev/null", "-Wl,-soname," + absent, "-o", "libabsent.so"}, Dir: scratch}.Succeed(t)
-			stranded := job.CompileWith(t, compiler, "tests/c/launch/fates.c", "-Wl,--no-as-needed", filepath.Join(scratch, "libabsent.so"))
+			stranded := job.CompileWith(t, "mpicxx."+vendor, "tests/c/launch/fates.c", "-Wno-cast-function-type",
+				"-Wl,--no-as-needed", filepath.Join(scratch, "libabsent.so"), "-Wl,--as-needed")
 			if vendor == "mpich" { // and nothing of the installed one
 				image, _ := os.ReadFile(stranded)
 				os.WriteFile(stranded, bytes.ReplaceAll(image, []byte(soname), []byte(absent+"\x00\x00")), 0o777)
 			}
 			run(job.Mpiexec(2, stranded))
-			r := mpiexec("-genv", "LD_DEBUG", "libs", stranded).Succeed(t)
+			r := isolated(mpiexec("-genv", "LD_DEBUG", "libs", stranded)).Succeed(t)
 			if !strings.Contains(r.Stderr, "calling init: "+job.Path("build/lib/mpigo/"+vendor)) || strings.Contains(r.Stderr, "-gnu/"+soname) {
 				t.Errorf("the stand-in did not take the library's place:\n%s", r.Stderr)
 			}
