@@ -9,6 +9,7 @@ import (
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
 	"mpigo/provider/ofi"
+	"mpigo/runtime/boot/pmix"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/file"
 	"mpigo/runtime/info"
@@ -80,7 +81,7 @@ func Open() host.Server {
 		host.Exit(1)
 	}
 	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
-	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, OpenFabric: ofi.Open})
+	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open})
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
 	for _, open := range openers {
 		open(l)
