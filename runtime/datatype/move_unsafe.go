@@ -18,7 +18,11 @@ const (
 func (b Buffer) move(packed []byte, offset int, unpack bool) {
 	if n := min(len(packed), b.Size()-offset); n > 0 {
 		m := mover{b.Base, unsafe.Pointer(unsafe.SliceData(packed)), unpack}
-		m.span(&b.Type.tiled, 0, 0, offset, n)
+		origin := 0
+		if b.scratch != nil {
+			m.base, origin = b.scratch, int(uintptr(b.Base)-uintptr(b.scratch))
+		}
+		m.span(&b.Type.tiled, origin, 0, offset, n)
 	}
 }
 
