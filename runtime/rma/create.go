@@ -67,7 +67,7 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 		w.dispose()
 		return nil, err
 	}
-	w.initHints(hints, offers)
+	w.initHints(hints)
 	return w, nil
 }
 
@@ -120,6 +120,9 @@ func exchange[T any](comm *mpi.Comm, value T, failure error) ([]T, error) {
 // Free deletes the attributes, ends the window and frees the memory that was allocated with it.
 // It is collective, and returns when no rank can reach this one's memory any more.
 func (w *Win) Free() error {
+	if w.targets == nil {
+		return mpierr.Win.New("the window has already been freed")
+	}
 	if err := cmp.Or(w.checkNoAccess(), w.checkNoExposure()); err != nil {
 		return err
 	}

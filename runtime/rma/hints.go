@@ -34,13 +34,13 @@ func isOrdering(v string) bool {
 	})
 }
 
-func (w *Win) initHints(given *info.Info, offers []offer) {
+func (w *Win) initHints(given *info.Info) {
 	w.hints = info.New()
 	for _, p := range promises {
 		w.hints.Set(p.key, p.preset)
 	}
 	if w.allocates() {
-		w.hints.Set(noncontiguousHint, strconv.FormatBool(!contiguous(offers)))
+		w.hints.Set(noncontiguousHint, strconv.FormatBool(!w.memory.contiguous))
 		w.hints.Set(alignmentHint, strconv.Itoa(alignmentOf(given)))
 	}
 	w.SetInfo(given)

@@ -63,12 +63,22 @@ func (w *Win) Get(result datatype.Buffer, from Target) error {
 // Accumulate combines origin into the target with a predefined operation, atomically for each
 // element. One rank's atomic operations on an element take effect in the order of their calls.
 func (w *Win) Accumulate(origin datatype.Buffer, to Target, op *reduce.Op) error {
+	if t, memory := w.plainly(origin, to, op); t != nil && op != reduce.NoOp {
+		t.control.mutex.accumulate(op, origin, memory, nil)
+		w.poll()
+		return nil
+	}
 	return w.perform(&operation{kind: accumulating, target: to, origin: origin, op: op})
 }
 
 // GetAccumulate is an Accumulate that puts the target's former contents into result.
 // With reduce.NoOp it ignores origin.
 func (w *Win) GetAccumulate(origin, result datatype.Buffer, to Target, op *reduce.Op) error {
+	if t, memory := w.plainly(result, to, op); t != nil && (op == reduce.NoOp || alike(origin, to)) {
+		t.control.mutex.accumulate(op, origin, memory, result.Base)
+		w.look()
+		return nil
+	}
 	return w.perform(&operation{kind: fetching, target: to, origin: origin, result: result, op: op})
 }
 

@@ -19,11 +19,12 @@ var useSharedMemory = tool.Declare(tool.Setting{
 
 // holdings is the memory that a window gives up when it is freed.
 type holdings struct {
-	block     unsafe.Pointer // from the heap
-	region    shmem.Region   // what the window's ranks on this host share
-	ownRegion bool           // this rank allocated it
-	borrowed  []*mapping
-	allMapped bool
+	block      unsafe.Pointer // from the heap
+	region     shmem.Region   // what the window's ranks on this host share
+	ownRegion  bool           // this rank allocated it
+	borrowed   []*mapping
+	allMapped  bool
+	contiguous bool // each rank's memory follows that of the one before
 }
 
 // A floorPlan divides the region that the window's ranks on one host share:
@@ -42,13 +43,9 @@ type floorPlan struct {
 
 func (w *Win) allocates() bool { return w.flavor == Allocated || w.flavor == Shared }
 
-func contiguous(offers []offer) bool {
-	return slices.ContainsFunc(offers, func(o offer) bool { return !o.apart })
-}
-
 func (w *Win) plan(offers []offer) (p floorPlan) {
 	p.direct = !slices.ContainsFunc(offers, func(o offer) bool { return !o.direct })
-	p.contiguous = contiguous(offers)
+	p.contiguous = slices.ContainsFunc(offers, func(o offer) bool { return !o.apart })
 	p.anchor = max(0, slices.IndexFunc(offers, func(o offer) bool { return o.size > 0 }))
 	for rank := range w.targets {
 		t := &w.targets[rank]
@@ -159,6 +156,7 @@ func (w *Win) shareMemory(p floorPlan, offers []offer, shifts []int) {
 			w.borrow(t, offers[rank].chunk)
 		}
 	}
+	w.memory.contiguous = p.contiguous
 	w.memory.allMapped = !slices.ContainsFunc(w.targets, func(t target) bool { return !t.mapped })
 }
 

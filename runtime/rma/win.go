@@ -134,6 +134,9 @@ func (w *Win) SharedQuery(rank int) (Segment, error) {
 	if err != nil {
 		return Segment{}, err
 	}
+	if t.size == 0 && !w.memory.contiguous {
+		return Segment{DispUnit: t.unit}, nil
+	}
 	return t.segment(), nil
 }
 
@@ -151,7 +154,11 @@ func (w *Win) Direct(rank int) (s Segment, ok bool) {
 		return s, false
 	}
 	t := &w.targets[rank]
-	return t.segment(), t.mapped && (t.open || w.epoch == lockedAll || w.epoch == fenceInUse)
+	return t.segment(), w.direct(t)
+}
+
+func (w *Win) direct(t *target) bool {
+	return t.mapped && (w.epoch == lockedAll || t.open || w.epoch == fenceInUse)
 }
 
 // AllDirect reports whether every operation on the window is complete when its call returns.
