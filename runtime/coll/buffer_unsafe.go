@@ -15,3 +15,5 @@ func displaced(base unsafe.Pointer, bytes, count int, t *datatype.Type) datatype
 func itemsAt(memory []byte, count int, t *datatype.Type) datatype.Buffer {
 	return datatype.Buffer{Base: unsafe.Pointer(unsafe.SliceData(memory)), Count: count, Type: t}
 }
+
+const pageSize = int(unsafe.Sizeof(page{}))

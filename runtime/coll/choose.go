@@ -120,8 +120,7 @@ func floorPower(size int) int { return 1 << (bits.Len(uint(size)) - 1) }
 // A choice is how a call will run over messages.
 type choice struct {
 	algorithm algorithm
-	byHost    bool // within each host by a tree, and by the algorithm between hosts
-	forced    bool
+	scope     scope
 	reason    string
 }
 
@@ -136,13 +135,16 @@ func (t *Team) choose(c *Call) choice {
 	case c.inPlace && Alltoall <= c.Kind && c.Kind <= Alltoallw:
 		return choice{algorithm: swap, reason: "the call is in place"}
 	case t.forced[c.Kind] != automatic:
-		return choice{algorithm: t.forced[c.Kind], forced: true, reason: "a hint asks for it"}
+		return choice{algorithm: t.forced[c.Kind], reason: "a hint asks for it"}
 	}
 	if i := t.Settings.Int(r.setting); i != 0 {
-		return choice{algorithm: r.algorithms[i], forced: true, reason: "a setting asks for it"}
+		return choice{algorithm: r.algorithms[i], reason: "a setting asks for it"}
 	}
-	a, reason := t.chooseBySize(c, r)
-	return choice{algorithm: a, byHost: t.composes(c), reason: reason}
+	var how choice
+	if how.algorithm, how.reason = t.chooseBySize(c, r); t.composes(c) {
+		how.scope = byHost
+	}
+	return how
 }
 
 func (t *Team) chooseBySize(c *Call, r *rule) (algorithm, string) {

@@ -2,6 +2,16 @@ package coll
 
 import "slices"
 
+// A scope says which ranks of a team a plan's algorithm runs among.
+type scope uint8
+
+const (
+	allRanks     scope = iota
+	byHost             // the hosts' leaders, with a tree within each host before and after
+	betweenHosts       // the leaders, whose boards do the rest
+	withinHost
+)
+
 // A hostMap says which ranks of a team run together.
 type hostMap struct {
 	hosts       [][]int // the ranks of each, in order of their lowest
@@ -28,9 +38,14 @@ func mapHosts(members Members) *hostMap {
 	return m
 }
 
+// of returns the ranks that share a rank's host.
+func (m *hostMap) of(rank int) []int {
+	return m.hosts[slices.IndexFunc(m.hosts, func(ranks []int) bool { return slices.Contains(ranks, rank) })]
+}
+
 // composes reports whether a call should cross the network once a host rather than once a rank.
 func (t *Team) composes(c *Call) bool {
-	if c.Kind != Barrier && c.Kind != Bcast && c.Kind != Reduce && c.Kind != Allreduce {
+	if acrossHosts>>c.Kind&1 == 0 {
 		return false
 	}
 	m := t.hostMap()
@@ -42,22 +57,23 @@ func (p planner) among(ranks []int) planner {
 	return planner{plan: p.plan, rank: slices.Index(ranks, p.rank), size: len(ranks), ranks: ranks}
 }
 
-// byHost runs a tree within each host, and the plan's algorithm among one leader of each.
-// The root leads its own host.
-func (p planner) byHost(m *hostMap, in, out span) {
-	var within planner
+// leaders returns a planner for one rank of each host, and the root's rank there. The root leads
+// its own host, and the lowest rank any other.
+func (p planner) leaders(m *hostMap) (between planner, root int) {
 	var leaders []int
-	var leader, root int
 	for i, ranks := range m.hosts {
-		head := max(0, slices.Index(ranks, p.key.root))
-		if leaders = append(leaders, ranks[head]); ranks[head] == p.key.root {
-			root = i
-		}
-		if slices.Contains(ranks, p.rank) {
-			within, leader = p.among(ranks), head
+		if leaders = append(leaders, ranks[0]); slices.Contains(ranks, p.key.root) {
+			leaders[i], root = p.key.root, i
 		}
 	}
-	between, kind := p.among(leaders), p.key.kind
+	return p.among(leaders), root
+}
+
+// byHost runs a tree within each host, and the plan's algorithm among the leaders.
+func (p planner) byHost(m *hostMap, in, out span) {
+	within, kind := p.among(m.of(p.rank)), p.key.kind
+	leader := max(0, slices.Index(within.ranks, p.key.root))
+	between, root := p.leaders(m)
 	if kind == Barrier {
 		within.binomialSignal(leader)
 	} else if kind.reduces() && within.size > 1 {

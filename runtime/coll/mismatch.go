@@ -2,7 +2,6 @@ package coll
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"mpigo/runtime/datatype"
@@ -39,6 +38,12 @@ func sizeMismatch(procedure string, source, sent, rank, expected int) error {
 	return class.New("collective mismatch: %s of %s sends %d bytes where %s of rank %d expects %d; the counts and datatypes must agree",
 		procedure, rankName(source), sent, procedure, rank, expected)
 }
+
+func gaveUp(source int, s stamp) error {
+	return mpierr.NotSame.New("collective mismatch: %s gave up %v; %s", rankName(source), s, sameCalls)
+}
+
+func earlier(err error) error { return fmt.Errorf("in an earlier call: %w", err) }
 
 // verify checks a transfer that is done.
 func (r *Run) verify(x *transfer) {
@@ -98,10 +103,15 @@ func (t *Team) findMismatch(tag int32, mine stamp) (culprit *engine.Peer, err er
 			if text := make([]byte, m.Size); t.take(m, text) {
 				return nil, mpierr.NotSame.New("%s", text)
 			}
-			return nil, mpierr.NotSame.New("collective mismatch: %s gave up %v; %s", rankName(int(v.Source)), mine, sameCalls)
+			return nil, gaveUp(int(v.Source), mine)
 		case stamp(v.Stamp) != mine:
-			return m.Peer, callMismatch(t.rank, mine, int(v.Source), stamp(v.Stamp))
+			culprit = m.Peer
+			t.take(m, nil)
+			return culprit, callMismatch(t.rank, mine, int(v.Source), stamp(v.Stamp))
 		}
+	}
+	if t.board != nil && tag&persistentTag == 0 {
+		return nil, t.board.compareCall(t.numberOf(tag), mine, true)
 	}
 	return nil, nil
 }
@@ -153,46 +163,4 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 func (t *Team) numberOf(tag int32) uint64 {
 	const unused = 32 - 28
 	return t.calls + uint64((tag-t.callTag())<<unused>>unused)
-}
-
-// sweep looks for a message of a call that is over. It looks at the oldest few only, so that
-// its cost does not grow with the queue; Station.Leftovers sees them all.
-func (t *Team) sweep() error {
-	looked := 0
-	for m := range t.Engine.Unexpected() {
-		if looked++; looked > 4 {
-			break
-		}
-		if m.Envelope.Context == t.context && t.isOver(m.Envelope.Tag) {
-			return t.leftover(m)
-		}
-	}
-	return nil
-}
-
-func (t *Team) isOver(tag int32) bool {
-	return tag&persistentTag == 0 && int64(t.numberOf(tag)-t.calls) <= 0 &&
-		!slices.ContainsFunc(t.active, func(r *Run) bool { return r.tag == tag&numberMask })
-}
-
-// leftover discards a message of a call that is over, and returns the error that it proves,
-// unless that has been reported.
-func (t *Team) leftover(m *engine.Message) error {
-	v, size := m.Envelope, m.Size
-	t.take(m, nil)
-	switch mine, theirs := t.history.find(t.numberOf(v.Tag)), stamp(v.Stamp); {
-	case v.Tag&noticeTag != 0 || mine&failed != 0:
-		return nil
-	case mine == 0:
-		return unreceived(v, t.rank)
-	case mine == theirs:
-		return fmt.Errorf("in an earlier call: %w", sizeMismatch(mine.procedure(), int(v.Source), size, t.rank, 0))
-	default:
-		return fmt.Errorf("in an earlier call: %w", callMismatch(t.rank, mine, int(v.Source), theirs))
-	}
-}
-
-func unreceived(v engine.Envelope, rank int) error {
-	return mpierr.NotSame.New("collective mismatch: %s called %v, but no call of rank %d took its message; %s",
-		rankName(int(v.Source)), stamp(v.Stamp), rank, sameCalls)
 }

@@ -15,9 +15,6 @@ const (
 	Finished
 )
 
-// Everyone is the Peer of data that a rank puts in shared memory for all others to read.
-const Everyone = -1
-
 // An Event is one step of one rank in a collective.
 type Event struct {
 	Action  Action
@@ -29,7 +26,7 @@ type Event struct {
 
 	// For Chosen.
 	Algorithm, Reason string
-	ByHost            bool // the algorithm runs between hosts, and a tree within each
+	ByHost            bool // the algorithm runs between hosts, and a tree or shared cells within each
 
 	// For the steps.
 	Round  int
@@ -48,13 +45,14 @@ func (t *Team) observe(e Event, s stamp, tag int32) {
 }
 
 func (r *Run) observe(e Event) {
-	if r.tag&setUpTag == 0 {
+	// A run that is only a part of a call on a board leaves its beginning and end to the board.
+	if scope := r.choice.scope; scope <= byHost || scope == betweenHosts && e.Action != Chosen && e.Action != Finished {
 		r.team.observe(e, r.stamp, r.tag)
 	}
 }
 
-func (r *Run) observeChoice() {
-	r.observe(Event{Action: Chosen, Algorithm: algorithmNames[r.choice.algorithm], Reason: r.choice.reason, ByHost: r.choice.byHost})
+func (c choice) event() Event {
+	return Event{Action: Chosen, Algorithm: algorithmNames[c.algorithm], Reason: c.reason, ByHost: c.scope != allRanks}
 }
 
 func (r *Run) observeStep(s *step) {

@@ -59,7 +59,7 @@ type step struct {
 type planKey struct {
 	kind      Kind
 	algorithm algorithm
-	byHost    bool
+	scope     scope
 	staged    bool // a broadcast that is cut into bytes, of a buffer with gaps
 	root      int
 }
@@ -149,7 +149,7 @@ func (p planner) around(distance int) int { return ((p.rank+distance)%p.size + p
 
 // planFor returns the plan of a call, which it writes on first use.
 func (t *Team) planFor(c *Call, how choice) *plan {
-	key := planKey{kind: c.Kind, algorithm: how.algorithm, byHost: how.byHost, root: c.Root}
+	key := planKey{kind: c.Kind, algorithm: how.algorithm, scope: how.scope, root: c.Root}
 	if how.algorithm == scatterAllgather {
 		_, contiguous := c.Out.Contiguous()
 		key.staged = !contiguous

@@ -95,7 +95,7 @@ func (r *Run) begin() {
 	r.next, r.round, r.running, r.err, r.patience = 0, 0, true, nil, patience{}
 	r.borrowScratch()
 	if r.team.Observer != nil {
-		r.observeChoice()
+		r.observe(r.choice.event())
 	}
 	if err := r.team.checkOwnSizes(&r.call); err != nil {
 		r.fail(err, nil)
@@ -215,7 +215,7 @@ func (r *Run) end() {
 	if r.running = false; r.stamp.mode() != Blocking {
 		i := slices.Index(t.active, r)
 		t.active = slices.Delete(t.active, i, i+1)
-	} else if r.err == nil && r.tag&setUpTag == 0 {
+	} else if r.err == nil && r.choice.scope <= byHost {
 		r.err = t.sweep()
 	}
 	if t.Observer != nil {

@@ -103,6 +103,16 @@ func (h *history) find(number uint64) stamp {
 	return 0
 }
 
+// latest returns the number of the last call up to from that had this stamp, or 0.
+func (h *history) latest(s stamp, from uint64) uint64 {
+	for number := from; h.find(number) != 0; number-- {
+		if h.find(number) == s {
+			return number
+		}
+	}
+	return 0
+}
+
 func (h *history) markFailed(number uint64) {
 	if s := h.find(number); s != 0 {
 		h.record(number, s|failed)

@@ -39,8 +39,10 @@ type Station struct {
 	// Observer, if set, is told what happens inside every collective.
 	Observer Observer
 
-	spareRuns []*Run
-	scratch   scratchPool
+	spareRuns  []*Run
+	scratch    scratchPool
+	boards     []*board
+	unreported error // a mismatch that was found when a team was released
 }
 
 // Neighbors are the ranks that a neighbourhood collective talks to.
@@ -68,13 +70,17 @@ type Team struct {
 	latest      [kinds]*plan
 	plans       map[planKey]*plan
 	hosts       *hostMap
+
+	board     *board
+	noBoard   bool // for good
+	boardless int  // calls that could have used one
 }
 
 // NewTeam returns the team of a rank of local, whose messages have this context.
 // remote is nil for an intracommunicator.
 func (s *Station) NewTeam(context uint64, local, remote Members, rank int) *Team {
 	t := &Team{Station: s, context: context, local: local, remote: remote, rank: rank,
-		size: local.Size(), peers: local.Size(), history: new(history)}
+		size: local.Size(), peers: local.Size(), history: new(history), noBoard: remote != nil || s.Arena == nil}
 	if remote != nil {
 		t.peers = remote.Size()
 	}
@@ -87,6 +93,16 @@ func (t *Team) Run(c *Call) error {
 		return err
 	}
 	stamp := t.enter(c, Blocking)
+	if t.wantsBoard(c.Kind) {
+		if t.board == nil {
+			if err := t.considerBoard(stamp); err != nil {
+				return err
+			}
+		}
+		if t.board != nil && t.board.takes(c) {
+			return t.board.run(c, stamp)
+		}
+	}
 	return t.newRun(c, t.choose(c), stamp, t.callTag()).complete()
 }
 
@@ -131,6 +147,3 @@ const (
 )
 
 func (t *Team) callTag() int32 { return int32(t.calls & numberMask) }
-
-// Release gives up what the team holds. Calls that are under way still finish.
-func (t *Team) Release() {}

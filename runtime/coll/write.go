@@ -22,10 +22,8 @@ func (t *Team) write(key planKey) *plan {
 		p.inter(t.peers, in, out)
 	case key.staged:
 		t.writeStaged(p, out)
-	case key.byHost:
-		p.byHost(t.hostMap(), in, out)
 	default:
-		p.intra(in, out, key.root)
+		t.writeInScope(p, in, out)
 	}
 	p.await()
 	return p.plan
@@ -37,14 +35,24 @@ func (t *Team) writeStaged(p planner, data span) {
 	if p.rank == p.key.root {
 		p.move(packed, data)
 	}
-	if p.key.byHost {
-		p.byHost(t.hostMap(), packed, packed)
-	} else {
-		p.intra(packed, packed, p.key.root)
-	}
+	t.writeInScope(p, packed, packed)
 	if p.rank != p.key.root {
 		p.await()
 		p.move(data, packed)
+	}
+}
+
+func (t *Team) writeInScope(p planner, in, out span) {
+	switch p.key.scope {
+	case allRanks:
+		p.intra(in, out, p.key.root)
+	case byHost:
+		p.byHost(t.hostMap(), in, out)
+	case betweenHosts:
+		between, root := p.leaders(t.hostMap())
+		between.intra(in, out, root)
+	case withinHost:
+		p.among(t.hostMap().of(t.rank)).intra(in, out, 0)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/info"
+	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
 )
 
@@ -85,6 +86,19 @@ func (c *Comm) releaseCollectives() {
 	if c.team != nil {
 		c.team.Release()
 	}
+}
+
+// finishCollectives is the barrier of Finalize. It also reports calls that did not match and that
+// nothing has caught since, unless a session may still have calls under way.
+func (p *Process) finishCollectives() (mismatch, err error) {
+	if err := p.world.Barrier(); err != nil {
+		return nil, err
+	}
+	if p.users.Load() == 1 {
+		mismatch = p.world.collectives().Audit(func(context uint64) bool { return context&(1<<trafficBits-1) == collectiveTraffic })
+	}
+	// No rank may open a session and make new calls while another still looks.
+	return mpierr.On(p.world, mismatch), p.world.Barrier()
 }
 
 func (c *Comm) startCollective(call *coll.Call) (*Request, error) {

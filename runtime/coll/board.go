@@ -1,0 +1,222 @@
+package coll
+
+import (
+	"math"
+	"sync/atomic"
+
+	"mpigo/runtime/engine"
+	"mpigo/runtime/shmem"
+)
+
+// A board is the shared memory through which the ranks of a team on one host make blocking calls.
+//
+//	0        how many ranks have left
+//	128      a page for each rank: how far it has read, its history, and its ring of slots
+//	after    a ring of cells for each rank
+//
+// A call is a sequence of turns. In a turn a rank may post data, in its slot if it is small and
+// else in a cell, and others read it from there. A rank writes only its own page and cells, and
+// need not wait for its readers until a ring comes round.
+type board struct {
+	team       *Team
+	region     shmem.Region
+	rank, size int
+	ranks      []int // the team's rank for each
+	pages      []*page
+	cells      []byte
+	cellSize   int
+	bells      []*shmem.Doorbell
+	crowded    bool
+	groups     groups
+
+	safe     ticket // all ranks have read this far
+	slotUsed [slotsInRing]ticket
+	cellUsed [cellsInRing]ticket
+	previous stamp // of the call before
+
+	// The call under way.
+	stamp    stamp
+	first    ticket
+	turn     ticket // the next that is unused
+	err      error  // ends the call
+	late     error  // about an earlier call, so this one goes on
+	observed bool
+	folding  folding
+	wait     boardWait
+}
+
+// A ticket is the number of a call and of a turn in it. Since it starts afresh with each call,
+// ranks that disagreed about one call still agree about the next.
+type ticket uint64
+
+const (
+	turnBits    = 20
+	lastTurn    = 1<<turnBits - 1
+	mostCalls   = 1 << (64 - turnBits)
+	slotsInRing = 32
+	cellsInRing = 8
+	slotPayload = 232
+	pagesAt     = 2 * shmem.LineSize // processors fetch lines in pairs
+)
+
+func (t ticket) index() int { return int(t>>turnBits+t) % slotsInRing }
+
+type page struct {
+	done    atomic.Uint64 // the rank will read nothing more up to this ticket
+	_       [2*shmem.LineSize - 8]byte
+	history history
+	slots   [slotsInRing]slot
+}
+
+// A slot's payload ends at its header, so that up to 40 bytes share one cache line with the flag.
+type slot struct {
+	payload         [slotPayload]byte
+	stamp, previous stamp
+	ticket          atomic.Uint64
+}
+
+func (b *board) payload(rank int, turn ticket, size int) []byte {
+	if size <= slotPayload {
+		start := (slotPayload - size) &^ 15
+		return b.pages[rank].slots[turn.index()].payload[start : start+size]
+	}
+	return b.cells[(rank*cellsInRing+turn.index()%cellsInRing)*b.cellSize:][:size]
+}
+
+func (b *board) begin(s stamp) {
+	b.stamp, b.first, b.observed = s, ticket(b.team.calls<<turnBits), b.team.Observer != nil
+	b.turn = b.first
+}
+
+// takeTurns returns the first of n turns.
+func (b *board) takeTurns(n int) ticket {
+	b.turn += ticket(n)
+	return b.turn - ticket(n)
+}
+
+func (b *board) end() (err error) {
+	b.finish(b.first + lastTurn)
+	if b.previous = b.stamp; b.err == nil && b.late == nil {
+		return b.team.sweep()
+	}
+	if err = b.late; b.err != nil {
+		err, b.previous = b.err, b.stamp|failed
+		b.team.history.markFailed(b.team.calls)
+	}
+	b.err, b.late = nil, nil
+	return err
+}
+
+// reserve returns the memory for what this rank posts in a turn, or false if the call has failed.
+func (b *board) reserve(turn ticket, size int) ([]byte, bool) {
+	i := turn.index()
+	used := b.slotUsed[i]
+	if size > slotPayload {
+		used, b.cellUsed[i%cellsInRing] = max(used, b.cellUsed[i%cellsInRing]), turn
+	}
+	if b.slotUsed[i] = turn; used > b.safe {
+		b.awaitReaders(used)
+	}
+	return b.payload(b.rank, turn, size), b.err == nil
+}
+
+// post lets the others read what was reserved.
+func (b *board) post(turn ticket) {
+	s := &b.pages[b.rank].slots[turn.index()]
+	s.stamp, s.previous = b.stamp, b.previous
+	shmem.Publish(&s.ticket, uint64(turn))
+	b.ring()
+}
+
+// read waits for a rank's post of this size. If the call has failed, the bytes mean nothing.
+func (b *board) read(rank int, turn ticket, size int) []byte {
+	s := &b.pages[rank].slots[turn.index()]
+	if s.ticket.Load() == uint64(turn) || b.await(rank, &s.ticket, turn, turn) {
+		if s.stamp != b.stamp || s.previous != b.previous {
+			b.compare(rank, s)
+		}
+	}
+	return b.payload(rank, turn, size)
+}
+
+// finish says that this rank will read nothing more up to a turn.
+func (b *board) finish(turn ticket) {
+	shmem.Publish(&b.pages[b.rank].done, uint64(turn))
+	b.ring()
+}
+
+// allHaveBegun notes that every rank has been heard from in this call, and so has finished the
+// earlier ones. Calls in which all hear from all thus never look at how far the others have read.
+func (b *board) allHaveBegun() {
+	if b.err == nil {
+		b.safe = max(b.safe, b.first-1)
+	}
+}
+
+func (b *board) ring() {
+	for _, bell := range b.bells {
+		bell.Ring()
+	}
+}
+
+func (b *board) awaitReaders(turn ticket) {
+	safe := ticket(math.MaxUint64)
+	for rank, p := range b.pages {
+		if rank != b.rank {
+			if ticket(p.done.Load()) < turn && !b.await(rank, &p.done, turn, math.MaxUint64) {
+				return
+			}
+			safe = min(safe, ticket(p.done.Load()))
+		}
+	}
+	b.safe = safe
+}
+
+// A boardWait is for a word of one rank to come within a range.
+type boardWait struct {
+	rank     int
+	word     *atomic.Uint64
+	from, to ticket
+	patience patience
+
+	reached func() bool // bound once, so that waiting allocates nothing
+	needs   func() []engine.Need
+}
+
+// spins is how often a word alone is polled, about a microsecond, before all progress is driven too.
+const spins = 2000
+
+// await reports whether the wait ended without a failure of the call.
+func (b *board) await(rank int, word *atomic.Uint64, from, to ticket) bool {
+	if b.err != nil {
+		return false
+	}
+	if !b.crowded {
+		for range spins {
+			if ticket(word.Load())-from <= to-from {
+				return true
+			}
+		}
+	}
+	w := &b.wait
+	w.rank, w.word, w.from, w.to, w.patience = rank, word, from, to, patience{}
+	b.team.Engine.Await(w.reached, w.needs)
+	return b.err == nil
+}
+
+func (b *board) reached() bool {
+	w := &b.wait
+	if b.err != nil || ticket(w.word.Load())-w.from <= w.to-w.from {
+		return true
+	}
+	if w.patience.exhausted() {
+		_, b.err = b.team.findMismatch(b.team.callTag(), b.stamp)
+	}
+	return b.err != nil
+}
+
+func (b *board) needs() []engine.Need {
+	t, rank := b.team, b.ranks[b.wait.rank]
+	return []engine.Need{{Verb: "meet", Peer: t.local.Peer(rank),
+		Envelope: &engine.Envelope{Context: t.context, Source: int32(rank), Tag: t.callTag(), Stamp: uint64(b.stamp)}}}
+}

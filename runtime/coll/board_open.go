@@ -1,0 +1,140 @@
+package coll
+
+import (
+	"slices"
+
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/reduce"
+	"mpigo/runtime/shmem"
+	"mpigo/runtime/tool"
+)
+
+var (
+	useBoards = tool.Declare(tool.Setting{
+		Name: "COLLECTIVE_SHARED", Kind: tool.Boolean, Default: "1", Verbosity: tool.TunerBasic, Scope: tool.AllEqual,
+		Help: "Let blocking collectives within a host go through shared cells instead of messages.",
+	})
+	boardAfter = tool.Declare(tool.Setting{
+		Name: "COLLECTIVE_SHARED_AFTER", Default: "2", Verbosity: tool.TunerDetail, Scope: tool.AllEqual,
+		Help: "Blocking collectives that a communicator makes over messages before it is given shared cells.",
+	})
+)
+
+const (
+	mostBoards   = 512 // of a process: each is a mapping, of which the kernel allows some 65,000
+	mostOnBoard  = 4096
+	smallestCell = 32 << 10  // stays in the cache on its way
+	crowdedCell  = 128 << 10 // when a hand-off costs a switch of processes
+	largestCell  = 256 << 10
+)
+
+// considerBoard opens a board once the team has shown that it makes more than a call or two.
+// Every rank of the host does so in the same call, whose stamp is s.
+func (t *Team) considerBoard(s stamp) error {
+	if t.boardless++; t.boardless <= t.Settings.Int(boardAfter) {
+		return nil
+	}
+	t.noBoard = true
+	b := &board{team: t, ranks: t.hostMap().of(t.rank)}
+	if b.rank, b.size = slices.Index(b.ranks, t.rank), len(b.ranks); b.size == 1 || b.size > mostOnBoard {
+		return nil
+	}
+	for _, rank := range b.ranks {
+		bell, ok := t.Reach(t.local.Peer(rank))
+		if !ok {
+			return nil
+		}
+		if bell != nil && rank != t.rank {
+			b.bells = append(b.bells, bell)
+		}
+	}
+	opened, err := b.share(s)
+	if opened {
+		b.furnish()
+		t.board, t.noBoard, t.boards = b, false, append(t.boards, b)
+	}
+	return err
+}
+
+// share has the first rank allocate the region and the others map it, and reports whether all could.
+func (b *board) share(s stamp) (opened bool, err error) {
+	t := b.team
+	offer := []int64{-1, 0} // the region's offset, and whether the host is crowded
+	if b.rank == 0 && len(t.boards) < mostBoards {
+		if b.region, err = t.Arena.Allocate(b.measure(t.Crowded)); err == nil {
+			offer[0] = b.region.Offset
+		}
+		if t.Crowded {
+			offer[1] = 1
+		}
+	}
+	refused := []int64{1}
+	if err = t.agree(offer, s); err == nil && offer[0] >= 0 {
+		if b.rank != 0 && len(t.boards) < mostBoards {
+			b.region, _ = t.Arena.Map(offer[0], b.measure(offer[1] != 0))
+		}
+		if b.region.Bytes != nil {
+			refused[0] = 0
+		}
+		err = t.agree(refused, s)
+	}
+	if opened = err == nil && refused[0] == 0; !opened && b.region.Bytes != nil {
+		t.Arena.Unmap(b.region) // untouched, so it holds no memory
+	}
+	return opened, err
+}
+
+// agree replaces each value with the largest that a rank of this host has.
+func (t *Team) agree(values []int64, s stamp) error {
+	both := Side{Buffer: datatype.Of(values)}
+	c := Call{Kind: Allreduce, Op: reduce.Max, In: both, Out: both}
+	return t.newRun(&c, choice{algorithm: recursiveDoubling, scope: withinHost}, s, t.callTag()|setUpTag).complete()
+}
+
+// measure chooses the size of the cells, and returns that of the region.
+func (b *board) measure(crowded bool) int {
+	// A cell that is dealt out among the ranks should still give each a page.
+	b.crowded, b.cellSize = crowded, min(max(smallestCell, 4096<<rounds(b.size)), largestCell)
+	if crowded {
+		b.cellSize = max(b.cellSize, crowdedCell)
+	}
+	return b.cellsAt() + b.size*cellsInRing*b.cellSize
+}
+
+func (b *board) cellsAt() int { return (pagesAt + b.size*pageSize + 4095) &^ 4095 }
+
+func (b *board) furnish() {
+	for rank := range b.size {
+		b.pages = append(b.pages, shmem.At[page](b.region.Bytes, pagesAt+rank*pageSize))
+	}
+	b.cells, b.groups = b.region.Bytes[b.cellsAt():], groupsOf(b.rank, b.size, b.crowded)
+	b.wait.reached, b.wait.needs, b.folding.board = b.reached, b.needs, b
+	b.team.moveHistory(&b.pages[b.rank].history)
+}
+
+func (t *Team) moveHistory(to *history) {
+	for i := range t.history {
+		if number := t.history[i].number.Load(); number != 0 {
+			to.record(number, t.history.find(number))
+		}
+	}
+	t.history = to
+}
+
+// Release gives up what the team holds. Calls that are under way still finish.
+func (t *Team) Release() {
+	b := t.board
+	if t.board, t.noBoard = nil, true; b == nil {
+		return
+	}
+	if t.unreported == nil {
+		t.unreported = b.compareHistories()
+	}
+	t.moveHistory(new(history))
+	t.boards = slices.DeleteFunc(t.boards, func(other *board) bool { return other == b })
+	if shmem.Word(b.region.Bytes, 0).Add(1) == uint64(b.size) {
+		t.Arena.Free(b.region)
+	} else {
+		t.Arena.Unmap(b.region)
+	}
+}
