@@ -15,6 +15,7 @@ var wholeLimit = tool.Declare(tool.Setting{
 // reduce combines all ranks' in into out, at the root or at everyone.
 func (b *board) reduce(in, out datatype.Buffer, op *reduce.Op, root int) {
 	f, bytes := &b.folding, in.Size()
+	f.release() // a bad buffer may have cut the last call short
 	f.in, f.out, f.op, f.root, f.piece, f.pieces = in, out, op, root, in.Count, 1
 	if bytes > b.cellSize {
 		f.piece = b.cellSize / in.Type.Size()

@@ -33,7 +33,8 @@ func (t *Team) isOver(tag int32) bool {
 func (t *Team) leftover(m *engine.Message) error {
 	v, size := m.Envelope, m.Size
 	t.take(m, nil)
-	switch mine, theirs := t.history.find(t.numberOf(v.Tag)), stamp(v.Stamp); {
+	mine, theirs := t.history.find(t.numberOf(v.Tag)), stamp(v.Stamp)
+	switch t.history.markFailed(t.numberOf(v.Tag)); {
 	case v.Tag&noticeTag != 0 || mine&failed != 0:
 		return nil
 	case mine == 0:

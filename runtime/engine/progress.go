@@ -16,7 +16,12 @@ type running struct {
 
 // Drive steps a task during all progress until it has finished.
 func (e *Engine) Drive(t Task) {
-	e.tasks = append(e.tasks, &running{task: t})
+	// Finished entries are kept past the end of the list, so that a task costs no allocation.
+	n := len(e.tasks)
+	if e.tasks = slices.Grow(e.tasks, 1)[:n+1]; e.tasks[n] == nil {
+		e.tasks[n] = new(running)
+	}
+	*e.tasks[n] = running{task: t}
 	e.Stir()
 }
 
@@ -56,7 +61,20 @@ func (e *Engine) progressLocally() (moved bool) {
 		}
 	}
 	if finished {
-		e.tasks = slices.DeleteFunc(e.tasks, func(t *running) bool { return t.finished })
+		e.dropFinished()
 	}
 	return moved
+}
+
+func (e *Engine) dropFinished() {
+	kept := 0
+	for i, t := range e.tasks {
+		if t.finished {
+			t.task = nil
+		} else {
+			e.tasks[i], e.tasks[kept] = e.tasks[kept], t
+			kept++
+		}
+	}
+	e.tasks = e.tasks[:kept]
 }

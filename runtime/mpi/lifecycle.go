@@ -76,12 +76,13 @@ func (p *Process) Finalize() error {
 	}
 	selfErr := mpierr.On(p.self, p.self.attributes.discard(p.self))
 	worldErr := mpierr.On(p.world, p.world.attributes.discard(p.world))
-	if err := p.world.Barrier(); err != nil {
+	mismatch, err := p.finishCollectives()
+	if err != nil {
 		return err
 	}
 	p.engine.Flush()
 	p.phase.Store(finalized)
-	return cmp.Or(selfErr, worldErr, p.removeUser(true))
+	return cmp.Or(selfErr, worldErr, mismatch, p.removeUser(true))
 }
 
 // Close says that the program is ending and will open no more sessions, so that the launcher can

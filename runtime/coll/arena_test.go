@@ -1,0 +1,69 @@
+package coll_test
+
+import (
+	"errors"
+	"sync"
+	"testing"
+
+	"mpigo/runtime/engine"
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpi/mpitest"
+	"mpigo/runtime/shmem"
+)
+
+// An arena shares Go's heap, which the race detector can see.
+type arena struct {
+	crowded, unmappable bool
+
+	mu      sync.Mutex
+	regions [][]byte
+	freed   int
+}
+
+func (a *arena) Allocate(size int) (shmem.Region, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.regions = append(a.regions, make([]byte, size))
+	return shmem.Region{Offset: int64(len(a.regions) - 1), Bytes: a.regions[len(a.regions)-1]}, nil
+}
+
+func (a *arena) Map(offset int64, _ int) (shmem.Region, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.unmappable {
+		return shmem.Region{}, errors.New("no more mappings")
+	}
+	return shmem.Region{Offset: offset, Bytes: a.regions[offset]}, nil
+}
+
+func (a *arena) Unmap(shmem.Region) {}
+
+func (a *arena) Free(shmem.Region) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.freed++
+}
+
+// join lets a rank use the arena; a nil one leaves it with messages.
+func (a *arena) join(p *mpi.Process) {
+	if a != nil {
+		s := p.Collectives()
+		s.Arena, s.Crowded = a, a.crowded
+		s.Reach = func(*engine.Peer) (*shmem.Doorbell, bool) { return nil, true }
+	}
+}
+
+// There are no doorbells here, so a rank must not sleep.
+const stayAwake = "MPIGO_WAIT_AWAKE=100000000"
+
+// run runs a job whose teams have boards from their first call.
+func (a *arena) run(t *testing.T, job mpitest.Job, body func(*mpi.Comm) error) {
+	t.Helper()
+	if a != nil {
+		job.Environ = append([]string{stayAwake, "MPIGO_COLLECTIVE_SHARED_AFTER=0"}, job.Environ...)
+	}
+	job.Run(t, func(world *mpi.Comm) error {
+		a.join(world.Process())
+		return body(world)
+	})
+}
