@@ -22,8 +22,8 @@ static int holds(int personal, int reversed) {
 static void star(int size) {
     int sources[] = {1, 2, 3, 4, 5}, hub = 0, got[5];
     MPI_Comm comm;
-    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, rank ? 0 : size - 1, sources, MPI_UNWEIGHTED, rank != 0, &hub,
-                                   MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &comm);
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, rank ? 0 : size - 1, sources, sources, rank != 0, &hub,
+                                   &hub, MPI_INFO_NULL, 0, &comm);
     MPI_Neighbor_alltoall(rank ? &rank : NULL, 1, MPI_INT, rank ? NULL : got, 1, MPI_INT, comm);
     for (int i = 1; rank == 0 && i < size; i++) CHECK(got[i - 1] == i);
     MPI_Comm_free(&comm);
