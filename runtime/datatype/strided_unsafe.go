@@ -9,7 +9,7 @@ type unit interface {
 
 const gatherLeast = 16
 
-// copyStrided copies count pieces of length bytes.
+// copyStrided copies count pieces of length bytes. Both are positive.
 func copyStrided(dst, src unsafe.Pointer, dstStride, srcStride, length, count int) {
 	if count > gatherLeast && dstStride == length {
 		done := gatherVectors(dst, src, srcStride, length, count)

@@ -190,7 +190,7 @@ func TestAbsoluteAddresses(t *testing.T) {
 func TestStridedCopiesOfEveryLength(t *testing.T) {
 	for length := 1; length <= 40; length++ {
 		for _, gap := range []int{3, length} {
-			for count := range 40 {
+			for count := 1; count < 40; count++ {
 				stride := length + gap
 				spread, packed := noise(count*stride+1, 1), noise(count*length+1, 2)
 				wantPacked, wantSpread := slices.Clone(packed), noise(len(spread), 3)
