@@ -200,3 +200,16 @@ func TestOrderedWritesToAPipe(t *testing.T) {
 	})
 	expect(t, <-got, []byte("aabbcc010203"))
 }
+
+func TestPlainAccessesAllocateNothing(t *testing.T) {
+	withFile(t, mpitest.Job{Ranks: 1}, nil, func(_ *mpi.Comm, f *File) error {
+		b := datatype.Of(make([]float64, 100))
+		for _, representation := range []string{"native", "external32"} {
+			must(0, f.SetView(View{0, datatype.Double, datatype.Double, representation}, nil, nil))
+			if n := testing.AllocsPerRun(20, func() { must(f.WriteAll(At(0), b)); must(f.Read(At(0), b)) }); n != 0 {
+				return fmt.Errorf("%v allocations in %s", n, representation)
+			}
+		}
+		return nil
+	})
+}

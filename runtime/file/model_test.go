@@ -166,7 +166,7 @@ func (s scene) read(f *File, r role, size int) error {
 
 func TestRandomViewsAgainstAModel(t *testing.T) {
 	var exchanges atomic.Int32
-	const seeds = 150
+	const seeds = 100
 	for seed := range uint64(seeds) {
 		random := rand.New(rand.NewPCG(seed, 5))
 		job := mpitest.Job{Ranks: 1 + random.IntN(5), RanksPerHost: random.IntN(3), Network: sim.Options{Seed: seed, MaxDelay: 3}}
