@@ -54,7 +54,7 @@ func Open(comm *mpi.Comm, name string, mode Mode, hints *info.Info) (*File, erro
 	f := &File{comm: comm.Private(), engine: process.Engine(), mode: mode}
 	f.storage = storage{name: name, fd: -1, gate: f.engine.Gate}
 	f.view = initialView()
-	f.hints = defaultHints(f.comm)
+	f.hints = defaultHints(comm)
 	f.hints.update(hints)
 	if err := f.open(hints); err != nil {
 		f.storage.close()

@@ -18,6 +18,7 @@ type hints struct {
 
 	ranks       int
 	permissions string
+	memoryKinds string
 }
 
 const (
@@ -29,6 +30,7 @@ const (
 
 func defaultHints(comm *mpi.Comm) hints {
 	h := hints{buffering: true, window: networkWindow, aggregators: len(ranksByHost(comm.Group())), ranks: comm.Size()}
+	h.memoryKinds = comm.MemoryKinds()
 	if h.aggregators == 1 {
 		h.window, h.aggregators = cachedWindow, min(h.ranks, hostAggregators)
 	}
@@ -92,7 +94,7 @@ func (f *File) Info() *info.Info {
 		{"cb_block_size", strconv.Itoa(f.hints.window)},
 		{"cb_buffer_size", strconv.Itoa(f.hints.window)},
 		{"cb_nodes", strconv.Itoa(f.hints.aggregators)},
-		{"mpi_memory_alloc_kinds", "mpi,system"},
+		{"mpi_memory_alloc_kinds", f.hints.memoryKinds},
 	} {
 		if hint[1] != "" && len(hint[1]) <= info.MaxValue {
 			used.Set(hint[0], hint[1])

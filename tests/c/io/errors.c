@@ -1,4 +1,5 @@
 /* ranks: 1 3 */
+/* also with: MPIGO_FAKE_HOSTS=2 */
 /* Each failure has its class and names the file, and a rank that fails leaves no other waiting. */
 #include "files.h"
 

@@ -1,4 +1,5 @@
 /* ranks: 1 3 */
+/* also with: MPIGO_FAKE_HOSTS=2 */
 /* also with: MPIGO_FILE_SYNC_ON_CLOSE=false */
 /* Each procedure that reads or writes, and its large-count twin, moves the right bytes and pointers. */
 #include "files.h"
