@@ -21,6 +21,8 @@ library:
 	@ln -sf libmpi.so build/lib/$(SONAME)
 	@ln -sf libmpi.so build/lib/libmpi_abi.so
 
+include capi/fortran/fortran.mk
+
 commands:
 	CGO_ENABLED=0 $(GO) build -trimpath -o build/bin/ $(addprefix ./cmd/,$(COMMANDS))
 	@for name in mpicxx mpic++ mpifort mpif90 mpif77; do ln -sf mpicc build/bin/$$name; done

@@ -152,10 +152,10 @@ func (c *caching[T]) get(reader language, object *T, number int) (word, bool) {
 	return 0, false
 }
 
-// getInto is get for C, whose variable stays as it is unless the attribute is set.
+// getInto is get into the caller's variable, which stays as it is unless the attribute is set.
 func (c *caching[T]) getInto(address word, object *T, number int) bool {
 	nonNull(address, "attribute_val")
-	value, ok := c.get(languageC, object, number)
+	value, ok := c.get(languageOf(address), object, number)
 	if ok {
 		store(address, 8, value)
 	}

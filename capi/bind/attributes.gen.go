@@ -30,7 +30,7 @@ func callCommCreateKeyval(l *Library, a *host.Args) (err error) {
 	nonNull(a[2], "comm_keyval")
 	var comm_keyval int
 	extra_state := a[3]
-	comm_keyval = l.commAttributes.createKeyval(languageC, comm_copy_attr_fn, comm_delete_attr_fn, extra_state)
+	comm_keyval = l.commAttributes.createKeyval(languageOf(comm_copy_attr_fn), comm_copy_attr_fn, comm_delete_attr_fn, extra_state)
 	if err == nil {
 		store(a[2], 4, narrow(comm_keyval))
 	}
@@ -51,7 +51,7 @@ func callCommSetAttr(l *Library, a *host.Args) (err error) {
 	comm := l.comms.object(a[0])
 	comm_keyval := int(int32(a[1]))
 	attribute_val := a[2]
-	err = l.commAttributes.set(languageC, comm, comm_keyval, attribute_val)
+	err = l.commAttributes.set(languageOf(attribute_val), comm, comm_keyval, attribute_val)
 	return err
 }
 
@@ -81,7 +81,7 @@ func callTypeCreateKeyval(l *Library, a *host.Args) (err error) {
 	nonNull(a[2], "type_keyval")
 	var type_keyval int
 	extra_state := a[3]
-	type_keyval = l.typeAttributes.createKeyval(languageC, type_copy_attr_fn, type_delete_attr_fn, extra_state)
+	type_keyval = l.typeAttributes.createKeyval(languageOf(type_copy_attr_fn), type_copy_attr_fn, type_delete_attr_fn, extra_state)
 	if err == nil {
 		store(a[2], 4, narrow(type_keyval))
 	}
@@ -102,7 +102,7 @@ func callTypeSetAttr(l *Library, a *host.Args) (err error) {
 	datatype := l.datatypes.object(a[0])
 	type_keyval := int(int32(a[1]))
 	attribute_val := a[2]
-	err = l.typeAttributes.set(languageC, datatype, type_keyval, attribute_val)
+	err = l.typeAttributes.set(languageOf(attribute_val), datatype, type_keyval, attribute_val)
 	return err
 }
 
@@ -132,7 +132,7 @@ func callKeyvalCreate(l *Library, a *host.Args) (err error) {
 	nonNull(a[2], "keyval")
 	var keyval int
 	extra_state := a[3]
-	keyval = l.commAttributes.createKeyval(languageC, copy_fn, delete_fn, extra_state)
+	keyval = l.commAttributes.createKeyval(languageOf(copy_fn), copy_fn, delete_fn, extra_state)
 	if err == nil {
 		store(a[2], 4, narrow(keyval))
 	}
@@ -153,7 +153,7 @@ func callAttrPut(l *Library, a *host.Args) (err error) {
 	comm := l.comms.object(a[0])
 	keyval := int(int32(a[1]))
 	attribute_val := a[2]
-	err = l.commAttributes.set(languageC, comm, keyval, attribute_val)
+	err = l.commAttributes.set(languageOf(attribute_val), comm, keyval, attribute_val)
 	return err
 }
 

@@ -22,7 +22,13 @@ func TestHeaderIsCleanInEveryDialect(t *testing.T) {
 }
 
 // otherExports gives the reason for each name that is not a weak MPI name over its strong profiling twin.
-var otherExports = map[string]string{}
+var otherExports = map[string]string{
+	`ompi_\w+_f`:                      "Open MPI's mpi_f08 calls these in place of the entries of mpif.h",
+	`pmpir_\w+_f08(ts)?(_large)?_`:    "MPICH's profiling names in mpi_f08",
+	`mpigo_(places|statuses(_f08)?)_`: "the common blocks of our Fortran constants",
+	`mpipriv[12c]_|mpifcmb[59a]_`:     "MPICH's common blocks",
+	`mpi_fortran_\w+_`:                "Open MPI's common blocks",
+}
 
 func reasonFor(name string) string {
 	for pattern, reason := range otherExports {

@@ -1,0 +1,21 @@
+C     mpif.h in fixed form, with procedures that MPI-3 removed.
+      PROGRAM FIXED
+      INCLUDE 'mpif.h'
+      INTEGER IERR, KEY, IVALUE, NEW, IEXTENT, IFIRST, ISECOND, IA(2)
+      LOGICAL FLAG
+      CALL MPI_INIT(IERR)
+      CALL MPI_KEYVAL_CREATE(MPI_DUP_FN, MPI_NULL_DELETE_FN, KEY, 0,
+     &                       IERR)
+      CALL MPI_ATTR_PUT(MPI_COMM_WORLD, KEY, -7, IERR)
+      CALL MPI_COMM_DUP(MPI_COMM_WORLD, NEW, IERR)
+      CALL MPI_ATTR_GET(NEW, KEY, IVALUE, FLAG, IERR)
+      IF (.NOT. FLAG .OR. IVALUE .NE. -7) STOP 1
+      CALL MPI_ADDRESS(IA(1), IFIRST, IERR)
+      CALL MPI_ADDRESS(IA(2), ISECOND, IERR)
+      CALL MPI_TYPE_STRUCT(2, (/1, 1/), (/-4, ISECOND - IFIRST/),
+     &                     (/MPI_INTEGER, MPI_REAL/), NEW, IERR)
+      CALL MPI_TYPE_EXTENT(NEW, IEXTENT, IERR)
+      IF (IEXTENT .NE. 12) STOP 2
+      CALL MPI_FINALIZE(IERR)
+      PRINT '(A)', 'ok'
+      END
