@@ -263,7 +263,7 @@ func callWinCreateKeyval(l *Library, a *host.Args) (err error) {
 	nonNull(a[2], "win_keyval")
 	var win_keyval int
 	extra_state := a[3]
-	win_keyval = l.winAttributes.createKeyval(languageC, win_copy_attr_fn, win_delete_attr_fn, extra_state)
+	win_keyval = l.winAttributes.createKeyval(languageOf(win_copy_attr_fn), win_copy_attr_fn, win_delete_attr_fn, extra_state)
 	if err == nil {
 		store(a[2], 4, narrow(win_keyval))
 	}
@@ -284,7 +284,7 @@ func callWinSetAttr(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	win_keyval := int(int32(a[1]))
 	attribute_val := a[2]
-	err = l.winAttributes.set(languageC, win, win_keyval, attribute_val)
+	err = l.winAttributes.set(languageOf(attribute_val), win, win_keyval, attribute_val)
 	return err
 }
 

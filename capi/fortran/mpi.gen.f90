@@ -2232,6 +2232,142 @@ end interface
 procedure(MPI_Type_struct) :: PMPI_Type_struct
 
 interface
+  subroutine MPI_Comm_spawn(command, argv, maxprocs, info, &
+      root, comm, intercomm, array_of_errcodes, &
+      ierror)
+    import
+    character(len=*) :: command
+    character(len=*) :: argv(*)
+    integer :: maxprocs
+    integer :: info
+    integer :: root
+    integer :: comm
+    integer :: intercomm
+    integer :: array_of_errcodes(*)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_spawn) :: PMPI_Comm_spawn
+
+interface
+  subroutine MPI_Comm_spawn_multiple(count, array_of_commands, array_of_argv, array_of_maxprocs, &
+      array_of_info, root, comm, intercomm, &
+      array_of_errcodes, ierror)
+    import
+    integer :: count
+    character(len=*) :: array_of_commands(*)
+    character(len=*) :: array_of_argv(count, *)
+    integer :: array_of_maxprocs(*)
+    integer :: array_of_info(*)
+    integer :: root
+    integer :: comm
+    integer :: intercomm
+    integer :: array_of_errcodes(*)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_spawn_multiple) :: PMPI_Comm_spawn_multiple
+
+interface
+  subroutine MPI_Comm_get_parent(parent, ierror)
+    import
+    integer :: parent
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_get_parent) :: PMPI_Comm_get_parent
+
+interface
+  subroutine MPI_Open_port(info, port_name, ierror)
+    import
+    integer :: info
+    character(len=*) :: port_name
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Open_port) :: PMPI_Open_port
+
+interface
+  subroutine MPI_Close_port(port_name, ierror)
+    import
+    character(len=*) :: port_name
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Close_port) :: PMPI_Close_port
+
+interface
+  subroutine MPI_Comm_accept(port_name, info, root, comm, &
+      newcomm, ierror)
+    import
+    character(len=*) :: port_name
+    integer :: info
+    integer :: root
+    integer :: comm
+    integer :: newcomm
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_accept) :: PMPI_Comm_accept
+
+interface
+  subroutine MPI_Comm_connect(port_name, info, root, comm, &
+      newcomm, ierror)
+    import
+    character(len=*) :: port_name
+    integer :: info
+    integer :: root
+    integer :: comm
+    integer :: newcomm
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_connect) :: PMPI_Comm_connect
+
+interface
+  subroutine MPI_Comm_join(fd, intercomm, ierror)
+    import
+    integer :: fd
+    integer :: intercomm
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_join) :: PMPI_Comm_join
+
+interface
+  subroutine MPI_Publish_name(service_name, info, port_name, ierror)
+    import
+    character(len=*) :: service_name
+    integer :: info
+    character(len=*) :: port_name
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Publish_name) :: PMPI_Publish_name
+
+interface
+  subroutine MPI_Unpublish_name(service_name, info, port_name, ierror)
+    import
+    character(len=*) :: service_name
+    integer :: info
+    character(len=*) :: port_name
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Unpublish_name) :: PMPI_Unpublish_name
+
+interface
+  subroutine MPI_Lookup_name(service_name, info, port_name, ierror)
+    import
+    character(len=*) :: service_name
+    integer :: info
+    character(len=*) :: port_name
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Lookup_name) :: PMPI_Lookup_name
+
+interface
   function MPI_Wtime()
     import
     double precision :: MPI_Wtime
@@ -2702,6 +2838,781 @@ end interface
 procedure(MPI_Info_free) :: PMPI_Info_free
 
 interface
+  subroutine MPI_File_open(comm, filename, amode, info, &
+      fh, ierror)
+    import
+    integer :: comm
+    character(len=*) :: filename
+    integer :: amode
+    integer :: info
+    integer :: fh
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_open) :: PMPI_File_open
+
+interface
+  subroutine MPI_File_close(fh, ierror)
+    import
+    integer :: fh
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_close) :: PMPI_File_close
+
+interface
+  subroutine MPI_File_delete(filename, info, ierror)
+    import
+    character(len=*) :: filename
+    integer :: info
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_delete) :: PMPI_File_delete
+
+interface
+  subroutine MPI_File_set_size(fh, size, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: size
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_size) :: PMPI_File_set_size
+
+interface
+  subroutine MPI_File_preallocate(fh, size, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: size
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_preallocate) :: PMPI_File_preallocate
+
+interface
+  subroutine MPI_File_get_size(fh, size, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: size
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_size) :: PMPI_File_get_size
+
+interface
+  subroutine MPI_File_get_group(fh, group, ierror)
+    import
+    integer :: fh
+    integer :: group
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_group) :: PMPI_File_get_group
+
+interface
+  subroutine MPI_File_get_amode(fh, amode, ierror)
+    import
+    integer :: fh
+    integer :: amode
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_amode) :: PMPI_File_get_amode
+
+interface
+  subroutine MPI_File_set_info(fh, info, ierror)
+    import
+    integer :: fh
+    integer :: info
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_info) :: PMPI_File_set_info
+
+interface
+  subroutine MPI_File_get_info(fh, info_used, ierror)
+    import
+    integer :: fh
+    integer :: info_used
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_info) :: PMPI_File_get_info
+
+interface
+  subroutine MPI_File_set_view(fh, disp, etype, filetype, &
+      datarep, info, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: disp
+    integer :: etype
+    integer :: filetype
+    character(len=*) :: datarep
+    integer :: info
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_view) :: PMPI_File_set_view
+
+interface
+  subroutine MPI_File_get_view(fh, disp, etype, filetype, &
+      datarep, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: disp
+    integer :: etype
+    integer :: filetype
+    character(len=*) :: datarep
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_view) :: PMPI_File_get_view
+
+interface
+  subroutine MPI_File_get_type_extent(fh, datatype, extent, ierror)
+    import
+    integer :: fh
+    integer :: datatype
+    integer(kind=MPI_ADDRESS_KIND) :: extent
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_type_extent) :: PMPI_File_get_type_extent
+
+interface
+  subroutine MPI_Register_datarep(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+      extra_state, ierror)
+    import
+    character(len=*) :: datarep
+    external :: read_conversion_fn
+    external :: write_conversion_fn
+    external :: dtype_file_extent_fn
+    integer(kind=MPI_ADDRESS_KIND) :: extra_state
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Register_datarep) :: PMPI_Register_datarep
+
+interface
+  subroutine MPI_File_seek(fh, offset, whence, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    integer :: whence
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_seek) :: PMPI_File_seek
+
+interface
+  subroutine MPI_File_get_position(fh, offset, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_position) :: PMPI_File_get_position
+
+interface
+  subroutine MPI_File_get_byte_offset(fh, offset, disp, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    integer(kind=MPI_OFFSET_KIND) :: disp
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_byte_offset) :: PMPI_File_get_byte_offset
+
+interface
+  subroutine MPI_File_seek_shared(fh, offset, whence, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    integer :: whence
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_seek_shared) :: PMPI_File_seek_shared
+
+interface
+  subroutine MPI_File_get_position_shared(fh, offset, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_position_shared) :: PMPI_File_get_position_shared
+
+interface
+  subroutine MPI_File_set_atomicity(fh, flag, ierror)
+    import
+    integer :: fh
+    logical :: flag
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_atomicity) :: PMPI_File_set_atomicity
+
+interface
+  subroutine MPI_File_get_atomicity(fh, flag, ierror)
+    import
+    integer :: fh
+    logical :: flag
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_atomicity) :: PMPI_File_get_atomicity
+
+interface
+  subroutine MPI_File_sync(fh, ierror)
+    import
+    integer :: fh
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_sync) :: PMPI_File_sync
+
+interface
+  subroutine MPI_File_create_errhandler(file_errhandler_fn, errhandler, ierror)
+    import
+    external :: file_errhandler_fn
+    integer :: errhandler
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_create_errhandler) :: PMPI_File_create_errhandler
+
+interface
+  subroutine MPI_File_set_errhandler(file, errhandler, ierror)
+    import
+    integer :: file
+    integer :: errhandler
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_errhandler) :: PMPI_File_set_errhandler
+
+interface
+  subroutine MPI_File_get_errhandler(file, errhandler, ierror)
+    import
+    integer :: file
+    integer :: errhandler
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_errhandler) :: PMPI_File_get_errhandler
+
+interface
+  subroutine MPI_File_call_errhandler(fh, errorcode, ierror)
+    import
+    integer :: fh
+    integer :: errorcode
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_call_errhandler) :: PMPI_File_call_errhandler
+
+interface
+  subroutine MPI_File_read_at(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at) :: PMPI_File_read_at
+
+interface
+  subroutine MPI_File_iread_at(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_at) :: PMPI_File_iread_at
+
+interface
+  subroutine MPI_File_read_at_all(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all) :: PMPI_File_read_at_all
+
+interface
+  subroutine MPI_File_iread_at_all(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_at_all) :: PMPI_File_iread_at_all
+
+interface
+  subroutine MPI_File_read_at_all_begin(fh, offset, buf, count, &
+      datatype, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all_begin) :: PMPI_File_read_at_all_begin
+
+interface
+  subroutine MPI_File_read_at_all_end(fh, buf, status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all_end) :: PMPI_File_read_at_all_end
+
+interface
+  subroutine MPI_File_write_at(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at) :: PMPI_File_write_at
+
+interface
+  subroutine MPI_File_iwrite_at(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_at) :: PMPI_File_iwrite_at
+
+interface
+  subroutine MPI_File_write_at_all(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all) :: PMPI_File_write_at_all
+
+interface
+  subroutine MPI_File_iwrite_at_all(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_at_all) :: PMPI_File_iwrite_at_all
+
+interface
+  subroutine MPI_File_write_at_all_begin(fh, offset, buf, count, &
+      datatype, ierror)
+    import
+    integer :: fh
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all_begin) :: PMPI_File_write_at_all_begin
+
+interface
+  subroutine MPI_File_write_at_all_end(fh, buf, status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all_end) :: PMPI_File_write_at_all_end
+
+interface
+  subroutine MPI_File_read(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read) :: PMPI_File_read
+
+interface
+  subroutine MPI_File_iread(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread) :: PMPI_File_iread
+
+interface
+  subroutine MPI_File_read_all(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all) :: PMPI_File_read_all
+
+interface
+  subroutine MPI_File_iread_all(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_all) :: PMPI_File_iread_all
+
+interface
+  subroutine MPI_File_read_all_begin(fh, buf, count, datatype, &
+      ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all_begin) :: PMPI_File_read_all_begin
+
+interface
+  subroutine MPI_File_read_all_end(fh, buf, status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all_end) :: PMPI_File_read_all_end
+
+interface
+  subroutine MPI_File_write(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write) :: PMPI_File_write
+
+interface
+  subroutine MPI_File_iwrite(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite) :: PMPI_File_iwrite
+
+interface
+  subroutine MPI_File_write_all(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all) :: PMPI_File_write_all
+
+interface
+  subroutine MPI_File_iwrite_all(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_all) :: PMPI_File_iwrite_all
+
+interface
+  subroutine MPI_File_write_all_begin(fh, buf, count, datatype, &
+      ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all_begin) :: PMPI_File_write_all_begin
+
+interface
+  subroutine MPI_File_write_all_end(fh, buf, status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all_end) :: PMPI_File_write_all_end
+
+interface
+  subroutine MPI_File_read_shared(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_shared) :: PMPI_File_read_shared
+
+interface
+  subroutine MPI_File_iread_shared(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_shared) :: PMPI_File_iread_shared
+
+interface
+  subroutine MPI_File_read_ordered(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered) :: PMPI_File_read_ordered
+
+interface
+  subroutine MPI_File_read_ordered_begin(fh, buf, count, datatype, &
+      ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered_begin) :: PMPI_File_read_ordered_begin
+
+interface
+  subroutine MPI_File_read_ordered_end(fh, buf, status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered_end) :: PMPI_File_read_ordered_end
+
+interface
+  subroutine MPI_File_write_shared(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_shared) :: PMPI_File_write_shared
+
+interface
+  subroutine MPI_File_iwrite_shared(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_shared) :: PMPI_File_iwrite_shared
+
+interface
+  subroutine MPI_File_write_ordered(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered) :: PMPI_File_write_ordered
+
+interface
+  subroutine MPI_File_write_ordered_begin(fh, buf, count, datatype, &
+      ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: count
+    integer :: datatype
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered_begin) :: PMPI_File_write_ordered_begin
+
+interface
+  subroutine MPI_File_write_ordered_end(fh, buf, status, ierror)
+    import
+    integer :: fh
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
+    type(*), dimension(*) :: buf
+    integer :: status(MPI_STATUS_SIZE)
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered_end) :: PMPI_File_write_ordered_end
+
+interface
   subroutine MPI_Neighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, &
       recvcount, recvtype, comm, ierror)
     import
@@ -3015,6 +3926,312 @@ end interface
 procedure(MPI_Neighbor_alltoallw_init) :: PMPI_Neighbor_alltoallw_init
 
 interface
+  subroutine MPI_Win_create(base, size, disp_unit, info, &
+      comm, win, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
+    type(*), dimension(*) :: base
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: disp_unit
+    integer :: info
+    integer :: comm
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create) :: PMPI_Win_create
+
+interface
+  subroutine MPI_Win_allocate(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    import
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: disp_unit
+    integer :: info
+    integer :: comm
+    integer(kind=MPI_ADDRESS_KIND) :: baseptr
+    integer :: win
+    integer :: ierror
+  end subroutine
+  subroutine MPI_Win_allocate_cptr(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: disp_unit
+    integer :: info
+    integer :: comm
+    type(c_ptr) :: baseptr
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_allocate) :: PMPI_Win_allocate
+procedure(MPI_Win_allocate_cptr) :: PMPI_Win_allocate_cptr
+interface MPI_Win_allocate
+  procedure MPI_Win_allocate, MPI_Win_allocate_cptr
+end interface
+interface PMPI_Win_allocate
+  procedure PMPI_Win_allocate, PMPI_Win_allocate_cptr
+end interface
+
+interface
+  subroutine MPI_Win_allocate_shared(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    import
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: disp_unit
+    integer :: info
+    integer :: comm
+    integer(kind=MPI_ADDRESS_KIND) :: baseptr
+    integer :: win
+    integer :: ierror
+  end subroutine
+  subroutine MPI_Win_allocate_shared_cptr(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: disp_unit
+    integer :: info
+    integer :: comm
+    type(c_ptr) :: baseptr
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_allocate_shared) :: PMPI_Win_allocate_shared
+procedure(MPI_Win_allocate_shared_cptr) :: PMPI_Win_allocate_shared_cptr
+interface MPI_Win_allocate_shared
+  procedure MPI_Win_allocate_shared, MPI_Win_allocate_shared_cptr
+end interface
+interface PMPI_Win_allocate_shared
+  procedure PMPI_Win_allocate_shared, PMPI_Win_allocate_shared_cptr
+end interface
+
+interface
+  subroutine MPI_Win_shared_query(win, rank, size, disp_unit, &
+      baseptr, ierror)
+    import
+    integer :: win
+    integer :: rank
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: disp_unit
+    integer(kind=MPI_ADDRESS_KIND) :: baseptr
+    integer :: ierror
+  end subroutine
+  subroutine MPI_Win_shared_query_cptr(win, rank, size, disp_unit, &
+      baseptr, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    integer :: win
+    integer :: rank
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: disp_unit
+    type(c_ptr) :: baseptr
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_shared_query) :: PMPI_Win_shared_query
+procedure(MPI_Win_shared_query_cptr) :: PMPI_Win_shared_query_cptr
+interface MPI_Win_shared_query
+  procedure MPI_Win_shared_query, MPI_Win_shared_query_cptr
+end interface
+interface PMPI_Win_shared_query
+  procedure PMPI_Win_shared_query, PMPI_Win_shared_query_cptr
+end interface
+
+interface
+  subroutine MPI_Win_create_dynamic(info, comm, win, ierror)
+    import
+    integer :: info
+    integer :: comm
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_dynamic) :: PMPI_Win_create_dynamic
+
+interface
+  subroutine MPI_Win_attach(win, base, size, ierror)
+    import
+    integer :: win
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
+    type(*), dimension(*) :: base
+    integer(kind=MPI_ADDRESS_KIND) :: size
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_attach) :: PMPI_Win_attach
+
+interface
+  subroutine MPI_Win_detach(win, base, ierror)
+    import
+    integer :: win
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
+    type(*), dimension(*) :: base
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_detach) :: PMPI_Win_detach
+
+interface
+  subroutine MPI_Win_free(win, ierror)
+    import
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_free) :: PMPI_Win_free
+
+interface
+  subroutine MPI_Win_get_group(win, group, ierror)
+    import
+    integer :: win
+    integer :: group
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_group) :: PMPI_Win_get_group
+
+interface
+  subroutine MPI_Win_set_info(win, info, ierror)
+    import
+    integer :: win
+    integer :: info
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_info) :: PMPI_Win_set_info
+
+interface
+  subroutine MPI_Win_get_info(win, info_used, ierror)
+    import
+    integer :: win
+    integer :: info_used
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_info) :: PMPI_Win_get_info
+
+interface
+  subroutine MPI_Win_set_name(win, win_name, ierror)
+    import
+    integer :: win
+    character(len=*) :: win_name
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_name) :: PMPI_Win_set_name
+
+interface
+  subroutine MPI_Win_get_name(win, win_name, resultlen, ierror)
+    import
+    integer :: win
+    character(len=*) :: win_name
+    integer :: resultlen
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_name) :: PMPI_Win_get_name
+
+interface
+  subroutine MPI_Win_create_keyval(win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state, &
+      ierror)
+    import
+    external :: win_copy_attr_fn
+    external :: win_delete_attr_fn
+    integer :: win_keyval
+    integer(kind=MPI_ADDRESS_KIND) :: extra_state
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_keyval) :: PMPI_Win_create_keyval
+
+interface
+  subroutine MPI_Win_free_keyval(win_keyval, ierror)
+    import
+    integer :: win_keyval
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_free_keyval) :: PMPI_Win_free_keyval
+
+interface
+  subroutine MPI_Win_set_attr(win, win_keyval, attribute_val, ierror)
+    import
+    integer :: win
+    integer :: win_keyval
+    integer(kind=MPI_ADDRESS_KIND) :: attribute_val
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_attr) :: PMPI_Win_set_attr
+
+interface
+  subroutine MPI_Win_get_attr(win, win_keyval, attribute_val, flag, &
+      ierror)
+    import
+    integer :: win
+    integer :: win_keyval
+    integer(kind=MPI_ADDRESS_KIND) :: attribute_val
+    logical :: flag
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_attr) :: PMPI_Win_get_attr
+
+interface
+  subroutine MPI_Win_delete_attr(win, win_keyval, ierror)
+    import
+    integer :: win
+    integer :: win_keyval
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_delete_attr) :: PMPI_Win_delete_attr
+
+interface
+  subroutine MPI_Win_create_errhandler(win_errhandler_fn, errhandler, ierror)
+    import
+    external :: win_errhandler_fn
+    integer :: errhandler
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_errhandler) :: PMPI_Win_create_errhandler
+
+interface
+  subroutine MPI_Win_set_errhandler(win, errhandler, ierror)
+    import
+    integer :: win
+    integer :: errhandler
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_errhandler) :: PMPI_Win_set_errhandler
+
+interface
+  subroutine MPI_Win_get_errhandler(win, errhandler, ierror)
+    import
+    integer :: win
+    integer :: errhandler
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_errhandler) :: PMPI_Win_get_errhandler
+
+interface
+  subroutine MPI_Win_call_errhandler(win, errorcode, ierror)
+    import
+    integer :: win
+    integer :: errorcode
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_call_errhandler) :: PMPI_Win_call_errhandler
+
+interface
   subroutine MPI_Alloc_mem(size, info, baseptr, ierror)
     import
     integer(kind=MPI_ADDRESS_KIND) :: size
@@ -3049,6 +4266,362 @@ interface
   end subroutine
 end interface
 procedure(MPI_Free_mem) :: PMPI_Free_mem
+
+interface
+  subroutine MPI_Put(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Put) :: PMPI_Put
+
+interface
+  subroutine MPI_Get(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Get) :: PMPI_Get
+
+interface
+  subroutine MPI_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, op, &
+      win, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: op
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Accumulate) :: PMPI_Accumulate
+
+interface
+  subroutine MPI_Get_accumulate(origin_addr, origin_count, origin_datatype, result_addr, &
+      result_count, result_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, &
+      ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+    type(*), dimension(*) :: result_addr
+    integer :: result_count
+    integer :: result_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: op
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Get_accumulate) :: PMPI_Get_accumulate
+
+interface
+  subroutine MPI_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, &
+      target_disp, op, win, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+    type(*), dimension(*) :: result_addr
+    integer :: datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: op
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Fetch_and_op) :: PMPI_Fetch_and_op
+
+interface
+  subroutine MPI_Compare_and_swap(origin_addr, compare_addr, result_addr, datatype, &
+      target_rank, target_disp, win, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: compare_addr
+    type(*), dimension(*) :: compare_addr
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+    type(*), dimension(*) :: result_addr
+    integer :: datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Compare_and_swap) :: PMPI_Compare_and_swap
+
+interface
+  subroutine MPI_Rput(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      request, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: win
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rput) :: PMPI_Rput
+
+interface
+  subroutine MPI_Rget(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      request, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: win
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rget) :: PMPI_Rget
+
+interface
+  subroutine MPI_Raccumulate(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, op, &
+      win, request, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: op
+    integer :: win
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Raccumulate) :: PMPI_Raccumulate
+
+interface
+  subroutine MPI_Rget_accumulate(origin_addr, origin_count, origin_datatype, result_addr, &
+      result_count, result_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, &
+      request, ierror)
+    import
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
+    type(*), dimension(*) :: origin_addr
+    integer :: origin_count
+    integer :: origin_datatype
+    !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
+    type(*), dimension(*) :: result_addr
+    integer :: result_count
+    integer :: result_datatype
+    integer :: target_rank
+    integer(kind=MPI_ADDRESS_KIND) :: target_disp
+    integer :: target_count
+    integer :: target_datatype
+    integer :: op
+    integer :: win
+    integer :: request
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rget_accumulate) :: PMPI_Rget_accumulate
+
+interface
+  subroutine MPI_Win_fence(assert, win, ierror)
+    import
+    integer :: assert
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_fence) :: PMPI_Win_fence
+
+interface
+  subroutine MPI_Win_start(group, assert, win, ierror)
+    import
+    integer :: group
+    integer :: assert
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_start) :: PMPI_Win_start
+
+interface
+  subroutine MPI_Win_complete(win, ierror)
+    import
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_complete) :: PMPI_Win_complete
+
+interface
+  subroutine MPI_Win_post(group, assert, win, ierror)
+    import
+    integer :: group
+    integer :: assert
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_post) :: PMPI_Win_post
+
+interface
+  subroutine MPI_Win_wait(win, ierror)
+    import
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_wait) :: PMPI_Win_wait
+
+interface
+  subroutine MPI_Win_test(win, flag, ierror)
+    import
+    integer :: win
+    logical :: flag
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_test) :: PMPI_Win_test
+
+interface
+  subroutine MPI_Win_lock(lock_type, rank, assert, win, &
+      ierror)
+    import
+    integer :: lock_type
+    integer :: rank
+    integer :: assert
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_lock) :: PMPI_Win_lock
+
+interface
+  subroutine MPI_Win_lock_all(assert, win, ierror)
+    import
+    integer :: assert
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_lock_all) :: PMPI_Win_lock_all
+
+interface
+  subroutine MPI_Win_unlock(rank, win, ierror)
+    import
+    integer :: rank
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_unlock) :: PMPI_Win_unlock
+
+interface
+  subroutine MPI_Win_unlock_all(win, ierror)
+    import
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_unlock_all) :: PMPI_Win_unlock_all
+
+interface
+  subroutine MPI_Win_flush(rank, win, ierror)
+    import
+    integer :: rank
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush) :: PMPI_Win_flush
+
+interface
+  subroutine MPI_Win_flush_all(win, ierror)
+    import
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush_all) :: PMPI_Win_flush_all
+
+interface
+  subroutine MPI_Win_flush_local(rank, win, ierror)
+    import
+    integer :: rank
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush_local) :: PMPI_Win_flush_local
+
+interface
+  subroutine MPI_Win_flush_local_all(win, ierror)
+    import
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush_local_all) :: PMPI_Win_flush_local_all
+
+interface
+  subroutine MPI_Win_sync(win, ierror)
+    import
+    integer :: win
+    integer :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_sync) :: PMPI_Win_sync
 
 interface
   subroutine MPI_Op_create(user_fn, commute, op, ierror)
@@ -4204,20 +5777,20 @@ end interface
 procedure(MPI_Status_set_tag) :: PMPI_Status_set_tag
 
 interface
-  subroutine MPI_Status_get_error(status, error, ierror)
+  subroutine MPI_Status_get_error(status, err, ierror)
     import
     integer :: status(MPI_STATUS_SIZE)
-    integer :: error
+    integer :: err
     integer :: ierror
   end subroutine
 end interface
 procedure(MPI_Status_get_error) :: PMPI_Status_get_error
 
 interface
-  subroutine MPI_Status_set_error(status, error, ierror)
+  subroutine MPI_Status_set_error(status, err, ierror)
     import
     integer :: status(MPI_STATUS_SIZE)
-    integer :: error
+    integer :: err
     integer :: ierror
   end subroutine
 end interface

@@ -190,8 +190,8 @@ interface
   subroutine MPI_Abi_set_fortran_booleans_f08(logical_size, logical_true, logical_false, ierror)
     import
     integer, intent(in) :: logical_size
-    logical, intent(inout) :: logical_true
-    logical, intent(inout) :: logical_false
+    logical, intent(in) :: logical_true
+    logical, intent(in) :: logical_false
     integer, optional, intent(out) :: ierror
   end subroutine
 end interface
@@ -3269,7 +3269,7 @@ end interface
 interface
   subroutine MPI_Get_address_f08ts(location, address, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: location
+    type(*), dimension(..), asynchronous :: location
     integer(kind=MPI_ADDRESS_KIND), intent(out) :: address
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -4352,6 +4352,208 @@ interface PMPI_Pack_external_size
 end interface
 
 interface
+  subroutine MPI_Comm_spawn_f08(command, argv, maxprocs, info, &
+      root, comm, intercomm, array_of_errcodes, &
+      ierror)
+    import
+    character(len=*), intent(in) :: command
+    character(len=*), intent(in) :: argv(*)
+    integer, intent(in) :: maxprocs
+    type(MPI_Info), intent(in) :: info
+    integer, intent(in) :: root
+    type(MPI_Comm), intent(in) :: comm
+    type(MPI_Comm), intent(out) :: intercomm
+    integer :: array_of_errcodes(*)
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_spawn_f08) :: PMPI_Comm_spawn_f08
+interface MPI_Comm_spawn
+  procedure MPI_Comm_spawn_f08
+end interface
+interface PMPI_Comm_spawn
+  procedure PMPI_Comm_spawn_f08
+end interface
+
+interface
+  subroutine MPI_Comm_spawn_multiple_f08(count, array_of_commands, array_of_argv, array_of_maxprocs, &
+      array_of_info, root, comm, intercomm, &
+      array_of_errcodes, ierror)
+    import
+    integer, intent(in) :: count
+    character(len=*), intent(in) :: array_of_commands(*)
+    character(len=*), intent(in) :: array_of_argv(count, *)
+    integer, intent(in) :: array_of_maxprocs(*)
+    type(MPI_Info), intent(in) :: array_of_info(*)
+    integer, intent(in) :: root
+    type(MPI_Comm), intent(in) :: comm
+    type(MPI_Comm), intent(out) :: intercomm
+    integer :: array_of_errcodes(*)
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_spawn_multiple_f08) :: PMPI_Comm_spawn_multiple_f08
+interface MPI_Comm_spawn_multiple
+  procedure MPI_Comm_spawn_multiple_f08
+end interface
+interface PMPI_Comm_spawn_multiple
+  procedure PMPI_Comm_spawn_multiple_f08
+end interface
+
+interface
+  subroutine MPI_Comm_get_parent_f08(parent, ierror)
+    import
+    type(MPI_Comm), intent(out) :: parent
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_get_parent_f08) :: PMPI_Comm_get_parent_f08
+interface MPI_Comm_get_parent
+  procedure MPI_Comm_get_parent_f08
+end interface
+interface PMPI_Comm_get_parent
+  procedure PMPI_Comm_get_parent_f08
+end interface
+
+interface
+  subroutine MPI_Open_port_f08(info, port_name, ierror)
+    import
+    type(MPI_Info), intent(in) :: info
+    character(len=*), intent(out) :: port_name
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Open_port_f08) :: PMPI_Open_port_f08
+interface MPI_Open_port
+  procedure MPI_Open_port_f08
+end interface
+interface PMPI_Open_port
+  procedure PMPI_Open_port_f08
+end interface
+
+interface
+  subroutine MPI_Close_port_f08(port_name, ierror)
+    import
+    character(len=*), intent(in) :: port_name
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Close_port_f08) :: PMPI_Close_port_f08
+interface MPI_Close_port
+  procedure MPI_Close_port_f08
+end interface
+interface PMPI_Close_port
+  procedure PMPI_Close_port_f08
+end interface
+
+interface
+  subroutine MPI_Comm_accept_f08(port_name, info, root, comm, &
+      newcomm, ierror)
+    import
+    character(len=*), intent(in) :: port_name
+    type(MPI_Info), intent(in) :: info
+    integer, intent(in) :: root
+    type(MPI_Comm), intent(in) :: comm
+    type(MPI_Comm), intent(out) :: newcomm
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_accept_f08) :: PMPI_Comm_accept_f08
+interface MPI_Comm_accept
+  procedure MPI_Comm_accept_f08
+end interface
+interface PMPI_Comm_accept
+  procedure PMPI_Comm_accept_f08
+end interface
+
+interface
+  subroutine MPI_Comm_connect_f08(port_name, info, root, comm, &
+      newcomm, ierror)
+    import
+    character(len=*), intent(in) :: port_name
+    type(MPI_Info), intent(in) :: info
+    integer, intent(in) :: root
+    type(MPI_Comm), intent(in) :: comm
+    type(MPI_Comm), intent(out) :: newcomm
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_connect_f08) :: PMPI_Comm_connect_f08
+interface MPI_Comm_connect
+  procedure MPI_Comm_connect_f08
+end interface
+interface PMPI_Comm_connect
+  procedure PMPI_Comm_connect_f08
+end interface
+
+interface
+  subroutine MPI_Comm_join_f08(fd, intercomm, ierror)
+    import
+    integer, intent(in) :: fd
+    type(MPI_Comm), intent(out) :: intercomm
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Comm_join_f08) :: PMPI_Comm_join_f08
+interface MPI_Comm_join
+  procedure MPI_Comm_join_f08
+end interface
+interface PMPI_Comm_join
+  procedure PMPI_Comm_join_f08
+end interface
+
+interface
+  subroutine MPI_Publish_name_f08(service_name, info, port_name, ierror)
+    import
+    character(len=*), intent(in) :: service_name
+    type(MPI_Info), intent(in) :: info
+    character(len=*), intent(in) :: port_name
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Publish_name_f08) :: PMPI_Publish_name_f08
+interface MPI_Publish_name
+  procedure MPI_Publish_name_f08
+end interface
+interface PMPI_Publish_name
+  procedure PMPI_Publish_name_f08
+end interface
+
+interface
+  subroutine MPI_Unpublish_name_f08(service_name, info, port_name, ierror)
+    import
+    character(len=*), intent(in) :: service_name
+    type(MPI_Info), intent(in) :: info
+    character(len=*), intent(in) :: port_name
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Unpublish_name_f08) :: PMPI_Unpublish_name_f08
+interface MPI_Unpublish_name
+  procedure MPI_Unpublish_name_f08
+end interface
+interface PMPI_Unpublish_name
+  procedure PMPI_Unpublish_name_f08
+end interface
+
+interface
+  subroutine MPI_Lookup_name_f08(service_name, info, port_name, ierror)
+    import
+    character(len=*), intent(in) :: service_name
+    type(MPI_Info), intent(in) :: info
+    character(len=*), intent(out) :: port_name
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Lookup_name_f08) :: PMPI_Lookup_name_f08
+interface MPI_Lookup_name
+  procedure MPI_Lookup_name_f08
+end interface
+interface PMPI_Lookup_name
+  procedure PMPI_Lookup_name_f08
+end interface
+
+interface
   function MPI_Wtime_f08()
     import
     double precision :: MPI_Wtime_f08
@@ -5041,6 +5243,1691 @@ interface MPI_Info_free
 end interface
 interface PMPI_Info_free
   procedure PMPI_Info_free_f08
+end interface
+
+interface
+  subroutine MPI_File_open_f08(comm, filename, amode, info, &
+      fh, ierror)
+    import
+    type(MPI_Comm), intent(in) :: comm
+    character(len=*), intent(in) :: filename
+    integer, intent(in) :: amode
+    type(MPI_Info), intent(in) :: info
+    type(MPI_File), intent(out) :: fh
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_open_f08) :: PMPI_File_open_f08
+interface MPI_File_open
+  procedure MPI_File_open_f08
+end interface
+interface PMPI_File_open
+  procedure PMPI_File_open_f08
+end interface
+
+interface
+  subroutine MPI_File_close_f08(fh, ierror)
+    import
+    type(MPI_File), intent(inout) :: fh
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_close_f08) :: PMPI_File_close_f08
+interface MPI_File_close
+  procedure MPI_File_close_f08
+end interface
+interface PMPI_File_close
+  procedure PMPI_File_close_f08
+end interface
+
+interface
+  subroutine MPI_File_delete_f08(filename, info, ierror)
+    import
+    character(len=*), intent(in) :: filename
+    type(MPI_Info), intent(in) :: info
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_delete_f08) :: PMPI_File_delete_f08
+interface MPI_File_delete
+  procedure MPI_File_delete_f08
+end interface
+interface PMPI_File_delete
+  procedure PMPI_File_delete_f08
+end interface
+
+interface
+  subroutine MPI_File_set_size_f08(fh, size, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: size
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_size_f08) :: PMPI_File_set_size_f08
+interface MPI_File_set_size
+  procedure MPI_File_set_size_f08
+end interface
+interface PMPI_File_set_size
+  procedure PMPI_File_set_size_f08
+end interface
+
+interface
+  subroutine MPI_File_preallocate_f08(fh, size, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: size
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_preallocate_f08) :: PMPI_File_preallocate_f08
+interface MPI_File_preallocate
+  procedure MPI_File_preallocate_f08
+end interface
+interface PMPI_File_preallocate
+  procedure PMPI_File_preallocate_f08
+end interface
+
+interface
+  subroutine MPI_File_get_size_f08(fh, size, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(out) :: size
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_size_f08) :: PMPI_File_get_size_f08
+interface MPI_File_get_size
+  procedure MPI_File_get_size_f08
+end interface
+interface PMPI_File_get_size
+  procedure PMPI_File_get_size_f08
+end interface
+
+interface
+  subroutine MPI_File_get_group_f08(fh, group, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(MPI_Group), intent(out) :: group
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_group_f08) :: PMPI_File_get_group_f08
+interface MPI_File_get_group
+  procedure MPI_File_get_group_f08
+end interface
+interface PMPI_File_get_group
+  procedure PMPI_File_get_group_f08
+end interface
+
+interface
+  subroutine MPI_File_get_amode_f08(fh, amode, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer, intent(out) :: amode
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_amode_f08) :: PMPI_File_get_amode_f08
+interface MPI_File_get_amode
+  procedure MPI_File_get_amode_f08
+end interface
+interface PMPI_File_get_amode
+  procedure PMPI_File_get_amode_f08
+end interface
+
+interface
+  subroutine MPI_File_set_info_f08(fh, info, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(MPI_Info), intent(in) :: info
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_info_f08) :: PMPI_File_set_info_f08
+interface MPI_File_set_info
+  procedure MPI_File_set_info_f08
+end interface
+interface PMPI_File_set_info
+  procedure PMPI_File_set_info_f08
+end interface
+
+interface
+  subroutine MPI_File_get_info_f08(fh, info_used, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(MPI_Info), intent(out) :: info_used
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_info_f08) :: PMPI_File_get_info_f08
+interface MPI_File_get_info
+  procedure MPI_File_get_info_f08
+end interface
+interface PMPI_File_get_info
+  procedure PMPI_File_get_info_f08
+end interface
+
+interface
+  subroutine MPI_File_set_view_f08(fh, disp, etype, filetype, &
+      datarep, info, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: disp
+    type(MPI_Datatype), intent(in) :: etype
+    type(MPI_Datatype), intent(in) :: filetype
+    character(len=*), intent(in) :: datarep
+    type(MPI_Info), intent(in) :: info
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_view_f08) :: PMPI_File_set_view_f08
+interface MPI_File_set_view
+  procedure MPI_File_set_view_f08
+end interface
+interface PMPI_File_set_view
+  procedure PMPI_File_set_view_f08
+end interface
+
+interface
+  subroutine MPI_File_get_view_f08(fh, disp, etype, filetype, &
+      datarep, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(out) :: disp
+    type(MPI_Datatype), intent(out) :: etype
+    type(MPI_Datatype), intent(out) :: filetype
+    character(len=*), intent(out) :: datarep
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_view_f08) :: PMPI_File_get_view_f08
+interface MPI_File_get_view
+  procedure MPI_File_get_view_f08
+end interface
+interface PMPI_File_get_view
+  procedure PMPI_File_get_view_f08
+end interface
+
+interface
+  subroutine MPI_File_get_type_extent_f08(fh, datatype, extent, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(MPI_Datatype), intent(in) :: datatype
+    integer(kind=MPI_ADDRESS_KIND), intent(out) :: extent
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_type_extent_f08) :: PMPI_File_get_type_extent_f08
+interface MPI_File_get_type_extent
+  procedure MPI_File_get_type_extent_f08
+end interface
+interface PMPI_File_get_type_extent
+  procedure PMPI_File_get_type_extent_f08
+end interface
+
+interface
+  subroutine MPI_Register_datarep_f08(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+      extra_state, ierror)
+    import
+    character(len=*), intent(in) :: datarep
+    procedure(MPI_Datarep_conversion_function) :: read_conversion_fn
+    procedure(MPI_Datarep_conversion_function) :: write_conversion_fn
+    procedure(MPI_Datarep_extent_function) :: dtype_file_extent_fn
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: extra_state
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Register_datarep_f08) :: PMPI_Register_datarep_f08
+interface MPI_Register_datarep
+  procedure MPI_Register_datarep_f08
+end interface
+interface PMPI_Register_datarep
+  procedure PMPI_Register_datarep_f08
+end interface
+
+interface
+  subroutine MPI_Register_datarep_c_f08(datarep, read_conversion_fn, write_conversion_fn, dtype_file_extent_fn, &
+      extra_state, ierror)
+    import
+    character(len=*), intent(in) :: datarep
+    procedure(MPI_Datarep_conversion_function_c) :: read_conversion_fn
+    procedure(MPI_Datarep_conversion_function_c) :: write_conversion_fn
+    procedure(MPI_Datarep_extent_function) :: dtype_file_extent_fn
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: extra_state
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Register_datarep_c_f08) :: PMPI_Register_datarep_c_f08
+interface MPI_Register_datarep_c
+  procedure MPI_Register_datarep_c_f08
+end interface
+interface PMPI_Register_datarep_c
+  procedure PMPI_Register_datarep_c_f08
+end interface
+
+interface
+  subroutine MPI_File_seek_f08(fh, offset, whence, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    integer, intent(in) :: whence
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_seek_f08) :: PMPI_File_seek_f08
+interface MPI_File_seek
+  procedure MPI_File_seek_f08
+end interface
+interface PMPI_File_seek
+  procedure PMPI_File_seek_f08
+end interface
+
+interface
+  subroutine MPI_File_get_position_f08(fh, offset, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(out) :: offset
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_position_f08) :: PMPI_File_get_position_f08
+interface MPI_File_get_position
+  procedure MPI_File_get_position_f08
+end interface
+interface PMPI_File_get_position
+  procedure PMPI_File_get_position_f08
+end interface
+
+interface
+  subroutine MPI_File_get_byte_offset_f08(fh, offset, disp, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    integer(kind=MPI_OFFSET_KIND), intent(out) :: disp
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_byte_offset_f08) :: PMPI_File_get_byte_offset_f08
+interface MPI_File_get_byte_offset
+  procedure MPI_File_get_byte_offset_f08
+end interface
+interface PMPI_File_get_byte_offset
+  procedure PMPI_File_get_byte_offset_f08
+end interface
+
+interface
+  subroutine MPI_File_seek_shared_f08(fh, offset, whence, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    integer, intent(in) :: whence
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_seek_shared_f08) :: PMPI_File_seek_shared_f08
+interface MPI_File_seek_shared
+  procedure MPI_File_seek_shared_f08
+end interface
+interface PMPI_File_seek_shared
+  procedure PMPI_File_seek_shared_f08
+end interface
+
+interface
+  subroutine MPI_File_get_position_shared_f08(fh, offset, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(out) :: offset
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_position_shared_f08) :: PMPI_File_get_position_shared_f08
+interface MPI_File_get_position_shared
+  procedure MPI_File_get_position_shared_f08
+end interface
+interface PMPI_File_get_position_shared
+  procedure PMPI_File_get_position_shared_f08
+end interface
+
+interface
+  subroutine MPI_File_set_atomicity_f08(fh, flag, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    logical, intent(in) :: flag
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_atomicity_f08) :: PMPI_File_set_atomicity_f08
+interface MPI_File_set_atomicity
+  procedure MPI_File_set_atomicity_f08
+end interface
+interface PMPI_File_set_atomicity
+  procedure PMPI_File_set_atomicity_f08
+end interface
+
+interface
+  subroutine MPI_File_get_atomicity_f08(fh, flag, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    logical, intent(out) :: flag
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_atomicity_f08) :: PMPI_File_get_atomicity_f08
+interface MPI_File_get_atomicity
+  procedure MPI_File_get_atomicity_f08
+end interface
+interface PMPI_File_get_atomicity
+  procedure PMPI_File_get_atomicity_f08
+end interface
+
+interface
+  subroutine MPI_File_sync_f08(fh, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_sync_f08) :: PMPI_File_sync_f08
+interface MPI_File_sync
+  procedure MPI_File_sync_f08
+end interface
+interface PMPI_File_sync
+  procedure PMPI_File_sync_f08
+end interface
+
+interface
+  subroutine MPI_File_create_errhandler_f08(file_errhandler_fn, errhandler, ierror)
+    import
+    procedure(MPI_File_errhandler_function) :: file_errhandler_fn
+    type(MPI_Errhandler), intent(out) :: errhandler
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_create_errhandler_f08) :: PMPI_File_create_errhandler_f08
+interface MPI_File_create_errhandler
+  procedure MPI_File_create_errhandler_f08
+end interface
+interface PMPI_File_create_errhandler
+  procedure PMPI_File_create_errhandler_f08
+end interface
+
+interface
+  subroutine MPI_File_set_errhandler_f08(file, errhandler, ierror)
+    import
+    type(MPI_File), intent(in) :: file
+    type(MPI_Errhandler), intent(in) :: errhandler
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_set_errhandler_f08) :: PMPI_File_set_errhandler_f08
+interface MPI_File_set_errhandler
+  procedure MPI_File_set_errhandler_f08
+end interface
+interface PMPI_File_set_errhandler
+  procedure PMPI_File_set_errhandler_f08
+end interface
+
+interface
+  subroutine MPI_File_get_errhandler_f08(file, errhandler, ierror)
+    import
+    type(MPI_File), intent(in) :: file
+    type(MPI_Errhandler), intent(out) :: errhandler
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_get_errhandler_f08) :: PMPI_File_get_errhandler_f08
+interface MPI_File_get_errhandler
+  procedure MPI_File_get_errhandler_f08
+end interface
+interface PMPI_File_get_errhandler
+  procedure PMPI_File_get_errhandler_f08
+end interface
+
+interface
+  subroutine MPI_File_call_errhandler_f08(fh, errorcode, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer, intent(in) :: errorcode
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_call_errhandler_f08) :: PMPI_File_call_errhandler_f08
+interface MPI_File_call_errhandler
+  procedure MPI_File_call_errhandler_f08
+end interface
+interface PMPI_File_call_errhandler
+  procedure PMPI_File_call_errhandler_f08
+end interface
+
+interface
+  subroutine MPI_File_read_at_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_f08ts) :: PMPI_File_read_at_f08ts
+interface MPI_File_read_at
+  procedure MPI_File_read_at_f08ts
+end interface
+interface PMPI_File_read_at
+  procedure PMPI_File_read_at_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_at_c_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_c_f08ts) :: PMPI_File_read_at_c_f08ts
+interface MPI_File_read_at
+  procedure MPI_File_read_at_c_f08ts
+end interface
+interface PMPI_File_read_at
+  procedure PMPI_File_read_at_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_at_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_at_f08ts) :: PMPI_File_iread_at_f08ts
+interface MPI_File_iread_at
+  procedure MPI_File_iread_at_f08ts
+end interface
+interface PMPI_File_iread_at
+  procedure PMPI_File_iread_at_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_at_c_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_at_c_f08ts) :: PMPI_File_iread_at_c_f08ts
+interface MPI_File_iread_at
+  procedure MPI_File_iread_at_c_f08ts
+end interface
+interface PMPI_File_iread_at
+  procedure PMPI_File_iread_at_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_at_all_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all_f08ts) :: PMPI_File_read_at_all_f08ts
+interface MPI_File_read_at_all
+  procedure MPI_File_read_at_all_f08ts
+end interface
+interface PMPI_File_read_at_all
+  procedure PMPI_File_read_at_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_at_all_c_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all_c_f08ts) :: PMPI_File_read_at_all_c_f08ts
+interface MPI_File_read_at_all
+  procedure MPI_File_read_at_all_c_f08ts
+end interface
+interface PMPI_File_read_at_all
+  procedure PMPI_File_read_at_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_at_all_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_at_all_f08ts) :: PMPI_File_iread_at_all_f08ts
+interface MPI_File_iread_at_all
+  procedure MPI_File_iread_at_all_f08ts
+end interface
+interface PMPI_File_iread_at_all
+  procedure PMPI_File_iread_at_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_at_all_c_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_at_all_c_f08ts) :: PMPI_File_iread_at_all_c_f08ts
+interface MPI_File_iread_at_all
+  procedure MPI_File_iread_at_all_c_f08ts
+end interface
+interface PMPI_File_iread_at_all
+  procedure PMPI_File_iread_at_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_at_all_begin_f08ts(fh, offset, buf, count, &
+      datatype, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all_begin_f08ts) :: PMPI_File_read_at_all_begin_f08ts
+interface MPI_File_read_at_all_begin
+  procedure MPI_File_read_at_all_begin_f08ts
+end interface
+interface PMPI_File_read_at_all_begin
+  procedure PMPI_File_read_at_all_begin_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_at_all_begin_c_f08ts(fh, offset, buf, count, &
+      datatype, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all_begin_c_f08ts) :: PMPI_File_read_at_all_begin_c_f08ts
+interface MPI_File_read_at_all_begin
+  procedure MPI_File_read_at_all_begin_c_f08ts
+end interface
+interface PMPI_File_read_at_all_begin
+  procedure PMPI_File_read_at_all_begin_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_at_all_end_f08ts(fh, buf, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_at_all_end_f08ts) :: PMPI_File_read_at_all_end_f08ts
+interface MPI_File_read_at_all_end
+  procedure MPI_File_read_at_all_end_f08ts
+end interface
+interface PMPI_File_read_at_all_end
+  procedure PMPI_File_read_at_all_end_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_at_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_f08ts) :: PMPI_File_write_at_f08ts
+interface MPI_File_write_at
+  procedure MPI_File_write_at_f08ts
+end interface
+interface PMPI_File_write_at
+  procedure PMPI_File_write_at_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_at_c_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_c_f08ts) :: PMPI_File_write_at_c_f08ts
+interface MPI_File_write_at
+  procedure MPI_File_write_at_c_f08ts
+end interface
+interface PMPI_File_write_at
+  procedure PMPI_File_write_at_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_at_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_at_f08ts) :: PMPI_File_iwrite_at_f08ts
+interface MPI_File_iwrite_at
+  procedure MPI_File_iwrite_at_f08ts
+end interface
+interface PMPI_File_iwrite_at
+  procedure PMPI_File_iwrite_at_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_at_c_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_at_c_f08ts) :: PMPI_File_iwrite_at_c_f08ts
+interface MPI_File_iwrite_at
+  procedure MPI_File_iwrite_at_c_f08ts
+end interface
+interface PMPI_File_iwrite_at
+  procedure PMPI_File_iwrite_at_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_at_all_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all_f08ts) :: PMPI_File_write_at_all_f08ts
+interface MPI_File_write_at_all
+  procedure MPI_File_write_at_all_f08ts
+end interface
+interface PMPI_File_write_at_all
+  procedure PMPI_File_write_at_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_at_all_c_f08ts(fh, offset, buf, count, &
+      datatype, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all_c_f08ts) :: PMPI_File_write_at_all_c_f08ts
+interface MPI_File_write_at_all
+  procedure MPI_File_write_at_all_c_f08ts
+end interface
+interface PMPI_File_write_at_all
+  procedure PMPI_File_write_at_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_at_all_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_at_all_f08ts) :: PMPI_File_iwrite_at_all_f08ts
+interface MPI_File_iwrite_at_all
+  procedure MPI_File_iwrite_at_all_f08ts
+end interface
+interface PMPI_File_iwrite_at_all
+  procedure PMPI_File_iwrite_at_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_at_all_c_f08ts(fh, offset, buf, count, &
+      datatype, request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_at_all_c_f08ts) :: PMPI_File_iwrite_at_all_c_f08ts
+interface MPI_File_iwrite_at_all
+  procedure MPI_File_iwrite_at_all_c_f08ts
+end interface
+interface PMPI_File_iwrite_at_all
+  procedure PMPI_File_iwrite_at_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_at_all_begin_f08ts(fh, offset, buf, count, &
+      datatype, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all_begin_f08ts) :: PMPI_File_write_at_all_begin_f08ts
+interface MPI_File_write_at_all_begin
+  procedure MPI_File_write_at_all_begin_f08ts
+end interface
+interface PMPI_File_write_at_all_begin
+  procedure PMPI_File_write_at_all_begin_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_at_all_begin_c_f08ts(fh, offset, buf, count, &
+      datatype, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all_begin_c_f08ts) :: PMPI_File_write_at_all_begin_c_f08ts
+interface MPI_File_write_at_all_begin
+  procedure MPI_File_write_at_all_begin_c_f08ts
+end interface
+interface PMPI_File_write_at_all_begin
+  procedure PMPI_File_write_at_all_begin_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_at_all_end_f08ts(fh, buf, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_at_all_end_f08ts) :: PMPI_File_write_at_all_end_f08ts
+interface MPI_File_write_at_all_end
+  procedure MPI_File_write_at_all_end_f08ts
+end interface
+interface PMPI_File_write_at_all_end
+  procedure PMPI_File_write_at_all_end_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_f08ts) :: PMPI_File_read_f08ts
+interface MPI_File_read
+  procedure MPI_File_read_f08ts
+end interface
+interface PMPI_File_read
+  procedure PMPI_File_read_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_c_f08ts) :: PMPI_File_read_c_f08ts
+interface MPI_File_read
+  procedure MPI_File_read_c_f08ts
+end interface
+interface PMPI_File_read
+  procedure PMPI_File_read_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_f08ts) :: PMPI_File_iread_f08ts
+interface MPI_File_iread
+  procedure MPI_File_iread_f08ts
+end interface
+interface PMPI_File_iread
+  procedure PMPI_File_iread_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_c_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_c_f08ts) :: PMPI_File_iread_c_f08ts
+interface MPI_File_iread
+  procedure MPI_File_iread_c_f08ts
+end interface
+interface PMPI_File_iread
+  procedure PMPI_File_iread_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_all_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all_f08ts) :: PMPI_File_read_all_f08ts
+interface MPI_File_read_all
+  procedure MPI_File_read_all_f08ts
+end interface
+interface PMPI_File_read_all
+  procedure PMPI_File_read_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_all_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all_c_f08ts) :: PMPI_File_read_all_c_f08ts
+interface MPI_File_read_all
+  procedure MPI_File_read_all_c_f08ts
+end interface
+interface PMPI_File_read_all
+  procedure PMPI_File_read_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_all_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_all_f08ts) :: PMPI_File_iread_all_f08ts
+interface MPI_File_iread_all
+  procedure MPI_File_iread_all_f08ts
+end interface
+interface PMPI_File_iread_all
+  procedure PMPI_File_iread_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_all_c_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_all_c_f08ts) :: PMPI_File_iread_all_c_f08ts
+interface MPI_File_iread_all
+  procedure MPI_File_iread_all_c_f08ts
+end interface
+interface PMPI_File_iread_all
+  procedure PMPI_File_iread_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_all_begin_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all_begin_f08ts) :: PMPI_File_read_all_begin_f08ts
+interface MPI_File_read_all_begin
+  procedure MPI_File_read_all_begin_f08ts
+end interface
+interface PMPI_File_read_all_begin
+  procedure PMPI_File_read_all_begin_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_all_begin_c_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all_begin_c_f08ts) :: PMPI_File_read_all_begin_c_f08ts
+interface MPI_File_read_all_begin
+  procedure MPI_File_read_all_begin_c_f08ts
+end interface
+interface PMPI_File_read_all_begin
+  procedure PMPI_File_read_all_begin_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_all_end_f08ts(fh, buf, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_all_end_f08ts) :: PMPI_File_read_all_end_f08ts
+interface MPI_File_read_all_end
+  procedure MPI_File_read_all_end_f08ts
+end interface
+interface PMPI_File_read_all_end
+  procedure PMPI_File_read_all_end_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_f08ts) :: PMPI_File_write_f08ts
+interface MPI_File_write
+  procedure MPI_File_write_f08ts
+end interface
+interface PMPI_File_write
+  procedure PMPI_File_write_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_c_f08ts) :: PMPI_File_write_c_f08ts
+interface MPI_File_write
+  procedure MPI_File_write_c_f08ts
+end interface
+interface PMPI_File_write
+  procedure PMPI_File_write_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_f08ts) :: PMPI_File_iwrite_f08ts
+interface MPI_File_iwrite
+  procedure MPI_File_iwrite_f08ts
+end interface
+interface PMPI_File_iwrite
+  procedure PMPI_File_iwrite_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_c_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_c_f08ts) :: PMPI_File_iwrite_c_f08ts
+interface MPI_File_iwrite
+  procedure MPI_File_iwrite_c_f08ts
+end interface
+interface PMPI_File_iwrite
+  procedure PMPI_File_iwrite_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_all_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all_f08ts) :: PMPI_File_write_all_f08ts
+interface MPI_File_write_all
+  procedure MPI_File_write_all_f08ts
+end interface
+interface PMPI_File_write_all
+  procedure PMPI_File_write_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_all_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all_c_f08ts) :: PMPI_File_write_all_c_f08ts
+interface MPI_File_write_all
+  procedure MPI_File_write_all_c_f08ts
+end interface
+interface PMPI_File_write_all
+  procedure PMPI_File_write_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_all_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_all_f08ts) :: PMPI_File_iwrite_all_f08ts
+interface MPI_File_iwrite_all
+  procedure MPI_File_iwrite_all_f08ts
+end interface
+interface PMPI_File_iwrite_all
+  procedure PMPI_File_iwrite_all_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_all_c_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_all_c_f08ts) :: PMPI_File_iwrite_all_c_f08ts
+interface MPI_File_iwrite_all
+  procedure MPI_File_iwrite_all_c_f08ts
+end interface
+interface PMPI_File_iwrite_all
+  procedure PMPI_File_iwrite_all_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_all_begin_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all_begin_f08ts) :: PMPI_File_write_all_begin_f08ts
+interface MPI_File_write_all_begin
+  procedure MPI_File_write_all_begin_f08ts
+end interface
+interface PMPI_File_write_all_begin
+  procedure PMPI_File_write_all_begin_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_all_begin_c_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all_begin_c_f08ts) :: PMPI_File_write_all_begin_c_f08ts
+interface MPI_File_write_all_begin
+  procedure MPI_File_write_all_begin_c_f08ts
+end interface
+interface PMPI_File_write_all_begin
+  procedure PMPI_File_write_all_begin_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_all_end_f08ts(fh, buf, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_all_end_f08ts) :: PMPI_File_write_all_end_f08ts
+interface MPI_File_write_all_end
+  procedure MPI_File_write_all_end_f08ts
+end interface
+interface PMPI_File_write_all_end
+  procedure PMPI_File_write_all_end_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_shared_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_shared_f08ts) :: PMPI_File_read_shared_f08ts
+interface MPI_File_read_shared
+  procedure MPI_File_read_shared_f08ts
+end interface
+interface PMPI_File_read_shared
+  procedure PMPI_File_read_shared_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_shared_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_shared_c_f08ts) :: PMPI_File_read_shared_c_f08ts
+interface MPI_File_read_shared
+  procedure MPI_File_read_shared_c_f08ts
+end interface
+interface PMPI_File_read_shared
+  procedure PMPI_File_read_shared_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_shared_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_shared_f08ts) :: PMPI_File_iread_shared_f08ts
+interface MPI_File_iread_shared
+  procedure MPI_File_iread_shared_f08ts
+end interface
+interface PMPI_File_iread_shared
+  procedure PMPI_File_iread_shared_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iread_shared_c_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iread_shared_c_f08ts) :: PMPI_File_iread_shared_c_f08ts
+interface MPI_File_iread_shared
+  procedure MPI_File_iread_shared_c_f08ts
+end interface
+interface PMPI_File_iread_shared
+  procedure PMPI_File_iread_shared_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_ordered_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered_f08ts) :: PMPI_File_read_ordered_f08ts
+interface MPI_File_read_ordered
+  procedure MPI_File_read_ordered_f08ts
+end interface
+interface PMPI_File_read_ordered
+  procedure PMPI_File_read_ordered_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_ordered_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered_c_f08ts) :: PMPI_File_read_ordered_c_f08ts
+interface MPI_File_read_ordered
+  procedure MPI_File_read_ordered_c_f08ts
+end interface
+interface PMPI_File_read_ordered
+  procedure PMPI_File_read_ordered_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_ordered_begin_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered_begin_f08ts) :: PMPI_File_read_ordered_begin_f08ts
+interface MPI_File_read_ordered_begin
+  procedure MPI_File_read_ordered_begin_f08ts
+end interface
+interface PMPI_File_read_ordered_begin
+  procedure PMPI_File_read_ordered_begin_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_ordered_begin_c_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered_begin_c_f08ts) :: PMPI_File_read_ordered_begin_c_f08ts
+interface MPI_File_read_ordered_begin
+  procedure MPI_File_read_ordered_begin_c_f08ts
+end interface
+interface PMPI_File_read_ordered_begin
+  procedure PMPI_File_read_ordered_begin_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_read_ordered_end_f08ts(fh, buf, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous :: buf
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_read_ordered_end_f08ts) :: PMPI_File_read_ordered_end_f08ts
+interface MPI_File_read_ordered_end
+  procedure MPI_File_read_ordered_end_f08ts
+end interface
+interface PMPI_File_read_ordered_end
+  procedure PMPI_File_read_ordered_end_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_shared_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_shared_f08ts) :: PMPI_File_write_shared_f08ts
+interface MPI_File_write_shared
+  procedure MPI_File_write_shared_f08ts
+end interface
+interface PMPI_File_write_shared
+  procedure PMPI_File_write_shared_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_shared_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_shared_c_f08ts) :: PMPI_File_write_shared_c_f08ts
+interface MPI_File_write_shared
+  procedure MPI_File_write_shared_c_f08ts
+end interface
+interface PMPI_File_write_shared
+  procedure PMPI_File_write_shared_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_shared_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_shared_f08ts) :: PMPI_File_iwrite_shared_f08ts
+interface MPI_File_iwrite_shared
+  procedure MPI_File_iwrite_shared_f08ts
+end interface
+interface PMPI_File_iwrite_shared
+  procedure PMPI_File_iwrite_shared_f08ts
+end interface
+
+interface
+  subroutine MPI_File_iwrite_shared_c_f08ts(fh, buf, count, datatype, &
+      request, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_iwrite_shared_c_f08ts) :: PMPI_File_iwrite_shared_c_f08ts
+interface MPI_File_iwrite_shared
+  procedure MPI_File_iwrite_shared_c_f08ts
+end interface
+interface PMPI_File_iwrite_shared
+  procedure PMPI_File_iwrite_shared_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_ordered_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered_f08ts) :: PMPI_File_write_ordered_f08ts
+interface MPI_File_write_ordered
+  procedure MPI_File_write_ordered_f08ts
+end interface
+interface PMPI_File_write_ordered
+  procedure PMPI_File_write_ordered_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_ordered_c_f08ts(fh, buf, count, datatype, &
+      status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered_c_f08ts) :: PMPI_File_write_ordered_c_f08ts
+interface MPI_File_write_ordered
+  procedure MPI_File_write_ordered_c_f08ts
+end interface
+interface PMPI_File_write_ordered
+  procedure PMPI_File_write_ordered_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_ordered_begin_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer, intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered_begin_f08ts) :: PMPI_File_write_ordered_begin_f08ts
+interface MPI_File_write_ordered_begin
+  procedure MPI_File_write_ordered_begin_f08ts
+end interface
+interface PMPI_File_write_ordered_begin
+  procedure PMPI_File_write_ordered_begin_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_ordered_begin_c_f08ts(fh, buf, count, datatype, &
+      ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    integer(kind=MPI_COUNT_KIND), intent(in) :: count
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered_begin_c_f08ts) :: PMPI_File_write_ordered_begin_c_f08ts
+interface MPI_File_write_ordered_begin
+  procedure MPI_File_write_ordered_begin_c_f08ts
+end interface
+interface PMPI_File_write_ordered_begin
+  procedure PMPI_File_write_ordered_begin_c_f08ts
+end interface
+
+interface
+  subroutine MPI_File_write_ordered_end_f08ts(fh, buf, status, ierror)
+    import
+    type(MPI_File), intent(in) :: fh
+    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(MPI_Status) :: status
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_File_write_ordered_end_f08ts) :: PMPI_File_write_ordered_end_f08ts
+interface MPI_File_write_ordered_end
+  procedure MPI_File_write_ordered_end_f08ts
+end interface
+interface PMPI_File_write_ordered_end
+  procedure PMPI_File_write_ordered_end_f08ts
 end interface
 
 interface
@@ -5790,6 +7677,474 @@ interface PMPI_Neighbor_alltoallw_init
 end interface
 
 interface
+  subroutine MPI_Win_create_f08ts(base, size, disp_unit, info, &
+      comm, win, ierror)
+    import
+    type(*), dimension(..), asynchronous :: base
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
+    integer, intent(in) :: disp_unit
+    type(MPI_Info), intent(in) :: info
+    type(MPI_Comm), intent(in) :: comm
+    type(MPI_Win), intent(out) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_f08ts) :: PMPI_Win_create_f08ts
+interface MPI_Win_create
+  procedure MPI_Win_create_f08ts
+end interface
+interface PMPI_Win_create
+  procedure PMPI_Win_create_f08ts
+end interface
+
+interface
+  subroutine MPI_Win_create_c_f08ts(base, size, disp_unit, info, &
+      comm, win, ierror)
+    import
+    type(*), dimension(..), asynchronous :: base
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: disp_unit
+    type(MPI_Info), intent(in) :: info
+    type(MPI_Comm), intent(in) :: comm
+    type(MPI_Win), intent(out) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_c_f08ts) :: PMPI_Win_create_c_f08ts
+interface MPI_Win_create
+  procedure MPI_Win_create_c_f08ts
+end interface
+interface PMPI_Win_create
+  procedure PMPI_Win_create_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Win_allocate_f08(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
+    integer, intent(in) :: disp_unit
+    type(MPI_Info), intent(in) :: info
+    type(MPI_Comm), intent(in) :: comm
+    type(c_ptr), intent(out) :: baseptr
+    type(MPI_Win), intent(out) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_allocate_f08) :: PMPI_Win_allocate_f08
+interface MPI_Win_allocate
+  procedure MPI_Win_allocate_f08
+end interface
+interface PMPI_Win_allocate
+  procedure PMPI_Win_allocate_f08
+end interface
+
+interface
+  subroutine MPI_Win_allocate_c_f08(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: disp_unit
+    type(MPI_Info), intent(in) :: info
+    type(MPI_Comm), intent(in) :: comm
+    type(c_ptr), intent(out) :: baseptr
+    type(MPI_Win), intent(out) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_allocate_c_f08) :: PMPI_Win_allocate_c_f08
+interface MPI_Win_allocate
+  procedure MPI_Win_allocate_c_f08
+end interface
+interface PMPI_Win_allocate
+  procedure PMPI_Win_allocate_c_f08
+end interface
+
+interface
+  subroutine MPI_Win_allocate_shared_f08(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
+    integer, intent(in) :: disp_unit
+    type(MPI_Info), intent(in) :: info
+    type(MPI_Comm), intent(in) :: comm
+    type(c_ptr), intent(out) :: baseptr
+    type(MPI_Win), intent(out) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_allocate_shared_f08) :: PMPI_Win_allocate_shared_f08
+interface MPI_Win_allocate_shared
+  procedure MPI_Win_allocate_shared_f08
+end interface
+interface PMPI_Win_allocate_shared
+  procedure PMPI_Win_allocate_shared_f08
+end interface
+
+interface
+  subroutine MPI_Win_allocate_shared_c_f08(size, disp_unit, info, comm, &
+      baseptr, win, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: disp_unit
+    type(MPI_Info), intent(in) :: info
+    type(MPI_Comm), intent(in) :: comm
+    type(c_ptr), intent(out) :: baseptr
+    type(MPI_Win), intent(out) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_allocate_shared_c_f08) :: PMPI_Win_allocate_shared_c_f08
+interface MPI_Win_allocate_shared
+  procedure MPI_Win_allocate_shared_c_f08
+end interface
+interface PMPI_Win_allocate_shared
+  procedure PMPI_Win_allocate_shared_c_f08
+end interface
+
+interface
+  subroutine MPI_Win_shared_query_f08(win, rank, size, disp_unit, &
+      baseptr, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, intent(in) :: rank
+    integer(kind=MPI_ADDRESS_KIND), intent(out) :: size
+    integer, intent(out) :: disp_unit
+    type(c_ptr), intent(out) :: baseptr
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_shared_query_f08) :: PMPI_Win_shared_query_f08
+interface MPI_Win_shared_query
+  procedure MPI_Win_shared_query_f08
+end interface
+interface PMPI_Win_shared_query
+  procedure PMPI_Win_shared_query_f08
+end interface
+
+interface
+  subroutine MPI_Win_shared_query_c_f08(win, rank, size, disp_unit, &
+      baseptr, ierror)
+    use, intrinsic :: iso_c_binding, only: c_ptr
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, intent(in) :: rank
+    integer(kind=MPI_ADDRESS_KIND), intent(out) :: size
+    integer(kind=MPI_ADDRESS_KIND), intent(out) :: disp_unit
+    type(c_ptr), intent(out) :: baseptr
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_shared_query_c_f08) :: PMPI_Win_shared_query_c_f08
+interface MPI_Win_shared_query
+  procedure MPI_Win_shared_query_c_f08
+end interface
+interface PMPI_Win_shared_query
+  procedure PMPI_Win_shared_query_c_f08
+end interface
+
+interface
+  subroutine MPI_Win_create_dynamic_f08(info, comm, win, ierror)
+    import
+    type(MPI_Info), intent(in) :: info
+    type(MPI_Comm), intent(in) :: comm
+    type(MPI_Win), intent(out) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_dynamic_f08) :: PMPI_Win_create_dynamic_f08
+interface MPI_Win_create_dynamic
+  procedure MPI_Win_create_dynamic_f08
+end interface
+interface PMPI_Win_create_dynamic
+  procedure PMPI_Win_create_dynamic_f08
+end interface
+
+interface
+  subroutine MPI_Win_attach_f08ts(win, base, size, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    type(*), dimension(..), asynchronous :: base
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_attach_f08ts) :: PMPI_Win_attach_f08ts
+interface MPI_Win_attach
+  procedure MPI_Win_attach_f08ts
+end interface
+interface PMPI_Win_attach
+  procedure PMPI_Win_attach_f08ts
+end interface
+
+interface
+  subroutine MPI_Win_detach_f08ts(win, base, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    type(*), dimension(..), asynchronous, intent(in) :: base
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_detach_f08ts) :: PMPI_Win_detach_f08ts
+interface MPI_Win_detach
+  procedure MPI_Win_detach_f08ts
+end interface
+interface PMPI_Win_detach
+  procedure PMPI_Win_detach_f08ts
+end interface
+
+interface
+  subroutine MPI_Win_free_f08(win, ierror)
+    import
+    type(MPI_Win), intent(inout) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_free_f08) :: PMPI_Win_free_f08
+interface MPI_Win_free
+  procedure MPI_Win_free_f08
+end interface
+interface PMPI_Win_free
+  procedure PMPI_Win_free_f08
+end interface
+
+interface
+  subroutine MPI_Win_get_group_f08(win, group, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Group), intent(out) :: group
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_group_f08) :: PMPI_Win_get_group_f08
+interface MPI_Win_get_group
+  procedure MPI_Win_get_group_f08
+end interface
+interface PMPI_Win_get_group
+  procedure PMPI_Win_get_group_f08
+end interface
+
+interface
+  subroutine MPI_Win_set_info_f08(win, info, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Info), intent(in) :: info
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_info_f08) :: PMPI_Win_set_info_f08
+interface MPI_Win_set_info
+  procedure MPI_Win_set_info_f08
+end interface
+interface PMPI_Win_set_info
+  procedure PMPI_Win_set_info_f08
+end interface
+
+interface
+  subroutine MPI_Win_get_info_f08(win, info_used, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Info), intent(out) :: info_used
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_info_f08) :: PMPI_Win_get_info_f08
+interface MPI_Win_get_info
+  procedure MPI_Win_get_info_f08
+end interface
+interface PMPI_Win_get_info
+  procedure PMPI_Win_get_info_f08
+end interface
+
+interface
+  subroutine MPI_Win_set_name_f08(win, win_name, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    character(len=*), intent(in) :: win_name
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_name_f08) :: PMPI_Win_set_name_f08
+interface MPI_Win_set_name
+  procedure MPI_Win_set_name_f08
+end interface
+interface PMPI_Win_set_name
+  procedure PMPI_Win_set_name_f08
+end interface
+
+interface
+  subroutine MPI_Win_get_name_f08(win, win_name, resultlen, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    character(len=*), intent(out) :: win_name
+    integer, intent(out) :: resultlen
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_name_f08) :: PMPI_Win_get_name_f08
+interface MPI_Win_get_name
+  procedure MPI_Win_get_name_f08
+end interface
+interface PMPI_Win_get_name
+  procedure PMPI_Win_get_name_f08
+end interface
+
+interface
+  subroutine MPI_Win_create_keyval_f08(win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state, &
+      ierror)
+    import
+    procedure(MPI_Win_copy_attr_function) :: win_copy_attr_fn
+    procedure(MPI_Win_delete_attr_function) :: win_delete_attr_fn
+    integer, intent(out) :: win_keyval
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: extra_state
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_keyval_f08) :: PMPI_Win_create_keyval_f08
+interface MPI_Win_create_keyval
+  procedure MPI_Win_create_keyval_f08
+end interface
+interface PMPI_Win_create_keyval
+  procedure PMPI_Win_create_keyval_f08
+end interface
+
+interface
+  subroutine MPI_Win_free_keyval_f08(win_keyval, ierror)
+    import
+    integer, intent(inout) :: win_keyval
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_free_keyval_f08) :: PMPI_Win_free_keyval_f08
+interface MPI_Win_free_keyval
+  procedure MPI_Win_free_keyval_f08
+end interface
+interface PMPI_Win_free_keyval
+  procedure PMPI_Win_free_keyval_f08
+end interface
+
+interface
+  subroutine MPI_Win_set_attr_f08(win, win_keyval, attribute_val, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, intent(in) :: win_keyval
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: attribute_val
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_attr_f08) :: PMPI_Win_set_attr_f08
+interface MPI_Win_set_attr
+  procedure MPI_Win_set_attr_f08
+end interface
+interface PMPI_Win_set_attr
+  procedure PMPI_Win_set_attr_f08
+end interface
+
+interface
+  subroutine MPI_Win_get_attr_f08(win, win_keyval, attribute_val, flag, &
+      ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, intent(in) :: win_keyval
+    integer(kind=MPI_ADDRESS_KIND), intent(out) :: attribute_val
+    logical, intent(out) :: flag
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_attr_f08) :: PMPI_Win_get_attr_f08
+interface MPI_Win_get_attr
+  procedure MPI_Win_get_attr_f08
+end interface
+interface PMPI_Win_get_attr
+  procedure PMPI_Win_get_attr_f08
+end interface
+
+interface
+  subroutine MPI_Win_delete_attr_f08(win, win_keyval, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, intent(in) :: win_keyval
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_delete_attr_f08) :: PMPI_Win_delete_attr_f08
+interface MPI_Win_delete_attr
+  procedure MPI_Win_delete_attr_f08
+end interface
+interface PMPI_Win_delete_attr
+  procedure PMPI_Win_delete_attr_f08
+end interface
+
+interface
+  subroutine MPI_Win_create_errhandler_f08(win_errhandler_fn, errhandler, ierror)
+    import
+    procedure(MPI_Win_errhandler_function) :: win_errhandler_fn
+    type(MPI_Errhandler), intent(out) :: errhandler
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_create_errhandler_f08) :: PMPI_Win_create_errhandler_f08
+interface MPI_Win_create_errhandler
+  procedure MPI_Win_create_errhandler_f08
+end interface
+interface PMPI_Win_create_errhandler
+  procedure PMPI_Win_create_errhandler_f08
+end interface
+
+interface
+  subroutine MPI_Win_set_errhandler_f08(win, errhandler, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Errhandler), intent(in) :: errhandler
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_set_errhandler_f08) :: PMPI_Win_set_errhandler_f08
+interface MPI_Win_set_errhandler
+  procedure MPI_Win_set_errhandler_f08
+end interface
+interface PMPI_Win_set_errhandler
+  procedure PMPI_Win_set_errhandler_f08
+end interface
+
+interface
+  subroutine MPI_Win_get_errhandler_f08(win, errhandler, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Errhandler), intent(out) :: errhandler
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_get_errhandler_f08) :: PMPI_Win_get_errhandler_f08
+interface MPI_Win_get_errhandler
+  procedure MPI_Win_get_errhandler_f08
+end interface
+interface PMPI_Win_get_errhandler
+  procedure PMPI_Win_get_errhandler_f08
+end interface
+
+interface
+  subroutine MPI_Win_call_errhandler_f08(win, errorcode, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, intent(in) :: errorcode
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_call_errhandler_f08) :: PMPI_Win_call_errhandler_f08
+interface MPI_Win_call_errhandler
+  procedure MPI_Win_call_errhandler_f08
+end interface
+interface PMPI_Win_call_errhandler
+  procedure PMPI_Win_call_errhandler_f08
+end interface
+
+interface
   subroutine MPI_Alloc_mem_f08(size, info, baseptr, ierror)
     use, intrinsic :: iso_c_binding, only: c_ptr
     import
@@ -5820,6 +8175,705 @@ interface MPI_Free_mem
 end interface
 interface PMPI_Free_mem
   procedure PMPI_Free_mem_f08ts
+end interface
+
+interface
+  subroutine MPI_Put_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Put_f08ts) :: PMPI_Put_f08ts
+interface MPI_Put
+  procedure MPI_Put_f08ts
+end interface
+interface PMPI_Put
+  procedure PMPI_Put_f08ts
+end interface
+
+interface
+  subroutine MPI_Put_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Put_c_f08ts) :: PMPI_Put_c_f08ts
+interface MPI_Put
+  procedure MPI_Put_c_f08ts
+end interface
+interface PMPI_Put
+  procedure PMPI_Put_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Get_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      ierror)
+    import
+    type(*), dimension(..), asynchronous :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Get_f08ts) :: PMPI_Get_f08ts
+interface MPI_Get
+  procedure MPI_Get_f08ts
+end interface
+interface PMPI_Get
+  procedure PMPI_Get_f08ts
+end interface
+
+interface
+  subroutine MPI_Get_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      ierror)
+    import
+    type(*), dimension(..), asynchronous :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Get_c_f08ts) :: PMPI_Get_c_f08ts
+interface MPI_Get
+  procedure MPI_Get_c_f08ts
+end interface
+interface PMPI_Get
+  procedure PMPI_Get_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Accumulate_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, op, &
+      win, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Accumulate_f08ts) :: PMPI_Accumulate_f08ts
+interface MPI_Accumulate
+  procedure MPI_Accumulate_f08ts
+end interface
+interface PMPI_Accumulate
+  procedure PMPI_Accumulate_f08ts
+end interface
+
+interface
+  subroutine MPI_Accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, op, &
+      win, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Accumulate_c_f08ts) :: PMPI_Accumulate_c_f08ts
+interface MPI_Accumulate
+  procedure MPI_Accumulate_c_f08ts
+end interface
+interface PMPI_Accumulate
+  procedure PMPI_Accumulate_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Get_accumulate_f08ts(origin_addr, origin_count, origin_datatype, result_addr, &
+      result_count, result_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, &
+      ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    type(*), dimension(..), asynchronous :: result_addr
+    integer, intent(in) :: result_count
+    type(MPI_Datatype), intent(in) :: result_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Get_accumulate_f08ts) :: PMPI_Get_accumulate_f08ts
+interface MPI_Get_accumulate
+  procedure MPI_Get_accumulate_f08ts
+end interface
+interface PMPI_Get_accumulate
+  procedure PMPI_Get_accumulate_f08ts
+end interface
+
+interface
+  subroutine MPI_Get_accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, result_addr, &
+      result_count, result_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, &
+      ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    type(*), dimension(..), asynchronous :: result_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: result_count
+    type(MPI_Datatype), intent(in) :: result_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Get_accumulate_c_f08ts) :: PMPI_Get_accumulate_c_f08ts
+interface MPI_Get_accumulate
+  procedure MPI_Get_accumulate_c_f08ts
+end interface
+interface PMPI_Get_accumulate
+  procedure PMPI_Get_accumulate_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Fetch_and_op_f08ts(origin_addr, result_addr, datatype, target_rank, &
+      target_disp, op, win, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), asynchronous :: result_addr
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Fetch_and_op_f08ts) :: PMPI_Fetch_and_op_f08ts
+interface MPI_Fetch_and_op
+  procedure MPI_Fetch_and_op_f08ts
+end interface
+interface PMPI_Fetch_and_op
+  procedure PMPI_Fetch_and_op_f08ts
+end interface
+
+interface
+  subroutine MPI_Compare_and_swap_f08ts(origin_addr, compare_addr, result_addr, datatype, &
+      target_rank, target_disp, win, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), asynchronous, intent(in) :: compare_addr
+    type(*), dimension(..), asynchronous :: result_addr
+    type(MPI_Datatype), intent(in) :: datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Compare_and_swap_f08ts) :: PMPI_Compare_and_swap_f08ts
+interface MPI_Compare_and_swap
+  procedure MPI_Compare_and_swap_f08ts
+end interface
+interface PMPI_Compare_and_swap
+  procedure PMPI_Compare_and_swap_f08ts
+end interface
+
+interface
+  subroutine MPI_Rput_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      request, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rput_f08ts) :: PMPI_Rput_f08ts
+interface MPI_Rput
+  procedure MPI_Rput_f08ts
+end interface
+interface PMPI_Rput
+  procedure PMPI_Rput_f08ts
+end interface
+
+interface
+  subroutine MPI_Rput_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      request, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rput_c_f08ts) :: PMPI_Rput_c_f08ts
+interface MPI_Rput
+  procedure MPI_Rput_c_f08ts
+end interface
+interface PMPI_Rput
+  procedure PMPI_Rput_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Rget_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      request, ierror)
+    import
+    type(*), dimension(..), asynchronous :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rget_f08ts) :: PMPI_Rget_f08ts
+interface MPI_Rget
+  procedure MPI_Rget_f08ts
+end interface
+interface PMPI_Rget
+  procedure PMPI_Rget_f08ts
+end interface
+
+interface
+  subroutine MPI_Rget_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, win, &
+      request, ierror)
+    import
+    type(*), dimension(..), asynchronous :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rget_c_f08ts) :: PMPI_Rget_c_f08ts
+interface MPI_Rget
+  procedure MPI_Rget_c_f08ts
+end interface
+interface PMPI_Rget
+  procedure PMPI_Rget_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Raccumulate_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, op, &
+      win, request, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Raccumulate_f08ts) :: PMPI_Raccumulate_f08ts
+interface MPI_Raccumulate
+  procedure MPI_Raccumulate_f08ts
+end interface
+interface PMPI_Raccumulate
+  procedure PMPI_Raccumulate_f08ts
+end interface
+
+interface
+  subroutine MPI_Raccumulate_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, &
+      target_disp, target_count, target_datatype, op, &
+      win, request, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Raccumulate_c_f08ts) :: PMPI_Raccumulate_c_f08ts
+interface MPI_Raccumulate
+  procedure MPI_Raccumulate_c_f08ts
+end interface
+interface PMPI_Raccumulate
+  procedure PMPI_Raccumulate_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Rget_accumulate_f08ts(origin_addr, origin_count, origin_datatype, result_addr, &
+      result_count, result_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, &
+      request, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer, intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    type(*), dimension(..), asynchronous :: result_addr
+    integer, intent(in) :: result_count
+    type(MPI_Datatype), intent(in) :: result_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer, intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rget_accumulate_f08ts) :: PMPI_Rget_accumulate_f08ts
+interface MPI_Rget_accumulate
+  procedure MPI_Rget_accumulate_f08ts
+end interface
+interface PMPI_Rget_accumulate
+  procedure PMPI_Rget_accumulate_f08ts
+end interface
+
+interface
+  subroutine MPI_Rget_accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, result_addr, &
+      result_count, result_datatype, target_rank, target_disp, &
+      target_count, target_datatype, op, win, &
+      request, ierror)
+    import
+    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
+    type(MPI_Datatype), intent(in) :: origin_datatype
+    type(*), dimension(..), asynchronous :: result_addr
+    integer(kind=MPI_COUNT_KIND), intent(in) :: result_count
+    type(MPI_Datatype), intent(in) :: result_datatype
+    integer, intent(in) :: target_rank
+    integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
+    integer(kind=MPI_COUNT_KIND), intent(in) :: target_count
+    type(MPI_Datatype), intent(in) :: target_datatype
+    type(MPI_Op), intent(in) :: op
+    type(MPI_Win), intent(in) :: win
+    type(MPI_Request), intent(out) :: request
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Rget_accumulate_c_f08ts) :: PMPI_Rget_accumulate_c_f08ts
+interface MPI_Rget_accumulate
+  procedure MPI_Rget_accumulate_c_f08ts
+end interface
+interface PMPI_Rget_accumulate
+  procedure PMPI_Rget_accumulate_c_f08ts
+end interface
+
+interface
+  subroutine MPI_Win_fence_f08(assert, win, ierror)
+    import
+    integer, intent(in) :: assert
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_fence_f08) :: PMPI_Win_fence_f08
+interface MPI_Win_fence
+  procedure MPI_Win_fence_f08
+end interface
+interface PMPI_Win_fence
+  procedure PMPI_Win_fence_f08
+end interface
+
+interface
+  subroutine MPI_Win_start_f08(group, assert, win, ierror)
+    import
+    type(MPI_Group), intent(in) :: group
+    integer, intent(in) :: assert
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_start_f08) :: PMPI_Win_start_f08
+interface MPI_Win_start
+  procedure MPI_Win_start_f08
+end interface
+interface PMPI_Win_start
+  procedure PMPI_Win_start_f08
+end interface
+
+interface
+  subroutine MPI_Win_complete_f08(win, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_complete_f08) :: PMPI_Win_complete_f08
+interface MPI_Win_complete
+  procedure MPI_Win_complete_f08
+end interface
+interface PMPI_Win_complete
+  procedure PMPI_Win_complete_f08
+end interface
+
+interface
+  subroutine MPI_Win_post_f08(group, assert, win, ierror)
+    import
+    type(MPI_Group), intent(in) :: group
+    integer, intent(in) :: assert
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_post_f08) :: PMPI_Win_post_f08
+interface MPI_Win_post
+  procedure MPI_Win_post_f08
+end interface
+interface PMPI_Win_post
+  procedure PMPI_Win_post_f08
+end interface
+
+interface
+  subroutine MPI_Win_wait_f08(win, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_wait_f08) :: PMPI_Win_wait_f08
+interface MPI_Win_wait
+  procedure MPI_Win_wait_f08
+end interface
+interface PMPI_Win_wait
+  procedure PMPI_Win_wait_f08
+end interface
+
+interface
+  subroutine MPI_Win_test_f08(win, flag, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    logical, intent(out) :: flag
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_test_f08) :: PMPI_Win_test_f08
+interface MPI_Win_test
+  procedure MPI_Win_test_f08
+end interface
+interface PMPI_Win_test
+  procedure PMPI_Win_test_f08
+end interface
+
+interface
+  subroutine MPI_Win_lock_f08(lock_type, rank, assert, win, &
+      ierror)
+    import
+    integer, intent(in) :: lock_type
+    integer, intent(in) :: rank
+    integer, intent(in) :: assert
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_lock_f08) :: PMPI_Win_lock_f08
+interface MPI_Win_lock
+  procedure MPI_Win_lock_f08
+end interface
+interface PMPI_Win_lock
+  procedure PMPI_Win_lock_f08
+end interface
+
+interface
+  subroutine MPI_Win_lock_all_f08(assert, win, ierror)
+    import
+    integer, intent(in) :: assert
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_lock_all_f08) :: PMPI_Win_lock_all_f08
+interface MPI_Win_lock_all
+  procedure MPI_Win_lock_all_f08
+end interface
+interface PMPI_Win_lock_all
+  procedure PMPI_Win_lock_all_f08
+end interface
+
+interface
+  subroutine MPI_Win_unlock_f08(rank, win, ierror)
+    import
+    integer, intent(in) :: rank
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_unlock_f08) :: PMPI_Win_unlock_f08
+interface MPI_Win_unlock
+  procedure MPI_Win_unlock_f08
+end interface
+interface PMPI_Win_unlock
+  procedure PMPI_Win_unlock_f08
+end interface
+
+interface
+  subroutine MPI_Win_unlock_all_f08(win, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_unlock_all_f08) :: PMPI_Win_unlock_all_f08
+interface MPI_Win_unlock_all
+  procedure MPI_Win_unlock_all_f08
+end interface
+interface PMPI_Win_unlock_all
+  procedure PMPI_Win_unlock_all_f08
+end interface
+
+interface
+  subroutine MPI_Win_flush_f08(rank, win, ierror)
+    import
+    integer, intent(in) :: rank
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush_f08) :: PMPI_Win_flush_f08
+interface MPI_Win_flush
+  procedure MPI_Win_flush_f08
+end interface
+interface PMPI_Win_flush
+  procedure PMPI_Win_flush_f08
+end interface
+
+interface
+  subroutine MPI_Win_flush_all_f08(win, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush_all_f08) :: PMPI_Win_flush_all_f08
+interface MPI_Win_flush_all
+  procedure MPI_Win_flush_all_f08
+end interface
+interface PMPI_Win_flush_all
+  procedure PMPI_Win_flush_all_f08
+end interface
+
+interface
+  subroutine MPI_Win_flush_local_f08(rank, win, ierror)
+    import
+    integer, intent(in) :: rank
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush_local_f08) :: PMPI_Win_flush_local_f08
+interface MPI_Win_flush_local
+  procedure MPI_Win_flush_local_f08
+end interface
+interface PMPI_Win_flush_local
+  procedure PMPI_Win_flush_local_f08
+end interface
+
+interface
+  subroutine MPI_Win_flush_local_all_f08(win, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_flush_local_all_f08) :: PMPI_Win_flush_local_all_f08
+interface MPI_Win_flush_local_all
+  procedure MPI_Win_flush_local_all_f08
+end interface
+interface PMPI_Win_flush_local_all
+  procedure PMPI_Win_flush_local_all_f08
+end interface
+
+interface
+  subroutine MPI_Win_sync_f08(win, ierror)
+    import
+    type(MPI_Win), intent(in) :: win
+    integer, optional, intent(out) :: ierror
+  end subroutine
+end interface
+procedure(MPI_Win_sync_f08) :: PMPI_Win_sync_f08
+interface MPI_Win_sync
+  procedure MPI_Win_sync_f08
+end interface
+interface PMPI_Win_sync
+  procedure PMPI_Win_sync_f08
 end interface
 
 interface
@@ -8123,10 +11177,10 @@ interface PMPI_Status_set_tag
 end interface
 
 interface
-  subroutine MPI_Status_get_error_f08(status, error, ierror)
+  subroutine MPI_Status_get_error_f08(status, err, ierror)
     import
     type(MPI_Status), intent(in) :: status
-    integer, intent(out) :: error
+    integer, intent(out) :: err
     integer, optional, intent(out) :: ierror
   end subroutine
 end interface
@@ -8139,10 +11193,10 @@ interface PMPI_Status_get_error
 end interface
 
 interface
-  subroutine MPI_Status_set_error_f08(status, error, ierror)
+  subroutine MPI_Status_set_error_f08(status, err, ierror)
     import
     type(MPI_Status) :: status
-    integer, intent(in) :: error
+    integer, intent(in) :: err
     integer, optional, intent(out) :: ierror
   end subroutine
 end interface

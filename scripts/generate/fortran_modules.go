@@ -134,16 +134,20 @@ func (b binding) declaration(p spec.Param, dummy string, s style) string {
 	if p.Array {
 		shape = "(*)"
 	}
-	var typ string
+	// Without TARGET, gfortran concludes that later calls cannot reach the buffer.
+	kept, typ := "", ""
+	if b.outlives() || b.is("Get_address", "Free_mem") {
+		kept = ", target"
+	}
 	switch form := p.Kind.Form; {
 	case !modern && (isBuffer(p) || p.Name == "buffer_addr"):
-		return "!GCC$ ATTRIBUTES NO_ARG_CHECK :: " + dummy + "\n    type(*), dimension(*) :: " + dummy
+		return "!GCC$ ATTRIBUTES NO_ARG_CHECK :: " + dummy + "\n    type(*), dimension(*)" + kept + " :: " + dummy
 	case !modern && form == spec.Callback:
 		return "external :: " + dummy
 	case form == spec.Callback:
 		return "procedure(" + p.Kind.CType(b.Large) + ") :: " + dummy
 	case isBuffer(p):
-		if typ = "type(*), dimension(..)"; b.outlives() || b.is("Get_address", "Free_mem") {
+		if typ = "type(*), dimension(..)" + kept; kept != "" {
 			typ += ", asynchronous"
 		}
 	case form == spec.Logical || isBoolean(p):

@@ -70,6 +70,30 @@ contains
     handled = -1
     e = MPI_SUCCESS
   end subroutine
+
+  ! This representation stores each integer plus the extra state.
+  subroutine to_file(userbuf, datatype, count, filebuf, position, extra, e)
+    type(c_ptr), value :: userbuf, filebuf
+    HANDLE(MPI_Datatype) :: datatype
+    integer :: count, e
+    integer(kind=MPI_OFFSET_KIND) :: position
+    integer(kind=MPI_ADDRESS_KIND) :: extra
+    integer, pointer :: user(:), file(:)
+    CHECK(datatype == MPI_INTEGER)
+    call c_f_pointer(userbuf, user, [position + count])
+    call c_f_pointer(filebuf, file, [count])
+    file = user(position + 1:) + int(extra)
+    e = MPI_SUCCESS
+  end subroutine
+
+  subroutine extent_in_file(datatype, extent, extra, e)
+    HANDLE(MPI_Datatype) :: datatype
+    integer(kind=MPI_ADDRESS_KIND) :: extent, extra
+    integer :: e
+    CHECK(datatype == MPI_INTEGER .and. extra == 100)
+    extent = 4
+    e = MPI_SUCCESS
+  end subroutine
 end module
 
 program everything
@@ -91,6 +115,8 @@ program everything
   call operations_and_handlers
   call attributes
   call generalized_requests
+  call windows
+  call files
   call MPI_Finalize(e)
   if (rank == 0) print '(a)', 'ok'
 
@@ -251,5 +277,43 @@ contains
     call MPI_Wait(request, status, e)
     call MPI_Get_count(status, MPI_INTEGER, n, e)
     CHECK(n == 7 .and. deleted == 7 .and. handled == -1)
+  end subroutine
+
+  subroutine windows
+    HANDLE(MPI_Win) :: win
+    type(c_ptr) :: base
+    integer, pointer, volatile :: memory(:)
+    integer(kind=MPI_ADDRESS_KIND) :: bytes, value
+    bytes = 8
+    call MPI_Win_allocate(bytes, 4, MPI_INFO_NULL, MPI_COMM_WORLD, base, win, e)
+    call c_f_pointer(base, memory, [2])
+    call MPI_Win_get_attr(win, MPI_WIN_SIZE, value, flag, e)
+    CHECK(flag .and. value == 8)
+    call MPI_Win_get_attr(win, MPI_WIN_BASE, value, flag, e)
+    CHECK(flag .and. value == transfer(base, value))
+    call MPI_Win_fence(MPI_MODE_NOPRECEDE, win, e)
+    call MPI_Put(rank, 1, MPI_INTEGER, peer, bytes / 8, 1, MPI_INTEGER, win, e)
+    call MPI_Win_fence(0, win, e)
+    CHECK(memory(2) == peer)
+    call MPI_Win_free(win, e)
+    CHECK(win == MPI_WIN_NULL)
+  end subroutine
+
+  subroutine files
+    HANDLE(MPI_File) :: file
+    integer(kind=MPI_OFFSET_KIND) :: offset
+    integer :: got(2)
+    call MPI_Register_datarep('shifted ', MPI_CONVERSION_FN_NULL, to_file, extent_in_file, big - big + 100, e)
+    call MPI_File_open(MPI_COMM_WORLD, 'numbers  ', MPI_MODE_CREATE + MPI_MODE_RDWR, MPI_INFO_NULL, file, e)
+    inquire(file='numbers', exist=flag)
+    CHECK(e == MPI_SUCCESS .and. flag)
+    offset = 8 * rank
+    call MPI_File_set_view(file, offset, MPI_INTEGER, MPI_INTEGER, 'shifted', MPI_INFO_NULL, e)
+    call MPI_File_write(file, [rank, 7], 2, MPI_INTEGER, MPI_STATUS_IGNORE, e)
+    offset = 0
+    call MPI_File_read_at(file, offset, got, 2, MPI_INTEGER, MPI_STATUS_IGNORE, e)
+    CHECK(all(got == [100 + rank, 107]))
+    call MPI_File_close(file, e)
+    CHECK(file == MPI_FILE_NULL)
   end subroutine
 end program

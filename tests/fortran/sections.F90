@@ -17,6 +17,7 @@ program sections
   call every_count
   call straddling_datatype
   call collectives
+  call windows
   call characters_and_large_counts
   call MPI_Finalize()
   if (rank == 0) print '(a)', 'ok'
@@ -90,11 +91,24 @@ contains
     call MPI_Request_free(r(1))
   end subroutine
 
+  subroutine windows
+    type(MPI_Win) :: win
+    b = 0
+    want = 0
+    want(1:5, 1, 1) = theirs(2, :, 2)
+    call MPI_Win_create(b, 4_MPI_ADDRESS_KIND * size(b), 4, MPI_INFO_NULL, MPI_COMM_WORLD, win)
+    call MPI_Win_fence(0, win)
+    call MPI_Accumulate(a(2, :, 2), 5, MPI_INTEGER, peer, 0_MPI_ADDRESS_KIND, 5, MPI_INTEGER, MPI_SUM, win)
+    call MPI_Win_fence(0, win)
+    CHECK(all(b == want))
+    call MPI_Win_free(win)
+  end subroutine
+
   subroutine characters_and_large_counts
     character(len=3), asynchronous :: words(4)
     integer(kind=MPI_COUNT_KIND) :: bytes
     type(MPI_Datatype) :: huge_type
-    type(c_ptr) :: detached
+    type(c_ptr), volatile :: detached, attached
     integer, target :: room(1000)
     integer :: n
     words = merge(['one', 'two', 'six', 'ten'], ['   ', '   ', '   ', '   '], rank == 0)
@@ -107,7 +121,8 @@ contains
     call MPI_Type_free(huge_type)
     call MPI_Buffer_attach(room, 4000)
     call MPI_Buffer_detach(detached, n)
-    CHECK(n == 4000 .and. c_associated(detached, c_loc(room)))
+    attached = c_loc(room)
+    CHECK(n == 4000 .and. c_associated(detached, attached))
     call MPI_F_sync_reg(room)
     call MPI_Sizeof(1d0, n, e)
     CHECK(n == 8)

@@ -2536,6 +2536,139 @@ static void f_Type_struct(word a0, word a1, word a2, word a3, word a4, word ierr
 }
 LEGACY(f_Type_struct, type_struct, TYPE_STRUCT);
 
+word MPI_Comm_spawn(word, word, word, word, word, word, word, word);
+static void f_Comm_spawn(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror, word length0, word length1) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v6 = UINT32_MAX;
+    store_error(ierror, MPI_Comm_spawn(c_string(&scratch, a0, length0, STRIP_LEADING), is_root(c_handle(MPIGO_COMM, a5), INTEGER(a4)) ? c_argv(&scratch, a1, length1) : 0, INTEGER(a2), c_handle(MPIGO_INFO, a3), INTEGER(a4), c_handle(MPIGO_COMM, a5), (word)&v6, c_errcodes(a7)));
+    INTEGER(a6) = fortran_handle(MPIGO_COMM, v6);
+    close_scratch(&scratch);
+}
+LEGACY(f_Comm_spawn, comm_spawn, COMM_SPAWN);
+MODERN(f_Comm_spawn, comm_spawn_f08);
+
+word MPI_Comm_spawn_multiple(word, word, word, word, word, word, word, word, word);
+static void f_Comm_spawn_multiple(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror, word length1, word length2) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    long n4 = is_root(c_handle(MPIGO_COMM, a6), INTEGER(a5)) ? INTEGER(a0) : 0;
+    word v4 = c_handles(&scratch, MPIGO_INFO, a4, n4);
+    word v7 = UINT32_MAX;
+    store_error(ierror, MPI_Comm_spawn_multiple(INTEGER(a0), is_root(c_handle(MPIGO_COMM, a6), INTEGER(a5)) ? c_strings(&scratch, a1, length1, INTEGER(a0)) : 0, is_root(c_handle(MPIGO_COMM, a6), INTEGER(a5)) ? c_argvs(&scratch, a2, length2, INTEGER(a0)) : 0, a3, v4, INTEGER(a5), c_handle(MPIGO_COMM, a6), (word)&v7, c_errcodes(a8)));
+    INTEGER(a7) = fortran_handle(MPIGO_COMM, v7);
+    close_scratch(&scratch);
+}
+LEGACY(f_Comm_spawn_multiple, comm_spawn_multiple, COMM_SPAWN_MULTIPLE);
+MODERN(f_Comm_spawn_multiple, comm_spawn_multiple_f08);
+
+word MPI_Comm_get_parent(word);
+static void f_Comm_get_parent(word a0, word ierror) {
+    prepare();
+    word v0 = UINT32_MAX;
+    store_error(ierror, MPI_Comm_get_parent((word)&v0));
+    INTEGER(a0) = fortran_handle(MPIGO_COMM, v0);
+}
+LEGACY(f_Comm_get_parent, comm_get_parent, COMM_GET_PARENT);
+MODERN(f_Comm_get_parent, comm_get_parent_f08);
+
+word MPI_Open_port(word, word);
+static void f_Open_port(word a0, word a1, word ierror, word length1) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v1 = string_room(&scratch, length1);
+    store_error(ierror, MPI_Open_port(c_handle(MPIGO_INFO, a0), v1));
+    store_string(a1, length1, v1);
+    close_scratch(&scratch);
+}
+LEGACY(f_Open_port, open_port, OPEN_PORT);
+MODERN(f_Open_port, open_port_f08);
+
+word MPI_Close_port(word);
+static void f_Close_port(word a0, word ierror, word length0) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_Close_port(c_string(&scratch, a0, length0, KEEP_LEADING)));
+    close_scratch(&scratch);
+}
+LEGACY(f_Close_port, close_port, CLOSE_PORT);
+MODERN(f_Close_port, close_port_f08);
+
+word MPI_Comm_accept(word, word, word, word, word);
+static void f_Comm_accept(word a0, word a1, word a2, word a3, word a4, word ierror, word length0) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_Comm_accept(c_string(&scratch, a0, length0, KEEP_LEADING), c_handle(MPIGO_INFO, a1), INTEGER(a2), c_handle(MPIGO_COMM, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_COMM, v4);
+    close_scratch(&scratch);
+}
+LEGACY(f_Comm_accept, comm_accept, COMM_ACCEPT);
+MODERN(f_Comm_accept, comm_accept_f08);
+
+word MPI_Comm_connect(word, word, word, word, word);
+static void f_Comm_connect(word a0, word a1, word a2, word a3, word a4, word ierror, word length0) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_Comm_connect(c_string(&scratch, a0, length0, KEEP_LEADING), c_handle(MPIGO_INFO, a1), INTEGER(a2), c_handle(MPIGO_COMM, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_COMM, v4);
+    close_scratch(&scratch);
+}
+LEGACY(f_Comm_connect, comm_connect, COMM_CONNECT);
+MODERN(f_Comm_connect, comm_connect_f08);
+
+word MPI_Comm_join(word, word);
+static void f_Comm_join(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_Comm_join(INTEGER(a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_COMM, v1);
+}
+LEGACY(f_Comm_join, comm_join, COMM_JOIN);
+MODERN(f_Comm_join, comm_join_f08);
+
+word MPI_Publish_name(word, word, word);
+static void f_Publish_name(word a0, word a1, word a2, word ierror, word length0, word length2) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_Publish_name(c_string(&scratch, a0, length0, KEEP_LEADING), c_handle(MPIGO_INFO, a1), c_string(&scratch, a2, length2, KEEP_LEADING)));
+    close_scratch(&scratch);
+}
+LEGACY(f_Publish_name, publish_name, PUBLISH_NAME);
+MODERN(f_Publish_name, publish_name_f08);
+
+word MPI_Unpublish_name(word, word, word);
+static void f_Unpublish_name(word a0, word a1, word a2, word ierror, word length0, word length2) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_Unpublish_name(c_string(&scratch, a0, length0, KEEP_LEADING), c_handle(MPIGO_INFO, a1), c_string(&scratch, a2, length2, KEEP_LEADING)));
+    close_scratch(&scratch);
+}
+LEGACY(f_Unpublish_name, unpublish_name, UNPUBLISH_NAME);
+MODERN(f_Unpublish_name, unpublish_name_f08);
+
+word MPI_Lookup_name(word, word, word);
+static void f_Lookup_name(word a0, word a1, word a2, word ierror, word length0, word length2) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v2 = string_room(&scratch, length2);
+    store_error(ierror, MPI_Lookup_name(c_string(&scratch, a0, length0, KEEP_LEADING), c_handle(MPIGO_INFO, a1), v2));
+    store_string(a2, length2, v2);
+    close_scratch(&scratch);
+}
+LEGACY(f_Lookup_name, lookup_name, LOOKUP_NAME);
+MODERN(f_Lookup_name, lookup_name_f08);
+
 double MPI_Wtime(void);
 static double f_Wtime(void) {
     return MPI_Wtime();
@@ -2970,6 +3103,1050 @@ static void f_Info_free(word a0, word ierror) {
 }
 LEGACY(f_Info_free, info_free, INFO_FREE);
 MODERN(f_Info_free, info_free_f08);
+
+word MPI_File_open(word, word, word, word, word);
+static void f_File_open(word a0, word a1, word a2, word a3, word a4, word ierror, word length1) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_open(c_handle(MPIGO_COMM, a0), c_string(&scratch, a1, length1, KEEP_LEADING), INTEGER(a2), c_handle(MPIGO_INFO, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_FILE, v4);
+    close_scratch(&scratch);
+}
+LEGACY(f_File_open, file_open, FILE_OPEN);
+MODERN(f_File_open, file_open_f08);
+
+word MPI_File_close(word);
+static void f_File_close(word a0, word ierror) {
+    prepare();
+    word v0 = c_handle(MPIGO_FILE, a0);
+    store_error(ierror, MPI_File_close((word)&v0));
+    INTEGER(a0) = fortran_handle(MPIGO_FILE, v0);
+}
+LEGACY(f_File_close, file_close, FILE_CLOSE);
+MODERN(f_File_close, file_close_f08);
+
+word MPI_File_delete(word, word);
+static void f_File_delete(word a0, word a1, word ierror, word length0) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_File_delete(c_string(&scratch, a0, length0, KEEP_LEADING), c_handle(MPIGO_INFO, a1)));
+    close_scratch(&scratch);
+}
+LEGACY(f_File_delete, file_delete, FILE_DELETE);
+MODERN(f_File_delete, file_delete_f08);
+
+word MPI_File_set_size(word, word);
+static void f_File_set_size(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_set_size(c_handle(MPIGO_FILE, a0), WIDE(a1)));
+}
+LEGACY(f_File_set_size, file_set_size, FILE_SET_SIZE);
+MODERN(f_File_set_size, file_set_size_f08);
+
+word MPI_File_preallocate(word, word);
+static void f_File_preallocate(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_preallocate(c_handle(MPIGO_FILE, a0), WIDE(a1)));
+}
+LEGACY(f_File_preallocate, file_preallocate, FILE_PREALLOCATE);
+MODERN(f_File_preallocate, file_preallocate_f08);
+
+word MPI_File_get_size(word, word);
+static void f_File_get_size(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_size(c_handle(MPIGO_FILE, a0), a1));
+}
+LEGACY(f_File_get_size, file_get_size, FILE_GET_SIZE);
+MODERN(f_File_get_size, file_get_size_f08);
+
+word MPI_File_get_group(word, word);
+static void f_File_get_group(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_File_get_group(c_handle(MPIGO_FILE, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_GROUP, v1);
+}
+LEGACY(f_File_get_group, file_get_group, FILE_GET_GROUP);
+MODERN(f_File_get_group, file_get_group_f08);
+
+word MPI_File_get_amode(word, word);
+static void f_File_get_amode(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_amode(c_handle(MPIGO_FILE, a0), a1));
+}
+LEGACY(f_File_get_amode, file_get_amode, FILE_GET_AMODE);
+MODERN(f_File_get_amode, file_get_amode_f08);
+
+word MPI_File_set_info(word, word);
+static void f_File_set_info(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_set_info(c_handle(MPIGO_FILE, a0), c_handle(MPIGO_INFO, a1)));
+}
+LEGACY(f_File_set_info, file_set_info, FILE_SET_INFO);
+MODERN(f_File_set_info, file_set_info_f08);
+
+word MPI_File_get_info(word, word);
+static void f_File_get_info(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_File_get_info(c_handle(MPIGO_FILE, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_INFO, v1);
+}
+LEGACY(f_File_get_info, file_get_info, FILE_GET_INFO);
+MODERN(f_File_get_info, file_get_info_f08);
+
+word MPI_File_set_view(word, word, word, word, word, word);
+static void f_File_set_view(word a0, word a1, word a2, word a3, word a4, word a5, word ierror, word length4) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_File_set_view(c_handle(MPIGO_FILE, a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), c_handle(MPIGO_DATATYPE, a3), c_string(&scratch, a4, length4, KEEP_LEADING), c_handle(MPIGO_INFO, a5)));
+    close_scratch(&scratch);
+}
+LEGACY(f_File_set_view, file_set_view, FILE_SET_VIEW);
+MODERN(f_File_set_view, file_set_view_f08);
+
+word MPI_File_get_view(word, word, word, word, word);
+static void f_File_get_view(word a0, word a1, word a2, word a3, word a4, word ierror, word length4) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v2 = UINT32_MAX;
+    word v3 = UINT32_MAX;
+    word v4 = string_room(&scratch, length4);
+    store_error(ierror, MPI_File_get_view(c_handle(MPIGO_FILE, a0), a1, (word)&v2, (word)&v3, v4));
+    INTEGER(a2) = fortran_handle(MPIGO_DATATYPE, v2);
+    INTEGER(a3) = fortran_handle(MPIGO_DATATYPE, v3);
+    store_string(a4, length4, v4);
+    close_scratch(&scratch);
+}
+LEGACY(f_File_get_view, file_get_view, FILE_GET_VIEW);
+MODERN(f_File_get_view, file_get_view_f08);
+
+word MPI_File_get_type_extent(word, word, word);
+static void f_File_get_type_extent(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_type_extent(c_handle(MPIGO_FILE, a0), c_handle(MPIGO_DATATYPE, a1), a2));
+}
+LEGACY(f_File_get_type_extent, file_get_type_extent, FILE_GET_TYPE_EXTENT);
+MODERN(f_File_get_type_extent, file_get_type_extent_f08);
+
+word MPI_File_get_type_extent_c(word, word, word);
+static void f_File_get_type_extent_c(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_type_extent_c(c_handle(MPIGO_FILE, a0), c_handle(MPIGO_DATATYPE, a1), a2));
+}
+MODERN(f_File_get_type_extent_c, file_get_type_extent_c_f08);
+MODERN(f_File_get_type_extent_c, file_get_type_extent_f08_large);
+
+word MPI_Register_datarep(word, word, word, word, word);
+static void f_Register_datarep(word a0, word a1, word a2, word a3, word a4, word ierror, word length0) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_Register_datarep(c_string(&scratch, a0, length0, KEEP_LEADING), c_conversion(a1, INCOMING), c_conversion(a2, OUTGOING), (word)call_extent_fn, c_closure(a1, a2, a3, a4)));
+    close_scratch(&scratch);
+}
+LEGACY(f_Register_datarep, register_datarep, REGISTER_DATAREP);
+MODERN(f_Register_datarep, register_datarep_f08);
+
+word MPI_Register_datarep_c(word, word, word, word, word);
+static void f_Register_datarep_c(word a0, word a1, word a2, word a3, word a4, word ierror, word length0) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_Register_datarep_c(c_string(&scratch, a0, length0, KEEP_LEADING), c_conversion(a1, INCOMING), c_conversion(a2, OUTGOING), (word)call_extent_fn, c_closure(a1, a2, a3, a4)));
+    close_scratch(&scratch);
+}
+MODERN(f_Register_datarep_c, register_datarep_c_f08);
+MODERN(f_Register_datarep_c, register_datarep_f08_large);
+
+word MPI_File_seek(word, word, word);
+static void f_File_seek(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_seek(c_handle(MPIGO_FILE, a0), WIDE(a1), INTEGER(a2)));
+}
+LEGACY(f_File_seek, file_seek, FILE_SEEK);
+MODERN(f_File_seek, file_seek_f08);
+
+word MPI_File_get_position(word, word);
+static void f_File_get_position(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_position(c_handle(MPIGO_FILE, a0), a1));
+}
+LEGACY(f_File_get_position, file_get_position, FILE_GET_POSITION);
+MODERN(f_File_get_position, file_get_position_f08);
+
+word MPI_File_get_byte_offset(word, word, word);
+static void f_File_get_byte_offset(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_byte_offset(c_handle(MPIGO_FILE, a0), WIDE(a1), a2));
+}
+LEGACY(f_File_get_byte_offset, file_get_byte_offset, FILE_GET_BYTE_OFFSET);
+MODERN(f_File_get_byte_offset, file_get_byte_offset_f08);
+
+word MPI_File_seek_shared(word, word, word);
+static void f_File_seek_shared(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_seek_shared(c_handle(MPIGO_FILE, a0), WIDE(a1), INTEGER(a2)));
+}
+LEGACY(f_File_seek_shared, file_seek_shared, FILE_SEEK_SHARED);
+MODERN(f_File_seek_shared, file_seek_shared_f08);
+
+word MPI_File_get_position_shared(word, word);
+static void f_File_get_position_shared(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_position_shared(c_handle(MPIGO_FILE, a0), a1));
+}
+LEGACY(f_File_get_position_shared, file_get_position_shared, FILE_GET_POSITION_SHARED);
+MODERN(f_File_get_position_shared, file_get_position_shared_f08);
+
+word MPI_File_set_atomicity(word, word);
+static void f_File_set_atomicity(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_set_atomicity(c_handle(MPIGO_FILE, a0), INTEGER(a1) != 0));
+}
+LEGACY(f_File_set_atomicity, file_set_atomicity, FILE_SET_ATOMICITY);
+MODERN(f_File_set_atomicity, file_set_atomicity_f08);
+
+word MPI_File_get_atomicity(word, word);
+static void f_File_get_atomicity(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_get_atomicity(c_handle(MPIGO_FILE, a0), a1));
+}
+LEGACY(f_File_get_atomicity, file_get_atomicity, FILE_GET_ATOMICITY);
+MODERN(f_File_get_atomicity, file_get_atomicity_f08);
+
+word MPI_File_sync(word);
+static void f_File_sync(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_sync(c_handle(MPIGO_FILE, a0)));
+}
+LEGACY(f_File_sync, file_sync, FILE_SYNC);
+MODERN(f_File_sync, file_sync_f08);
+
+word MPI_File_create_errhandler(word, word);
+static void f_File_create_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_File_create_errhandler(c_errhandler(MPIGO_FILE, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_ERRHANDLER, v1);
+}
+LEGACY(f_File_create_errhandler, file_create_errhandler, FILE_CREATE_ERRHANDLER);
+MODERN(f_File_create_errhandler, file_create_errhandler_f08);
+
+word MPI_File_set_errhandler(word, word);
+static void f_File_set_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_set_errhandler(c_handle(MPIGO_FILE, a0), c_handle(MPIGO_ERRHANDLER, a1)));
+}
+LEGACY(f_File_set_errhandler, file_set_errhandler, FILE_SET_ERRHANDLER);
+MODERN(f_File_set_errhandler, file_set_errhandler_f08);
+
+word MPI_File_get_errhandler(word, word);
+static void f_File_get_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_File_get_errhandler(c_handle(MPIGO_FILE, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_ERRHANDLER, v1);
+}
+LEGACY(f_File_get_errhandler, file_get_errhandler, FILE_GET_ERRHANDLER);
+MODERN(f_File_get_errhandler, file_get_errhandler_f08);
+
+word MPI_File_call_errhandler(word, word);
+static void f_File_call_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_call_errhandler(c_handle(MPIGO_FILE, a0), INTEGER(a1)));
+}
+LEGACY(f_File_call_errhandler, file_call_errhandler, FILE_CALL_ERRHANDLER);
+MODERN(f_File_call_errhandler, file_call_errhandler_f08);
+
+word MPI_File_read_at(word, word, word, word, word, word);
+static void f_File_read_at(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_at(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+LEGACY(f_File_read_at, file_read_at, FILE_READ_AT);
+static void f_File_read_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_at", (void (*)(void))f_File_read_at, 6, 0, {{2, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_read_at_ts, file_read_at_f08ts);
+
+word MPI_File_read_at_c(word, word, word, word, word, word);
+static void f_File_read_at_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_at_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+static void f_File_read_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_at_c", (void (*)(void))f_File_read_at_c, 6, 1, {{2, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_read_at_c_ts, file_read_at_c_f08ts);
+MODERN(f_File_read_at_c_ts, file_read_at_f08ts_large);
+
+word MPI_File_iread_at(word, word, word, word, word, word);
+static void f_File_iread_at(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_at(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+LEGACY(f_File_iread_at, file_iread_at, FILE_IREAD_AT);
+static void f_File_iread_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_at", (void (*)(void))f_File_iread_at, 6, 0, {{2, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iread_at_ts, file_iread_at_f08ts);
+
+word MPI_File_iread_at_c(word, word, word, word, word, word);
+static void f_File_iread_at_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_at_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+static void f_File_iread_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_at_c", (void (*)(void))f_File_iread_at_c, 6, 1, {{2, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iread_at_c_ts, file_iread_at_c_f08ts);
+MODERN(f_File_iread_at_c_ts, file_iread_at_f08ts_large);
+
+word MPI_File_read_at_all(word, word, word, word, word, word);
+static void f_File_read_at_all(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_at_all(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+LEGACY(f_File_read_at_all, file_read_at_all, FILE_READ_AT_ALL);
+static void f_File_read_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_at_all", (void (*)(void))f_File_read_at_all, 6, 0, {{2, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_read_at_all_ts, file_read_at_all_f08ts);
+
+word MPI_File_read_at_all_c(word, word, word, word, word, word);
+static void f_File_read_at_all_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_at_all_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+static void f_File_read_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_at_all_c", (void (*)(void))f_File_read_at_all_c, 6, 1, {{2, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_read_at_all_c_ts, file_read_at_all_c_f08ts);
+MODERN(f_File_read_at_all_c_ts, file_read_at_all_f08ts_large);
+
+word MPI_File_iread_at_all(word, word, word, word, word, word);
+static void f_File_iread_at_all(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_at_all(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+LEGACY(f_File_iread_at_all, file_iread_at_all, FILE_IREAD_AT_ALL);
+static void f_File_iread_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_at_all", (void (*)(void))f_File_iread_at_all, 6, 0, {{2, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iread_at_all_ts, file_iread_at_all_f08ts);
+
+word MPI_File_iread_at_all_c(word, word, word, word, word, word);
+static void f_File_iread_at_all_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_at_all_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+static void f_File_iread_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_at_all_c", (void (*)(void))f_File_iread_at_all_c, 6, 1, {{2, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iread_at_all_c_ts, file_iread_at_all_c_f08ts);
+MODERN(f_File_iread_at_all_c_ts, file_iread_at_all_f08ts_large);
+
+word MPI_File_read_at_all_begin(word, word, word, word, word);
+static void f_File_read_at_all_begin(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_at_all_begin(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4)));
+}
+LEGACY(f_File_read_at_all_begin, file_read_at_all_begin, FILE_READ_AT_ALL_BEGIN);
+static void f_File_read_at_all_begin_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_at_all_begin", (void (*)(void))f_File_read_at_all_begin, 5, 0, {{2, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_at_all_begin_ts, file_read_at_all_begin_f08ts);
+
+word MPI_File_read_at_all_begin_c(word, word, word, word, word);
+static void f_File_read_at_all_begin_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_at_all_begin_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4)));
+}
+static void f_File_read_at_all_begin_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_at_all_begin_c", (void (*)(void))f_File_read_at_all_begin_c, 5, 1, {{2, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_at_all_begin_c_ts, file_read_at_all_begin_c_f08ts);
+MODERN(f_File_read_at_all_begin_c_ts, file_read_at_all_begin_f08ts_large);
+
+word MPI_File_read_at_all_end(word, word, word);
+static void f_File_read_at_all_end(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_at_all_end(c_handle(MPIGO_FILE, a0), c_buffer(a1), c_status(a2)));
+}
+LEGACY(f_File_read_at_all_end, file_read_at_all_end, FILE_READ_AT_ALL_END);
+static void f_File_read_at_all_end_ts(word a0, word a1, word a2, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_at_all_end", (void (*)(void))f_File_read_at_all_end, 3, 0, {{1, BY_ADDRESS, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+}
+MODERN(f_File_read_at_all_end_ts, file_read_at_all_end_f08ts);
+
+word MPI_File_write_at(word, word, word, word, word, word);
+static void f_File_write_at(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_at(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+LEGACY(f_File_write_at, file_write_at, FILE_WRITE_AT);
+static void f_File_write_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_at", (void (*)(void))f_File_write_at, 6, 0, {{2, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_write_at_ts, file_write_at_f08ts);
+
+word MPI_File_write_at_c(word, word, word, word, word, word);
+static void f_File_write_at_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_at_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+static void f_File_write_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_at_c", (void (*)(void))f_File_write_at_c, 6, 1, {{2, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_write_at_c_ts, file_write_at_c_f08ts);
+MODERN(f_File_write_at_c_ts, file_write_at_f08ts_large);
+
+word MPI_File_iwrite_at(word, word, word, word, word, word);
+static void f_File_iwrite_at(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_at(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+LEGACY(f_File_iwrite_at, file_iwrite_at, FILE_IWRITE_AT);
+static void f_File_iwrite_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_at", (void (*)(void))f_File_iwrite_at, 6, 0, {{2, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iwrite_at_ts, file_iwrite_at_f08ts);
+
+word MPI_File_iwrite_at_c(word, word, word, word, word, word);
+static void f_File_iwrite_at_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_at_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+static void f_File_iwrite_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_at_c", (void (*)(void))f_File_iwrite_at_c, 6, 1, {{2, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iwrite_at_c_ts, file_iwrite_at_c_f08ts);
+MODERN(f_File_iwrite_at_c_ts, file_iwrite_at_f08ts_large);
+
+word MPI_File_write_at_all(word, word, word, word, word, word);
+static void f_File_write_at_all(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_at_all(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+LEGACY(f_File_write_at_all, file_write_at_all, FILE_WRITE_AT_ALL);
+static void f_File_write_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_at_all", (void (*)(void))f_File_write_at_all, 6, 0, {{2, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_write_at_all_ts, file_write_at_all_f08ts);
+
+word MPI_File_write_at_all_c(word, word, word, word, word, word);
+static void f_File_write_at_all_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_at_all_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), c_status(a5)));
+}
+static void f_File_write_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_at_all_c", (void (*)(void))f_File_write_at_all_c, 6, 1, {{2, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_write_at_all_c_ts, file_write_at_all_c_f08ts);
+MODERN(f_File_write_at_all_c_ts, file_write_at_all_f08ts_large);
+
+word MPI_File_iwrite_at_all(word, word, word, word, word, word);
+static void f_File_iwrite_at_all(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_at_all(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+LEGACY(f_File_iwrite_at_all, file_iwrite_at_all, FILE_IWRITE_AT_ALL);
+static void f_File_iwrite_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_at_all", (void (*)(void))f_File_iwrite_at_all, 6, 0, {{2, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iwrite_at_all_ts, file_iwrite_at_all_f08ts);
+
+word MPI_File_iwrite_at_all_c(word, word, word, word, word, word);
+static void f_File_iwrite_at_all_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_at_all_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_REQUEST, v5);
+}
+static void f_File_iwrite_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_at_all_c", (void (*)(void))f_File_iwrite_at_all_c, 6, 1, {{2, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_File_iwrite_at_all_c_ts, file_iwrite_at_all_c_f08ts);
+MODERN(f_File_iwrite_at_all_c_ts, file_iwrite_at_all_f08ts_large);
+
+word MPI_File_write_at_all_begin(word, word, word, word, word);
+static void f_File_write_at_all_begin(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_at_all_begin(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), INTEGER(a3), c_handle(MPIGO_DATATYPE, a4)));
+}
+LEGACY(f_File_write_at_all_begin, file_write_at_all_begin, FILE_WRITE_AT_ALL_BEGIN);
+static void f_File_write_at_all_begin_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_at_all_begin", (void (*)(void))f_File_write_at_all_begin, 5, 0, {{2, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_at_all_begin_ts, file_write_at_all_begin_f08ts);
+
+word MPI_File_write_at_all_begin_c(word, word, word, word, word);
+static void f_File_write_at_all_begin_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_at_all_begin_c(c_handle(MPIGO_FILE, a0), WIDE(a1), c_buffer(a2), WIDE(a3), c_handle(MPIGO_DATATYPE, a4)));
+}
+static void f_File_write_at_all_begin_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_at_all_begin_c", (void (*)(void))f_File_write_at_all_begin_c, 5, 1, {{2, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_at_all_begin_c_ts, file_write_at_all_begin_c_f08ts);
+MODERN(f_File_write_at_all_begin_c_ts, file_write_at_all_begin_f08ts_large);
+
+word MPI_File_write_at_all_end(word, word, word);
+static void f_File_write_at_all_end(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_at_all_end(c_handle(MPIGO_FILE, a0), c_buffer(a1), c_status(a2)));
+}
+LEGACY(f_File_write_at_all_end, file_write_at_all_end, FILE_WRITE_AT_ALL_END);
+static void f_File_write_at_all_end_ts(word a0, word a1, word a2, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_at_all_end", (void (*)(void))f_File_write_at_all_end, 3, 0, {{1, BY_ADDRESS, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+}
+MODERN(f_File_write_at_all_end_ts, file_write_at_all_end_f08ts);
+
+word MPI_File_read(word, word, word, word, word);
+static void f_File_read(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_read, file_read, FILE_READ);
+static void f_File_read_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read", (void (*)(void))f_File_read, 5, 0, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_ts, file_read_f08ts);
+
+word MPI_File_read_c(word, word, word, word, word);
+static void f_File_read_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_read_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_c", (void (*)(void))f_File_read_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_c_ts, file_read_c_f08ts);
+MODERN(f_File_read_c_ts, file_read_f08ts_large);
+
+word MPI_File_iread(word, word, word, word, word);
+static void f_File_iread(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+LEGACY(f_File_iread, file_iread, FILE_IREAD);
+static void f_File_iread_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread", (void (*)(void))f_File_iread, 5, 0, {{1, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iread_ts, file_iread_f08ts);
+
+word MPI_File_iread_c(word, word, word, word, word);
+static void f_File_iread_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+static void f_File_iread_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_c", (void (*)(void))f_File_iread_c, 5, 1, {{1, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iread_c_ts, file_iread_c_f08ts);
+MODERN(f_File_iread_c_ts, file_iread_f08ts_large);
+
+word MPI_File_read_all(word, word, word, word, word);
+static void f_File_read_all(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_all(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_read_all, file_read_all, FILE_READ_ALL);
+static void f_File_read_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_all", (void (*)(void))f_File_read_all, 5, 0, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_all_ts, file_read_all_f08ts);
+
+word MPI_File_read_all_c(word, word, word, word, word);
+static void f_File_read_all_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_all_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_read_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_all_c", (void (*)(void))f_File_read_all_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_all_c_ts, file_read_all_c_f08ts);
+MODERN(f_File_read_all_c_ts, file_read_all_f08ts_large);
+
+word MPI_File_iread_all(word, word, word, word, word);
+static void f_File_iread_all(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_all(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+LEGACY(f_File_iread_all, file_iread_all, FILE_IREAD_ALL);
+static void f_File_iread_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_all", (void (*)(void))f_File_iread_all, 5, 0, {{1, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iread_all_ts, file_iread_all_f08ts);
+
+word MPI_File_iread_all_c(word, word, word, word, word);
+static void f_File_iread_all_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_all_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+static void f_File_iread_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_all_c", (void (*)(void))f_File_iread_all_c, 5, 1, {{1, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iread_all_c_ts, file_iread_all_c_f08ts);
+MODERN(f_File_iread_all_c_ts, file_iread_all_f08ts_large);
+
+word MPI_File_read_all_begin(word, word, word, word);
+static void f_File_read_all_begin(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_all_begin(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+LEGACY(f_File_read_all_begin, file_read_all_begin, FILE_READ_ALL_BEGIN);
+static void f_File_read_all_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_all_begin", (void (*)(void))f_File_read_all_begin, 4, 0, {{1, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_read_all_begin_ts, file_read_all_begin_f08ts);
+
+word MPI_File_read_all_begin_c(word, word, word, word);
+static void f_File_read_all_begin_c(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_all_begin_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+static void f_File_read_all_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_all_begin_c", (void (*)(void))f_File_read_all_begin_c, 4, 1, {{1, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_read_all_begin_c_ts, file_read_all_begin_c_f08ts);
+MODERN(f_File_read_all_begin_c_ts, file_read_all_begin_f08ts_large);
+
+word MPI_File_read_all_end(word, word, word);
+static void f_File_read_all_end(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_all_end(c_handle(MPIGO_FILE, a0), c_buffer(a1), c_status(a2)));
+}
+LEGACY(f_File_read_all_end, file_read_all_end, FILE_READ_ALL_END);
+static void f_File_read_all_end_ts(word a0, word a1, word a2, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_all_end", (void (*)(void))f_File_read_all_end, 3, 0, {{1, BY_ADDRESS, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+}
+MODERN(f_File_read_all_end_ts, file_read_all_end_f08ts);
+
+word MPI_File_write(word, word, word, word, word);
+static void f_File_write(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_write, file_write, FILE_WRITE);
+static void f_File_write_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write", (void (*)(void))f_File_write, 5, 0, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_ts, file_write_f08ts);
+
+word MPI_File_write_c(word, word, word, word, word);
+static void f_File_write_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_write_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_c", (void (*)(void))f_File_write_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_c_ts, file_write_c_f08ts);
+MODERN(f_File_write_c_ts, file_write_f08ts_large);
+
+word MPI_File_iwrite(word, word, word, word, word);
+static void f_File_iwrite(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+LEGACY(f_File_iwrite, file_iwrite, FILE_IWRITE);
+static void f_File_iwrite_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite", (void (*)(void))f_File_iwrite, 5, 0, {{1, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iwrite_ts, file_iwrite_f08ts);
+
+word MPI_File_iwrite_c(word, word, word, word, word);
+static void f_File_iwrite_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+static void f_File_iwrite_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_c", (void (*)(void))f_File_iwrite_c, 5, 1, {{1, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iwrite_c_ts, file_iwrite_c_f08ts);
+MODERN(f_File_iwrite_c_ts, file_iwrite_f08ts_large);
+
+word MPI_File_write_all(word, word, word, word, word);
+static void f_File_write_all(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_all(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_write_all, file_write_all, FILE_WRITE_ALL);
+static void f_File_write_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_all", (void (*)(void))f_File_write_all, 5, 0, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_all_ts, file_write_all_f08ts);
+
+word MPI_File_write_all_c(word, word, word, word, word);
+static void f_File_write_all_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_all_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_write_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_all_c", (void (*)(void))f_File_write_all_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_all_c_ts, file_write_all_c_f08ts);
+MODERN(f_File_write_all_c_ts, file_write_all_f08ts_large);
+
+word MPI_File_iwrite_all(word, word, word, word, word);
+static void f_File_iwrite_all(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_all(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+LEGACY(f_File_iwrite_all, file_iwrite_all, FILE_IWRITE_ALL);
+static void f_File_iwrite_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_all", (void (*)(void))f_File_iwrite_all, 5, 0, {{1, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iwrite_all_ts, file_iwrite_all_f08ts);
+
+word MPI_File_iwrite_all_c(word, word, word, word, word);
+static void f_File_iwrite_all_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_all_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+static void f_File_iwrite_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_all_c", (void (*)(void))f_File_iwrite_all_c, 5, 1, {{1, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iwrite_all_c_ts, file_iwrite_all_c_f08ts);
+MODERN(f_File_iwrite_all_c_ts, file_iwrite_all_f08ts_large);
+
+word MPI_File_write_all_begin(word, word, word, word);
+static void f_File_write_all_begin(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_all_begin(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+LEGACY(f_File_write_all_begin, file_write_all_begin, FILE_WRITE_ALL_BEGIN);
+static void f_File_write_all_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_all_begin", (void (*)(void))f_File_write_all_begin, 4, 0, {{1, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_write_all_begin_ts, file_write_all_begin_f08ts);
+
+word MPI_File_write_all_begin_c(word, word, word, word);
+static void f_File_write_all_begin_c(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_all_begin_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+static void f_File_write_all_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_all_begin_c", (void (*)(void))f_File_write_all_begin_c, 4, 1, {{1, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_write_all_begin_c_ts, file_write_all_begin_c_f08ts);
+MODERN(f_File_write_all_begin_c_ts, file_write_all_begin_f08ts_large);
+
+word MPI_File_write_all_end(word, word, word);
+static void f_File_write_all_end(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_all_end(c_handle(MPIGO_FILE, a0), c_buffer(a1), c_status(a2)));
+}
+LEGACY(f_File_write_all_end, file_write_all_end, FILE_WRITE_ALL_END);
+static void f_File_write_all_end_ts(word a0, word a1, word a2, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_all_end", (void (*)(void))f_File_write_all_end, 3, 0, {{1, BY_ADDRESS, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+}
+MODERN(f_File_write_all_end_ts, file_write_all_end_f08ts);
+
+word MPI_File_read_shared(word, word, word, word, word);
+static void f_File_read_shared(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_shared(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_read_shared, file_read_shared, FILE_READ_SHARED);
+static void f_File_read_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_shared", (void (*)(void))f_File_read_shared, 5, 0, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_shared_ts, file_read_shared_f08ts);
+
+word MPI_File_read_shared_c(word, word, word, word, word);
+static void f_File_read_shared_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_shared_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_read_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_shared_c", (void (*)(void))f_File_read_shared_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_shared_c_ts, file_read_shared_c_f08ts);
+MODERN(f_File_read_shared_c_ts, file_read_shared_f08ts_large);
+
+word MPI_File_iread_shared(word, word, word, word, word);
+static void f_File_iread_shared(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_shared(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+LEGACY(f_File_iread_shared, file_iread_shared, FILE_IREAD_SHARED);
+static void f_File_iread_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_shared", (void (*)(void))f_File_iread_shared, 5, 0, {{1, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iread_shared_ts, file_iread_shared_f08ts);
+
+word MPI_File_iread_shared_c(word, word, word, word, word);
+static void f_File_iread_shared_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iread_shared_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+static void f_File_iread_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iread_shared_c", (void (*)(void))f_File_iread_shared_c, 5, 1, {{1, ON_REQUEST, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iread_shared_c_ts, file_iread_shared_c_f08ts);
+MODERN(f_File_iread_shared_c_ts, file_iread_shared_f08ts_large);
+
+word MPI_File_read_ordered(word, word, word, word, word);
+static void f_File_read_ordered(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_ordered(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_read_ordered, file_read_ordered, FILE_READ_ORDERED);
+static void f_File_read_ordered_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_ordered", (void (*)(void))f_File_read_ordered, 5, 0, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_ordered_ts, file_read_ordered_f08ts);
+
+word MPI_File_read_ordered_c(word, word, word, word, word);
+static void f_File_read_ordered_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_ordered_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_read_ordered_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_ordered_c", (void (*)(void))f_File_read_ordered_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_read_ordered_c_ts, file_read_ordered_c_f08ts);
+MODERN(f_File_read_ordered_c_ts, file_read_ordered_f08ts_large);
+
+word MPI_File_read_ordered_begin(word, word, word, word);
+static void f_File_read_ordered_begin(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_ordered_begin(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+LEGACY(f_File_read_ordered_begin, file_read_ordered_begin, FILE_READ_ORDERED_BEGIN);
+static void f_File_read_ordered_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_ordered_begin", (void (*)(void))f_File_read_ordered_begin, 4, 0, {{1, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_read_ordered_begin_ts, file_read_ordered_begin_f08ts);
+
+word MPI_File_read_ordered_begin_c(word, word, word, word);
+static void f_File_read_ordered_begin_c(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_ordered_begin_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+static void f_File_read_ordered_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_ordered_begin_c", (void (*)(void))f_File_read_ordered_begin_c, 4, 1, {{1, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_read_ordered_begin_c_ts, file_read_ordered_begin_c_f08ts);
+MODERN(f_File_read_ordered_begin_c_ts, file_read_ordered_begin_f08ts_large);
+
+word MPI_File_read_ordered_end(word, word, word);
+static void f_File_read_ordered_end(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_read_ordered_end(c_handle(MPIGO_FILE, a0), c_buffer(a1), c_status(a2)));
+}
+LEGACY(f_File_read_ordered_end, file_read_ordered_end, FILE_READ_ORDERED_END);
+static void f_File_read_ordered_end_ts(word a0, word a1, word a2, word ierror) {
+    static const struct buffers plan = {"MPI_File_read_ordered_end", (void (*)(void))f_File_read_ordered_end, 3, 0, {{1, BY_ADDRESS, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+}
+MODERN(f_File_read_ordered_end_ts, file_read_ordered_end_f08ts);
+
+word MPI_File_write_shared(word, word, word, word, word);
+static void f_File_write_shared(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_shared(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_write_shared, file_write_shared, FILE_WRITE_SHARED);
+static void f_File_write_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_shared", (void (*)(void))f_File_write_shared, 5, 0, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_shared_ts, file_write_shared_f08ts);
+
+word MPI_File_write_shared_c(word, word, word, word, word);
+static void f_File_write_shared_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_shared_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_write_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_shared_c", (void (*)(void))f_File_write_shared_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_shared_c_ts, file_write_shared_c_f08ts);
+MODERN(f_File_write_shared_c_ts, file_write_shared_f08ts_large);
+
+word MPI_File_iwrite_shared(word, word, word, word, word);
+static void f_File_iwrite_shared(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_shared(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+LEGACY(f_File_iwrite_shared, file_iwrite_shared, FILE_IWRITE_SHARED);
+static void f_File_iwrite_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_shared", (void (*)(void))f_File_iwrite_shared, 5, 0, {{1, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iwrite_shared_ts, file_iwrite_shared_f08ts);
+
+word MPI_File_iwrite_shared_c(word, word, word, word, word);
+static void f_File_iwrite_shared_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    word v4 = UINT32_MAX;
+    store_error(ierror, MPI_File_iwrite_shared_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), (word)&v4));
+    INTEGER(a4) = fortran_handle(MPIGO_REQUEST, v4);
+}
+static void f_File_iwrite_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_iwrite_shared_c", (void (*)(void))f_File_iwrite_shared_c, 5, 1, {{1, ON_REQUEST, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_iwrite_shared_c_ts, file_iwrite_shared_c_f08ts);
+MODERN(f_File_iwrite_shared_c_ts, file_iwrite_shared_f08ts_large);
+
+word MPI_File_write_ordered(word, word, word, word, word);
+static void f_File_write_ordered(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_ordered(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+LEGACY(f_File_write_ordered, file_write_ordered, FILE_WRITE_ORDERED);
+static void f_File_write_ordered_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_ordered", (void (*)(void))f_File_write_ordered, 5, 0, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_ordered_ts, file_write_ordered_f08ts);
+
+word MPI_File_write_ordered_c(word, word, word, word, word);
+static void f_File_write_ordered_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_ordered_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3), c_status(a4)));
+}
+static void f_File_write_ordered_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_ordered_c", (void (*)(void))f_File_write_ordered_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+}
+MODERN(f_File_write_ordered_c_ts, file_write_ordered_c_f08ts);
+MODERN(f_File_write_ordered_c_ts, file_write_ordered_f08ts_large);
+
+word MPI_File_write_ordered_begin(word, word, word, word);
+static void f_File_write_ordered_begin(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_ordered_begin(c_handle(MPIGO_FILE, a0), c_buffer(a1), INTEGER(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+LEGACY(f_File_write_ordered_begin, file_write_ordered_begin, FILE_WRITE_ORDERED_BEGIN);
+static void f_File_write_ordered_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_ordered_begin", (void (*)(void))f_File_write_ordered_begin, 4, 0, {{1, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_write_ordered_begin_ts, file_write_ordered_begin_f08ts);
+
+word MPI_File_write_ordered_begin_c(word, word, word, word);
+static void f_File_write_ordered_begin_c(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_ordered_begin_c(c_handle(MPIGO_FILE, a0), c_buffer(a1), WIDE(a2), c_handle(MPIGO_DATATYPE, a3)));
+}
+static void f_File_write_ordered_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_ordered_begin_c", (void (*)(void))f_File_write_ordered_begin_c, 4, 1, {{1, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+}
+MODERN(f_File_write_ordered_begin_c_ts, file_write_ordered_begin_c_f08ts);
+MODERN(f_File_write_ordered_begin_c_ts, file_write_ordered_begin_f08ts_large);
+
+word MPI_File_write_ordered_end(word, word, word);
+static void f_File_write_ordered_end(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_File_write_ordered_end(c_handle(MPIGO_FILE, a0), c_buffer(a1), c_status(a2)));
+}
+LEGACY(f_File_write_ordered_end, file_write_ordered_end, FILE_WRITE_ORDERED_END);
+static void f_File_write_ordered_end_ts(word a0, word a1, word a2, word ierror) {
+    static const struct buffers plan = {"MPI_File_write_ordered_end", (void (*)(void))f_File_write_ordered_end, 3, 0, {{1, BY_ADDRESS, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+}
+MODERN(f_File_write_ordered_end_ts, file_write_ordered_end_f08ts);
 
 word MPI_Neighbor_allgather(word, word, word, word, word, word, word);
 static void f_Neighbor_allgather(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
@@ -3413,6 +4590,273 @@ static void f_Neighbor_alltoallw_init_c_ts(word a0, word a1, word a2, word a3, w
 MODERN(f_Neighbor_alltoallw_init_c_ts, neighbor_alltoallw_init_c_f08ts);
 MODERN(f_Neighbor_alltoallw_init_c_ts, neighbor_alltoallw_init_f08ts_large);
 
+word MPI_Win_create(word, word, word, word, word, word);
+static void f_Win_create(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_Win_create(c_buffer(a0), WIDE(a1), INTEGER(a2), c_handle(MPIGO_INFO, a3), c_handle(MPIGO_COMM, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_WIN, v5);
+}
+LEGACY(f_Win_create, win_create, WIN_CREATE);
+static void f_Win_create_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_Win_create", (void (*)(void))f_Win_create, 6, 0, {{0, IN_PIECES, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_Win_create_ts, win_create_f08ts);
+
+word MPI_Win_create_c(word, word, word, word, word, word);
+static void f_Win_create_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_Win_create_c(c_buffer(a0), WIDE(a1), WIDE(a2), c_handle(MPIGO_INFO, a3), c_handle(MPIGO_COMM, a4), (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_WIN, v5);
+}
+static void f_Win_create_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    static const struct buffers plan = {"MPI_Win_create_c", (void (*)(void))f_Win_create_c, 6, 1, {{0, IN_PIECES, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+}
+MODERN(f_Win_create_c_ts, win_create_c_f08ts);
+MODERN(f_Win_create_c_ts, win_create_f08ts_large);
+
+word MPI_Win_allocate(word, word, word, word, word, word);
+static void f_Win_allocate(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_Win_allocate(WIDE(a0), INTEGER(a1), c_handle(MPIGO_INFO, a2), c_handle(MPIGO_COMM, a3), a4, (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_WIN, v5);
+}
+LEGACY(f_Win_allocate, win_allocate, WIN_ALLOCATE);
+LEGACY(f_Win_allocate, win_allocate_cptr, WIN_ALLOCATE_CPTR);
+MODERN(f_Win_allocate, win_allocate_f08);
+
+word MPI_Win_allocate_c(word, word, word, word, word, word);
+static void f_Win_allocate_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_Win_allocate_c(WIDE(a0), WIDE(a1), c_handle(MPIGO_INFO, a2), c_handle(MPIGO_COMM, a3), a4, (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_WIN, v5);
+}
+MODERN(f_Win_allocate_c, win_allocate_c_f08);
+MODERN(f_Win_allocate_c, win_allocate_f08_large);
+
+word MPI_Win_allocate_shared(word, word, word, word, word, word);
+static void f_Win_allocate_shared(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_Win_allocate_shared(WIDE(a0), INTEGER(a1), c_handle(MPIGO_INFO, a2), c_handle(MPIGO_COMM, a3), a4, (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_WIN, v5);
+}
+LEGACY(f_Win_allocate_shared, win_allocate_shared, WIN_ALLOCATE_SHARED);
+LEGACY(f_Win_allocate_shared, win_allocate_shared_cptr, WIN_ALLOCATE_SHARED_CPTR);
+MODERN(f_Win_allocate_shared, win_allocate_shared_f08);
+
+word MPI_Win_allocate_shared_c(word, word, word, word, word, word);
+static void f_Win_allocate_shared_c(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
+    prepare();
+    word v5 = UINT32_MAX;
+    store_error(ierror, MPI_Win_allocate_shared_c(WIDE(a0), WIDE(a1), c_handle(MPIGO_INFO, a2), c_handle(MPIGO_COMM, a3), a4, (word)&v5));
+    INTEGER(a5) = fortran_handle(MPIGO_WIN, v5);
+}
+MODERN(f_Win_allocate_shared_c, win_allocate_shared_c_f08);
+MODERN(f_Win_allocate_shared_c, win_allocate_shared_f08_large);
+
+word MPI_Win_shared_query(word, word, word, word, word);
+static void f_Win_shared_query(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_shared_query(c_handle(MPIGO_WIN, a0), INTEGER(a1), a2, a3, a4));
+}
+LEGACY(f_Win_shared_query, win_shared_query, WIN_SHARED_QUERY);
+LEGACY(f_Win_shared_query, win_shared_query_cptr, WIN_SHARED_QUERY_CPTR);
+MODERN(f_Win_shared_query, win_shared_query_f08);
+
+word MPI_Win_shared_query_c(word, word, word, word, word);
+static void f_Win_shared_query_c(word a0, word a1, word a2, word a3, word a4, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_shared_query_c(c_handle(MPIGO_WIN, a0), INTEGER(a1), a2, a3, a4));
+}
+MODERN(f_Win_shared_query_c, win_shared_query_c_f08);
+MODERN(f_Win_shared_query_c, win_shared_query_f08_large);
+
+word MPI_Win_create_dynamic(word, word, word);
+static void f_Win_create_dynamic(word a0, word a1, word a2, word ierror) {
+    prepare();
+    word v2 = UINT32_MAX;
+    store_error(ierror, MPI_Win_create_dynamic(c_handle(MPIGO_INFO, a0), c_handle(MPIGO_COMM, a1), (word)&v2));
+    INTEGER(a2) = fortran_handle(MPIGO_WIN, v2);
+}
+LEGACY(f_Win_create_dynamic, win_create_dynamic, WIN_CREATE_DYNAMIC);
+MODERN(f_Win_create_dynamic, win_create_dynamic_f08);
+
+word MPI_Win_attach(word, word, word);
+static void f_Win_attach(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_attach(c_handle(MPIGO_WIN, a0), c_buffer(a1), WIDE(a2)));
+}
+LEGACY(f_Win_attach, win_attach, WIN_ATTACH);
+static void f_Win_attach_ts(word a0, word a1, word a2, word ierror) {
+    static const struct buffers plan = {"MPI_Win_attach", (void (*)(void))f_Win_attach, 3, 0, {{1, IN_PIECES, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+}
+MODERN(f_Win_attach_ts, win_attach_f08ts);
+
+word MPI_Win_detach(word, word);
+static void f_Win_detach(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_detach(c_handle(MPIGO_WIN, a0), c_buffer(a1)));
+}
+LEGACY(f_Win_detach, win_detach, WIN_DETACH);
+static void f_Win_detach_ts(word a0, word a1, word ierror) {
+    static const struct buffers plan = {"MPI_Win_detach", (void (*)(void))f_Win_detach, 2, 0, {{1, BY_ADDRESS, 0, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
+}
+MODERN(f_Win_detach_ts, win_detach_f08ts);
+
+word MPI_Win_free(word);
+static void f_Win_free(word a0, word ierror) {
+    prepare();
+    word v0 = c_handle(MPIGO_WIN, a0);
+    store_error(ierror, MPI_Win_free((word)&v0));
+    INTEGER(a0) = fortran_handle(MPIGO_WIN, v0);
+}
+LEGACY(f_Win_free, win_free, WIN_FREE);
+MODERN(f_Win_free, win_free_f08);
+
+word MPI_Win_get_group(word, word);
+static void f_Win_get_group(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_Win_get_group(c_handle(MPIGO_WIN, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_GROUP, v1);
+}
+LEGACY(f_Win_get_group, win_get_group, WIN_GET_GROUP);
+MODERN(f_Win_get_group, win_get_group_f08);
+
+word MPI_Win_set_info(word, word);
+static void f_Win_set_info(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_set_info(c_handle(MPIGO_WIN, a0), c_handle(MPIGO_INFO, a1)));
+}
+LEGACY(f_Win_set_info, win_set_info, WIN_SET_INFO);
+MODERN(f_Win_set_info, win_set_info_f08);
+
+word MPI_Win_get_info(word, word);
+static void f_Win_get_info(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_Win_get_info(c_handle(MPIGO_WIN, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_INFO, v1);
+}
+LEGACY(f_Win_get_info, win_get_info, WIN_GET_INFO);
+MODERN(f_Win_get_info, win_get_info_f08);
+
+word MPI_Win_set_name(word, word);
+static void f_Win_set_name(word a0, word a1, word ierror, word length1) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    store_error(ierror, MPI_Win_set_name(c_handle(MPIGO_WIN, a0), c_string(&scratch, a1, length1, KEEP_LEADING)));
+    close_scratch(&scratch);
+}
+LEGACY(f_Win_set_name, win_set_name, WIN_SET_NAME);
+MODERN(f_Win_set_name, win_set_name_f08);
+
+word MPI_Win_get_name(word, word, word);
+static void f_Win_get_name(word a0, word a1, word a2, word ierror, word length1) {
+    prepare();
+    struct scratch scratch;
+    open_scratch(&scratch);
+    word v1 = string_room(&scratch, length1);
+    store_error(ierror, MPI_Win_get_name(c_handle(MPIGO_WIN, a0), v1, a2));
+    store_string(a1, length1, v1);
+    close_scratch(&scratch);
+}
+LEGACY(f_Win_get_name, win_get_name, WIN_GET_NAME);
+MODERN(f_Win_get_name, win_get_name_f08);
+
+word MPI_Win_create_keyval(word, word, word, word);
+static void f_Win_create_keyval(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    mpigo_speak(MPIGO_FORTRAN_ADDRESSES, a0);
+    store_error(ierror, MPI_Win_create_keyval(a0, a1, a2, WIDE(a3)));
+    mpigo_speak(MPIGO_C, 0);
+}
+LEGACY(f_Win_create_keyval, win_create_keyval, WIN_CREATE_KEYVAL);
+MODERN(f_Win_create_keyval, win_create_keyval_f08);
+
+word MPI_Win_free_keyval(word);
+static void f_Win_free_keyval(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_free_keyval(a0));
+}
+LEGACY(f_Win_free_keyval, win_free_keyval, WIN_FREE_KEYVAL);
+MODERN(f_Win_free_keyval, win_free_keyval_f08);
+
+word MPI_Win_set_attr(word, word, word);
+static void f_Win_set_attr(word a0, word a1, word a2, word ierror) {
+    prepare();
+    mpigo_speak(MPIGO_FORTRAN_ADDRESSES, WIDE(a2));
+    store_error(ierror, MPI_Win_set_attr(c_handle(MPIGO_WIN, a0), c_keyval(a1), WIDE(a2)));
+    mpigo_speak(MPIGO_C, 0);
+}
+LEGACY(f_Win_set_attr, win_set_attr, WIN_SET_ATTR);
+MODERN(f_Win_set_attr, win_set_attr_f08);
+
+word MPI_Win_get_attr(word, word, word, word);
+static void f_Win_get_attr(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    word v2 = WIDE(a2);
+    mpigo_speak(MPIGO_FORTRAN_ADDRESSES, (word)&v2);
+    store_error(ierror, MPI_Win_get_attr(c_handle(MPIGO_WIN, a0), c_keyval(a1), (word)&v2, a3));
+    WIDE(a2) = v2;
+    mpigo_speak(MPIGO_C, 0);
+}
+LEGACY(f_Win_get_attr, win_get_attr, WIN_GET_ATTR);
+MODERN(f_Win_get_attr, win_get_attr_f08);
+
+word MPI_Win_delete_attr(word, word);
+static void f_Win_delete_attr(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_delete_attr(c_handle(MPIGO_WIN, a0), c_keyval(a1)));
+}
+LEGACY(f_Win_delete_attr, win_delete_attr, WIN_DELETE_ATTR);
+MODERN(f_Win_delete_attr, win_delete_attr_f08);
+
+word MPI_Win_create_errhandler(word, word);
+static void f_Win_create_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_Win_create_errhandler(c_errhandler(MPIGO_WIN, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_ERRHANDLER, v1);
+}
+LEGACY(f_Win_create_errhandler, win_create_errhandler, WIN_CREATE_ERRHANDLER);
+MODERN(f_Win_create_errhandler, win_create_errhandler_f08);
+
+word MPI_Win_set_errhandler(word, word);
+static void f_Win_set_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_set_errhandler(c_handle(MPIGO_WIN, a0), c_handle(MPIGO_ERRHANDLER, a1)));
+}
+LEGACY(f_Win_set_errhandler, win_set_errhandler, WIN_SET_ERRHANDLER);
+MODERN(f_Win_set_errhandler, win_set_errhandler_f08);
+
+word MPI_Win_get_errhandler(word, word);
+static void f_Win_get_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPI_Win_get_errhandler(c_handle(MPIGO_WIN, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_ERRHANDLER, v1);
+}
+LEGACY(f_Win_get_errhandler, win_get_errhandler, WIN_GET_ERRHANDLER);
+MODERN(f_Win_get_errhandler, win_get_errhandler_f08);
+
+word MPI_Win_call_errhandler(word, word);
+static void f_Win_call_errhandler(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_call_errhandler(c_handle(MPIGO_WIN, a0), INTEGER(a1)));
+}
+LEGACY(f_Win_call_errhandler, win_call_errhandler, WIN_CALL_ERRHANDLER);
+MODERN(f_Win_call_errhandler, win_call_errhandler_f08);
+
 word MPI_Alloc_mem(word, word, word);
 static void f_Alloc_mem(word a0, word a1, word a2, word ierror) {
     prepare();
@@ -3433,6 +4877,358 @@ static void f_Free_mem_ts(word a0, word ierror) {
     call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, ierror});
 }
 MODERN(f_Free_mem_ts, free_mem_f08ts);
+
+word MPI_Put(word, word, word, word, word, word, word, word);
+static void f_Put(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Put(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), INTEGER(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7)));
+}
+LEGACY(f_Put, put, PUT);
+static void f_Put_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    static const struct buffers plan = {"MPI_Put", (void (*)(void))f_Put, 8, 0, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+}
+MODERN(f_Put_ts, put_f08ts);
+
+word MPI_Put_c(word, word, word, word, word, word, word, word);
+static void f_Put_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Put_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), WIDE(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7)));
+}
+static void f_Put_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    static const struct buffers plan = {"MPI_Put_c", (void (*)(void))f_Put_c, 8, 1, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+}
+MODERN(f_Put_c_ts, put_c_f08ts);
+MODERN(f_Put_c_ts, put_f08ts_large);
+
+word MPI_Get(word, word, word, word, word, word, word, word);
+static void f_Get(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Get(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), INTEGER(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7)));
+}
+LEGACY(f_Get, get, GET);
+static void f_Get_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    static const struct buffers plan = {"MPI_Get", (void (*)(void))f_Get, 8, 0, {{0, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+}
+MODERN(f_Get_ts, get_f08ts);
+
+word MPI_Get_c(word, word, word, word, word, word, word, word);
+static void f_Get_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Get_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), WIDE(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7)));
+}
+static void f_Get_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
+    static const struct buffers plan = {"MPI_Get_c", (void (*)(void))f_Get_c, 8, 1, {{0, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+}
+MODERN(f_Get_c_ts, get_c_f08ts);
+MODERN(f_Get_c_ts, get_f08ts_large);
+
+word MPI_Accumulate(word, word, word, word, word, word, word, word, word);
+static void f_Accumulate(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Accumulate(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), INTEGER(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_OP, a7), c_handle(MPIGO_WIN, a8)));
+}
+LEGACY(f_Accumulate, accumulate, ACCUMULATE);
+static void f_Accumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    static const struct buffers plan = {"MPI_Accumulate", (void (*)(void))f_Accumulate, 9, 0, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+}
+MODERN(f_Accumulate_ts, accumulate_f08ts);
+
+word MPI_Accumulate_c(word, word, word, word, word, word, word, word, word);
+static void f_Accumulate_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Accumulate_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), WIDE(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_OP, a7), c_handle(MPIGO_WIN, a8)));
+}
+static void f_Accumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    static const struct buffers plan = {"MPI_Accumulate_c", (void (*)(void))f_Accumulate_c, 9, 1, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+}
+MODERN(f_Accumulate_c_ts, accumulate_c_f08ts);
+MODERN(f_Accumulate_c_ts, accumulate_f08ts_large);
+
+word MPI_Get_accumulate(word, word, word, word, word, word, word, word, word, word, word, word);
+static void f_Get_accumulate(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Get_accumulate(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), c_buffer(a3), INTEGER(a4), c_handle(MPIGO_DATATYPE, a5), INTEGER(a6), WIDE(a7), INTEGER(a8), c_handle(MPIGO_DATATYPE, a9), c_handle(MPIGO_OP, a10), c_handle(MPIGO_WIN, a11)));
+}
+LEGACY(f_Get_accumulate, get_accumulate, GET_ACCUMULATE);
+static void f_Get_accumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
+    static const struct buffers plan = {"MPI_Get_accumulate", (void (*)(void))f_Get_accumulate, 12, 0, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+}
+MODERN(f_Get_accumulate_ts, get_accumulate_f08ts);
+
+word MPI_Get_accumulate_c(word, word, word, word, word, word, word, word, word, word, word, word);
+static void f_Get_accumulate_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Get_accumulate_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), c_buffer(a3), WIDE(a4), c_handle(MPIGO_DATATYPE, a5), INTEGER(a6), WIDE(a7), WIDE(a8), c_handle(MPIGO_DATATYPE, a9), c_handle(MPIGO_OP, a10), c_handle(MPIGO_WIN, a11)));
+}
+static void f_Get_accumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
+    static const struct buffers plan = {"MPI_Get_accumulate_c", (void (*)(void))f_Get_accumulate_c, 12, 1, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+}
+MODERN(f_Get_accumulate_c_ts, get_accumulate_c_f08ts);
+MODERN(f_Get_accumulate_c_ts, get_accumulate_f08ts_large);
+
+word MPI_Fetch_and_op(word, word, word, word, word, word, word);
+static void f_Fetch_and_op(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Fetch_and_op(c_buffer(a0), c_buffer(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), c_handle(MPIGO_OP, a5), c_handle(MPIGO_WIN, a6)));
+}
+LEGACY(f_Fetch_and_op, fetch_and_op, FETCH_AND_OP);
+static void f_Fetch_and_op_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
+    static const struct buffers plan = {"MPI_Fetch_and_op", (void (*)(void))f_Fetch_and_op, 7, 0, {{0, BY_ADDRESS, 0, 0}, {1, BY_ADDRESS, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+}
+MODERN(f_Fetch_and_op_ts, fetch_and_op_f08ts);
+
+word MPI_Compare_and_swap(word, word, word, word, word, word, word);
+static void f_Compare_and_swap(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Compare_and_swap(c_buffer(a0), c_buffer(a1), c_buffer(a2), c_handle(MPIGO_DATATYPE, a3), INTEGER(a4), WIDE(a5), c_handle(MPIGO_WIN, a6)));
+}
+LEGACY(f_Compare_and_swap, compare_and_swap, COMPARE_AND_SWAP);
+static void f_Compare_and_swap_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
+    static const struct buffers plan = {"MPI_Compare_and_swap", (void (*)(void))f_Compare_and_swap, 7, 0, {{0, BY_ADDRESS, 0, 0}, {1, BY_ADDRESS, 0, 0}, {2, BY_ADDRESS, 1, 0}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+}
+MODERN(f_Compare_and_swap_ts, compare_and_swap_f08ts);
+
+word MPI_Rput(word, word, word, word, word, word, word, word, word);
+static void f_Rput(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    prepare();
+    word v8 = UINT32_MAX;
+    store_error(ierror, MPI_Rput(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), INTEGER(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7), (word)&v8));
+    INTEGER(a8) = fortran_handle(MPIGO_REQUEST, v8);
+}
+LEGACY(f_Rput, rput, RPUT);
+static void f_Rput_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    static const struct buffers plan = {"MPI_Rput", (void (*)(void))f_Rput, 9, 0, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+}
+MODERN(f_Rput_ts, rput_f08ts);
+
+word MPI_Rput_c(word, word, word, word, word, word, word, word, word);
+static void f_Rput_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    prepare();
+    word v8 = UINT32_MAX;
+    store_error(ierror, MPI_Rput_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), WIDE(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7), (word)&v8));
+    INTEGER(a8) = fortran_handle(MPIGO_REQUEST, v8);
+}
+static void f_Rput_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    static const struct buffers plan = {"MPI_Rput_c", (void (*)(void))f_Rput_c, 9, 1, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+}
+MODERN(f_Rput_c_ts, rput_c_f08ts);
+MODERN(f_Rput_c_ts, rput_f08ts_large);
+
+word MPI_Rget(word, word, word, word, word, word, word, word, word);
+static void f_Rget(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    prepare();
+    word v8 = UINT32_MAX;
+    store_error(ierror, MPI_Rget(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), INTEGER(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7), (word)&v8));
+    INTEGER(a8) = fortran_handle(MPIGO_REQUEST, v8);
+}
+LEGACY(f_Rget, rget, RGET);
+static void f_Rget_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    static const struct buffers plan = {"MPI_Rget", (void (*)(void))f_Rget, 9, 0, {{0, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+}
+MODERN(f_Rget_ts, rget_f08ts);
+
+word MPI_Rget_c(word, word, word, word, word, word, word, word, word);
+static void f_Rget_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    prepare();
+    word v8 = UINT32_MAX;
+    store_error(ierror, MPI_Rget_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), WIDE(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_WIN, a7), (word)&v8));
+    INTEGER(a8) = fortran_handle(MPIGO_REQUEST, v8);
+}
+static void f_Rget_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
+    static const struct buffers plan = {"MPI_Rget_c", (void (*)(void))f_Rget_c, 9, 1, {{0, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+}
+MODERN(f_Rget_c_ts, rget_c_f08ts);
+MODERN(f_Rget_c_ts, rget_f08ts_large);
+
+word MPI_Raccumulate(word, word, word, word, word, word, word, word, word, word);
+static void f_Raccumulate(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
+    prepare();
+    word v9 = UINT32_MAX;
+    store_error(ierror, MPI_Raccumulate(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), INTEGER(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_OP, a7), c_handle(MPIGO_WIN, a8), (word)&v9));
+    INTEGER(a9) = fortran_handle(MPIGO_REQUEST, v9);
+}
+LEGACY(f_Raccumulate, raccumulate, RACCUMULATE);
+static void f_Raccumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
+    static const struct buffers plan = {"MPI_Raccumulate", (void (*)(void))f_Raccumulate, 10, 0, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+}
+MODERN(f_Raccumulate_ts, raccumulate_f08ts);
+
+word MPI_Raccumulate_c(word, word, word, word, word, word, word, word, word, word);
+static void f_Raccumulate_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
+    prepare();
+    word v9 = UINT32_MAX;
+    store_error(ierror, MPI_Raccumulate_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), INTEGER(a3), WIDE(a4), WIDE(a5), c_handle(MPIGO_DATATYPE, a6), c_handle(MPIGO_OP, a7), c_handle(MPIGO_WIN, a8), (word)&v9));
+    INTEGER(a9) = fortran_handle(MPIGO_REQUEST, v9);
+}
+static void f_Raccumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
+    static const struct buffers plan = {"MPI_Raccumulate_c", (void (*)(void))f_Raccumulate_c, 10, 1, {{0, IN_PIECES, 0, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+}
+MODERN(f_Raccumulate_c_ts, raccumulate_c_f08ts);
+MODERN(f_Raccumulate_c_ts, raccumulate_f08ts_large);
+
+word MPI_Rget_accumulate(word, word, word, word, word, word, word, word, word, word, word, word, word);
+static void f_Rget_accumulate(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word ierror) {
+    prepare();
+    word v12 = UINT32_MAX;
+    store_error(ierror, MPI_Rget_accumulate(c_buffer(a0), INTEGER(a1), c_handle(MPIGO_DATATYPE, a2), c_buffer(a3), INTEGER(a4), c_handle(MPIGO_DATATYPE, a5), INTEGER(a6), WIDE(a7), INTEGER(a8), c_handle(MPIGO_DATATYPE, a9), c_handle(MPIGO_OP, a10), c_handle(MPIGO_WIN, a11), (word)&v12));
+    INTEGER(a12) = fortran_handle(MPIGO_REQUEST, v12);
+}
+LEGACY(f_Rget_accumulate, rget_accumulate, RGET_ACCUMULATE);
+static void f_Rget_accumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word ierror) {
+    static const struct buffers plan = {"MPI_Rget_accumulate", (void (*)(void))f_Rget_accumulate, 13, 0, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror});
+}
+MODERN(f_Rget_accumulate_ts, rget_accumulate_f08ts);
+
+word MPI_Rget_accumulate_c(word, word, word, word, word, word, word, word, word, word, word, word, word);
+static void f_Rget_accumulate_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word ierror) {
+    prepare();
+    word v12 = UINT32_MAX;
+    store_error(ierror, MPI_Rget_accumulate_c(c_buffer(a0), WIDE(a1), c_handle(MPIGO_DATATYPE, a2), c_buffer(a3), WIDE(a4), c_handle(MPIGO_DATATYPE, a5), INTEGER(a6), WIDE(a7), WIDE(a8), c_handle(MPIGO_DATATYPE, a9), c_handle(MPIGO_OP, a10), c_handle(MPIGO_WIN, a11), (word)&v12));
+    INTEGER(a12) = fortran_handle(MPIGO_REQUEST, v12);
+}
+static void f_Rget_accumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word ierror) {
+    static const struct buffers plan = {"MPI_Rget_accumulate_c", (void (*)(void))f_Rget_accumulate_c, 13, 1, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
+    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror});
+}
+MODERN(f_Rget_accumulate_c_ts, rget_accumulate_c_f08ts);
+MODERN(f_Rget_accumulate_c_ts, rget_accumulate_f08ts_large);
+
+word MPI_Win_fence(word, word);
+static void f_Win_fence(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_fence(INTEGER(a0), c_handle(MPIGO_WIN, a1)));
+}
+LEGACY(f_Win_fence, win_fence, WIN_FENCE);
+MODERN(f_Win_fence, win_fence_f08);
+
+word MPI_Win_start(word, word, word);
+static void f_Win_start(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_start(c_handle(MPIGO_GROUP, a0), INTEGER(a1), c_handle(MPIGO_WIN, a2)));
+}
+LEGACY(f_Win_start, win_start, WIN_START);
+MODERN(f_Win_start, win_start_f08);
+
+word MPI_Win_complete(word);
+static void f_Win_complete(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_complete(c_handle(MPIGO_WIN, a0)));
+}
+LEGACY(f_Win_complete, win_complete, WIN_COMPLETE);
+MODERN(f_Win_complete, win_complete_f08);
+
+word MPI_Win_post(word, word, word);
+static void f_Win_post(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_post(c_handle(MPIGO_GROUP, a0), INTEGER(a1), c_handle(MPIGO_WIN, a2)));
+}
+LEGACY(f_Win_post, win_post, WIN_POST);
+MODERN(f_Win_post, win_post_f08);
+
+word MPI_Win_wait(word);
+static void f_Win_wait(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_wait(c_handle(MPIGO_WIN, a0)));
+}
+LEGACY(f_Win_wait, win_wait, WIN_WAIT);
+MODERN(f_Win_wait, win_wait_f08);
+
+word MPI_Win_test(word, word);
+static void f_Win_test(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_test(c_handle(MPIGO_WIN, a0), a1));
+}
+LEGACY(f_Win_test, win_test, WIN_TEST);
+MODERN(f_Win_test, win_test_f08);
+
+word MPI_Win_lock(word, word, word, word);
+static void f_Win_lock(word a0, word a1, word a2, word a3, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_lock(INTEGER(a0), INTEGER(a1), INTEGER(a2), c_handle(MPIGO_WIN, a3)));
+}
+LEGACY(f_Win_lock, win_lock, WIN_LOCK);
+MODERN(f_Win_lock, win_lock_f08);
+
+word MPI_Win_lock_all(word, word);
+static void f_Win_lock_all(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_lock_all(INTEGER(a0), c_handle(MPIGO_WIN, a1)));
+}
+LEGACY(f_Win_lock_all, win_lock_all, WIN_LOCK_ALL);
+MODERN(f_Win_lock_all, win_lock_all_f08);
+
+word MPI_Win_unlock(word, word);
+static void f_Win_unlock(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_unlock(INTEGER(a0), c_handle(MPIGO_WIN, a1)));
+}
+LEGACY(f_Win_unlock, win_unlock, WIN_UNLOCK);
+MODERN(f_Win_unlock, win_unlock_f08);
+
+word MPI_Win_unlock_all(word);
+static void f_Win_unlock_all(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_unlock_all(c_handle(MPIGO_WIN, a0)));
+}
+LEGACY(f_Win_unlock_all, win_unlock_all, WIN_UNLOCK_ALL);
+MODERN(f_Win_unlock_all, win_unlock_all_f08);
+
+word MPI_Win_flush(word, word);
+static void f_Win_flush(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_flush(INTEGER(a0), c_handle(MPIGO_WIN, a1)));
+}
+LEGACY(f_Win_flush, win_flush, WIN_FLUSH);
+MODERN(f_Win_flush, win_flush_f08);
+
+word MPI_Win_flush_all(word);
+static void f_Win_flush_all(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_flush_all(c_handle(MPIGO_WIN, a0)));
+}
+LEGACY(f_Win_flush_all, win_flush_all, WIN_FLUSH_ALL);
+MODERN(f_Win_flush_all, win_flush_all_f08);
+
+word MPI_Win_flush_local(word, word);
+static void f_Win_flush_local(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_flush_local(INTEGER(a0), c_handle(MPIGO_WIN, a1)));
+}
+LEGACY(f_Win_flush_local, win_flush_local, WIN_FLUSH_LOCAL);
+MODERN(f_Win_flush_local, win_flush_local_f08);
+
+word MPI_Win_flush_local_all(word);
+static void f_Win_flush_local_all(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_flush_local_all(c_handle(MPIGO_WIN, a0)));
+}
+LEGACY(f_Win_flush_local_all, win_flush_local_all, WIN_FLUSH_LOCAL_ALL);
+MODERN(f_Win_flush_local_all, win_flush_local_all_f08);
+
+word MPI_Win_sync(word);
+static void f_Win_sync(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPI_Win_sync(c_handle(MPIGO_WIN, a0)));
+}
+LEGACY(f_Win_sync, win_sync, WIN_SYNC);
+MODERN(f_Win_sync, win_sync_f08);
 
 word MPI_Op_create(word, word, word);
 static void f_Op_create(word a0, word a1, word a2, word ierror) {

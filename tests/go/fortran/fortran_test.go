@@ -1,9 +1,7 @@
-// Package fortran runs the programs of tests/fortran, built with our mpifort and, by preload, with the vendors'.
+// Package fortran runs the programs of tests/fortran, built with our mpifort and, by preload, with Debian's two MPIs'.
 package fortran
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -18,31 +16,17 @@ type toolchain struct {
 	sections         bool // its mpi_f08 passes descriptors
 }
 
-func toolchains() []toolchain {
-	list := []toolchain{
-		{"ours", job.Path("build/bin/mpifort"), job.Path("build/bin/mpicc"), nil, true},
-		{"mpich", "mpifort.mpich", "mpicc.mpich", nil, true},
-		{"openmpi", "mpifort.openmpi", "mpicc.openmpi", []string{"-DBEFORE_MPI_4"}, false},
-	}
-	home, _ := os.UserHomeDir()
-	peers := cmp.Or(os.Getenv("MPI_PEERS"), filepath.Join(home, ".cache/mpi-peers"))
-	for _, name := range []string{"mpich", "openmpi"} {
-		bin := filepath.Join(peers, name, "bin")
-		if _, err := os.Stat(bin); err == nil {
-			list = append(list, toolchain{"peer-" + name, bin + "/mpifort", bin + "/mpicc", nil, name == "mpich"})
-		}
-	}
-	return list
+var toolchains = []toolchain{
+	{"ours", job.Path("build/bin/mpifort"), job.Path("build/bin/mpicc"), nil, true},
+	{"mpich", "mpifort.mpich", "mpicc.mpich", nil, true},
+	{"openmpi", "mpifort.openmpi", "mpicc.openmpi", []string{"-DBEFORE_MPI_4"}, false},
 }
-
-// The peers' wrappers would look for the compilers that they were built with.
-var systemCompilers = []string{"MPICH_FC=gfortran", "OMPI_FC=gfortran", "MPICH_CC=gcc", "OMPI_CC=gcc"}
 
 func (tc toolchain) run(t *testing.T, source string, flags ...string) {
 	t.Helper()
 	dir := t.TempDir()
 	args := slices.Concat([]string{tc.fortran, "-g", "-O1", "-ffree-line-length-none", job.Path("tests/fortran/" + source), "-o", "program"}, tc.flags, flags)
-	job.Command{Args: args, Dir: dir, Env: systemCompilers}.Succeed(t)
+	job.Command{Args: args, Dir: dir}.Succeed(t)
 	command := job.Mpiexec(2, filepath.Join(dir, "program"))
 	if tc.name != "ours" {
 		command = command.With("LD_PRELOAD=" + job.Path("build/lib/libmpi.so"))
@@ -59,12 +43,12 @@ var interfaces = map[string][]string{
 }
 
 func TestPrograms(t *testing.T) {
-	for _, tc := range toolchains() {
+	for _, tc := range toolchains {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()
 			tool := filepath.Join(t.TempDir(), "tool.o")
 			job.Command{Args: []string{tc.c, "-c", "-Wall", "-Wextra", "-Werror", "-I" + job.Path("tests/c"),
-				job.Path("tests/fortran/mixed_tool.c"), "-o", tool}, Env: systemCompilers}.Succeed(t)
+				job.Path("tests/fortran/mixed_tool.c"), "-o", tool}}.Succeed(t)
 			for name, flags := range interfaces {
 				if tc.name == "ours" {
 					flags = append([]string{"-Wall", "-Werror"}, flags...)
