@@ -675,7 +675,7 @@ interface
       comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
-    type(*), dimension(*) :: buffer
+    type(*), dimension(*), target :: buffer
     integer :: count
     integer :: datatype
     integer :: root
@@ -692,11 +692,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: root
@@ -713,11 +713,11 @@ interface
       comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: displs(*)
     integer :: recvtype
@@ -735,11 +735,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: root
@@ -756,12 +756,12 @@ interface
       comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: displs(*)
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: root
@@ -778,11 +778,11 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -798,11 +798,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: displs(*)
     integer :: recvtype
@@ -819,11 +819,11 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -839,12 +839,12 @@ interface
       comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: sdispls(*)
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: rdispls(*)
     integer :: recvtype
@@ -861,12 +861,12 @@ interface
       comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: sdispls(*)
     integer :: sendtypes(*)
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: rdispls(*)
     integer :: recvtypes(*)
@@ -883,9 +883,9 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -902,9 +902,9 @@ interface
       op, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -920,9 +920,9 @@ interface
       op, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: datatype
     integer :: op
@@ -938,9 +938,9 @@ interface
       op, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: datatype
     integer :: op
@@ -956,9 +956,9 @@ interface
       op, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -974,9 +974,9 @@ interface
       op, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -1003,7 +1003,7 @@ interface
       comm, info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
-    type(*), dimension(*) :: buffer
+    type(*), dimension(*), target :: buffer
     integer :: count
     integer :: datatype
     integer :: root
@@ -1021,11 +1021,11 @@ interface
       info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: root
@@ -1043,11 +1043,11 @@ interface
       comm, info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: displs(*)
     integer :: recvtype
@@ -1066,11 +1066,11 @@ interface
       info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: root
@@ -1088,12 +1088,12 @@ interface
       comm, info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: displs(*)
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: root
@@ -1111,11 +1111,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -1132,11 +1132,11 @@ interface
       info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: displs(*)
     integer :: recvtype
@@ -1154,11 +1154,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -1175,12 +1175,12 @@ interface
       comm, info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: sdispls(*)
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: rdispls(*)
     integer :: recvtype
@@ -1198,12 +1198,12 @@ interface
       comm, info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: sdispls(*)
     integer :: sendtypes(*)
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: rdispls(*)
     integer :: recvtypes(*)
@@ -1221,9 +1221,9 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -1242,9 +1242,9 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -1262,9 +1262,9 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: datatype
     integer :: op
@@ -1282,9 +1282,9 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: datatype
     integer :: op
@@ -1302,9 +1302,9 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -1322,9 +1322,9 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: count
     integer :: datatype
     integer :: op
@@ -1685,7 +1685,7 @@ interface
   subroutine MPI_Get_address(location, address, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: location
-    type(*), dimension(*) :: location
+    type(*), dimension(*), target :: location
     integer(kind=MPI_ADDRESS_KIND) :: address
     integer :: ierror
   end subroutine
@@ -3139,7 +3139,7 @@ interface
     integer :: fh
     integer(kind=MPI_OFFSET_KIND) :: offset
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3171,7 +3171,7 @@ interface
     integer :: fh
     integer(kind=MPI_OFFSET_KIND) :: offset
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3187,7 +3187,7 @@ interface
     integer :: fh
     integer(kind=MPI_OFFSET_KIND) :: offset
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: ierror
@@ -3200,7 +3200,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: status(MPI_STATUS_SIZE)
     integer :: ierror
   end subroutine
@@ -3230,7 +3230,7 @@ interface
     integer :: fh
     integer(kind=MPI_OFFSET_KIND) :: offset
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3262,7 +3262,7 @@ interface
     integer :: fh
     integer(kind=MPI_OFFSET_KIND) :: offset
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3278,7 +3278,7 @@ interface
     integer :: fh
     integer(kind=MPI_OFFSET_KIND) :: offset
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: ierror
@@ -3291,7 +3291,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: status(MPI_STATUS_SIZE)
     integer :: ierror
   end subroutine
@@ -3319,7 +3319,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3349,7 +3349,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3364,7 +3364,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: ierror
@@ -3377,7 +3377,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: status(MPI_STATUS_SIZE)
     integer :: ierror
   end subroutine
@@ -3405,7 +3405,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3435,7 +3435,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3450,7 +3450,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: ierror
@@ -3463,7 +3463,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: status(MPI_STATUS_SIZE)
     integer :: ierror
   end subroutine
@@ -3491,7 +3491,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3521,7 +3521,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: ierror
@@ -3534,7 +3534,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: status(MPI_STATUS_SIZE)
     integer :: ierror
   end subroutine
@@ -3562,7 +3562,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: request
@@ -3592,7 +3592,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: ierror
@@ -3605,7 +3605,7 @@ interface
     import
     integer :: fh
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: status(MPI_STATUS_SIZE)
     integer :: ierror
   end subroutine
@@ -3716,11 +3716,11 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -3736,11 +3736,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: displs(*)
     integer :: recvtype
@@ -3757,11 +3757,11 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -3777,12 +3777,12 @@ interface
       comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: sdispls(*)
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: rdispls(*)
     integer :: recvtype
@@ -3799,12 +3799,12 @@ interface
       comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND) :: sdispls(*)
     integer :: sendtypes(*)
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND) :: rdispls(*)
     integer :: recvtypes(*)
@@ -3821,11 +3821,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -3842,11 +3842,11 @@ interface
       info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: displs(*)
     integer :: recvtype
@@ -3864,11 +3864,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: comm
@@ -3885,12 +3885,12 @@ interface
       comm, info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer :: sdispls(*)
     integer :: sendtype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer :: rdispls(*)
     integer :: recvtype
@@ -3908,12 +3908,12 @@ interface
       comm, info, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND) :: sdispls(*)
     integer :: sendtypes(*)
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND) :: rdispls(*)
     integer :: recvtypes(*)
@@ -3930,7 +3930,7 @@ interface
       comm, win, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
-    type(*), dimension(*) :: base
+    type(*), dimension(*), target :: base
     integer(kind=MPI_ADDRESS_KIND) :: size
     integer :: disp_unit
     integer :: info
@@ -4057,7 +4057,7 @@ interface
     import
     integer :: win
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
-    type(*), dimension(*) :: base
+    type(*), dimension(*), target :: base
     integer(kind=MPI_ADDRESS_KIND) :: size
     integer :: ierror
   end subroutine
@@ -4069,7 +4069,7 @@ interface
     import
     integer :: win
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
-    type(*), dimension(*) :: base
+    type(*), dimension(*), target :: base
     integer :: ierror
   end subroutine
 end interface
@@ -4261,7 +4261,7 @@ interface
   subroutine MPI_Free_mem(base, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: base
-    type(*), dimension(*) :: base
+    type(*), dimension(*), target :: base
     integer :: ierror
   end subroutine
 end interface
@@ -4273,7 +4273,7 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     integer :: target_rank
@@ -4292,7 +4292,7 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     integer :: target_rank
@@ -4311,7 +4311,7 @@ interface
       win, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     integer :: target_rank
@@ -4332,11 +4332,11 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
-    type(*), dimension(*) :: result_addr
+    type(*), dimension(*), target :: result_addr
     integer :: result_count
     integer :: result_datatype
     integer :: target_rank
@@ -4355,9 +4355,9 @@ interface
       target_disp, op, win, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
-    type(*), dimension(*) :: result_addr
+    type(*), dimension(*), target :: result_addr
     integer :: datatype
     integer :: target_rank
     integer(kind=MPI_ADDRESS_KIND) :: target_disp
@@ -4373,11 +4373,11 @@ interface
       target_rank, target_disp, win, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: compare_addr
-    type(*), dimension(*) :: compare_addr
+    type(*), dimension(*), target :: compare_addr
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
-    type(*), dimension(*) :: result_addr
+    type(*), dimension(*), target :: result_addr
     integer :: datatype
     integer :: target_rank
     integer(kind=MPI_ADDRESS_KIND) :: target_disp
@@ -4393,7 +4393,7 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     integer :: target_rank
@@ -4413,7 +4413,7 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     integer :: target_rank
@@ -4433,7 +4433,7 @@ interface
       win, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     integer :: target_rank
@@ -4455,11 +4455,11 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: origin_addr
-    type(*), dimension(*) :: origin_addr
+    type(*), dimension(*), target :: origin_addr
     integer :: origin_count
     integer :: origin_datatype
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: result_addr
-    type(*), dimension(*) :: result_addr
+    type(*), dimension(*), target :: result_addr
     integer :: result_count
     integer :: result_datatype
     integer :: target_rank
@@ -4675,7 +4675,7 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: partitions
     integer(kind=MPI_COUNT_KIND) :: count
     integer :: datatype
@@ -4695,7 +4695,7 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: partitions
     integer(kind=MPI_COUNT_KIND) :: count
     integer :: datatype
@@ -4815,7 +4815,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -4832,7 +4832,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: source
@@ -4865,7 +4865,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -4898,7 +4898,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -4931,7 +4931,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -4948,7 +4948,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -4965,7 +4965,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -4982,7 +4982,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -4999,7 +4999,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -5016,7 +5016,7 @@ interface
       tag, comm, request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: source
@@ -5055,13 +5055,13 @@ interface
       ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: sendbuf
-    type(*), dimension(*) :: sendbuf
+    type(*), dimension(*), target :: sendbuf
     integer :: sendcount
     integer :: sendtype
     integer :: dest
     integer :: sendtag
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: recvbuf
-    type(*), dimension(*) :: recvbuf
+    type(*), dimension(*), target :: recvbuf
     integer :: recvcount
     integer :: recvtype
     integer :: source
@@ -5079,7 +5079,7 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: dest
@@ -5169,7 +5169,7 @@ interface
       request, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf
-    type(*), dimension(*) :: buf
+    type(*), dimension(*), target :: buf
     integer :: count
     integer :: datatype
     integer :: message
@@ -5467,7 +5467,7 @@ interface
   subroutine MPI_Buffer_attach(buffer, size, ierror)
     import
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
-    type(*), dimension(*) :: buffer
+    type(*), dimension(*), target :: buffer
     integer :: size
     integer :: ierror
   end subroutine
@@ -5507,7 +5507,7 @@ interface
     import
     integer :: comm
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
-    type(*), dimension(*) :: buffer
+    type(*), dimension(*), target :: buffer
     integer :: size
     integer :: ierror
   end subroutine
@@ -5550,7 +5550,7 @@ interface
     import
     integer :: session
     !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
-    type(*), dimension(*) :: buffer
+    type(*), dimension(*), target :: buffer
     integer :: size
     integer :: ierror
   end subroutine

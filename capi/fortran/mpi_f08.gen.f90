@@ -1136,7 +1136,7 @@ interface
   subroutine MPI_Ibcast_f08ts(buffer, count, datatype, root, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: root
@@ -1157,7 +1157,7 @@ interface
   subroutine MPI_Ibcast_c_f08ts(buffer, count, datatype, root, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: root
@@ -1179,10 +1179,10 @@ interface
       recvcount, recvtype, root, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -1204,10 +1204,10 @@ interface
       recvcount, recvtype, root, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -1229,10 +1229,10 @@ interface
       recvcounts, displs, recvtype, root, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -1255,10 +1255,10 @@ interface
       recvcounts, displs, recvtype, root, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -1281,10 +1281,10 @@ interface
       recvcount, recvtype, root, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -1306,10 +1306,10 @@ interface
       recvcount, recvtype, root, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -1331,11 +1331,11 @@ interface
       recvbuf, recvcount, recvtype, root, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -1357,11 +1357,11 @@ interface
       recvbuf, recvcount, recvtype, root, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -1383,10 +1383,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -1407,10 +1407,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -1431,10 +1431,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -1456,10 +1456,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -1481,10 +1481,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -1505,10 +1505,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -1529,11 +1529,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -1555,11 +1555,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -1581,11 +1581,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -1607,11 +1607,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -1633,8 +1633,8 @@ interface
       op, root, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1657,8 +1657,8 @@ interface
       op, root, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1680,8 +1680,8 @@ interface
   subroutine MPI_Iallreduce_f08ts(sendbuf, recvbuf, count, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1702,8 +1702,8 @@ interface
   subroutine MPI_Iallreduce_c_f08ts(sendbuf, recvbuf, count, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1724,8 +1724,8 @@ interface
   subroutine MPI_Ireduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1746,8 +1746,8 @@ interface
   subroutine MPI_Ireduce_scatter_block_c_f08ts(sendbuf, recvbuf, recvcount, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1768,8 +1768,8 @@ interface
   subroutine MPI_Ireduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1790,8 +1790,8 @@ interface
   subroutine MPI_Ireduce_scatter_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1812,8 +1812,8 @@ interface
   subroutine MPI_Iscan_f08ts(sendbuf, recvbuf, count, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1834,8 +1834,8 @@ interface
   subroutine MPI_Iscan_c_f08ts(sendbuf, recvbuf, count, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1856,8 +1856,8 @@ interface
   subroutine MPI_Iexscan_f08ts(sendbuf, recvbuf, count, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1878,8 +1878,8 @@ interface
   subroutine MPI_Iexscan_c_f08ts(sendbuf, recvbuf, count, datatype, &
       op, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -1917,7 +1917,7 @@ interface
   subroutine MPI_Bcast_init_f08ts(buffer, count, datatype, root, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: root
@@ -1939,7 +1939,7 @@ interface
   subroutine MPI_Bcast_init_c_f08ts(buffer, count, datatype, root, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: root
@@ -1962,10 +1962,10 @@ interface
       recvcount, recvtype, root, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -1988,10 +1988,10 @@ interface
       recvcount, recvtype, root, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -2014,10 +2014,10 @@ interface
       recvcounts, displs, recvtype, root, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -2041,10 +2041,10 @@ interface
       recvcounts, displs, recvtype, root, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -2068,10 +2068,10 @@ interface
       recvcount, recvtype, root, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -2094,10 +2094,10 @@ interface
       recvcount, recvtype, root, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -2120,11 +2120,11 @@ interface
       recvbuf, recvcount, recvtype, root, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -2147,11 +2147,11 @@ interface
       recvbuf, recvcount, recvtype, root, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: root
@@ -2174,10 +2174,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -2199,10 +2199,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -2224,10 +2224,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -2250,10 +2250,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -2276,10 +2276,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -2301,10 +2301,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -2326,11 +2326,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -2353,11 +2353,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -2380,11 +2380,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -2407,11 +2407,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -2434,8 +2434,8 @@ interface
       op, root, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2459,8 +2459,8 @@ interface
       op, root, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2484,8 +2484,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2508,8 +2508,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2532,8 +2532,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2556,8 +2556,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2580,8 +2580,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2604,8 +2604,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2628,8 +2628,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2652,8 +2652,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2676,8 +2676,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -2700,8 +2700,8 @@ interface
       op, comm, info, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Op), intent(in) :: op
@@ -3269,7 +3269,7 @@ end interface
 interface
   subroutine MPI_Get_address_f08ts(location, address, ierror)
     import
-    type(*), dimension(..), asynchronous :: location
+    type(*), dimension(..), target, asynchronous :: location
     integer(kind=MPI_ADDRESS_KIND), intent(out) :: address
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -5748,7 +5748,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -5769,7 +5769,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -5832,7 +5832,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -5853,7 +5853,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -5874,7 +5874,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -5894,7 +5894,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -5912,7 +5912,7 @@ interface
   subroutine MPI_File_read_at_all_end_f08ts(fh, buf, status, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     type(MPI_Status) :: status
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -5973,7 +5973,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -5994,7 +5994,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6057,7 +6057,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6078,7 +6078,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6099,7 +6099,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6119,7 +6119,7 @@ interface
     import
     type(MPI_File), intent(in) :: fh
     integer(kind=MPI_OFFSET_KIND), intent(in) :: offset
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6137,7 +6137,7 @@ interface
   subroutine MPI_File_write_at_all_end_f08ts(fh, buf, status, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     type(MPI_Status) :: status
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -6195,7 +6195,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6215,7 +6215,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6275,7 +6275,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6295,7 +6295,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6315,7 +6315,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6334,7 +6334,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6352,7 +6352,7 @@ interface
   subroutine MPI_File_read_all_end_f08ts(fh, buf, status, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     type(MPI_Status) :: status
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -6410,7 +6410,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6430,7 +6430,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6490,7 +6490,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6510,7 +6510,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6530,7 +6530,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6549,7 +6549,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6567,7 +6567,7 @@ interface
   subroutine MPI_File_write_all_end_f08ts(fh, buf, status, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     type(MPI_Status) :: status
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -6625,7 +6625,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6645,7 +6645,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6705,7 +6705,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6724,7 +6724,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6742,7 +6742,7 @@ interface
   subroutine MPI_File_read_ordered_end_f08ts(fh, buf, status, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     type(MPI_Status) :: status
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -6800,7 +6800,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6820,7 +6820,7 @@ interface
       request, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Request), intent(out) :: request
@@ -6880,7 +6880,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6899,7 +6899,7 @@ interface
       ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, optional, intent(out) :: ierror
@@ -6917,7 +6917,7 @@ interface
   subroutine MPI_File_write_ordered_end_f08ts(fh, buf, status, ierror)
     import
     type(MPI_File), intent(in) :: fh
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     type(MPI_Status) :: status
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -7171,10 +7171,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7195,10 +7195,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7219,10 +7219,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7244,10 +7244,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7269,10 +7269,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7293,10 +7293,10 @@ interface
       recvcount, recvtype, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7317,11 +7317,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7343,11 +7343,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7369,11 +7369,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -7395,11 +7395,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -7421,10 +7421,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7446,10 +7446,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7471,10 +7471,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7497,10 +7497,10 @@ interface
       recvcounts, displs, recvtype, comm, &
       info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: displs(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7523,10 +7523,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7548,10 +7548,10 @@ interface
       recvcount, recvtype, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     type(MPI_Comm), intent(in) :: comm
@@ -7573,11 +7573,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer, intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer, intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7600,11 +7600,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtype, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtype
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtype
@@ -7627,11 +7627,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -7654,11 +7654,11 @@ interface
       recvbuf, recvcounts, rdispls, recvtypes, &
       comm, info, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: sdispls(*)
     type(MPI_Datatype), intent(in) :: sendtypes(*)
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcounts(*)
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: rdispls(*)
     type(MPI_Datatype), intent(in) :: recvtypes(*)
@@ -7680,7 +7680,7 @@ interface
   subroutine MPI_Win_create_f08ts(base, size, disp_unit, info, &
       comm, win, ierror)
     import
-    type(*), dimension(..), asynchronous :: base
+    type(*), dimension(..), target, asynchronous :: base
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
     integer, intent(in) :: disp_unit
     type(MPI_Info), intent(in) :: info
@@ -7701,7 +7701,7 @@ interface
   subroutine MPI_Win_create_c_f08ts(base, size, disp_unit, info, &
       comm, win, ierror)
     import
-    type(*), dimension(..), asynchronous :: base
+    type(*), dimension(..), target, asynchronous :: base
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: disp_unit
     type(MPI_Info), intent(in) :: info
@@ -7869,7 +7869,7 @@ interface
   subroutine MPI_Win_attach_f08ts(win, base, size, ierror)
     import
     type(MPI_Win), intent(in) :: win
-    type(*), dimension(..), asynchronous :: base
+    type(*), dimension(..), target, asynchronous :: base
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: size
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -7886,7 +7886,7 @@ interface
   subroutine MPI_Win_detach_f08ts(win, base, ierror)
     import
     type(MPI_Win), intent(in) :: win
-    type(*), dimension(..), asynchronous, intent(in) :: base
+    type(*), dimension(..), target, asynchronous, intent(in) :: base
     integer, optional, intent(out) :: ierror
   end subroutine
 end interface
@@ -8165,7 +8165,7 @@ end interface
 interface
   subroutine MPI_Free_mem_f08ts(base, ierror)
     import
-    type(*), dimension(..), asynchronous :: base
+    type(*), dimension(..), target, asynchronous :: base
     integer, optional, intent(out) :: ierror
   end subroutine
 end interface
@@ -8182,7 +8182,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8206,7 +8206,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8230,7 +8230,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       ierror)
     import
-    type(*), dimension(..), asynchronous :: origin_addr
+    type(*), dimension(..), target, asynchronous :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8254,7 +8254,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       ierror)
     import
-    type(*), dimension(..), asynchronous :: origin_addr
+    type(*), dimension(..), target, asynchronous :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8278,7 +8278,7 @@ interface
       target_disp, target_count, target_datatype, op, &
       win, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8303,7 +8303,7 @@ interface
       target_disp, target_count, target_datatype, op, &
       win, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8329,10 +8329,10 @@ interface
       target_count, target_datatype, op, win, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
-    type(*), dimension(..), asynchronous :: result_addr
+    type(*), dimension(..), target, asynchronous :: result_addr
     integer, intent(in) :: result_count
     type(MPI_Datatype), intent(in) :: result_datatype
     integer, intent(in) :: target_rank
@@ -8358,10 +8358,10 @@ interface
       target_count, target_datatype, op, win, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
-    type(*), dimension(..), asynchronous :: result_addr
+    type(*), dimension(..), target, asynchronous :: result_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: result_count
     type(MPI_Datatype), intent(in) :: result_datatype
     integer, intent(in) :: target_rank
@@ -8385,8 +8385,8 @@ interface
   subroutine MPI_Fetch_and_op_f08ts(origin_addr, result_addr, datatype, target_rank, &
       target_disp, op, win, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-    type(*), dimension(..), asynchronous :: result_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous :: result_addr
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: target_rank
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
@@ -8407,9 +8407,9 @@ interface
   subroutine MPI_Compare_and_swap_f08ts(origin_addr, compare_addr, result_addr, datatype, &
       target_rank, target_disp, win, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-    type(*), dimension(..), asynchronous, intent(in) :: compare_addr
-    type(*), dimension(..), asynchronous :: result_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: compare_addr
+    type(*), dimension(..), target, asynchronous :: result_addr
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: target_rank
     integer(kind=MPI_ADDRESS_KIND), intent(in) :: target_disp
@@ -8430,7 +8430,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8455,7 +8455,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8480,7 +8480,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous :: origin_addr
+    type(*), dimension(..), target, asynchronous :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8505,7 +8505,7 @@ interface
       target_disp, target_count, target_datatype, win, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous :: origin_addr
+    type(*), dimension(..), target, asynchronous :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8530,7 +8530,7 @@ interface
       target_disp, target_count, target_datatype, op, &
       win, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8556,7 +8556,7 @@ interface
       target_disp, target_count, target_datatype, op, &
       win, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
     integer, intent(in) :: target_rank
@@ -8583,10 +8583,10 @@ interface
       target_count, target_datatype, op, win, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer, intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
-    type(*), dimension(..), asynchronous :: result_addr
+    type(*), dimension(..), target, asynchronous :: result_addr
     integer, intent(in) :: result_count
     type(MPI_Datatype), intent(in) :: result_datatype
     integer, intent(in) :: target_rank
@@ -8613,10 +8613,10 @@ interface
       target_count, target_datatype, op, win, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: origin_addr
+    type(*), dimension(..), target, asynchronous, intent(in) :: origin_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: origin_count
     type(MPI_Datatype), intent(in) :: origin_datatype
-    type(*), dimension(..), asynchronous :: result_addr
+    type(*), dimension(..), target, asynchronous :: result_addr
     integer(kind=MPI_COUNT_KIND), intent(in) :: result_count
     type(MPI_Datatype), intent(in) :: result_datatype
     integer, intent(in) :: target_rank
@@ -8986,7 +8986,7 @@ interface
       dest, tag, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: partitions
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
@@ -9011,7 +9011,7 @@ interface
       source, tag, comm, info, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: partitions
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
@@ -9246,7 +9246,7 @@ interface
   subroutine MPI_Isend_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9268,7 +9268,7 @@ interface
   subroutine MPI_Isend_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9290,7 +9290,7 @@ interface
   subroutine MPI_Irecv_f08ts(buf, count, datatype, source, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: source
@@ -9312,7 +9312,7 @@ interface
   subroutine MPI_Irecv_c_f08ts(buf, count, datatype, source, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: source
@@ -9376,7 +9376,7 @@ interface
   subroutine MPI_Issend_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9398,7 +9398,7 @@ interface
   subroutine MPI_Issend_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9462,7 +9462,7 @@ interface
   subroutine MPI_Ibsend_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9484,7 +9484,7 @@ interface
   subroutine MPI_Ibsend_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9548,7 +9548,7 @@ interface
   subroutine MPI_Irsend_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9570,7 +9570,7 @@ interface
   subroutine MPI_Irsend_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9592,7 +9592,7 @@ interface
   subroutine MPI_Send_init_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9614,7 +9614,7 @@ interface
   subroutine MPI_Send_init_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9636,7 +9636,7 @@ interface
   subroutine MPI_Ssend_init_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9658,7 +9658,7 @@ interface
   subroutine MPI_Ssend_init_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9680,7 +9680,7 @@ interface
   subroutine MPI_Bsend_init_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9702,7 +9702,7 @@ interface
   subroutine MPI_Bsend_init_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9724,7 +9724,7 @@ interface
   subroutine MPI_Rsend_init_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9746,7 +9746,7 @@ interface
   subroutine MPI_Rsend_init_c_f08ts(buf, count, datatype, dest, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: buf
+    type(*), dimension(..), target, asynchronous, intent(in) :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9768,7 +9768,7 @@ interface
   subroutine MPI_Recv_init_f08ts(buf, count, datatype, source, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: source
@@ -9790,7 +9790,7 @@ interface
   subroutine MPI_Recv_init_c_f08ts(buf, count, datatype, source, &
       tag, comm, request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: source
@@ -9864,12 +9864,12 @@ interface
       source, recvtag, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer, intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
     integer, intent(in) :: dest
     integer, intent(in) :: sendtag
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer, intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: source
@@ -9893,12 +9893,12 @@ interface
       source, recvtag, comm, request, &
       ierror)
     import
-    type(*), dimension(..), asynchronous, intent(in) :: sendbuf
+    type(*), dimension(..), target, asynchronous, intent(in) :: sendbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: sendcount
     type(MPI_Datatype), intent(in) :: sendtype
     integer, intent(in) :: dest
     integer, intent(in) :: sendtag
-    type(*), dimension(..), asynchronous :: recvbuf
+    type(*), dimension(..), target, asynchronous :: recvbuf
     integer(kind=MPI_COUNT_KIND), intent(in) :: recvcount
     type(MPI_Datatype), intent(in) :: recvtype
     integer, intent(in) :: source
@@ -9921,7 +9921,7 @@ interface
       sendtag, source, recvtag, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -9946,7 +9946,7 @@ interface
       sendtag, source, recvtag, comm, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     integer, intent(in) :: dest
@@ -10090,7 +10090,7 @@ interface
   subroutine MPI_Imrecv_f08ts(buf, count, datatype, message, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer, intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Message), intent(inout) :: message
@@ -10110,7 +10110,7 @@ interface
   subroutine MPI_Imrecv_c_f08ts(buf, count, datatype, message, &
       request, ierror)
     import
-    type(*), dimension(..), asynchronous :: buf
+    type(*), dimension(..), target, asynchronous :: buf
     integer(kind=MPI_COUNT_KIND), intent(in) :: count
     type(MPI_Datatype), intent(in) :: datatype
     type(MPI_Message), intent(inout) :: message
@@ -10569,7 +10569,7 @@ end interface
 interface
   subroutine MPI_Buffer_attach_f08ts(buffer, size, ierror)
     import
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer, intent(in) :: size
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -10585,7 +10585,7 @@ end interface
 interface
   subroutine MPI_Buffer_attach_c_f08ts(buffer, size, ierror)
     import
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer(kind=MPI_COUNT_KIND), intent(in) :: size
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -10665,7 +10665,7 @@ interface
   subroutine MPI_Comm_attach_buffer_f08ts(comm, buffer, size, ierror)
     import
     type(MPI_Comm), intent(in) :: comm
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer, intent(in) :: size
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -10682,7 +10682,7 @@ interface
   subroutine MPI_Comm_attach_buffer_c_f08ts(comm, buffer, size, ierror)
     import
     type(MPI_Comm), intent(in) :: comm
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer(kind=MPI_COUNT_KIND), intent(in) :: size
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -10766,7 +10766,7 @@ interface
   subroutine MPI_Session_attach_buffer_f08ts(session, buffer, size, ierror)
     import
     type(MPI_Session), intent(in) :: session
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer, intent(in) :: size
     integer, optional, intent(out) :: ierror
   end subroutine
@@ -10783,7 +10783,7 @@ interface
   subroutine MPI_Session_attach_buffer_c_f08ts(session, buffer, size, ierror)
     import
     type(MPI_Session), intent(in) :: session
-    type(*), dimension(..), asynchronous :: buffer
+    type(*), dimension(..), target, asynchronous :: buffer
     integer(kind=MPI_COUNT_KIND), intent(in) :: size
     integer, optional, intent(out) :: ierror
   end subroutine

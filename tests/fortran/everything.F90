@@ -303,6 +303,9 @@ contains
     HANDLE(MPI_File) :: file
     integer(kind=MPI_OFFSET_KIND) :: offset
     integer :: got(2)
+#if defined(USE_MPI) && defined(MPICH_4)
+    external :: MPI_CONVERSION_FN_NULL
+#endif
     call MPI_Register_datarep('shifted ', MPI_CONVERSION_FN_NULL, to_file, extent_in_file, big - big + 100, e)
     call MPI_File_open(MPI_COMM_WORLD, 'numbers  ', MPI_MODE_CREATE + MPI_MODE_RDWR, MPI_INFO_NULL, file, e)
     inquire(file='numbers', exist=flag)

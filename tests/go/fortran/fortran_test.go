@@ -18,7 +18,7 @@ type toolchain struct {
 
 var toolchains = []toolchain{
 	{"ours", job.Path("build/bin/mpifort"), job.Path("build/bin/mpicc"), nil, true},
-	{"mpich", "mpifort.mpich", "mpicc.mpich", nil, true},
+	{"mpich", "mpifort.mpich", "mpicc.mpich", []string{"-DMPICH_4"}, true},
 	{"openmpi", "mpifort.openmpi", "mpicc.openmpi", []string{"-DBEFORE_MPI_4"}, false},
 }
 
