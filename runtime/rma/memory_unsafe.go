@@ -4,7 +4,10 @@ import "unsafe"
 
 func address(p unsafe.Pointer) int { return int(uintptr(p)) }
 
-// displace returns base plus offset. With a nil base, as in a dynamic window, the offset is an address.
+// displace returns base plus offset. With a nil base, as in a dynamic window, the offset is an
+// address; the attachment keeps Go memory there alive, which the pointer checker cannot know.
+//
+//go:nocheckptr
 func displace(base unsafe.Pointer, offset int) unsafe.Pointer { return unsafe.Add(base, offset) }
 
 // bytesOf returns the memory of a value that holds no pointers.
