@@ -149,12 +149,14 @@ func (t *Team) checkReduction(c *Call) error {
 	} else if err := c.In.check("send", 1, false); err != nil {
 		return err
 	}
-	if !receives {
-		c.Out.Base, c.Out.Count = nil, 0
-	} else if !c.inPlace && c.Root != ThisRank {
+	// All ranks of an exclusive scan refuse the same buffer twice, or rank 0 would go on alone.
+	if (receives || c.Kind == Exscan) && !c.inPlace && c.Root != ThisRank {
 		if err := checkDistinct(c.In.Buffer, c.Out.Buffer); err != nil {
 			return err
 		}
+	}
+	if !receives {
+		c.Out.Base, c.Out.Count = nil, 0
 	}
 	if c.bytes = c.In.Size(); c.Op == nil {
 		return mpierr.Op.New("the operation is null, freed or not an operation")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mpigo/runtime/reduce"
 	"mpigo/runtime/tool"
 )
 
@@ -38,8 +39,10 @@ type rule struct {
 	algorithms         []algorithm // the choices of setting
 	setting, limit     *tool.Setting
 	hint               string
+	// fewRanks is the size up to which the bandwidth algorithm takes about as few rounds, and copies less.
+	fewRanks int
 	// pays, if set, says whether the bandwidth algorithm suits a call above the limit, and if not, why.
-	pays func(c *Call, size int) (bool, string)
+	pays func(size, count int, op *reduce.Op) (bool, string)
 }
 
 var table = func() (table [kinds]*rule) {
@@ -55,12 +58,12 @@ var table = func() (table [kinds]*rule) {
 	row("BCAST", binomial, scatterAllgather, "128K", whole, Bcast).pays = treeIsDeep
 	row("GATHER", binomial, linear, "2K", block, Gather)
 	row("SCATTER", binomial, linear, "2K", block, Scatter)
-	row("ALLGATHER", bruck, ring, "32K", block, Allgather, Allgatherv)
-	row("ALLTOALL", bruck, linear, "256", block, Alltoall)
+	row("ALLGATHER", bruck, ring, "32K", block, Allgather, Allgatherv).fewRanks = 3
+	row("ALLTOALL", bruck, linear, "256", block, Alltoall).fewRanks = 7
 	row("ALLTOALLV", linear, pairwise, "", "", Alltoallv, Alltoallw)
 	row("REDUCE", binomial, reduceScatterGather, "2K", whole, Reduce).pays = predefinedAndDivisible
 	row("ALLREDUCE", recursiveDoubling, reduceScatterAllgather, "16K", whole, Allreduce).pays = divisible
-	row("REDUCE_SCATTER", recursiveHalving, pairwise, "4K", block, ReduceScatterBlock, ReduceScatter)
+	row("REDUCE_SCATTER", recursiveHalving, pairwise, "4K", block, ReduceScatterBlock, ReduceScatter).fewRanks = 3
 	row("SCAN", recursiveDoubling, chain, "256K", whole, Scan, Exscan).pays = chainIsShort
 	return table
 }()
@@ -92,22 +95,22 @@ func declareRule(name string, latency, bandwidth algorithm, limit, unit string) 
 }
 
 // treeIsDeep holds once the root of a tree would send more than the two buffers' worth of a scatter and a ring.
-func treeIsDeep(_ *Call, size int) (bool, string) {
+func treeIsDeep(size, _ int, _ *reduce.Op) (bool, string) {
 	return rounds(size) > 2, "a tree this shallow sends no more than a scatter and an allgather"
 }
 
-func divisible(c *Call, size int) (bool, string) {
-	return c.In.Count >= floorPower(size), "the count is below the largest power of two within the communicator's size"
+func divisible(size, count int, _ *reduce.Op) (bool, string) {
+	return count >= floorPower(size), "the count is below the largest power of two within the communicator's size"
 }
 
-func predefinedAndDivisible(c *Call, size int) (bool, string) {
-	if !c.Op.Predefined() {
+func predefinedAndDivisible(size, count int, op *reduce.Op) (bool, string) {
+	if !op.Predefined() {
 		return false, "the operation is user-defined"
 	}
-	return divisible(c, size)
+	return divisible(size, count, op)
 }
 
-func chainIsShort(_ *Call, size int) (bool, string) {
+func chainIsShort(size, _ int, _ *reduce.Op) (bool, string) {
 	return size+chainPieces-2 <= chainPieces*rounds(size), "a chain of this many ranks takes too long to fill"
 }
 
@@ -155,12 +158,12 @@ func (t *Team) chooseBySize(c *Call, r *rule) (algorithm, string) {
 	switch {
 	case r.limit == nil:
 		return r.latency, "it is the default"
-	case c.Kind == Alltoall && t.size <= 2*rounds(t.size)+1:
+	case t.size <= r.fewRanks:
 		return r.bandwidth, "forwarding would save few messages among so few ranks"
 	case bytes <= t.Settings.Int(r.limit):
 		return r.latency, "the message is short"
 	case r.pays != nil:
-		if pays, reason := r.pays(c, t.size); !pays {
+		if pays, reason := r.pays(t.size, c.In.Count, c.Op); !pays {
 			return r.latency, reason
 		}
 	}

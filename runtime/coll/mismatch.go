@@ -96,6 +96,12 @@ func (r *Run) inspect() {
 // findMismatch looks among the messages without a receive for one that disagrees with a call.
 func (t *Team) findMismatch(tag int32, mine stamp) (culprit *engine.Peer, err error) {
 	const marks = noticeTag | setUpTag
+	// With many calls under way and a long queue, searching must not crowd out the work.
+	start := time.Since(epoch)
+	if start < t.nextSearch {
+		return nil, nil
+	}
+	defer func() { t.nextSearch = start + 10*(time.Since(epoch)-start) }()
 	for m := range t.Engine.Unexpected() {
 		switch v := m.Envelope; {
 		case v.Context != t.context || v.Tag&^marks != tag&^marks:

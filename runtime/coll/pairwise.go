@@ -16,26 +16,29 @@ func (p planner) swapAlltoall(row span) {
 // ranks, and then from the highest down, so two partial results keep them in rank order.
 func (p planner) pairwiseReduceScatter(in, out span) {
 	p.measures[scratch] = inBlocks
-	theirs, lower, higher := p.allocate(1), p.allocate(1), p.allocate(1)
-	p.move(lower, in.block(p.rank))
+	theirs, below, above := p.once(1), p.once(1), p.once(1)
+	lower, highest := in.block(p.rank), p.size-1
 	for distance := 1; distance < p.size; distance++ {
-		source, partial := p.around(-distance), lower
-		if source > p.rank {
-			partial = higher
+		source, arriving := p.around(-distance), above
+		if source != highest {
+			arriving = theirs
 		}
 		p.send(p.around(distance), in.block(p.around(distance)))
-		if source == p.size-1 {
-			p.receive(source, higher)
-			p.await()
-			continue
+		p.receive(source, arriving())
+		switch p.await(); {
+		case source == 0 && p.rank == highest && !p.key.inPlace:
+			p.combine(out, theirs(), lower)
+			return
+		case source < p.rank:
+			p.combine(below(), theirs(), lower)
+			lower = below()
+		case source != highest:
+			p.combine(above(), theirs(), above())
 		}
-		p.receive(source, theirs)
-		p.await()
-		p.combine(partial, theirs, partial)
 	}
-	if p.rank == p.size-1 {
+	if p.rank == highest {
 		p.move(out, lower)
 	} else {
-		p.combine(out, lower, higher)
+		p.combine(out, lower, above())
 	}
 }

@@ -61,6 +61,7 @@ type planKey struct {
 	algorithm algorithm
 	scope     scope
 	staged    bool // a broadcast that is cut into bytes, of a buffer with gaps
+	inPlace   bool // a reduce-scatter whose result may overlap its share of the input
 	root      int
 }
 
@@ -150,6 +151,7 @@ func (p planner) around(distance int) int { return ((p.rank+distance)%p.size + p
 // planFor returns the plan of a call, which it writes on first use.
 func (t *Team) planFor(c *Call, how choice) *plan {
 	key := planKey{kind: c.Kind, algorithm: how.algorithm, scope: how.scope, root: c.Root}
+	key.inPlace = c.inPlace && how.algorithm == pairwise
 	if how.algorithm == scatterAllgather {
 		_, contiguous := c.Out.Contiguous()
 		key.staged = !contiguous

@@ -7,6 +7,8 @@
 package coll
 
 import (
+	"time"
+
 	"mpigo/runtime/engine"
 	"mpigo/runtime/shmem"
 	"mpigo/runtime/tool"
@@ -42,7 +44,8 @@ type Station struct {
 	spareRuns  []*Run
 	scratch    scratchPool
 	boards     []*board
-	unreported error // a mismatch that was found when a team was released
+	unreported error         // a mismatch that was found when a team was released
+	nextSearch time.Duration // for a mismatch, since epoch
 }
 
 // Neighbors are the ranks that a neighbourhood collective talks to.

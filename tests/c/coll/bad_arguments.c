@@ -23,6 +23,7 @@ int main(int argc, char **argv) {
     FAILS(MPI_ERR_OP, MPI_Allreduce(a, b, 1, MPI_FLOAT, MPI_BAND, world));
     FAILS(MPI_ERR_BUFFER, MPI_Allreduce(a, a, 1, MPI_INT, MPI_SUM, world));
     FAILS(MPI_ERR_BUFFER, MPI_Allreduce(a, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, world));
+    FAILS(MPI_ERR_BUFFER, MPI_Exscan(a, a, 1, MPI_INT, MPI_SUM, world));
     FAILS(MPI_ERR_BUFFER, MPI_Alltoall(NULL, 1, MPI_INT, b, 1, MPI_INT, world));
     FAILS(MPI_ERR_ARG, MPI_Alltoallv(a, NULL, displs, MPI_INT, b, ones, displs, MPI_INT, world));
     return finish();
