@@ -231,7 +231,8 @@ func (r *Request) mustComplete() bool {
 
 // Free gives up the request. An active send or receive goes on, with no way to tell when it is done.
 func (r *Request) Free() error {
-	if r.active && r.mustComplete() {
+	// Programs free a collective that MPI_Request_get_status has shown to be done, which harms nothing.
+	if r.active && r.mustComplete() && (r.Persistent() || !r.done()) {
 		return r.misuse("an active collective or partitioned request cannot be freed; complete it first")
 	}
 	if g, ok := r.operation.(*Generalized); ok {

@@ -27,6 +27,10 @@ int main(int argc, char **argv) {
     CHECK(sums[1] == size * size && sums[2] == 2 * size * size);
     for (int i = 0; i < 2; i++) MPI_Request_free(&requests[i]);
 
+    MPI_Ibarrier(comm, requests);
+    for (int done = 0; !done;) MPI_Request_get_status(requests[0], &done, MPI_STATUS_IGNORE);
+    MPI_Request_free(requests);
+
     /* A rank that waits in shared memory still serves a send that another needs first. */
     if (rank == 0) MPI_Isend(data, LONG, MPI_DOUBLE, 1, 0, comm, requests);
     if (rank == 1) MPI_Recv(data, LONG, MPI_DOUBLE, 0, 0, comm, MPI_STATUS_IGNORE);
