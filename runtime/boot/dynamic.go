@@ -106,7 +106,11 @@ func (c *client) prepare(command Command) (pmi.Command, error) {
 
 func (c *client) Inherited(key string) (string, error) { return c.Get(bequestRank, key) }
 
+// Publish and Unpublish look first, because Intel's Hydra reports success whatever the name's state.
 func (c *client) Publish(service, port string) error {
+	if _, err := c.Lookup(service); err == nil {
+		return alreadyPublished(service)
+	}
 	_, err := c.askAboutName("publish_name", service, " port="+pmi.Escape(port))
 	return err
 }
@@ -120,6 +124,9 @@ func (c *client) Lookup(service string) (string, error) {
 }
 
 func (c *client) Unpublish(service string) error {
+	if _, err := c.Lookup(service); err != nil {
+		return err
+	}
 	_, err := c.askAboutName("unpublish_name", service, "")
 	return err
 }
@@ -140,3 +147,7 @@ func (c *client) askAboutName(command, service, more string) (pmi.Line, error) {
 }
 
 func unpublished(service string) error { return fmt.Errorf("no service %q is published", service) }
+
+func alreadyPublished(service string) error {
+	return fmt.Errorf("the service %q is already published", service)
+}

@@ -112,7 +112,7 @@ func (s *singleton) Publish(service, port string) error {
 		return s.launcher.Publish(service, port)
 	}
 	if _, exists := s.names[service]; exists {
-		return fmt.Errorf("the service %q is already published", service)
+		return alreadyPublished(service)
 	}
 	s.names[service] = port
 	return nil

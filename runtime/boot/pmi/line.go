@@ -51,7 +51,7 @@ const (
 func Escape(text string) string {
 	var word []byte
 	for _, b := range []byte(text) {
-		if b <= ' ' || b > '~' || b == '%' || b == '=' {
+		if b <= ' ' || b > '~' || b == '%' || b == '=' || b == '\\' {
 			word = fmt.Appendf(word, "%%%02X", b)
 		} else {
 			word = append(word, b)

@@ -77,3 +77,10 @@ func TestEndlessRequestIsRefused(t *testing.T) {
 		t.Error("it was taken")
 	}
 }
+
+// MPICH 5's Hydra takes a backslash for an escape of its own.
+func TestEscape(t *testing.T) {
+	if got, want := Escape("a b=\\%\n"), "a%20b%3D%5C%25%0A"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

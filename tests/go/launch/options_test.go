@@ -108,5 +108,6 @@ func TestBanner(t *testing.T) {
 	if r := job.Mpiexec(3, program).With("I_MPI_DEBUG=4").Succeed(t); len(row.FindAllString(r.Stdout, -1)) != 3 {
 		t.Errorf("no table of 3 ranks in\n%s", r.Stdout)
 	}
+	job.Mpiexec(2, job.Compile(t, "tests/c/launch/session_only.c")).With("MPIGO_DEBUG=1").Succeed(t).Shows(t, "MPI startup(): mpigo")
 	mpiexec("-env", "MPIGO_DEBUG", "4", program, ":", program).Succeed(t).Shows(t, "Pin cpu", "2 ranks agree")
 }
