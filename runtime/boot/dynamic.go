@@ -2,11 +2,13 @@ package boot
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mpigo/runtime/boot/pmi"
@@ -98,10 +100,24 @@ func (c *client) prepare(command Command) (pmi.Command, error) {
 	} else if _, err := os.Stat(dir + "/."); err != nil {
 		return p, fmt.Errorf("cannot enter the folder %s: %w", dir, errors.Unwrap(err))
 	}
-	if strings.Contains(p.Program+dir+p.Hints["host"]+strings.Join(p.Args, ""), "\n") {
-		return p, errors.New("this launcher cannot pass on a newline in a command; mpigo's mpiexec can")
+	if strings.ContainsAny(p.Hints["host"], "\n\\") {
+		return p, fmt.Errorf("%q is not a host name", p.Hints["host"])
+	}
+	if words := append([]string{p.Program}, p.Args...); slices.Contains(words, "") || strings.ContainsAny(dir+strings.Join(words, ""), "\n\\") {
+		p.Program, p.Args = "/bin/sh", []string{"-c", armoured(dir, words)}
+		delete(p.Hints, "wdir")
 	}
 	return p, nil
+}
+
+// armoured returns a shell script that runs a command, in a form that every Hydra carries:
+// none takes a newline, and MPICH 5's no backslash or empty argument either.
+func armoured(dir string, words []string) string {
+	script := "cd " + ShellQuote(dir) + " && exec"
+	for _, word := range words {
+		script += " " + ShellQuote(word)
+	}
+	return `eval "$(echo ` + base64.StdEncoding.EncodeToString([]byte(script)) + ` | base64 -d)"`
 }
 
 func (c *client) Inherited(key string) (string, error) { return c.Get(bequestRank, key) }

@@ -36,6 +36,9 @@ func FindProgram(name, dir, path string) (string, error) {
 	return "", problem
 }
 
+// ShellQuote returns a text as one word of a shell's command line.
+func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
 type notFound string
 
 func (e notFound) Error() string      { return string(e) }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"mpigo/runtime/boot"
 	"mpigo/runtime/launch/wire"
 )
 
@@ -70,7 +71,7 @@ func (j *job) agentCommand(h *host) (*exec.Cmd, error) {
 		if filepath.Base(words[0]) == "ssh" {
 			words = append(words, "-T", "-x", "-o", "BatchMode=yes")
 		}
-		words = append(words, h.name, "exec '"+strings.ReplaceAll(self, "'", `'\''`)+"' "+wire.AgentOption)
+		words = append(words, h.name, "exec "+boot.ShellQuote(self)+" "+wire.AgentOption)
 	}
 	return exec.Command(words[0], words[1:]...), nil
 }

@@ -70,10 +70,10 @@ func child(j dynamicJob, args []string) {
 func TestSpawn(t *testing.T) {
 	t.Parallel()
 	path := "PATH=" + job.Path("build/bin") + ":" + os.Getenv("PATH")
-	for starter, argument := range map[string]string{launcher: awkward, "env": awkward, "mpiexec.mpich -n 1": "two words"} {
-		r := isolated(under(starter, self, "parent", argument).With(path)).Succeed(t)
+	for _, starter := range []string{launcher, "env", "mpiexec.mpich -n 1"} {
+		r := isolated(under(starter, self, "parent", awkward).With(path)).Succeed(t)
 		wantLines(t, r.Stdout, "spawned: false twice: true", "named: true", "gone: true", `2/3 app 1 "third" in / true`,
-			fmt.Sprintf("0/3 app 0 %q in /usr true", argument), fmt.Sprintf("1/3 app 0 %q in /usr true", argument))
+			fmt.Sprintf("0/3 app 0 %q in /usr true", awkward), fmt.Sprintf("1/3 app 0 %q in /usr true", awkward))
 	}
 	const verdict = "of spawned job 2 on "
 	wantFailure(t, mpiexec(self, "parent", "die").Run(t), 4, verdict, "exited with status 4")
