@@ -16,12 +16,17 @@ func (p *Process) notesOn(t *datatype.Type) *typeNotes {
 	return p.typeNotes[t]
 }
 
-// TypeName returns what SetTypeName was last given. A predefined type starts with its C name.
+// TypeName returns what SetTypeName was last given. A named type starts with its C name.
 func (p *Process) TypeName(t *datatype.Type) string {
 	if notes := p.typeNotes[t]; notes != nil {
 		return notes.name
 	}
-	if t.Predefined() {
+	switch {
+	case t == datatype.FloatComplex: // the standard makes MPI_C_FLOAT_COMPLEX the synonym
+		return "MPI_C_COMPLEX"
+	case t == datatype.LongLong: // and so MPI_LONG_LONG
+		return "MPI_LONG_LONG_INT"
+	case t.Named():
 		return t.String()
 	}
 	return ""

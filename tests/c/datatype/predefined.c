@@ -76,10 +76,25 @@ static void fortran_kinds(void) {
     CHECK(type == MPI_REAL8 && again == MPI_INTEGER2);
 }
 
+static int is_named(MPI_Datatype type, const char *want) {
+    char name[MPI_MAX_OBJECT_NAME];
+    int length;
+    MPI_Type_get_name(type, name, &length);
+    return !strcmp(name, want);
+}
+
+static void names(void) {
+    MPI_Datatype unnamed;
+    MPI_Type_create_f90_integer(3, &unnamed);
+    CHECK(is_named(unnamed, "") && is_named(MPI_2INT, "MPI_2INT"));
+    CHECK(is_named(MPI_C_FLOAT_COMPLEX, "MPI_C_COMPLEX") && is_named(MPI_LONG_LONG, "MPI_LONG_LONG_INT"));
+}
+
 int main(void) {
     MPI_Init(NULL, NULL);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     pairs();
     fortran_kinds();
+    names();
     return finish();
 }
