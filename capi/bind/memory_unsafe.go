@@ -20,7 +20,11 @@ func (l *Library) address(w word) unsafe.Pointer {
 	return unsafe.Add(nil, w)
 }
 
+// buffer lets an empty buffer go without a type, as other MPIs do.
 func buffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffer {
+	if t == nil && count == 0 {
+		t = datatype.Byte
+	}
 	return datatype.Buffer{Base: base, Count: count, Type: t}
 }
 

@@ -6,7 +6,6 @@ type Channel uint8
 // The channels. Each belongs to one package above.
 const (
 	WindowChannel Channel = iota
-	FileChannel
 	PortChannel
 	channels
 )

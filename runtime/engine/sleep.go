@@ -23,6 +23,9 @@ type waiters struct {
 	briefSpins int // those that Wait does first, in a loop with nothing else in it
 	awake      time.Duration
 
+	began         time.Time
+	noYieldsUntil time.Duration
+
 	watching bool
 	woken    bool
 	others   sync.Cond
@@ -39,9 +42,12 @@ func (w *waiters) init(config Config) (err error) {
 		w.spins, w.briefSpins = spins, spins/8
 	}
 	w.awake = time.Duration(config.Settings.Int(awakeTime)) * time.Microsecond
+	w.began = time.Now()
 	w.others.L = gateLocker{config.Gate}
 	return err
 }
+
+func (w *waiters) clock() time.Duration { return time.Since(w.began) }
 
 func (w *waiters) close() error {
 	if w.system == nil {
@@ -89,8 +95,8 @@ func (e *Engine) sleep(limit time.Duration, reached func() bool) {
 
 // staysIdle catches what peers did before they could see that this rank is armed.
 func (e *Engine) staysIdle(reached func() bool) bool {
-	for range armedPolls {
-		e.waiting.sleeper.Yield()
+	for armed, last := e.waiting.clock(), false; !last; {
+		last = e.waiting.clock()-armed > armedTime
 		if e.Progress() || reached() {
 			return false
 		}

@@ -12,10 +12,16 @@ var awakeTime = tool.Declare(tool.Setting{
 })
 
 const (
-	spins      = 4000 // polls before the first yield, some tens of microseconds
-	firstSleep = time.Millisecond
-	longSleep  = 250 * time.Millisecond
-	armedPolls = 4 // rounds between arming and sleeping; see shmem.Doorbell
+	spins       = 4000 // polls before the first yield, some tens of microseconds
+	firstSleep  = time.Millisecond
+	longSleep   = 250 * time.Millisecond
+	threadSpins = 100                  // when threads share the process, and perhaps the core
+	armedTime   = 2 * time.Microsecond // of polling between arming and sleeping; see shmem.Doorbell
+
+	// A yield this long went to a process that uses its whole time slice. A sleeper is woken ahead
+	// of such a process and a yielder is not, so for some multiples of the delay we only sleep.
+	slowYield  = time.Millisecond
+	shunYields = 10
 )
 
 // A Need is something that a wait cannot end without, for the report on a job that hangs.
@@ -54,8 +60,8 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 	var w wait
 	for !reached() {
 		if e.Progress() {
-			w.polls = 0
-		} else if w.polls++; w.polls > e.waiting.spins {
+			w = wait{}
+		} else if w.polls++; w.polls > e.waiting.spins || e.Gate.locked && w.polls > threadSpins {
 			e.idle(&w, reached)
 		}
 		e.Gate.Leave()
@@ -63,22 +69,27 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 	}
 }
 
-// A wait is the state of one thread's Await.
+// A wait is the state of one thread's Await since the last progress.
 type wait struct {
-	polls int // since the last progress
-	since time.Time
-	sleep time.Duration
+	polls int
+	since time.Duration // by the engine's clock
+	sleep time.Duration // the limit of the next sleep; 0 while still spinning
 }
 
 func (e *Engine) idle(w *wait, reached func() bool) {
-	if w.polls == e.waiting.spins+1 {
-		w.since, w.sleep = time.Now(), firstSleep
-	} else if time.Since(w.since) >= e.waiting.awake {
+	now := e.waiting.clock()
+	if w.sleep == 0 {
+		w.since, w.sleep = now, firstSleep
+	}
+	if now-w.since >= e.waiting.awake || now < e.waiting.noYieldsUntil {
 		e.sleep(w.sleep, reached)
 		w.sleep = min(2*w.sleep, longSleep)
 		return
 	}
 	e.Yield()
+	if took := e.waiting.clock() - now; took > slowYield {
+		e.waiting.noYieldsUntil = now + min(shunYields*took, longSleep)
+	}
 }
 
 // Yield lets other threads and processes run. A call that users poll in a loop yields

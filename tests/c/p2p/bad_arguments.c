@@ -26,7 +26,7 @@ int main(void) {
     says(MPI_Send_c(x, INT64_MAX, MPI_INT, 0, 0, W), MPI_ERR_COUNT, "more than memory");
     says(MPI_Send(NULL, 1, MPI_INT, 0, 0, W), MPI_ERR_BUFFER, "NULL");
     says(MPI_Send(MPI_IN_PLACE, 1, MPI_INT, 0, 0, W), MPI_ERR_BUFFER, "MPI_IN_PLACE");
-    says(MPI_Send(x, 1, MPI_DATATYPE_NULL, 0, 0, W), MPI_ERR_TYPE, "MPI_DATATYPE_NULL");
+    says(MPI_Send(x, 1, MPI_DATATYPE_NULL, 0, 0, W), MPI_ERR_TYPE, "null");
     says(MPI_Send(x, 1, loose, 0, 0, W), MPI_ERR_TYPE, "MPI_Type_commit");
     freed = loose, MPI_Type_free(&loose);
     says(MPI_Send(x, 1, freed, 0, 0, W), MPI_ERR_TYPE, "freed");
