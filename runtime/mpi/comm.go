@@ -173,6 +173,7 @@ func (c *Comm) prepareToFree() error {
 // release is the end of every communicator.
 func (c *Comm) release() {
 	c.releaseCollectives()
+	delete(c.process.requests.buffers, c) // its messages are copies, and still leave
 	c.bond(-1)
 }
 

@@ -68,6 +68,7 @@ func (s *Session) Finalize() error {
 		s.process.engine.AwaitOffers()
 		s.process.engine.Flush()
 	}
+	delete(s.process.requests.buffers, s)
 	return s.process.removeUser(false)
 }
 
