@@ -36,8 +36,6 @@ type FabricConfig struct {
 	Address func(peer int) (string, error)
 	// Host returns the name of a peer's host, for errors.
 	Host func(peer int) string
-	// Watch asks that the job be ended if the host of a peer that is slow to answer has vanished.
-	Watch func(peer int)
 }
 
 // A Fabric is a network that needs cgo, and so is handed to the runtime from above.

@@ -22,8 +22,6 @@ const (
 	linkShare = 24
 	// linger is how long a settling rank tries to reach a peer that has said its own farewell.
 	linger = 200 * time.Millisecond
-	// patience is how long operations may be outstanding before the peer's host is watched.
-	patience = time.Second
 )
 
 // A link is all that concerns one peer, in both directions.
@@ -35,11 +33,9 @@ type link struct {
 	gone     bool // frames are dropped
 
 	sent         uint32
-	outstanding  int     // buffers
-	reserved     *buffer // until it is committed
-	held         *buffer // until libfabric takes it
-	busySince    time.Time
-	watched      bool
+	outstanding  int       // buffers
+	reserved     *buffer   // until it is committed
+	held         *buffer   // until libfabric takes it
 	farewellAt   time.Time // when settling began; zero once a frame follows
 	farewellOwed bool      // it has yet to be committed
 
@@ -181,22 +177,6 @@ func (l *link) nextEarly() []byte {
 
 func (l *link) busy() bool {
 	return !l.gone && (l.outstanding > 1 || l.outstanding == 1 && l.reserved == nil)
-}
-
-// watch reports whether operations are outstanding. libfabric cannot tell a busy peer from a
-// vanished host, so if they stay so the runtime is asked to find out.
-func (l *link) watch(now time.Time) (busy bool) {
-	switch {
-	case !l.busy():
-		l.busySince = time.Time{}
-		return false
-	case l.busySince.IsZero():
-		l.busySince = now
-	case !l.watched && !l.finished && !l.provider.settling && now.Sub(l.busySince) > patience:
-		l.watched = true
-		l.provider.config.Watch(l.peer)
-	}
-	return true
 }
 
 // settle reports whether the farewell, and so all before it, has got through or never needs to.

@@ -207,10 +207,8 @@ func (p *Provider) Arm() int {
 	if p.active || p.lastActive.IsZero() {
 		p.active, p.lastActive = false, now
 	}
-	for _, l := range p.links {
-		if l.watch(now) || p.exposed > 0 {
-			longest = time.Millisecond // a transfer may need this end's help, and shows no sign till it ends
-		}
+	if p.exposed > 0 || p.receives+len(p.spare) < len(p.endpoint.buffers) {
+		longest = time.Millisecond // a transfer may need this end's help, and shows no sign till it ends
 	}
 	rest := min(max(now.Sub(p.lastActive)/8, 50*time.Microsecond), longest)
 	unix.TimerfdSettime(p.ticker, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(rest))}, nil)

@@ -19,7 +19,7 @@ func opener(name string, token func(rank int) uint64) providertest.Opener {
 		for rank := range ranks {
 			p, err := Open(provider.FabricConfig{Rank: rank, Size: ranks, Settings: settings, Token: token(rank), OneHost: true,
 				Address: func(peer int) (string, error) { return providers[peer].(provider.Fabric).Address(), nil },
-				Host:    func(int) string { return "here" }, Watch: func(int) {}})
+				Host:    func(int) string { return "here" }})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -117,7 +117,7 @@ func (d *dialer) giveUp() {
 		d.failures = append(d.failures, fmt.Sprintf("%v: no answer in %v", a.target, p.timeout))
 	}
 	switch {
-	case d.refusals > 0 && p.settling:
+	case d.refusals > 0 && (p.settling || l.watchOnly):
 		l.drop(errFinished)
 	case d.card.Here() && d.refusals+len(d.targets) > 0:
 		l.lose(errors.New("it is no longer running"))

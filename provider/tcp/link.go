@@ -29,10 +29,11 @@ const (
 
 // A link is all that concerns one peer.
 type link struct {
-	provider *Provider
-	state    state
-	socket   *socket // while open
-	dialer   *dialer // while dialing
+	provider  *Provider
+	state     state
+	socket    *socket // while open
+	dialer    *dialer // while dialing
+	watchOnly bool    // nothing is sent, and only the loss of the peer's host matters
 	decoder
 
 	staged  []byte // the record that was last reserved
@@ -208,7 +209,7 @@ func (l *link) end(err error) {
 		err = l.cause // a write has taken the socket's error
 	}
 	switch {
-	case l.finished():
+	case l.finished() || l.watchOnly && (err == errClosed || err == unix.ECONNRESET):
 		l.drop(errFinished)
 	case err == errClosed || err == unix.ECONNRESET || err == unix.EPIPE:
 		l.lose(errors.New("it ended without finalising MPI"))
@@ -232,6 +233,9 @@ func (l *link) settle() bool {
 	if !l.settled && !l.waiting() {
 		l.send(make([]byte, prefixSize), nil)
 		l.settled = true
+	}
+	if l.state == dialing {
+		return l.settled // the farewell is all there is, and may be lost
 	}
 	return l.cause != nil || l.settled && !l.waiting() && l.socket.acknowledged()
 }

@@ -117,6 +117,7 @@ func (p *Provider) Card() Card { return p.card }
 // Unlike other providers' it may be called again, and then returns the same link.
 func (p *Provider) Dial(peer int) (provider.Link, error) {
 	if l := p.links[peer]; l != nil {
+		l.watchOnly = false
 		return l, nil
 	}
 	card, err := p.directory.Card(peer)
@@ -126,6 +127,15 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 	l := p.newLink(peer)
 	l.startDialing(card)
 	return l, nil
+}
+
+// Watch connects to a peer only to learn if its host vanishes. The peer need never poll, and may exit at any time.
+func (p *Provider) Watch(peer int) error {
+	_, err := p.Dial(peer)
+	if err == nil {
+		p.links[peer].watchOnly = true
+	}
+	return err
 }
 
 // Gone returns why a peer can no longer be reached, or nil if nothing says so.
@@ -194,7 +204,7 @@ func (p *Provider) Settle() bool {
 	p.settling = true
 	settled := len(p.losses) == 0
 	for _, l := range p.dialing {
-		settled = settled && !l.waiting()
+		settled = l.settle() && settled
 	}
 	for _, l := range p.open {
 		settled = l.settle() && settled
@@ -205,14 +215,8 @@ func (p *Provider) Settle() bool {
 
 // SettleWith is Settle for one peer.
 func (p *Provider) SettleWith(peer int) bool {
-	switch l := p.links[peer]; {
-	case l == nil || l.state == gone:
-		return true
-	case l.state == dialing:
-		return !l.waiting()
-	default:
-		return l.settle()
-	}
+	l := p.links[peer]
+	return l == nil || l.state == gone || l.settle()
 }
 
 // Close waits until all has settled, dropping what arrives meanwhile, and closes the sockets.

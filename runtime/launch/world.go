@@ -166,5 +166,9 @@ func (j *job) universeSize(w *world) int {
 	if j.plan.Hosts == nil && j.plan.PerHost == 0 {
 		slots = runtime.NumCPU()
 	}
-	return cmp.Or(j.plan.UniverseSize, max(slots, len(j.ranks[0].world.ranks), len(w.ranks)))
+	running := len(w.ranks)
+	if first := j.ranks[0].world; first != w {
+		running += len(first.ranks)
+	}
+	return cmp.Or(j.plan.UniverseSize, max(slots, running))
 }

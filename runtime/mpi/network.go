@@ -42,7 +42,6 @@ type network struct {
 	strangers    []*stranger
 	numbers      map[tcp.ID]int // the strangers' peer numbers
 	foreignHosts map[foreignHost]int
-	bonds        int // the sum of the strangers'
 }
 
 // An identity sets a job apart from all others.
@@ -106,7 +105,10 @@ func (n *network) open(oneHost, exposed bool) error {
 		n.poll()
 	}
 	n.published = true
-	return p.job.Fence()
+	if err := p.job.Fence(); err != nil || n.fabric == nil || oneHost {
+		return err
+	}
+	return n.watchNextHost()
 }
 
 // listen opens a network port only if other hosts have to reach this job.
@@ -157,7 +159,6 @@ func (n *network) openFabric(oneHost bool) (err error) {
 			OneHost: oneHost, HardwareOnly: n.choice.hardwareOnly,
 			Address: func(peer int) (string, error) { return p.job.Get(peer, fabricKey) },
 			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
-			Watch:   n.watch,
 		})
 	}
 	switch {
@@ -171,13 +172,21 @@ func (n *network) openFabric(oneHost bool) (err error) {
 	return p.job.Put(fabricKey, "none")
 }
 
-// watch opens a stream that carries nothing to a peer on the fabric, since the kernel notices
-// when the host at the other end of one vanishes.
-func (n *network) watch(peer int) {
-	if card, err := n.Card(peer); err == nil && !card.Here() {
-		n.poll()
-		n.stream.Dial(peer)
+// watchNextHost is for a job on a fabric, which cannot tell a busy peer from a vanished host.
+// The kernel can, so idle TCP connections join the hosts in a ring.
+func (n *network) watchNextHost() error {
+	place := n.process.place
+	if place.Rank != place.Neighbours()[0] {
+		return nil
 	}
+	firsts, seen := []int{}, map[int]bool{}
+	for rank, host := range place.Hosts {
+		if !seen[host] {
+			firsts, seen[host] = append(firsts, rank), true
+		}
+	}
+	n.poll()
+	return n.stream.Watch(firsts[(slices.Index(firsts, place.Rank)+1)%len(firsts)])
 }
 
 // route returns the provider for a peer that shared memory does not reach. Both ends choose alike.

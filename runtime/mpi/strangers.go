@@ -152,7 +152,6 @@ func (c *Comm) bond(change int) {
 	n := &c.process.network
 	for _, peer := range c.strangersIn() {
 		n.stranger(int(peer)).bonds += change
-		n.bonds += change
 	}
 }
 
@@ -167,7 +166,13 @@ func (c *Comm) part() {
 }
 
 // OpenToOthers reports whether something outside the job could end a wait of this process: it has
-// a port open, shares a communicator with another job, or is in the middle of connecting to one.
+// a port open, shares a communicator with a live process of another job, or is in the middle
+// of connecting to one.
 func (p *Process) OpenToOthers() bool {
-	return p.network.bonds > 0 || len(p.dynamic.ports) > 0 || p.dynamic.meetings > 0
+	for i, s := range p.network.strangers {
+		if s.bonds > 0 && p.network.gone(p.place.Size+i) == nil {
+			return true
+		}
+	}
+	return len(p.dynamic.ports) > 0 || p.dynamic.meetings > 0
 }

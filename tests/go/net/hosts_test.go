@@ -1,0 +1,49 @@
+package net
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"mpigo/tests/job"
+)
+
+// onTwoHosts runs a script of testdata/two-hosts, in which $1 is mpiexec and $2 the program.
+func onTwoHosts(environment, script, program string) job.Command {
+	return job.Command{Args: []string{job.Path("tests/go/net/testdata/two-hosts"), script, job.Path("build/bin/mpiexec"), program},
+		Env: strings.Fields(environment), Isolated: true}
+}
+
+const acrossHosts = `"$1" -launcher-exec "$REMOTE_SHELL" -hosts near,far `
+
+func TestTheAddressThatWorksIsFound(t *testing.T) {
+	t.Parallel()
+	program := traffic(t)
+	for environment, text := range map[string]string{
+		"":                           " at 10.77.0.",
+		"MPIGO_INTERFACES=fd77::/64": " at [fd77::",
+		"MPIGO_PROVIDER=ofi FI_PROVIDER=tcp MPIGO_INTERFACES=^dead*": " on eth0)",
+	} {
+		onTwoHosts(environment+" MPIGO_PROVIDER_LOG=info", acrossHosts+`"$2" small`, program).Succeed(t).Shows(t, text, "ok\n")
+	}
+}
+
+// The launcher's own channel stays up in these, so the provider has to notice.
+func TestAHostOutOfReachIsNamed(t *testing.T) {
+	t.Parallel()
+	program := traffic(t)
+	const cut = ` "nsenter -t $FAR -n ip addr flush dev eth0"`
+	for name, c := range map[string]struct{ environment, args string }{
+		"never reached":    {"MPIGO_INTERFACES=dead0", "small"},
+		"cut off, talking": {"MPIGO_INTERFACES=eth0", "talk-after" + cut},
+		"cut off, waiting": {"MPIGO_INTERFACES=eth0", "wait-after" + cut},
+		"cut off, on ofi":  {"MPIGO_INTERFACES=eth0 MPIGO_PROVIDER=ofi FI_PROVIDER=tcp", "talk-after" + cut},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			command := onTwoHosts(c.environment+" MPIGO_NETWORK_TIMEOUT=1", acrossHosts+`"$2" `+c.args, program)
+			command.Limit = 25 * time.Second
+			wantFailure(t, command.Run(t), " on host ", " is out of reach")
+		})
+	}
+}
