@@ -27,6 +27,7 @@ type ending struct {
 	aborter *rank // if the verdict is an abort
 
 	stopping, killed bool
+	suspended        bool // the ranks are stopped, and mpiexec is to follow
 	orphans          bool // an agent on this host has died
 	abandoned        bool // stop waiting for agents
 }
@@ -162,11 +163,15 @@ func listenForSignals() chan os.Signal {
 
 func (j *job) signalled(s syscall.Signal) {
 	switch {
-	case s == unix.SIGUSR1 || s == unix.SIGUSR2 || s == unix.SIGCONT:
+	case s == unix.SIGUSR1 || s == unix.SIGUSR2:
+		j.broadcast(s)
+	case s == unix.SIGCONT:
+		j.suspended = false
 		j.broadcast(s)
 	case s == unix.SIGTSTP:
+		j.suspended = true
 		j.broadcast(unix.SIGSTOP)
-		j.after(100*time.Millisecond, func() { unix.Kill(os.Getpid(), unix.SIGSTOP) }) // once that is sent
+		j.after(100*time.Millisecond, j.suspendSelf)
 	case j.stopping:
 		j.kill()
 		j.after(time.Second, func() { j.abandoned = true })
@@ -174,5 +179,19 @@ func (j *job) signalled(s syscall.Signal) {
 		j.record(128+int(s), "the job was ended by %s", unix.SignalName(s))
 		j.stop(s, signalGrace)
 		j.after(signalGrace+lastWait, func() { j.abandoned = true })
+	}
+}
+
+// suspendSelf stops mpiexec once the order to stop the ranks has left it.
+func (j *job) suspendSelf() {
+	for _, h := range j.hosts {
+		if h.unsent.Load() > 0 && !h.gone {
+			j.after(100*time.Millisecond, j.suspendSelf)
+			return
+		}
+	}
+	if j.suspended {
+		j.suspended = false
+		unix.Kill(os.Getpid(), unix.SIGSTOP)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -29,6 +30,7 @@ type host struct {
 	mu     sync.Mutex
 	outbox []wire.Message
 	posted chan struct{}
+	unsent atomic.Int64
 }
 
 // host returns the host of a name. All names of this machine are one host.
@@ -129,6 +131,7 @@ func (j *job) connect(h *host) error {
 
 // send never blocks, so that a host that has vanished holds nobody up.
 func (h *host) send(m wire.Message) {
+	h.unsent.Add(1)
 	h.mu.Lock()
 	h.outbox = append(h.outbox, m)
 	h.mu.Unlock()
@@ -146,6 +149,7 @@ func (h *host) post(link *wire.Link) {
 		h.mu.Unlock()
 		for _, m := range messages {
 			link.Send(m) // listen notices a broken link
+			h.unsent.Add(-1)
 		}
 	}
 }

@@ -2,7 +2,9 @@ package launch
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -71,17 +73,16 @@ func TestSignalsReachRanks(t *testing.T) {
 	r.expect("ready\n")
 	r.Process.Signal(syscall.SIGUSR1)
 	r.expect("checkpoint\n")
-	stopped := func() (n int) {
-		for pid := range r.processes() {
-			if stat, _ := os.ReadFile(procFile(pid, "stat")); strings.Contains(string(stat), ") T ") {
-				n++
-			}
-		}
-		return n
+	stopped := func(pid int) bool {
+		stat, _ := os.ReadFile(procFile(pid, "stat"))
+		return strings.Contains(string(stat), ") T ")
 	}
 	r.Process.Signal(syscall.SIGTSTP)
-	if !eventually(func() bool { return stopped() >= len(r.processes())-2 && stopped() >= 2 }) {
-		t.Errorf("%d of %v stopped", stopped(), r.processes())
+	if !eventually(func() bool {
+		others := slices.DeleteFunc(slices.Collect(maps.Keys(r.processes())), func(pid int) bool { return pid == r.Process.Pid })
+		return stopped(r.Process.Pid) && slices.ContainsFunc(others, stopped)
+	}) {
+		t.Errorf("the job did not stop: %v", r.processes())
 	}
 	r.Process.Signal(syscall.SIGCONT)
 	r.Process.Signal(syscall.SIGTERM)
