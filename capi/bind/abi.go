@@ -81,18 +81,20 @@ func (l *Library) predefined(h abi.Handle) word {
 
 // choice decodes an int of a family into the runtime's value.
 func (l *Library) choice(f *abi.Family, w word) int {
-	if int32(w) >= 0 && (f == abi.Ranks || f == abi.Tags) {
-		return int(int32(w))
-	}
-	return l.translate(f, int(int32(w)))
-}
-
-func (l *Library) translate(f *abi.Family, value int) int {
+	value := int(int32(w))
 	translated, ok := f.Translate(value, l.abi, abi.Standard)
 	if !ok {
 		refuse(f.Class, "%d is not a valid %s", value, f.Noun)
 	}
 	return translated
+}
+
+// rankOrTag is choice for the two families in which only negative values are special.
+func (l *Library) rankOrTag(f *abi.Family, w word) int {
+	if int32(w) < 0 {
+		return l.choice(f, w)
+	}
+	return int(int32(w))
 }
 
 // choiceWord encodes the runtime's value for the caller.

@@ -54,7 +54,7 @@ func callBcast(l *Library, a *host.Args) (err error) {
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
 	datatype := l.datatypes.find(a[2])
-	root := l.choice(abi.Ranks, a[3])
+	root := l.rankOrTag(abi.Ranks, a[3])
 	err = comm.Bcast(buffer(buffer_, count, datatype), root)
 	return err
 }
@@ -64,7 +64,7 @@ func callBcastC(l *Library, a *host.Args) (err error) {
 	buffer_ := l.address(a[0])
 	count := int(a[1])
 	datatype := l.datatypes.find(a[2])
-	root := l.choice(abi.Ranks, a[3])
+	root := l.rankOrTag(abi.Ranks, a[3])
 	err = comm.Bcast(buffer(buffer_, count, datatype), root)
 	return err
 }
@@ -77,7 +77,7 @@ func callGather(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Gather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
@@ -90,7 +90,7 @@ func callGatherC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Gather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
@@ -103,7 +103,7 @@ func callGatherv(l *Library, a *host.Args) (err error) {
 	sendtype := l.datatypes.find(a[2])
 	recvbuf := l.address(a[3])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
@@ -119,7 +119,7 @@ func callGathervC(l *Library, a *host.Args) (err error) {
 	sendtype := l.datatypes.find(a[2])
 	recvbuf := l.address(a[3])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
@@ -135,7 +135,7 @@ func callScatter(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Scatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
@@ -148,7 +148,7 @@ func callScatterC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Scatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
@@ -161,7 +161,7 @@ func callScatterv(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	sendcounts := a[1]
 	displs := a[2]
 	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
@@ -177,7 +177,7 @@ func callScattervC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	sendcounts := a[1]
 	displs := a[2]
 	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
@@ -338,7 +338,7 @@ func callReduce(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[2]))
 	datatype := l.datatypes.find(a[3])
 	op := l.ops.find(a[4])
-	root := l.choice(abi.Ranks, a[5])
+	root := l.rankOrTag(abi.Ranks, a[5])
 	err = comm.Reduce(sendbuf, buffer(recvbuf, count, datatype), op, root)
 	return err
 }
@@ -350,7 +350,7 @@ func callReduceC(l *Library, a *host.Args) (err error) {
 	count := int(a[2])
 	datatype := l.datatypes.find(a[3])
 	op := l.ops.find(a[4])
-	root := l.choice(abi.Ranks, a[5])
+	root := l.rankOrTag(abi.Ranks, a[5])
 	err = comm.Reduce(sendbuf, buffer(recvbuf, count, datatype), op, root)
 	return err
 }

@@ -58,7 +58,7 @@ func callIbcast(l *Library, a *host.Args) (err error) {
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
 	datatype := l.datatypes.find(a[2])
-	root := l.choice(abi.Ranks, a[3])
+	root := l.rankOrTag(abi.Ranks, a[3])
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = comm.Ibcast(buffer(buffer_, count, datatype), root)
@@ -71,7 +71,7 @@ func callIbcastC(l *Library, a *host.Args) (err error) {
 	buffer_ := l.address(a[0])
 	count := int(a[1])
 	datatype := l.datatypes.find(a[2])
-	root := l.choice(abi.Ranks, a[3])
+	root := l.rankOrTag(abi.Ranks, a[3])
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = comm.Ibcast(buffer(buffer_, count, datatype), root)
@@ -87,7 +87,7 @@ func callIgather(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	request, err = comm.Igather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
@@ -103,7 +103,7 @@ func callIgatherC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	request, err = comm.Igather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
@@ -119,7 +119,7 @@ func callIgatherv(l *Library, a *host.Args) (err error) {
 	sendtype := l.datatypes.find(a[2])
 	recvbuf := l.address(a[3])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	recvcounts := a[4]
@@ -138,7 +138,7 @@ func callIgathervC(l *Library, a *host.Args) (err error) {
 	sendtype := l.datatypes.find(a[2])
 	recvbuf := l.address(a[3])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	recvcounts := a[4]
@@ -157,7 +157,7 @@ func callIscatter(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	request, err = comm.Iscatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
@@ -173,7 +173,7 @@ func callIscatterC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	request, err = comm.Iscatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
@@ -189,7 +189,7 @@ func callIscatterv(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	sendcounts := a[1]
@@ -208,7 +208,7 @@ func callIscattervC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	sendcounts := a[1]
@@ -402,7 +402,7 @@ func callIreduce(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[2]))
 	datatype := l.datatypes.find(a[3])
 	op := l.ops.find(a[4])
-	root := l.choice(abi.Ranks, a[5])
+	root := l.rankOrTag(abi.Ranks, a[5])
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.Ireduce(sendbuf, buffer(recvbuf, count, datatype), op, root)
@@ -417,7 +417,7 @@ func callIreduceC(l *Library, a *host.Args) (err error) {
 	count := int(a[2])
 	datatype := l.datatypes.find(a[3])
 	op := l.ops.find(a[4])
-	root := l.choice(abi.Ranks, a[5])
+	root := l.rankOrTag(abi.Ranks, a[5])
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.Ireduce(sendbuf, buffer(recvbuf, count, datatype), op, root)

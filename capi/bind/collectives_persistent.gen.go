@@ -59,7 +59,7 @@ func callBcastInit(l *Library, a *host.Args) (err error) {
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
 	datatype := l.datatypes.find(a[2])
-	root := l.choice(abi.Ranks, a[3])
+	root := l.rankOrTag(abi.Ranks, a[3])
 	info := l.infos.optional(a[5])
 	nonNull(a[6], "request")
 	var request *mpi.Request
@@ -73,7 +73,7 @@ func callBcastInitC(l *Library, a *host.Args) (err error) {
 	buffer_ := l.address(a[0])
 	count := int(a[1])
 	datatype := l.datatypes.find(a[2])
-	root := l.choice(abi.Ranks, a[3])
+	root := l.rankOrTag(abi.Ranks, a[3])
 	info := l.infos.optional(a[5])
 	nonNull(a[6], "request")
 	var request *mpi.Request
@@ -90,7 +90,7 @@ func callGatherInit(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -107,7 +107,7 @@ func callGatherInitC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -124,7 +124,7 @@ func callGathervInit(l *Library, a *host.Args) (err error) {
 	sendtype := l.datatypes.find(a[2])
 	recvbuf := l.address(a[3])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -144,7 +144,7 @@ func callGathervInitC(l *Library, a *host.Args) (err error) {
 	sendtype := l.datatypes.find(a[2])
 	recvbuf := l.address(a[3])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -164,7 +164,7 @@ func callScatterInit(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -181,7 +181,7 @@ func callScatterInitC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
 	recvtype := l.datatypes.find(a[5])
-	root := l.choice(abi.Ranks, a[6])
+	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -198,7 +198,7 @@ func callScattervInit(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -218,7 +218,7 @@ func callScattervInitC(l *Library, a *host.Args) (err error) {
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
 	recvtype := l.datatypes.find(a[6])
-	root := l.choice(abi.Ranks, a[7])
+	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -423,7 +423,7 @@ func callReduceInit(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[2]))
 	datatype := l.datatypes.find(a[3])
 	op := l.ops.find(a[4])
-	root := l.choice(abi.Ranks, a[5])
+	root := l.rankOrTag(abi.Ranks, a[5])
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -439,7 +439,7 @@ func callReduceInitC(l *Library, a *host.Args) (err error) {
 	count := int(a[2])
 	datatype := l.datatypes.find(a[3])
 	op := l.ops.find(a[4])
-	root := l.choice(abi.Ranks, a[5])
+	root := l.rankOrTag(abi.Ranks, a[5])
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request

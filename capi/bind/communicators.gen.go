@@ -139,7 +139,7 @@ func callCommCreate(l *Library, a *host.Args) (err error) {
 func callCommCreateGroup(l *Library, a *host.Args) (err error) {
 	comm := l.comms.object(a[0])
 	group := l.groups.object(a[1])
-	tag := l.choice(abi.Tags, a[2])
+	tag := l.rankOrTag(abi.Tags, a[2])
 	nonNull(a[3], "newcomm")
 	var newcomm *mpi.Comm
 	newcomm, err = comm.CreateGroup(group, tag)
@@ -252,9 +252,9 @@ func callCommRemoteGroup(l *Library, a *host.Args) (err error) {
 func callIntercommCreate(l *Library, a *host.Args) (err error) {
 	local_comm := l.comms.object(a[0])
 	peer_comm := a[2]
-	local_leader := l.choice(abi.Ranks, a[1])
+	local_leader := l.rankOrTag(abi.Ranks, a[1])
 	remote_leader := int(int32(a[3]))
-	tag := l.choice(abi.Tags, a[4])
+	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[5], "newintercomm")
 	var newintercomm *mpi.Comm
 	newintercomm, err = local_comm.CreateIntercomm(local_leader, l.comms.find(peer_comm), remote_leader, tag)
@@ -264,7 +264,7 @@ func callIntercommCreate(l *Library, a *host.Args) (err error) {
 
 func callIntercommCreateFromGroups(l *Library, a *host.Args) (err error) {
 	local_group := l.groups.object(a[0])
-	local_leader := l.choice(abi.Ranks, a[1])
+	local_leader := l.rankOrTag(abi.Ranks, a[1])
 	remote_group := a[2]
 	remote_leader := int(int32(a[3]))
 	stringtag := loadString(nonNull(a[4], "stringtag"))

@@ -27,6 +27,10 @@ func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, 
 		store(address, l.requests.width, l.requests.null)
 		return mpi.EmptyStatus, nil
 	}
+	if status, ok := r.Collect(); ok {
+		l.dropRequest(address)
+		return status, nil
+	}
 	status, err := r.Wait()
 	l.retire(address, r)
 	return status, err
@@ -55,7 +59,13 @@ func (l *Library) loadRequests(count int, array word) (list []*mpi.Request) {
 		list, l.requestLists = l.requestLists[last], l.requestLists[:last]
 	}
 	for i := range checkArray(array, "array_of_requests", count) {
-		list = append(list, l.requests.optional(load(l.requestAt(array, i), l.requests.width)))
+		handle, r := load(l.requestAt(array, i), l.requests.width), l.process.Sent()
+		if handle != sentHandle {
+			if r = l.requests.own(handle); r == nil {
+				r = l.requests.optional(handle)
+			}
+		}
+		list = append(list, r)
 	}
 	return list
 }
@@ -92,7 +102,10 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 		return false, nil
 	}
 	for i, r := range list {
-		results.add(l.result(how, r, l.requestAt(array, i)))
+		status, err := l.result(how, r, l.requestAt(array, i))
+		if err != nil || statuses != l.statusIgnore {
+			results.add(status, err)
+		}
 	}
 	return true, results.err
 }
@@ -146,7 +159,7 @@ func (s *statusList) add(status mpi.Status, err error) {
 func (s *statusList) addError(err error) {
 	l := s.library
 	if s.err == nil {
-		s.err = mpierr.InStatus.New("status %d: %v", s.length, err)
+		s.err = mpierr.InStatus.New("%v", err)
 		if owned, ok := errors.AsType[*mpierr.OwnedError](err); ok {
 			s.err = mpierr.On(owned.Owner, s.err)
 		}

@@ -49,7 +49,7 @@ func callGroupTranslateRanks(l *Library, a *host.Args) (err error) {
 	group1 := l.groups.object(a[0])
 	n := int(int32(a[1]))
 	group2 := l.groups.object(a[3])
-	ranks1 := loadArray(a[2], checkArray(a[2], "ranks1", notNegative(n, "n")), 4, func(w word) int { return l.choice(abi.Ranks, w) })
+	ranks1 := loadArray(a[2], checkArray(a[2], "ranks1", notNegative(n, "n")), 4, func(w word) int { return l.rankOrTag(abi.Ranks, w) })
 	ranks2Room := checkArray(a[4], "ranks2", n)
 	var ranks2 []int
 	ranks2, err = group1.TranslateRanks(ranks1, group2)

@@ -140,7 +140,7 @@ func callWinAllocateSharedC(l *Library, a *host.Args) (err error) {
 
 func callWinSharedQuery(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
-	rank := l.choice(abi.Ranks, a[1])
+	rank := l.rankOrTag(abi.Ranks, a[1])
 	nonNull(a[2], "size")
 	var size int
 	nonNull(a[3], "disp_unit")
@@ -160,7 +160,7 @@ func callWinSharedQuery(l *Library, a *host.Args) (err error) {
 
 func callWinSharedQueryC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
-	rank := l.choice(abi.Ranks, a[1])
+	rank := l.rankOrTag(abi.Ranks, a[1])
 	nonNull(a[2], "size")
 	var size int
 	nonNull(a[3], "disp_unit")

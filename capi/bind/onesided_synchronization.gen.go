@@ -76,7 +76,7 @@ func callWinTest(l *Library, a *host.Args) (err error) {
 
 func callWinLock(l *Library, a *host.Args) (err error) {
 	lock_type := rma.LockType(l.choice(abi.LockTypes, a[0]))
-	rank := l.choice(abi.Ranks, a[1])
+	rank := l.rankOrTag(abi.Ranks, a[1])
 	assert := rma.Assertion(l.choice(abi.Assertions, a[2]))
 	win := l.wins.object(a[3])
 	err = win.Lock(lock_type, rank, assert)
@@ -91,7 +91,7 @@ func callWinLockAll(l *Library, a *host.Args) (err error) {
 }
 
 func callWinUnlock(l *Library, a *host.Args) (err error) {
-	rank := l.choice(abi.Ranks, a[0])
+	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
 	host.ForgetWindows()
 	err = win.Unlock(rank)
@@ -106,7 +106,7 @@ func callWinUnlockAll(l *Library, a *host.Args) (err error) {
 }
 
 func callWinFlush(l *Library, a *host.Args) (err error) {
-	rank := l.choice(abi.Ranks, a[0])
+	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
 	err = win.Flush(rank)
 	l.rememberTarget(a[1], win, rank)
@@ -121,7 +121,7 @@ func callWinFlushAll(l *Library, a *host.Args) (err error) {
 }
 
 func callWinFlushLocal(l *Library, a *host.Args) (err error) {
-	rank := l.choice(abi.Ranks, a[0])
+	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
 	err = win.FlushLocal(rank)
 	l.rememberTarget(a[1], win, rank)

@@ -25,8 +25,8 @@ func callPsendInit(l *Library, a *host.Args) (err error) {
 	partitions := int(int32(a[1]))
 	count := int(int32(a[2]))
 	datatype := l.datatypes.object(a[3])
-	dest := l.choice(abi.Ranks, a[4])
-	tag := l.choice(abi.Tags, a[5])
+	dest := l.rankOrTag(abi.Ranks, a[4])
+	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -41,8 +41,8 @@ func callPsendInitC(l *Library, a *host.Args) (err error) {
 	partitions := int(int32(a[1]))
 	count := int(a[2])
 	datatype := l.datatypes.object(a[3])
-	dest := l.choice(abi.Ranks, a[4])
-	tag := l.choice(abi.Tags, a[5])
+	dest := l.rankOrTag(abi.Ranks, a[4])
+	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -57,8 +57,8 @@ func callPrecvInit(l *Library, a *host.Args) (err error) {
 	partitions := int(int32(a[1]))
 	count := int(int32(a[2]))
 	datatype := l.datatypes.object(a[3])
-	source := l.choice(abi.Ranks, a[4])
-	tag := l.choice(abi.Tags, a[5])
+	source := l.rankOrTag(abi.Ranks, a[4])
+	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -73,8 +73,8 @@ func callPrecvInitC(l *Library, a *host.Args) (err error) {
 	partitions := int(int32(a[1]))
 	count := int(a[2])
 	datatype := l.datatypes.object(a[3])
-	source := l.choice(abi.Ranks, a[4])
-	tag := l.choice(abi.Tags, a[5])
+	source := l.rankOrTag(abi.Ranks, a[4])
+	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request

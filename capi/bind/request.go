@@ -26,6 +26,12 @@ func (l *Library) retire(address word, r *mpi.Request) {
 	}
 }
 
+// dropRequest nulls the handle at address, which is a request's own.
+func (l *Library) dropRequest(address word) {
+	l.requests.vacate(load(address, l.requests.width))
+	store(address, l.requests.width, l.requests.null)
+}
+
 func (l *Library) freeRequest(address word) error {
 	handle := load(nonNull(address, "request"), l.requests.width)
 	r := l.requests.object(handle)

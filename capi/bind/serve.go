@@ -35,14 +35,6 @@ func register(chapter []procedure) bool {
 	return true
 }
 
-func procedureOf(call *host.Call) *procedure {
-	number := call.Procedure.Number.Load()
-	if number == 0 {
-		number = lookUp(call.Procedure)
-	}
-	return &procedures[number]
-}
-
 func lookUp(p *host.Procedure) uint32 {
 	name := p.Name()
 	number := uint32(max(0, slices.IndexFunc(procedures, func(p procedure) bool { return p.name == name })))
@@ -59,7 +51,11 @@ func refuse(class mpierr.Class, format string, args ...any) {
 
 // Serve runs one call.
 func (l *Library) Serve(call *host.Call) {
-	p := procedureOf(call)
+	number := call.Procedure.Number.Load()
+	if number == 0 {
+		number = lookUp(call.Procedure)
+	}
+	p := &procedures[number]
 	if !p.anytime {
 		l.process.Enter()
 	}
@@ -72,17 +68,16 @@ func (l *Library) Serve(call *host.Call) {
 }
 
 func (l *Library) run(p *procedure, call *host.Call) (err error) {
+	if !l.process.Live() && !p.anytime {
+		return l.process.CheckInitialized()
+	}
 	returned := false
 	defer func() {
 		if !returned {
 			err = errorFromPanic(recover())
 		}
 	}()
-	if !p.anytime && !l.process.Live() {
-		err = l.process.CheckInitialized()
-	} else {
-		err = p.call(l, &call.Args)
-	}
+	err = p.call(l, &call.Args)
 	returned = true
 	return err
 }

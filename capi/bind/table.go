@@ -110,25 +110,40 @@ func (t *table[T]) fixedSlot(handle word) *fixedHandle[T] {
 
 // find returns a handle's object, or nil for a null, stale or foreign one.
 func (t *table[T]) find(handle word) *T {
-	if handle &= t.mask; handleKind(handle>>kindShift) != t.kind {
+	switch handle &= t.mask; {
+	case handleKind(handle>>kindShift) != t.kind:
 		return t.fixedSlot(handle).object
+	case t.mu == nil:
+		return t.own(handle)
 	}
-	t.lock()
-	var object *T
+	return t.ownLocked(handle)
+}
+
+// own returns the object of a handle that this table issued, or nil. It takes no lock.
+func (t *table[T]) own(handle word) *T {
 	if i := int(handle & indexMask); i < len(t.slots) && word(t.slots[i].handle) == handle {
-		object = t.slots[i].object
+		return t.slots[i].object
 	}
-	t.unlock()
-	return object
+	return nil
+}
+
+func (t *table[T]) ownLocked(handle word) *T {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.own(handle)
 }
 
 // object returns a handle's object, and refuses the call if it has none.
 func (t *table[T]) object(handle word) *T {
-	object := t.find(handle)
-	if object == nil {
-		t.refuse(handle & t.mask)
+	if handle &= t.mask; handleKind(handle>>kindShift) != t.kind {
+		if object := t.fixedSlot(handle).object; object != nil {
+			return object
+		}
+	} else if object := t.find(handle); object != nil {
+		return object
 	}
-	return object
+	t.refuse(handle)
+	return nil
 }
 
 // optional is object for an argument that may be the null handle.
@@ -164,6 +179,10 @@ func (t *table[T]) handle(object *T) word {
 	if t.handles == nil {
 		return t.add(object)
 	}
+	return t.share(object)
+}
+
+func (t *table[T]) share(object *T) word {
 	t.lock()
 	defer t.unlock()
 	handle, known := t.handles[object]
@@ -216,11 +235,17 @@ func (t *table[T]) release(handle word) word {
 			delete(t.handles, s.object)
 			host.Forget(word(s.handle))
 		}
-		s.object, s.handle = nil, s.handle&^generationMask|(s.handle+1<<indexBits)&generationMask
-		t.free = append(t.free, uint32(handle&indexMask))
+		t.vacate(handle)
 	}
 	t.unlock()
 	return t.null
+}
+
+// vacate frees a handle's slot, under a new generation.
+func (t *table[T]) vacate(handle word) {
+	s := &t.slots[handle&indexMask]
+	s.object, s.handle = nil, s.handle&^generationMask|(s.handle+1<<indexBits)&generationMask
+	t.free = append(t.free, uint32(handle&indexMask))
 }
 
 // lend gives a callback a handle to an object, even one that the user has freed.

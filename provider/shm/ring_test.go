@@ -15,6 +15,15 @@ func newRing() (*writer, *reader) {
 	return &writer{ring: ringIn(memory)}, &reader{ring: ringIn(memory)}
 }
 
+func next(r *reader) (frame []byte) {
+	for size, ok := r.peek(); ok; size, ok = r.peek() {
+		if frame = r.take(size); frame != nil {
+			break
+		}
+	}
+	return frame
+}
+
 func TestFramesOfEverySizeCrossInOrder(t *testing.T) {
 	const frames = 20000
 	w, r := newRing()
@@ -25,17 +34,17 @@ func TestFramesOfEverySizeCrossInOrder(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 1))
 		for range frames {
 			f := frame(random)
-			for w.reserve(len(f)) == nil {
+			for w.Reserve(len(f)) == nil {
 				runtime.Gosched()
 			}
-			copy(w.reserve(len(f)), f)
+			copy(w.Reserve(len(f)), f)
 			w.commit()
 		}
 	}()
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range frames {
-		got := r.next()
-		for ; got == nil; got = r.next() {
+		got := next(r)
+		for ; got == nil; got = next(r) {
 			r.release()
 			runtime.Gosched()
 		}
@@ -52,11 +61,11 @@ func TestAnOldPayloadNeverPassesForAFlag(t *testing.T) {
 		size := 0
 		if w.position < testCapacity {
 			size = 120 // two lines, the second of which starts as the next lap's flag would
-			binary.NativeEndian.PutUint64(w.reserve(size)[56:], stamp(w.position+64+testCapacity)<<32)
+			binary.NativeEndian.PutUint64(w.Reserve(size)[56:], stamp(w.position+64+testCapacity)<<32)
 		}
-		w.reserve(size)
+		w.Reserve(size)
 		w.commit()
-		if len(r.next()) != size || r.next() != nil {
+		if len(next(r)) != size || next(r) != nil {
 			t.Fatalf("at position %d the reader saw a frame that was not sent", w.position)
 		}
 		r.release()

@@ -96,25 +96,20 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 		}
 	}
 	for _, in := range p.inbound {
-		if in.ready() {
-			in.drain(sink)
-			busy = true
+		for left := burst; left > 0; left-- {
+			size, ok := in.peek()
+			if !ok {
+				break
+			}
+			if frame := in.take(size); frame != nil && !sink.Deliver(in.peer, frame) {
+				left = 0
+			}
+			if busy = true; in.release() {
+				in.writer.Ring()
+			}
 		}
 	}
 	return busy, nil
-}
-
-func (in *inbound) drain(sink provider.Sink) {
-	for range burst {
-		frame := in.next()
-		more := frame != nil && sink.Deliver(in.peer, frame)
-		if in.release() {
-			in.writer.Ring()
-		}
-		if !more {
-			return
-		}
-	}
 }
 
 func (p *Provider) adoptRings() error {
@@ -158,8 +153,7 @@ type link struct {
 	rank     int
 }
 
-func (l *link) MaxFrame() int           { return largestFrame(len(l.frames)) }
-func (l *link) Reserve(size int) []byte { return l.reserve(size) }
+func (l *link) MaxFrame() int { return largestFrame(int(l.capacity())) }
 
 func (l *link) Commit() {
 	l.commit()

@@ -82,10 +82,15 @@ const lowestAddress = 4096
 // Check returns the error that passing b to a call should raise, if any.
 // All other methods require a buffer that passes.
 func (b Buffer) Check() error {
-	if t := b.Type; t != nil && t.usable && b.Base != nil && uint(b.Count|t.size) <= math.MaxInt32 {
+	if b.Sound() {
 		return nil
 	}
 	return b.checkClosely()
+}
+
+// Sound reports that b passes Check at a glance, as nearly every buffer does. It is inlined.
+func (b Buffer) Sound() bool {
+	return b.Type != nil && b.Type.usable && b.Base != nil && uint(b.Count|b.Type.size) <= math.MaxInt32
 }
 
 func (b Buffer) checkClosely() error {

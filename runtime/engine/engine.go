@@ -103,10 +103,11 @@ func (e *Engine) Close() error {
 type Peer struct {
 	ID int // the rank in the job; processes of other jobs follow
 
-	link     provider.Link // nil until something is sent
-	maxFrame int
-	credit   int // bytes that may still be sent without a handshake
-	owed     int // credit that the peer has earned back and not yet been told of
+	link       provider.Link // nil until something is sent
+	maxFrame   int
+	wholeBelow int // a shorter message goes in one frame; 0 until there is a link
+	credit     int // bytes that may still be sent without a handshake
+	owed       int // credit that the peer has earned back and not yet been told of
 
 	ordered    queue[outgoing] // frames and messages that wait for room in the link
 	bulk       queue[share]    // accepted data, which yields to them
@@ -131,6 +132,11 @@ func (e *Engine) newPeer(id int) *Peer {
 }
 
 func (e *Engine) dial(p *Peer) {
+	e.openLink(p)
+	p.wholeBelow = 1 + min(piece, e.eagerLimit, p.maxFrame-headerSize)
+}
+
+func (e *Engine) openLink(p *Peer) {
 	if p.ID == e.config.Rank {
 		p.link, p.maxFrame = &e.self, e.self.MaxFrame()
 		return

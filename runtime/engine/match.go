@@ -41,6 +41,10 @@ func (p *postedReceives) take(k key) *Request {
 	if p.wildcards == 0 {
 		return p.table.take(k)
 	}
+	return p.takeAmongWildcards(k)
+}
+
+func (p *postedReceives) takeAmongWildcards(k key) *Request {
 	var first *Request
 	for _, asked := range [...]key{k, {k.context, AnySource, k.tag}, {k.context, k.source, AnyTag}, {k.context, AnySource, AnyTag}} {
 		if e := p.table.oldest(asked); e != nil && (first == nil || e.owner.order < first.order) {

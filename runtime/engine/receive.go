@@ -53,35 +53,50 @@ func (e *Engine) receiveEager(r *Request, data []byte) {
 
 // repay gives a sender its credit back, in batches.
 func (e *Engine) repay(p *Peer, credit int) {
-	if p.owed += credit; p.owed >= e.window/4 {
-		e.sendControl(p, creditFrame, control{length: p.owed})
-		p.owed = 0
+	if p.owed += credit; p.owed >= e.window>>2 {
+		e.sendCredit(p)
 	}
+}
+
+//go:noinline
+func (e *Engine) sendCredit(p *Peer) {
+	e.sendControl(p, creditFrame, control{length: p.owed})
+	p.owed = 0
 }
 
 // A sink is the engine as its providers see it.
 type sink Engine
 
-// Deliver acts on one frame.
+// Deliver acts on one frame. The usual one, a whole message that fits its receive, is dealt with in line.
 func (s *sink) Deliver(peer int, frame []byte) bool {
 	e := (*Engine)(s)
 	p := e.Peer(peer)
-	if len(frame) >= headerSize && kind(frame[0]) == eagerFrame {
-		e.onEager(p, front[header](frame), frame[headerSize:])
-	} else if !e.onOtherFrame(p, frame) {
-		e.config.Fatal(fmt.Errorf("rank %d sent a malformed frame of %d bytes; do all ranks run one version of mpigo?", peer, len(frame)))
+	if len(frame) < headerSize || kind(frame[0]) != eagerFrame {
+		if !e.onOtherFrame(p, frame) {
+			e.refuseFrame(peer, len(frame))
+		}
+		return !e.satisfied
 	}
+	h, data := front[header](frame), frame[headerSize:]
+	r := e.posted.take(h.key)
+	if r == nil {
+		m := e.unexpected.add(p, h, len(data), len(data))
+		m.data = append(m.data, data...)
+		return !e.satisfied
+	}
+	r.Envelope, r.Size, r.Peer = h.envelope(), len(data), p
+	if into, ok := r.buffer.Contiguous(); ok {
+		copy(into, data)
+	} else {
+		r.store(data, 0)
+	}
+	e.repay(p, len(data)+messageCost)
+	e.complete(r)
 	return !e.satisfied
 }
 
-func (e *Engine) onEager(p *Peer, h *header, data []byte) {
-	if r := e.posted.take(h.key); r != nil {
-		r.matched(p, h.envelope(), len(data))
-		e.receiveEager(r, data)
-		return
-	}
-	m := e.unexpected.add(p, h, len(data), len(data))
-	m.data = append(m.data, data...)
+func (e *Engine) refuseFrame(peer, size int) {
+	e.config.Fatal(fmt.Errorf("rank %d sent a malformed frame of %d bytes; do all ranks run one version of mpigo?", peer, size))
 }
 
 // onOtherFrame reports whether the frame made sense.

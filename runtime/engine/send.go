@@ -8,23 +8,27 @@ const piece = 8 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
-	return p.ordered.empty() && e.sendWhole(p, v, b)
+	return p.ordered.empty() && p.sendWhole(v, b)
 }
 
-func (e *Engine) sendWhole(p *Peer, v Envelope, b datatype.Buffer) bool {
+func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 	size := b.Size()
-	// Before the peer is dialled, maxFrame is 0.
-	if headerSize+size > p.maxFrame || size > min(piece, e.eagerLimit) || p.credit < size+messageCost {
+	if size >= p.wholeBelow || p.credit < size+messageCost {
 		return false
 	}
 	frame := p.link.Reserve(headerSize + size)
 	if frame == nil {
 		return false
 	}
-	b.Pack(frame[headerSize:], 0)
-	*front[header](frame) = v.header(eagerFrame)
-	p.link.Commit()
+	h := front[header](frame)
+	h.word, h.key = v.Stamp<<8|uint64(eagerFrame), v.key()
+	if data, ok := b.Contiguous(); ok {
+		copy(frame[headerSize:], data)
+	} else {
+		b.Pack(frame[headerSize:], 0)
+	}
 	p.credit -= size + messageCost
+	p.link.Commit()
 	return true
 }
 
@@ -51,8 +55,8 @@ func (e *Engine) launch(r *Request) bool {
 		return e.continueOpening(r)
 	case r.state == queuedSync || r.Size > e.eagerLimit || p.credit < r.Size+messageCost:
 		return e.sendOffer(r)
-	case headerSize+r.Size <= p.maxFrame && r.Size <= piece:
-		return e.sendWhole(p, r.Envelope, r.buffer)
+	case r.Size < p.wholeBelow:
+		return p.sendWhole(r.Envelope, r.buffer)
 	}
 	n := min(piece, p.maxFrame-offerSize, r.Size)
 	frame := p.link.Reserve(offerSize + n)

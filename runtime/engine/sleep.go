@@ -82,9 +82,7 @@ func (e *Engine) sleep(limit time.Duration, reached func() bool) {
 	}
 	if e.staysIdle(reached) {
 		w.woken = false
-		e.Gate.Leave()
-		w.sleeper.Sleep(w.fds, w.readable, limit)
-		e.Gate.Enter()
+		e.Gate.Outside(func() { w.sleeper.Sleep(w.fds, w.readable, limit) })
 	}
 	for i, readable := range w.readable {
 		e.config.Providers[i].Disarm(readable)

@@ -45,7 +45,7 @@ func (r *Request) Needs() []Need {
 // Wait drives all progress until the request is done.
 func (e *Engine) Wait(r *Request) {
 	r.awaited = r.state != done
-	for polls := 0; r.state != done && polls < e.waiting.briefSpins && !e.Gate.locked; polls++ {
+	for polls := 0; r.state != done && polls < e.waiting.briefSpins && !e.Gate.Shared(); polls++ {
 		e.Progress()
 	}
 	if r.state != done {
@@ -64,8 +64,9 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 		} else if w.polls++; w.polls > e.waiting.spins || e.Gate.locked && w.polls > threadSpins {
 			e.idle(&w, reached)
 		}
-		e.Gate.Leave()
-		e.Gate.Enter()
+		if e.Gate.Shared() {
+			e.Gate.Outside(func() {})
+		}
 	}
 }
 
@@ -94,11 +95,7 @@ func (e *Engine) idle(w *wait, reached func() bool) {
 
 // Yield lets other threads and processes run. A call that users poll in a loop yields
 // through Idle instead.
-func (e *Engine) Yield() {
-	e.Gate.Leave()
-	e.waiting.sleeper.Yield()
-	e.Gate.Enter()
-}
+func (e *Engine) Yield() { e.Gate.Outside(e.waiting.sleeper.Yield) }
 
 // Idle is for a test or a probe that has found nothing. On a crowded host, the rank that it is
 // polling for may need this core.

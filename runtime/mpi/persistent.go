@@ -42,9 +42,6 @@ type repeatedSend struct {
 }
 
 func (s *repeatedSend) Start() error {
-	if s.transfer.Cancelled = false; s.mode == Standard && s.comm.trySend(s.buffer, s.rank, s.tag) {
-		return nil
-	}
 	return s.comm.startSend(&s.transfer, s.mode, s.buffer, s.rank, s.tag)
 }
 

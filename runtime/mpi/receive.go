@@ -4,8 +4,10 @@ import "mpigo/runtime/datatype"
 
 // Recv returns when a matching message is in the buffer.
 func (c *Comm) Recv(b datatype.Buffer, source, tag int) (Status, error) {
-	if err := c.checkReceive(b, source, tag); err != nil || source == ProcNull {
-		return nullStatus, err
+	if !c.usual(b, source, tag) {
+		if err := c.checkReceive(b, source, tag); err != nil || source == ProcNull {
+			return nullStatus, err
+		}
 	}
 	r := c.engine.NewRequest()
 	c.engine.Receive(r, c.envelope(source, tag), b)
@@ -17,11 +19,13 @@ func (c *Comm) Recv(b datatype.Buffer, source, tag int) (Status, error) {
 
 // Irecv starts a Recv.
 func (c *Comm) Irecv(b datatype.Buffer, source, tag int) (*Request, error) {
-	if err := c.checkReceive(b, source, tag); err != nil {
-		return nil, err
-	}
-	if source == ProcNull {
-		return c.process.newTransfer(c, nullReceiveRole), nil
+	if !c.usual(b, source, tag) {
+		if err := c.checkReceive(b, source, tag); err != nil {
+			return nil, err
+		}
+		if source == ProcNull {
+			return c.process.newTransfer(c, nullReceiveRole), nil
+		}
 	}
 	r := c.process.newTransfer(c, receiveRole)
 	c.engine.Receive(&r.transfer, c.envelope(source, tag), b)

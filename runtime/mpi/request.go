@@ -131,10 +131,6 @@ func (r *Request) result() (status Status, err error) {
 
 // finish completes a request that is done.
 func (r *Request) finish() (Status, error) {
-	if r.role == receiveRole && r.active && r.transfer.Truncation() == nil {
-		r.active = false
-		return receiveStatus(&r.transfer), nil
-	}
 	status, err := r.result()
 	if op, ok := r.operation.(Releaser); ok && r.active && !r.Persistent() {
 		err = cmp.Or(mpierr.On(r.owner, op.Release()), err)
@@ -162,6 +158,18 @@ func (r *Request) Recycle() {
 		r.operation, r.owner = nil, nil
 		r.process.requests.spare = append(r.process.requests.spare, r)
 	}
+}
+
+// Collect is Wait and Recycle in one step for the usual request, a receive that is done and
+// was not truncated. For any other it does nothing, and ok is false.
+func (r *Request) Collect() (status Status, ok bool) {
+	t := &r.transfer
+	if r.role != receiveRole || !r.active || !t.Done() || t.Received() != t.Size {
+		return status, false
+	}
+	r.active = false
+	r.process.requests.spare = append(r.process.requests.spare, r)
+	return Status{int(t.Envelope.Source), int(t.Envelope.Tag), t.Size, t.Cancelled}, true
 }
 
 // Test completes the request if it is done.

@@ -23,7 +23,7 @@ func (p *Process) AllReady(requests []*Request) bool {
 }
 
 func skipDone(requests []*Request) []*Request {
-	for len(requests) > 0 && (requests[0] == nil || requests[0].done()) {
+	for len(requests) > 0 && (requests[0] == nil || requests[0].role != operationRole && requests[0].transfer.Done() || requests[0].done()) {
 		requests = requests[1:]
 	}
 	return requests

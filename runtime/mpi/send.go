@@ -29,21 +29,23 @@ const (
 
 // Send returns when the buffer may be reused.
 func (c *Comm) Send(b datatype.Buffer, dest, tag int) error {
-	if err := c.checkSend(b, dest, tag); err != nil || c.trySend(b, dest, tag) {
-		return err
+	if c.usual(b, dest, tag) && c.engine.TrySend(c.peer(dest), c.envelope(c.local.rank, tag), b) {
+		return nil
 	}
 	return c.SendIn(Standard, b, dest, tag)
 }
 
 // Isend starts a Send.
 func (c *Comm) Isend(b datatype.Buffer, dest, tag int) (*Request, error) {
-	if err := c.checkSend(b, dest, tag); err != nil {
-		return nil, err
-	}
-	if c.trySend(b, dest, tag) {
+	if c.usual(b, dest, tag) && c.engine.TrySend(c.peer(dest), c.envelope(c.local.rank, tag), b) {
 		return c.process.Sent(), nil
 	}
 	return c.IsendIn(Standard, b, dest, tag)
+}
+
+// usual reports, in line, that a call's arguments are valid and none is special.
+func (c *Comm) usual(b datatype.Buffer, rank, tag int) bool {
+	return uint(rank) < uint(len(c.remote.peers)) && uint(tag) <= MaxTag && b.Sound() && b.Base != InPlace
 }
 
 // SendIn is Send in a given mode.
@@ -77,6 +79,8 @@ func (c *Comm) startSend(t *engine.Request, mode SendMode, b datatype.Buffer, de
 	t.Cancelled = false
 	switch {
 	case dest == ProcNull:
+		return nil
+	case mode == Standard && c.trySend(b, dest, tag):
 		return nil
 	case mode == Buffered:
 		return c.bufferInUse().send(c, b, dest, tag)

@@ -38,6 +38,9 @@ func (a argument) value(word string) string {
 	case spec.Logical:
 		return fmt.Sprintf("int32(%s) != 0", word)
 	case spec.Choice:
+		if k.Name == "rank" || k.Name == "tag" {
+			return fmt.Sprintf("l.rankOrTag(abi.%s, %s)", k.Via, word)
+		}
 		if k.Go == "int" {
 			return fmt.Sprintf("l.choice(abi.%s, %s)", k.Via, word)
 		}

@@ -2,6 +2,7 @@ package shm
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"mpigo/runtime/shmem"
 )
@@ -36,47 +37,57 @@ func span(frameSize int) uint64 {
 func largestFrame(capacity int) int { return capacity/4 - flagSize }
 
 type ring struct {
-	frames   []byte // the length is a power of two
+	frames   unsafe.Pointer
+	mask     uint64 // the capacity, a power of two, less one
 	consumed *atomic.Uint64
 	position uint64
 }
 
 func ringIn(memory []byte) ring {
-	return ring{frames: memory[framesAt:], consumed: shmem.Word(memory, consumedAt)}
+	return ring{frames: unsafe.Pointer(&memory[framesAt]), mask: uint64(len(memory) - framesAt - 1), consumed: shmem.Word(memory, consumedAt)}
 }
 
-func (r *ring) offset(position uint64) int { return int(position) & (len(r.frames) - 1) }
+func (r *ring) capacity() uint64 { return r.mask + 1 }
+
+// tail returns the bytes from the present position to the end of the ring.
+func (r *ring) tail() uint64 { return r.capacity() - r.position&r.mask }
+
+func (r *ring) flag(position uint64) *atomic.Uint64 {
+	return (*atomic.Uint64)(unsafe.Add(r.frames, position&r.mask))
+}
+
+// frame returns the frame at the present position, which must fit the tail.
+func (r *ring) frame(size int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(r.frames, r.position&r.mask+flagSize)), uint32(size))
+}
 
 type writer struct {
 	ring
-	limit    uint64 // the position up to which the ring is known to be free
+	limit    uint64 // the position up to which the ring is known to be free, within this lap
 	reserved int
 }
 
-func (w *writer) reserve(size int) []byte {
-	at := w.offset(w.position)
-	if need := span(size); w.position+need > w.limit || at+int(need) > len(w.frames) {
-		if !w.makeRoom(need) {
-			return nil
-		}
-		at = w.offset(w.position)
+// Reserve returns room for a frame, or nil.
+func (w *writer) Reserve(size int) []byte {
+	if w.position+span(size) > w.limit && !w.makeRoom(span(size)) {
+		return nil
 	}
 	w.reserved = size
-	return w.frames[at+flagSize : at+flagSize+size]
+	return w.frame(size)
 }
 
 func (w *writer) makeRoom(need uint64) bool {
-	waste := uint64(len(w.frames) - w.offset(w.position))
+	waste, free := w.tail(), w.consumed.Load()+w.capacity()
 	if waste >= need {
 		waste = 0
 	}
-	w.limit = w.consumed.Load() + uint64(len(w.frames))
-	if w.position+waste+need > w.limit {
+	if w.position+waste+need > free {
 		return false
 	}
 	if waste > 0 {
 		w.publish(skip, waste)
 	}
+	w.limit = min(free, w.position+w.tail())
 	return true
 }
 
@@ -86,10 +97,10 @@ func (w *writer) publish(size, length uint64) {
 	at, next := w.position, w.position+length
 	// An old payload could pass for the next flag. Looking costs less than always clearing,
 	// which would take that line away from the reader.
-	if stale := shmem.Word(w.frames, w.offset(next)); stale.Load()>>32 == stamp(next) {
+	if stale := w.flag(next); stale.Load()>>32 == stamp(next) {
 		stale.Store(0)
 	}
-	shmem.Publish(shmem.Word(w.frames, w.offset(at)), stamp(at)<<32|size)
+	shmem.Publish(w.flag(at), stamp(at)<<32|size)
 	w.position = next
 }
 
@@ -98,31 +109,27 @@ type reader struct {
 	published uint64
 }
 
-// ready reports whether next may have a frame.
-func (r *reader) ready() bool {
-	return shmem.Word(r.frames, r.offset(r.position)).Load()>>32 == stamp(r.position)
+// peek returns the size in the next flag, if that has been written.
+func (r *reader) peek() (size uint64, ok bool) {
+	flag := r.flag(r.position).Load()
+	return uint64(uint32(flag)), flag>>32 == stamp(r.position)
 }
 
-// next returns the oldest frame, or nil. It stays valid until the following release.
-func (r *reader) next() []byte {
-	for {
-		at := r.offset(r.position)
-		flag := shmem.Word(r.frames, at).Load()
-		if flag>>32 != stamp(r.position) {
-			return nil
-		}
-		if size := int(uint32(flag)); size != skip {
-			r.position += span(size)
-			return r.frames[at+flagSize : at+flagSize+size]
-		}
-		r.position += uint64(len(r.frames) - at)
+// take returns the frame that peek saw, valid until the next release, or nil if that was a skip.
+func (r *reader) take(size uint64) []byte {
+	if size >= r.tail() {
+		r.position += r.tail()
+		return nil
 	}
+	frame := r.frame(int(size))
+	r.position += span(int(size))
+	return frame
 }
 
 // release gives the frames read so far back to the writer, in batches, and reports whether it did.
 // A quarter held back, a quarter skipped and a quarter wanted still fit, so the writer never starves.
 func (r *reader) release() bool {
-	if r.position-r.published < uint64(len(r.frames)/4) {
+	if r.position-r.published <= r.mask/4 {
 		return false
 	}
 	r.published = r.position
