@@ -10,21 +10,15 @@ import (
 	"mpigo/runtime/tool"
 )
 
-var abiSetting = tool.Declare(tool.Setting{
-	Name: "ABI", Kind: tool.Choice, Default: "auto", Choices: append([]string{"auto"}, abi.Names[:]...), Verbosity: tool.UserDetail,
-	Help: "The binary interface that the program was compiled for. By default it follows from the MPI library " +
-		"that the process has loaded; Intel MPI's is mpich.",
-})
-
 func chooseABI() (abi.ABI, error) {
 	settings, _ := tool.Read(host.Environ()) // MPI_Init reports what is malformed
-	if choice := settings.Int(abiSetting); choice > 0 {
+	if choice := settings.Int(abi.Setting); choice > 0 {
 		return abi.ABI(choice - 1), nil
 	}
 	switch mpich, openMPI := loaded(abi.MPICH), loaded(abi.OpenMPI); {
 	case mpich != "" && openMPI != "":
 		return 0, fmt.Errorf("the process has loaded both %s and %s, whose interfaces differ; set %s to the one that it uses",
-			mpich, openMPI, abiSetting.Variable())
+			mpich, openMPI, abi.Setting.Variable())
 	case mpich != "":
 		return abi.MPICH, nil
 	case openMPI != "":

@@ -82,7 +82,7 @@ func (l *Library) describeLaunch(i *info.Info, args []string) *info.Info {
 	set("arch", architecture)
 	directory, _ := unix.Getwd()
 	set("wdir", directory)
-	set("mpi_initial_errhandler", l.process.Settings().Text(initialErrhandlerSetting))
+	set("mpi_initial_errhandler", l.process.Settings().Text(abi.InitialErrhandler))
 	return i
 }
 

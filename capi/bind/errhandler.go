@@ -3,18 +3,12 @@ package bind
 import (
 	"cmp"
 
+	"mpigo/capi/abi"
 	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
-var initialErrhandlerSetting = tool.Declare(tool.Setting{
-	Name: "INITIAL_ERRHANDLER", Kind: tool.Choice, Default: "mpi_errors_are_fatal", Verbosity: tool.UserDetail,
-	Choices: []string{"mpi_errors_are_fatal", "mpi_errors_abort", "mpi_errors_return"},
-	Help:    "The error handler before MPI_Init and after MPI_Finalize, and the one that MPI_COMM_WORLD and MPI_COMM_SELF start with.",
-})
-
 func (l *Library) initialErrhandler() *mpierr.Handler {
-	return [...]*mpierr.Handler{mpierr.AreFatal, mpierr.Abort, mpierr.Return}[l.process.Settings().Int(initialErrhandlerSetting)]
+	return [...]*mpierr.Handler{mpierr.AreFatal, mpierr.Abort, mpierr.Return}[l.process.Settings().Int(abi.InitialErrhandler)]
 }
 
 // newErrhandler makes a handler for the objects whose own error class is kind.

@@ -92,7 +92,7 @@ func (b *board) note(a Action, peer int, turn ticket, first int, data datatype.B
 	for rank, inTeam := range b.ranks {
 		if rank == peer || peer == everyone && rank != b.rank {
 			b.team.observe(Event{Action: a, Round: int(turn - b.first), Peer: inTeam, Shared: true,
-				Bytes: data.Size(), First: first, Count: data.Count}, b.stamp, b.team.callTag())
+				Bytes: data.Size(), First: first, Count: data.Count, Data: data}, b.stamp, b.team.callTag())
 		}
 	}
 }

@@ -127,7 +127,7 @@ func (b *board) postOthersShares(turn ticket, piece int) {
 	b.post(turn)
 	for distance := 1; b.observed && distance < b.size; distance++ {
 		from, to := f.share(piece, b.after(distance))
-		b.note(Sent, b.after(distance), turn, from, items(data, 0, to-from))
+		b.note(Sent, b.after(distance), turn, from, items(f.in, from, to-from))
 	}
 }
 

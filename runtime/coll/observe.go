@@ -1,12 +1,14 @@
 package coll
 
+import "mpigo/runtime/datatype"
+
 // An Observer is told what happens inside collectives. It runs inside the gate, and must not call MPI.
 type Observer func(Event)
 
 // An Action is what an Event reports.
 type Action uint8
 
-// A call reports Chosen, then its steps as it starts them, then Finished.
+// A call reports Chosen, then its steps, then Finished. A send is reported before it starts, a receive when it is done.
 const (
 	Chosen Action = iota
 	Sent
@@ -17,30 +19,39 @@ const (
 
 // An Event is one step of one rank in a collective.
 type Event struct {
-	Action  Action
-	Kind    Kind
-	Mode    Mode
-	Context uint64 // of the team's messages
-	Tag     int32  // with Context, the same for one call on all ranks
-	Rank    int
+	Action     Action
+	Kind       Kind
+	Mode       Mode
+	Context    uint64 // of the team's messages
+	Tag        int32  // with Context, the same for one call on all ranks
+	Leader     int    // the engine's number for one fixed member, since disjoint teams may share a context
+	Rank, Size int
 
 	// For Chosen.
 	Algorithm, Reason string
 	ByHost            bool // the algorithm runs between hosts, and a tree or shared cells within each
 
 	// For the steps.
-	Round  int
-	Peer   int  // not for Reduced
-	Remote bool // Peer is a rank of the other group
-	Shared bool // through shared cells, not a message
-	Bytes  int
+	Round   int
+	Peer    int  // not for Reduced
+	Process int  // the engine's number for Peer
+	Remote  bool // Peer is a rank of the other group
+	Shared  bool // through shared cells, not a message
+	Bytes   int
 	// First and Count are a range of the items of a reduction's vector. Elsewhere they are of the
 	// buffer at hand, and count bytes where that is packed.
 	First, Count int
+	Data         datatype.Buffer // for Sent, during the event
 }
 
 func (t *Team) observe(e Event, s stamp, tag int32) {
 	e.Kind, e.Mode, e.Context, e.Tag, e.Rank = s.kind(), s.mode(), t.context, tag, t.rank
+	if e.Size, e.Leader = t.size, t.local.Peer(0).ID; t.remote != nil {
+		e.Leader = min(e.Leader, t.remote.Peer(0).ID)
+	}
+	if e.Action == Sent || e.Action == Received {
+		e.Process = t.peer(&step{peer: e.Peer, remote: e.Remote}).ID
+	}
 	t.Observer(e)
 }
 
@@ -68,7 +79,7 @@ func (r *Run) observeStep(s *step) {
 		return
 	}
 	b := r.buffer(at)
-	if e.Bytes, e.Count, e.First = b.Size(), b.Count, r.firstItem(at); e.Bytes > 0 || !r.plan.sparse {
+	if e.Bytes, e.Count, e.First, e.Data = b.Size(), b.Count, r.firstItem(at), b; e.Bytes > 0 || !r.plan.sparse {
 		r.observe(e)
 	}
 }

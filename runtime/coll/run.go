@@ -127,7 +127,7 @@ func (r *Run) advance() bool {
 
 func (r *Run) do(s *step) {
 	t := r.team
-	if t.Observer != nil {
+	if t.Observer != nil && s.verb != receive {
 		r.observeStep(s)
 	}
 	switch s.verb {
@@ -199,6 +199,9 @@ func (r *Run) collect() bool {
 				r.inspect()
 			}
 			return false
+		}
+		if r.team.Observer != nil && x.step.verb == receive {
+			r.observeStep(x.step)
 		}
 		r.verify(x)
 	}

@@ -8,6 +8,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"mpigo/provider"
 	"mpigo/runtime/tool"
@@ -49,6 +50,8 @@ type Config struct {
 // An Engine is one process's messaging.
 type Engine struct {
 	Gate *Gate
+	// Observer, if set, is told of each message that leaves or is received. It must not call the engine.
+	Observer func(Transfer)
 
 	config      Config
 	peers       []*Peer // by number; nil until first used
@@ -68,6 +71,7 @@ type Engine struct {
 	spareRequests []*Request
 	satisfied     bool // a request that somebody waits for has completed in this poll
 	waiting       waiters
+	idled         time.Duration
 
 	networks []provider.Network
 	heads    heads
@@ -108,6 +112,8 @@ type Peer struct {
 	wholeBelow int // a shorter message goes in one frame; 0 until there is a link
 	credit     int // bytes that may still be sent without a handshake
 	owed       int // credit that the peer has earned back and not yet been told of
+
+	traffic Traffic
 
 	ordered    queue[outgoing] // frames and messages that wait for room in the link
 	bulk       queue[share]    // accepted data, which yields to them

@@ -65,6 +65,7 @@ type Message struct {
 
 	data            []byte // what has arrived of it
 	sender, address uint64 // from its offer; sender is 0 for an eager message
+	number          uint64 // as in a Transfer
 	entry           entry[Message]
 	older, newer    *Message
 }
@@ -75,6 +76,7 @@ type unexpectedMessages struct {
 	oldest, newest *Message
 	spare          [32][]*Message // by sizeClass
 	spareBytes     int
+	ever           uint64
 }
 
 const (
@@ -95,6 +97,8 @@ func (u *unexpectedMessages) add(p *Peer, h *header, size, room int) *Message {
 		m = &Message{data: make([]byte, 0, 1<<class)}
 	}
 	m.Envelope, m.Size, m.Peer, m.data, m.sender = h.envelope(), size, p, m.data[:0], 0
+	m.number = p.traffic.Arrived.Messages
+	u.ever++
 	u.table.add(&m.entry, h.key, m)
 	m.older, m.newer = u.newest, nil
 	if u.newest != nil {

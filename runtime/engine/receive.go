@@ -23,6 +23,7 @@ func (e *Engine) Receive(r *Request, v Envelope, b datatype.Buffer) {
 func (e *Engine) ReceiveClaimed(r *Request, m *Message, b datatype.Buffer) {
 	r.Cancelled, r.buffer = false, b
 	r.matched(m.Peer, m.Envelope, m.Size)
+	r.number = m.number
 	if m.sender != 0 {
 		e.answerOffer(r, m.sender, m.address, m.data)
 	} else {
@@ -36,6 +37,7 @@ func (e *Engine) ReceiveClaimed(r *Request, m *Message, b datatype.Buffer) {
 
 func (r *Request) matched(p *Peer, v Envelope, size int) {
 	r.Envelope, r.Size, r.Peer, r.state, r.missing = v, size, p, receiving, size
+	r.number = p.traffic.Arrived.Messages
 }
 
 // store unpacks the part of data, which starts at offset in the message, that fits the buffer.
@@ -78,6 +80,7 @@ func (s *sink) Deliver(peer int, frame []byte) bool {
 		return !e.satisfied
 	}
 	h, data := front[header](frame), frame[headerSize:]
+	p.traffic.Arrived.add(len(data))
 	r := e.posted.take(h.key)
 	if r == nil {
 		m := e.unexpected.add(p, h, len(data), len(data))
@@ -125,6 +128,7 @@ func (e *Engine) onOpening(p *Peer, o *offer, data []byte) bool {
 	if o.size < len(data) || o.size > eagerLimit.Max || p.opening != nil || p.early != nil {
 		return false
 	}
+	p.traffic.Arrived.add(o.size)
 	partial := len(data) < o.size
 	if r := e.posted.take(o.key); r != nil {
 		if partial {

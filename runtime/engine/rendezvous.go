@@ -13,6 +13,7 @@ func (e *Engine) onOffer(p *Peer, o *offer, data []byte) bool {
 	if o.sender == 0 || o.size < 0 || len(data) != 0 && len(data) != o.size {
 		return false
 	}
+	p.traffic.Arrived.add(o.size)
 	if r := e.posted.take(o.key); r != nil {
 		r.matched(p, o.envelope(), o.size)
 		e.answerOffer(r, o.sender, o.address, data)

@@ -53,7 +53,8 @@ type Request struct {
 	entry   entry[Request]
 	order   uint64 // of posting, among all receives
 	id      uint64
-	missing int // bytes not yet accounted for
+	number  uint64 // as in a Transfer
+	missing int    // bytes not yet accounted for
 }
 
 type state uint8
@@ -89,6 +90,9 @@ func (r *Request) truncated() error {
 }
 
 func (e *Engine) complete(r *Request) {
+	if e.Observer != nil {
+		e.observeCompletion(r)
+	}
 	r.state = done
 	if r.id != 0 {
 		delete(e.transfers, r.id)

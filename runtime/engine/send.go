@@ -8,7 +8,13 @@ const piece = 8 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
-	return p.ordered.empty() && p.sendWhole(v, b)
+	if !p.ordered.empty() || !p.sendWhole(v, b) {
+		return false
+	}
+	if p.traffic.Eager.add(b.Size()); e.Observer != nil {
+		e.observeSend(p, v, b, false)
+	}
+	return true
 }
 
 func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
@@ -102,7 +108,7 @@ func (e *Engine) sendOffer(r *Request) bool {
 
 // finishLaunch completes an eager send that has left the queue.
 func (e *Engine) finishLaunch(r *Request) {
-	if r.state != offered {
+	if e.countLaunch(r); r.state != offered {
 		e.complete(r)
 	}
 }

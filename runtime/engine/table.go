@@ -5,6 +5,7 @@ package engine
 type table[T any] struct {
 	buckets []*entry[T] // the length is zero or a power of two
 	keys    int
+	repeats int // entries beyond the first of each key
 }
 
 type entry[T any] struct {
@@ -44,6 +45,7 @@ func (t *table[T]) add(e *entry[T], k key, owner *T) {
 	if first := *at; first != nil {
 		e.older, e.newer = first.older, first
 		e.older.newer, first.older = e, e
+		t.repeats++
 		return
 	}
 	e.older, e.newer, *at = e, e, e
@@ -58,6 +60,7 @@ func (t *table[T]) removeAt(at **entry[T], e *entry[T]) {
 		t.keys--
 		return
 	}
+	t.repeats--
 	e.older.newer, e.newer.older = e.newer, e.older
 	if *at == e {
 		*at, e.newer.chain = e.newer, e.chain

@@ -79,6 +79,7 @@ type wait struct {
 
 func (e *Engine) idle(w *wait, reached func() bool) {
 	now := e.waiting.clock()
+	defer e.countIdle(now)
 	if w.sleep == 0 {
 		w.since, w.sleep = now, firstSleep
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 var syncOnClose = tool.Declare(tool.Setting{
-	Name: "FILE_SYNC_ON_CLOSE", Kind: tool.Boolean, Default: "true", Verbosity: tool.TunerBasic,
+	Name: "FILE_SYNC_ON_CLOSE", Kind: tool.Boolean, Default: "true", Verbosity: tool.TunerBasic, Scope: tool.Local,
 	Help: "Whether MPI_File_close waits until what was written is on storage, as the standard asks.",
 })
 

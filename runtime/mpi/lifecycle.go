@@ -65,6 +65,7 @@ func (p *Process) signOff() error {
 		return nil
 	}
 	p.signedOff = true
+	p.config.Tracer.Leaving()
 	return p.job.Close()
 }
 
@@ -80,6 +81,7 @@ func (p *Process) Finalize() error {
 	if err != nil {
 		return err
 	}
+	p.config.Tracer.Finalizing()
 	p.engine.Flush()
 	p.phase.Store(finalized)
 	return cmp.Or(selfErr, worldErr, mismatch, p.removeUser(true))

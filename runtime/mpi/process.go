@@ -35,6 +35,8 @@ type Config struct {
 	OpenFabric provider.OpenFabric
 	// JoinPMIx, if set, lets the process start under a launcher that speaks PMIx.
 	JoinPMIx func(*tool.Settings) (boot.Job, error)
+	// Tracer, if set, takes part in the process's beginning and end.
+	Tracer Tracer
 	// Exit ends the process after an abort; nil means os.Exit.
 	Exit func(status int)
 }
@@ -48,6 +50,7 @@ type Process struct {
 	settings    *tool.Settings
 	settingsErr error
 	services    []any
+	observers   []Observer
 
 	lifecycle sync.Mutex // held while joining or leaving
 	phase     atomic.Int32
@@ -99,6 +102,9 @@ func NewProcess(config Config) *Process {
 	if config.Exit == nil {
 		config.Exit = os.Exit
 	}
+	if config.Tracer == nil {
+		config.Tracer = noTracer{}
+	}
 	p := &Process{config: config, typeNotes: map[*datatype.Type]*typeNotes{}}
 	p.nobody = Group{process: p, rank: Undefined}
 	p.requests.sent = p.newTransfer(nil, sendRole)
@@ -139,6 +145,7 @@ func (p *Process) Outside(callback func()) { p.gate.Outside(callback) }
 
 // Abort ends the whole job with this exit status.
 func (p *Process) Abort(status int) {
+	p.config.Tracer.Aborting()
 	if p.job != nil {
 		p.job.Abort(status)
 	}

@@ -42,6 +42,7 @@ const (
 	AtStart  Scope = iota // read once, when the process joins its job
 	Local                 // at any time, by one process alone
 	AllEqual              // at any time, but to the same value in all processes concerned
+	Constant              // read before any call could change it
 )
 
 // A Kind is the type of a setting's value.

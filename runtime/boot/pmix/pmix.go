@@ -16,11 +16,6 @@ import (
 	"mpigo/runtime/tool"
 )
 
-var librarySetting = tool.Declare(tool.Setting{
-	Name: "PMIX_LIBRARY", Kind: tool.Text, Default: "libpmix.so.2", Verbosity: tool.UserDetail,
-	Help: "The library through which to talk to Open MPI's mpirun or to srun --mpi=pmix: a name or a path.",
-})
-
 const wholeJob = C.MPIGO_PMIX_WHOLE_JOB
 
 type client struct {
@@ -30,13 +25,13 @@ type client struct {
 
 // Join connects to the launcher's PMIx server.
 func Join(settings *tool.Settings) (boot.Job, error) {
-	if problem := C.mpigo_pmix_load(cString(settings.Text(librarySetting))); problem != nil {
+	if problem := C.mpigo_pmix_load(cString(settings.Text(boot.PMIxLibrary))); problem != nil {
 		return nil, fmt.Errorf("the launcher speaks PMIx, but %s; install libpmix, name it in %s, or use mpigo's mpiexec or srun --mpi=pmi2",
-			C.GoString(problem), librarySetting.Variable())
+			C.GoString(problem), boot.PMIxLibrary.Variable())
 	}
 	var self C.mpigo_pmix_process
 	if err := check("Init", C.mpigo_pmix_init(&self)); err != nil {
-		return nil, fmt.Errorf("%w; name the launcher's own libpmix in %s, or use mpigo's mpiexec", err, librarySetting.Variable())
+		return nil, fmt.Errorf("%w; name the launcher's own libpmix in %s, or use mpigo's mpiexec", err, boot.PMIxLibrary.Variable())
 	}
 	c := &client{self: self}
 	rank := int(self.rank)

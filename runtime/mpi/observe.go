@@ -1,0 +1,74 @@
+package mpi
+
+import (
+	"mpigo/runtime/coll"
+	"mpigo/runtime/engine"
+)
+
+// An Observer is told what happens inside a process. It runs inside the gate, and must not call MPI.
+type Observer interface {
+	// Message reports a message, unless it is a step of a collective.
+	Message(engine.Transfer)
+	// Step reports what a collective does. The Context is its communicator's.
+	Step(coll.Event)
+}
+
+// Observe adds an observer for the rest of the process's life.
+func (p *Process) Observe(o Observer) {
+	if p.observers = append(p.observers, o); p.engine != nil {
+		p.attachObservers()
+	}
+}
+
+func (p *Process) attachObservers() {
+	observers := p.observers
+	if observers == nil {
+		return
+	}
+	p.engine.Observer = func(t engine.Transfer) {
+		if t.Envelope.Context&(1<<trafficBits-1) != collectiveTraffic {
+			for _, o := range observers {
+				o.Message(t)
+			}
+		}
+	}
+	p.Collectives().Observer = func(e coll.Event) {
+		e.Context &^= collectiveTraffic
+		for _, o := range observers {
+			o.Step(e)
+		}
+	}
+}
+
+// Threaded reports whether Enter takes a lock. Once it does, it always will.
+func (p *Process) Threaded() bool { return p.gate.Shared() }
+
+// Peers returns the engine's number for each rank that the communicator's messages can address.
+// The caller must not change them.
+func (c *Comm) Peers() []int32 { return c.remote.peers }
+
+// A Tracer takes part in a process's beginning and end.
+type Tracer interface {
+	// Joined is called in every rank once it can send messages.
+	Joined(*Process) error
+	// Finalizing is called in every rank when Finalize has done all but leave the job.
+	Finalizing()
+	// Leaving is called when the process tells its launcher that it has finished.
+	Leaving()
+	// Aborting is called, by any thread, before the process ends its job.
+	Aborting()
+}
+
+type noTracer struct{}
+
+func (noTracer) Joined(*Process) error { return nil }
+func (noTracer) Finalizing()           {}
+func (noTracer) Leaving()              {}
+func (noTracer) Aborting()             {}
+
+// Channel returns a communicator of the whole job for a tool's own point-to-point calls. Those of
+// one name match. It needs neither Init nor Free, only that the process has joined its job.
+func (p *Process) Channel(name string) *Comm {
+	all := p.jobGroup()
+	return p.newChannel(all, all, textContext(worldContext, name))
+}
