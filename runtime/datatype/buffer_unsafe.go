@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"mpigo/runtime/mpierr"
+	"mpigo/runtime/shmem"
 )
 
 // A Buffer is Count items of a Type, the first at Base. With a nil Base (MPI_BOTTOM) the
@@ -130,7 +131,7 @@ func (b Buffer) Contiguous() (packed []byte, ok bool) {
 // Pack fills dst with the packed form from offset on, which must reach that far.
 func (b Buffer) Pack(dst []byte, offset int) {
 	if packed, ok := b.Contiguous(); ok {
-		copy(dst, packed[offset:])
+		shmem.Fill(dst, packed[offset:]) // dst is most often a frame or a cell
 	} else {
 		b.move(dst, offset, false)
 	}

@@ -61,7 +61,7 @@ func (p *Peer) write(head, body []byte) bool {
 }
 
 // bulkPiece is large enough to hide a frame's fixed cost and small enough to stay in the cache.
-const bulkPiece = 32 << 10
+const bulkPiece = 16 << 10
 
 // push moves a peer's backlog into its link while there is room, and reports whether any moved.
 // An item leaves its queue before it completes, because OnDone may send and so push again.

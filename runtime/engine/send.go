@@ -1,6 +1,9 @@
 package engine
 
-import "mpigo/runtime/datatype"
+import (
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/shmem"
+)
 
 // piece is how much of a longer eager message goes in one frame, so that the receiver copies
 // one piece out while the sender copies the next in.
@@ -28,7 +31,7 @@ func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 	}
 	h := front[header](frame)
 	h.word, h.key = v.Stamp<<8|uint64(eagerFrame), v.key()
-	if data, ok := b.Contiguous(); ok {
+	if data, ok := b.Contiguous(); ok && size <= shmem.LineSize {
 		copy(frame[headerSize:], data)
 	} else {
 		b.Pack(frame[headerSize:], 0)
