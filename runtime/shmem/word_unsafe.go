@@ -8,7 +8,7 @@ import (
 // At returns the T at an offset in shared memory. T holds no pointers, and offset is aligned for it.
 func At[T any](memory []byte, offset int) *T {
 	var zero T
-	_ = memory[offset+int(unsafe.Sizeof(zero))-1]
+	_ = memory[offset : offset+int(unsafe.Sizeof(zero)) : len(memory)] // checks the bounds without a read
 	return (*T)(unsafe.Pointer(&memory[offset]))
 }
 
