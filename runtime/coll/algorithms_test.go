@@ -59,7 +59,7 @@ func delayed(ranks int) mpitest.Job {
 
 func TestEveryAlgorithm(t *testing.T) {
 	for size := 1; size <= 33; size++ {
-		job, repeats := delayed(size), 1+24/(size*size/4+1)/4
+		job, repeats := delayed(size), max(1, 8/size)
 		job.Environ = []string{"MPIGO_EAGER_LIMIT=100"}
 		job.Run(t, func(world *mpi.Comm) error {
 			random := rand.New(rand.NewPCG(1, uint64(size)))

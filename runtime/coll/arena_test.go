@@ -2,6 +2,7 @@ package coll_test
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -50,17 +51,23 @@ func (a *arena) join(p *mpi.Process) {
 		s := p.Collectives()
 		s.Arena, s.Crowded = a, a.crowded
 		s.Reach = func(*engine.Peer) (*shmem.Doorbell, bool) { return nil, true }
+		s.Engine.Drive(restless{})
 	}
 }
 
-// There are no doorbells here, so a rank must not sleep.
-const stayAwake = "MPIGO_WAIT_AWAKE=100000000"
+// restless keeps a rank from sleeping, since there are no doorbells here to wake it.
+type restless struct{}
+
+func (restless) Step() (moved, finished bool) {
+	runtime.Gosched()
+	return true, false
+}
 
 // run runs a job whose teams have boards from their first call.
 func (a *arena) run(t *testing.T, job mpitest.Job, body func(*mpi.Comm) error) {
 	t.Helper()
 	if a != nil {
-		job.Environ = append([]string{stayAwake, "MPIGO_COLLECTIVE_SHARED_AFTER=0"}, job.Environ...)
+		job.Environ = append([]string{"MPIGO_COLLECTIVE_SHARED_AFTER=0"}, job.Environ...)
 	}
 	job.Run(t, func(world *mpi.Comm) error {
 		a.join(world.Process())
