@@ -20,11 +20,13 @@ type Buffer struct {
 }
 
 // A Number is a Go type that has a predefined MPI type.
+// Internal: for mpigo's own packages.
 type Number interface {
 	int8 | int16 | int32 | int64 | int | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
 
 // Of returns the buffer that a slice is.
+// Internal: for mpigo's own packages.
 func Of[T Number](values []T) Buffer {
 	var t *Type
 	switch any(values).(type) {
@@ -59,6 +61,7 @@ func OfBytes(b []byte) Buffer {
 
 // Scratch returns a new, zeroed buffer for count items of t, whose Base is aligned for any type.
 // Keep the Buffer, or one made from it by Items, and not only its Base.
+// Internal: for mpigo's own packages.
 func Scratch(count int, t *Type) Buffer {
 	const align = 16
 	low, high := t.Span(count)
@@ -82,6 +85,7 @@ const lowestAddress = 4096
 
 // Check returns the error that passing b to a call should raise, if any.
 // All other methods require a buffer that passes.
+// Internal: for mpigo's own packages.
 func (b Buffer) Check() error {
 	if b.Sound() {
 		return nil
@@ -121,6 +125,7 @@ func (b Buffer) Items(first, count int) Buffer {
 }
 
 // Contiguous returns the buffer's memory if that is its packed form. It need not start at Base.
+// Internal: for mpigo's own packages.
 func (b Buffer) Contiguous() (packed []byte, ok bool) {
 	if b.Count > b.Type.joined {
 		return nil, false
@@ -129,6 +134,7 @@ func (b Buffer) Contiguous() (packed []byte, ok bool) {
 }
 
 // Pack fills dst with the packed form from offset on, which must reach that far.
+// Internal: for mpigo's own packages.
 func (b Buffer) Pack(dst []byte, offset int) {
 	if packed, ok := b.Contiguous(); ok {
 		shmem.Fill(dst, packed[offset:]) // dst is most often a frame or a cell
@@ -138,6 +144,7 @@ func (b Buffer) Pack(dst []byte, offset int) {
 }
 
 // Unpack stores src as the part of the packed form that starts at offset.
+// Internal: for mpigo's own packages.
 func (b Buffer) Unpack(src []byte, offset int) {
 	if packed, ok := b.Contiguous(); ok {
 		copy(packed[offset:], src)
@@ -147,6 +154,7 @@ func (b Buffer) Unpack(src []byte, offset int) {
 }
 
 // Copy moves as much of src as fits into dst, as a send and a receive would.
+// Internal: for mpigo's own packages.
 func Copy(dst, src Buffer) {
 	n := min(dst.Size(), src.Size())
 	if packed, ok := src.Contiguous(); ok {

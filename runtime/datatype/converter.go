@@ -5,6 +5,7 @@ import "mpigo/runtime/mpierr"
 // A Converter translates between a buffer and its packed form in a representation: its basic
 // elements in type map order, with nothing between them. It has no position: any part may be
 // converted at any time. Its offsets count bytes in the representation.
+// Internal: for mpigo's own packages.
 type Converter struct {
 	representation *Representation
 	buffer         Buffer

@@ -8,6 +8,7 @@ import (
 )
 
 // A Class is a sort of Fortran number.
+// Internal: for mpigo's own packages.
 type Class int
 
 // The classes.

@@ -13,6 +13,7 @@ import (
 
 // Marshal appends to data a description of t for another process of the same build.
 // Its length follows the arguments of the constructors, not the size of the type map.
+// Internal: for mpigo's own packages.
 func (t *Type) Marshal(data []byte) []byte {
 	w := writer{data, map[*Type]int{}}
 	w.record(t)
@@ -52,6 +53,7 @@ func (w *writer) record(t *Type) {
 
 // Unmarshal returns the committed type that all of data describes. Any data is safe to pass:
 // time and memory follow its length.
+// Internal: for mpigo's own packages.
 func Unmarshal(data []byte) (*Type, error) {
 	r := reader{data: data}
 	for {

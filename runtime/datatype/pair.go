@@ -37,6 +37,7 @@ func newPair(value, index *Type) *Type {
 
 // Pair returns the parts of a type of kind Pair, and the displacement of the index.
 // For any other type they are nil.
+// Internal: for mpigo's own packages.
 func (t *Type) Pair() (value, index *Type, indexDisp int) {
 	switch {
 	case t.kind != Pair:

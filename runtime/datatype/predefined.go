@@ -85,6 +85,7 @@ var (
 )
 
 // The markers of MPI-1, which set a bound of the struct that holds them.
+// Internal: for mpigo's own packages.
 var (
 	LB = named("MPI_LB", &Type{joined: unbounded, bounds: bounds{lbMarked: true}})
 	UB = named("MPI_UB", &Type{joined: unbounded, bounds: bounds{ubMarked: true}})
@@ -118,6 +119,7 @@ func newBasic(kind Kind, size, align int) *Type {
 }
 
 // AllPredefined returns every type that the standard names.
+// Internal: for mpigo's own packages.
 func AllPredefined() []*Type {
 	return slices.DeleteFunc(slices.Clone(predefined), func(t *Type) bool { return t.size == 0 })
 }
@@ -125,9 +127,11 @@ func AllPredefined() []*Type {
 // Number returns what stands for a predefined type in every process of one build, or 0 for a
 // derived type. It is below 128 but for unnamed pairs, and always below 1<<14. A type of a given
 // Fortran precision has the number of the named type that it equals.
+// Internal: for mpigo's own packages.
 func (t *Type) Number() int { return int(t.number) }
 
 // Numbered returns the predefined type that has a number, or nil.
+// Internal: for mpigo's own packages.
 func Numbered(number int) *Type {
 	switch {
 	case number > 0 && number <= len(predefined):

@@ -7,6 +7,7 @@ import (
 )
 
 // A Combiner names the constructor of a type.
+// Internal: for mpigo's own packages.
 type Combiner int
 
 // The combiners.
@@ -31,6 +32,7 @@ const (
 )
 
 // MaxDepth is how deeply constructors may nest. Each dimension of an array type counts as a level.
+// Internal: for mpigo's own packages.
 const MaxDepth = 10000
 
 // A recipe is a constructor's call. Following it again under other sizes gives a type's twin,
@@ -81,6 +83,7 @@ func (r *recipe) levels() int {
 }
 
 // Contents are the arguments of the call that made a type, sorted as MPI_Type_get_contents returns them.
+// Internal: for mpigo's own packages.
 type Contents struct {
 	Combiner                    Combiner
 	Integers, Addresses, Counts []int
@@ -88,6 +91,7 @@ type Contents struct {
 }
 
 // MarkLarge records that a new type came from a large-count constructor, whose Contents differ.
+// Internal: for mpigo's own packages.
 func (t *Type) MarkLarge() { t.large = true }
 
 // Contents returns how the type was made. The caller must not change the slices.

@@ -32,6 +32,7 @@ func (r *Representation) Name() string { return r.name }
 // memory is in the representation, with no alignment. So displacements in items scale, and those
 // in bytes stay. A twin describes a layout and a signature only: it is not for Marshal or for users.
 // Each call asks a user's extent function anew, once for each basic type.
+// Internal: for mpigo's own packages.
 func (r *Representation) Twin(t *Type) (*Type, error) {
 	if r == Native {
 		return t, nil

@@ -8,6 +8,7 @@ package datatype
 import "sync/atomic"
 
 // A Kind says what sort of value a basic type holds. With its size, it fixes the arithmetic.
+// Internal: for mpigo's own packages.
 type Kind uint8
 
 // The kinds. A derived type has kind Derived.
@@ -62,6 +63,7 @@ func (t *Type) TrueExtent() (lb, extent int) { return t.trueLB, t.trueUB - t.tru
 
 // Span returns the displacements between which the data of count items lies: low is that of the
 // lowest byte, and high is one past the highest. A span too wide for an int reaches its limits.
+// Internal: for mpigo's own packages.
 func (t *Type) Span(count int) (low, high int) {
 	if count <= 0 || t.size == 0 {
 		return 0, 0
@@ -76,15 +78,18 @@ func (t *Type) Span(count int) (low, high int) {
 }
 
 // Dense reports whether any number of items is one piece of memory that starts at the buffer's address.
+// Internal: for mpigo's own packages.
 func (t *Type) Dense() bool { return t.dense }
 
 // Monotonic reports whether the displacements of count items are not negative and never
 // decrease, as a file's view demands. Elements may still overlap.
+// Internal: for mpigo's own packages.
 func (t *Type) Monotonic(count int) bool {
 	return t.size == 0 || t.trueLB >= 0 && !t.unordered && (count <= 1 || t.extent >= t.last-t.trueLB)
 }
 
 // Ascending reports whether each basic element of count items lies wholly after the one before.
+// Internal: for mpigo's own packages.
 func (t *Type) Ascending(count int) bool {
 	return t.size == 0 || !t.entangled && (count <= 1 || t.extent >= t.trueUB-t.trueLB)
 }
@@ -94,12 +99,14 @@ func (t *Type) Kind() Kind { return t.kind }
 
 // Element returns the one predefined type that t is made of, or nil if there are several.
 // A pair counts as one type. A predefined type is its own element.
+// Internal: for mpigo's own packages.
 func (t *Type) Element() *Type { return t.element }
 
 // Predefined reports whether the type is one of MPI's own, which are committed and never freed.
 func (t *Type) Predefined() bool { return t.number != 0 }
 
 // Named reports whether the standard has a name for the type, which String then returns.
+// Internal: for mpigo's own packages.
 func (t *Type) Named() bool { return t.combiner == CombinerNamed }
 
 // Commit makes the type usable in a Buffer.

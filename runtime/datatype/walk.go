@@ -6,6 +6,7 @@ import (
 )
 
 // A Run is Count pieces of memory of Length bytes each, the first at Disp and the others Stride apart.
+// Internal: for mpigo's own packages.
 type Run struct{ Disp, Length, Count, Stride int }
 
 // Runs yields, in type map order, where the packed bytes from offset to offset+length lie.
@@ -20,6 +21,7 @@ func (t *Type) Runs(offset, length int) iter.Seq[Run] {
 }
 
 // Pieces is Runs as single displacements and lengths. Pieces that touch are joined.
+// Internal: for mpigo's own packages.
 func (t *Type) Pieces(offset, length int) iter.Seq2[int, int] {
 	return func(yield func(disp, length int) bool) {
 		start, end := 0, 0
@@ -75,6 +77,7 @@ func (b *body) walk(origin, offset, n int, yield func(Run) bool) bool {
 }
 
 // Displacement returns where the packed byte at offset lies. For an empty type it is 0.
+// Internal: for mpigo's own packages.
 func (t *Type) Displacement(offset int) int {
 	if t.size == 0 {
 		return 0
@@ -92,6 +95,7 @@ func (t *Type) Displacement(offset int) int {
 // OffsetAt returns the offset of the first packed byte that lies at or after a displacement, among
 // items without end. If they are Ascending, that is how many data bytes lie before it.
 // One item must be Monotonic. If no byte lies so far on, the result is the size of one item.
+// Internal: for mpigo's own packages.
 func (t *Type) OffsetAt(disp int) int {
 	switch {
 	case t.size == 0 || disp <= t.trueLB:

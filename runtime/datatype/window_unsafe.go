@@ -4,11 +4,13 @@ import "unsafe"
 
 // Scatter is Unpack into a window that holds only the displacements from start on, among items
 // without end. The bytes must ascend and lie inside the window.
+// Internal: for mpigo's own packages.
 func (t *Type) Scatter(window []byte, start int, src []byte, offset int) {
 	t.moveInWindow(window, start, src, offset, true)
 }
 
 // Gather is the reverse of Scatter.
+// Internal: for mpigo's own packages.
 func (t *Type) Gather(window []byte, start int, dst []byte, offset int) {
 	t.moveInWindow(window, start, dst, offset, false)
 }

@@ -80,6 +80,7 @@ func (a *Attributes) remove(entry *attribute) {
 }
 
 // Clear deletes all values, the newest first, and stops at the first that refuses.
+// Internal: for mpigo's own packages.
 func (a *Attributes) Clear(owner any) error {
 	for len(a.entries) > 0 {
 		if err := a.delete(owner, a.entries[len(a.entries)-1]); err != nil {
@@ -100,6 +101,7 @@ func (a *Attributes) discard(owner any) (first error) {
 }
 
 // CopyTo gives a duplicate of owner the values that their keys choose to copy.
+// Internal: for mpigo's own packages.
 func (a *Attributes) CopyTo(owner any, duplicate *Attributes) error {
 	for _, entry := range slices.Clone(a.entries) {
 		if entry.key.Copy == nil || entry.deleting {

@@ -79,6 +79,7 @@ func (c *Comm) RemoteGroup() (*Group, error) {
 }
 
 // Context returns the number that all members know the communicator by.
+// Internal: for mpigo's own packages.
 func (c *Comm) Context() uint64 { return c.context }
 
 // Name returns what SetName was last given. World and Self start with their C names.
@@ -103,6 +104,7 @@ func (c *Comm) Compare(other *Comm) Comparison {
 
 // Private returns a communicator of the same processes with a context of its own and nothing
 // else of c's, for a window's or a file's traffic. It is collective, but sends nothing.
+// Internal: for mpigo's own packages.
 func (c *Comm) Private() *Comm {
 	return c.process.newIntercomm(c.local, c.remote, c.first, c.nextContext())
 }

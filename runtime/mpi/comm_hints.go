@@ -73,6 +73,7 @@ func (c *Comm) Info() *info.Info {
 
 // MemoryKinds returns the value of the hint mpi_memory_alloc_kinds for the communicator, and for
 // the windows and files made from it.
+// Internal: for mpigo's own packages.
 func (c *Comm) MemoryKinds() string {
 	if s := c.Session(); s != nil {
 		return s.memoryKinds

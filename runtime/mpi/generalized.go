@@ -35,18 +35,22 @@ func (r *Request) Complete() error {
 }
 
 // Generalized returns the user's operation behind the request, or nil.
+// Internal: for mpigo's own packages.
 func (r *Request) Generalized() *Generalized {
 	g, _ := r.operation.(*Generalized)
 	return g
 }
 
 // Done reports whether Complete has been called.
+// Internal: for mpigo's own packages.
 func (g *Generalized) Done() bool { return g.complete }
 
 // Released reports whether the request has been given up.
+// Internal: for mpigo's own packages.
 func (g *Generalized) Released() bool { return g.released }
 
 // Result calls Query.
+// Internal: for mpigo's own packages.
 func (g *Generalized) Result() (Status, error) { return g.Query() }
 
 // Needs says that only the program can end the wait.
@@ -55,9 +59,11 @@ func (g *Generalized) Needs() []engine.Need {
 }
 
 // Cancel calls Withdraw.
+// Internal: for mpigo's own packages.
 func (g *Generalized) Cancel() error { return g.Withdraw(g.complete) }
 
 // Release calls Free, now or on completion.
+// Internal: for mpigo's own packages.
 func (g *Generalized) Release() error {
 	if g.released = true; g.complete {
 		return g.Free()

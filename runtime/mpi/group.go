@@ -61,6 +61,7 @@ func (g *Group) Rank() int { return g.rank }
 func (g *Group) Peer(rank int) *engine.Peer { return g.process.engine.Peer(int(g.peers[rank])) }
 
 // Host returns the number of the host that a rank runs on.
+// Internal: for mpigo's own packages.
 func (g *Group) Host(rank int) int { return g.process.network.hostOf(int(g.peers[rank])) }
 
 // rankOf returns a peer's rank, or Undefined.

@@ -127,6 +127,7 @@ func (p *Process) shareMemory(neighbours []int) (*shmem.Host, error) {
 }
 
 // HostRank returns the number that a peer has among this host's ranks, or -1 if it is not one.
+// Internal: for mpigo's own packages.
 func (p *Process) HostRank(peer int) int {
 	if p.hostRanks == nil {
 		p.hostRanks = make(map[int]int)

@@ -108,6 +108,7 @@ func (p *Process) Finalized() bool { return p.phase.Load() == finalized }
 func (p *Process) Live() bool { return p.users.Load() > 0 }
 
 // CheckInitialized returns an error unless the process is between Init and Finalize.
+// Internal: for mpigo's own packages.
 func (p *Process) CheckInitialized() error {
 	switch p.phase.Load() {
 	case fresh:

@@ -230,6 +230,7 @@ func (n *network) Card(peer int) (tcp.Card, error) {
 }
 
 // Transports describes the providers that this process has open, for the banner.
+// Internal: for mpigo's own packages.
 func (p *Process) Transports() string {
 	var texts []string
 	for _, open := range p.providers {

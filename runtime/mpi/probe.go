@@ -64,6 +64,7 @@ func (c *Comm) claim(source, tag int, wait bool) (*Message, Status, error) {
 }
 
 // NoProcMessage returns the message that a matching probe of ProcNull finds.
+// Internal: for mpigo's own packages.
 func (p *Process) NoProcMessage() *Message {
 	p.requests.noProc.process = p
 	return &p.requests.noProc

@@ -1,6 +1,9 @@
 // Package mpi is MPI as a Go API: processes, groups, communicators and requests.
 //
+// Start with [Main] or [Init]. The generic functions, such as [Send] and [Allreduce], take slices
+// of any type that [TypeOf] accepts. The methods of [Comm] take buffers with any MPI datatype.
 // All state hangs off a Process. Errors are values, and carry a class of package mpierr.
+// What is marked as internal, or mentions a package or type that is, may change in any release.
 //
 // A Process and its objects serve one goroutine at a time. With ThreadMultiple, several may
 // share them by making each call between Process.Enter and Process.Leave; as with sync.Cond,
@@ -26,6 +29,7 @@ type Config struct {
 	// Environ returns the environment; nil means os.Environ.
 	Environ func() []string
 	// ABI names the caller's binary interface for the banner; "" means Go.
+	// Internal: for mpigo's own packages.
 	ABI string
 	// Job, Provider and Sleeper, if set, replace the launcher, all transports and the way to sleep.
 	Job      boot.Job

@@ -28,6 +28,7 @@ const (
 
 // An Operation is the work behind a request that is more than one send or receive.
 // It advances by itself during the engine's progress.
+// Internal: for mpigo's own packages.
 type Operation interface {
 	Done() bool
 	// Result is called once it is done, perhaps several times.
@@ -37,18 +38,21 @@ type Operation interface {
 }
 
 // A Persistent operation does nothing until it is started, and can be started again once done.
+// Internal: for mpigo's own packages.
 type Persistent interface {
 	Operation
 	Start() error
 }
 
 // A Canceller is an operation that can be withdrawn.
+// Internal: for mpigo's own packages.
 type Canceller interface {
 	Cancel() error
 }
 
 // A Releaser is an operation with something to give up when its request ends: on completion
 // or, if it is Persistent, when it is freed.
+// Internal: for mpigo's own packages.
 type Releaser interface {
 	Release() error
 }
@@ -85,6 +89,7 @@ func (p *Process) newTransfer(owner mpierr.Owner, role role) *Request {
 
 // Sent returns the one request that stands for every send that was complete when it started.
 // It stays active and done for ever.
+// Internal: for mpigo's own packages.
 func (p *Process) Sent() *Request { return p.requests.sent }
 
 // Active reports whether the request has been started and not yet completed by a wait or a test.
@@ -153,6 +158,7 @@ func (r *Request) Wait() (Status, error) {
 
 // Recycle lets a later call reuse the memory of an inactive request, which must not be
 // touched again. It is optional.
+// Internal: for mpigo's own packages.
 func (r *Request) Recycle() {
 	if !r.active {
 		r.operation, r.owner = nil, nil

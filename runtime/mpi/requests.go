@@ -6,6 +6,7 @@ import "mpigo/runtime/engine"
 // Nil and inactive requests are skipped.
 
 // AwaitAll returns when every request is Ready.
+// Internal: for mpigo's own packages.
 func (p *Process) AwaitAll(requests []*Request) {
 	allDone := func() bool {
 		requests = skipDone(requests)
@@ -17,6 +18,7 @@ func (p *Process) AwaitAll(requests []*Request) {
 }
 
 // AllReady makes progress if need be, and reports whether every request is Ready.
+// Internal: for mpigo's own packages.
 func (p *Process) AllReady(requests []*Request) bool {
 	requests = skipDone(requests)
 	return len(requests) == 0 || p.poll(func() bool { return len(skipDone(requests)) == 0 })
@@ -30,6 +32,7 @@ func skipDone(requests []*Request) []*Request {
 }
 
 // AwaitAny waits until some active request is Ready and returns the first such, or Undefined if none is active.
+// Internal: for mpigo's own packages.
 func (p *Process) AwaitAny(requests []*Request) (index int) {
 	found := func() bool {
 		index = firstDone(requests)
@@ -49,6 +52,7 @@ func (p *Process) AwaitAny(requests []*Request) (index int) {
 }
 
 // AnyReady is AwaitAny without the wait: ok is false if all active requests are still under way.
+// Internal: for mpigo's own packages.
 func (p *Process) AnyReady(requests []*Request) (index int, ok bool) {
 	if !p.poll(func() bool { index = firstDone(requests); return index != noneDone }) {
 		return Undefined, false
@@ -72,4 +76,5 @@ func firstDone(requests []*Request) int {
 }
 
 // Finished reports, without making progress, whether the request is active and Wait would return at once.
+// Internal: for mpigo's own packages.
 func (r *Request) Finished() bool { return r != nil && r.active && r.done() }

@@ -2,6 +2,7 @@ package mpi
 
 // Service returns the process's one T, which start makes at the first call. It is where a package
 // built on this one keeps what its objects share.
+// Internal: for mpigo's own packages.
 func Service[T any](p *Process, start func(*Process) *T) *T {
 	for _, service := range p.services {
 		if found, ok := service.(*T); ok {

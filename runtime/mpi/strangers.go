@@ -168,6 +168,7 @@ func (c *Comm) part() {
 // OpenToOthers reports whether something outside the job could end a wait of this process: it has
 // a port open, shares a communicator with a live process of another job, or is in the middle
 // of connecting to one.
+// Internal: for mpigo's own packages.
 func (p *Process) OpenToOthers() bool {
 	for i, s := range p.network.strangers {
 		if s.bonds > 0 && p.network.gone(p.place.Size+i) == nil {

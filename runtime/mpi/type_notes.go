@@ -39,6 +39,7 @@ func (p *Process) SetTypeName(t *datatype.Type, name string) { p.notesOn(t).name
 func (p *Process) TypeAttributes(t *datatype.Type) *Attributes { return &p.notesOn(t).attributes }
 
 // CopyTypeAttributes gives a new duplicate of t the attributes that their keys choose to copy.
+// Internal: for mpigo's own packages.
 func (p *Process) CopyTypeAttributes(t, duplicate *datatype.Type) error {
 	notes := p.typeNotes[t]
 	if notes == nil {
@@ -53,6 +54,7 @@ func (p *Process) CopyTypeAttributes(t, duplicate *datatype.Type) error {
 }
 
 // ForgetType deletes the attributes and the name of a datatype that is being freed.
+// Internal: for mpigo's own packages.
 func (p *Process) ForgetType(t *datatype.Type) error {
 	if notes := p.typeNotes[t]; notes != nil {
 		if err := notes.attributes.Clear(t); err != nil {

@@ -95,6 +95,7 @@ const (
 )
 
 // LastCode is the highest number kept for the standard; users' classes and codes lie above it.
+// Internal: for mpigo's own packages.
 const LastCode Class = 16383
 
 // Error returns the class's C name and its meaning.
@@ -106,6 +107,7 @@ func (c Class) Error() string {
 }
 
 // Predefined reports whether the standard defines c.
+// Internal: for mpigo's own packages.
 func (c Class) Predefined() bool {
 	_, ok := classes[c]
 	return ok

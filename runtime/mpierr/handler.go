@@ -2,6 +2,7 @@ package mpierr
 
 // A Handler says what a C or Fortran caller wants done about an error.
 // Go callers get errors as values and need none.
+// Internal: for mpigo's own packages.
 type Handler struct {
 	// For is the class of the one kind of object that the handler suits
 	// (Comm, Win, File or Session), or Success if it suits all.
@@ -18,6 +19,7 @@ var (
 )
 
 // Handled is embedded in every object that has an error handler.
+// Internal: for mpigo's own packages.
 type Handled struct{ handler *Handler }
 
 // Errhandler returns the object's handler, or nil if none was ever set.
@@ -27,6 +29,7 @@ func (h *Handled) Errhandler() *Handler { return h.handler }
 func (h *Handled) SetErrhandler(handler *Handler) { h.handler = handler }
 
 // An Owner is an object that errors are raised on: a communicator, window, file or session.
+// Internal: for mpigo's own packages.
 type Owner interface {
 	Errhandler() *Handler
 	SetErrhandler(*Handler)
@@ -34,6 +37,7 @@ type Owner interface {
 
 // An OwnedError names the object that its error is raised on, for calls that do not
 // mention it, such as a wait.
+// Internal: for mpigo's own packages.
 type OwnedError struct {
 	Owner Owner
 	Err   error

@@ -7,6 +7,7 @@ import (
 
 // A Registry holds the error classes, codes and strings that users add. It is safe for
 // concurrent use. Its numbers are the caller's, whose predefined classes it never interprets.
+// Internal: for mpigo's own packages.
 type Registry struct {
 	lastPredefined int
 

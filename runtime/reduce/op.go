@@ -16,6 +16,7 @@ type Op struct {
 	code     code
 	name     string
 	user     Func
+	only     *datatype.Type // the one type that user suits, if that is known
 	commutes bool
 }
 
@@ -68,9 +69,11 @@ func builtIn(c code, name string) *Op {
 }
 
 // AllPredefined returns every operation that the standard names.
+// Internal: for mpigo's own packages.
 func AllPredefined() []*Op { return slices.Clone(predefined) }
 
 // ByCode returns the predefined operation with this Code, or nil.
+// Internal: for mpigo's own packages.
 func ByCode(c uint8) *Op {
 	if c == 0 || int(c) > len(predefined) {
 		return nil
@@ -83,6 +86,14 @@ func New(f Func, commutes bool) *Op {
 	return &Op{name: "a user's operation", user: f, commutes: commutes}
 }
 
+// NewOn returns a user's operation that refuses every type but t.
+// Internal: for mpigo's own packages.
+func NewOn(t *datatype.Type, f Func, commutes bool) *Op {
+	op := New(f, commutes)
+	op.only = t
+	return op
+}
+
 // Commutes reports whether the operands may be taken in any order.
 func (o *Op) Commutes() bool { return o.commutes }
 
@@ -90,15 +101,21 @@ func (o *Op) Commutes() bool { return o.commutes }
 func (o *Op) Predefined() bool { return o.user == nil }
 
 // AccumulateOnly reports whether the operation is Replace or NoOp, which no collective takes.
+// Internal: for mpigo's own packages.
 func (o *Op) AccumulateOnly() bool { return o.code >= replace }
 
 // Code identifies a predefined operation between processes; a user's has 0.
+// Internal: for mpigo's own packages.
 func (o *Op) Code() uint8 { return uint8(o.code) }
 
 func (o *Op) String() string { return o.name }
 
 // Check returns an error unless the operation is defined on t. Replace and NoOp are defined on any type.
+// Internal: for mpigo's own packages.
 func (o *Op) Check(t *datatype.Type) error {
+	if o.only != nil && o.only != t {
+		return mpierr.Op.New("the operation was made for values of another type")
+	}
 	if o.user != nil || o.code >= replace || o.code >= minLoc && t.Kind() == datatype.Pair {
 		return nil
 	}
@@ -109,9 +126,11 @@ func (o *Op) Check(t *datatype.Type) error {
 }
 
 // Apply sets inout[i] = in[i] op inout[i]; Replace copies in to inout. The type must pass Check.
+// Internal: for mpigo's own packages.
 func (o *Op) Apply(in, inout datatype.Buffer) { o.Combine(inout, in, inout) }
 
 // Combine sets dst[i] = a[i] op b[i]. dst may be b; for a predefined operation it may also be a.
+// Internal: for mpigo's own packages.
 func (o *Op) Combine(dst, a, b datatype.Buffer) {
 	switch {
 	case dst.Count == 0:

@@ -28,6 +28,7 @@ const (
 )
 
 // Passive reports whether this rank holds a lock on some rank's memory.
+// Internal: for mpigo's own packages.
 func (w *Win) Passive() bool { return w.epoch >= locked }
 
 // admit returns an error unless an epoch lets an operation reach the target.

@@ -149,6 +149,7 @@ func (t *target) segment() Segment {
 
 // Direct returns a rank's memory if, until the next call that opens or closes an epoch, a put
 // or a get on it is no more than a copy.
+// Internal: for mpigo's own packages.
 func (w *Win) Direct(rank int) (s Segment, ok bool) {
 	if uint(rank) >= uint(len(w.targets)) || w.flavor == Dynamic {
 		return s, false
@@ -162,6 +163,7 @@ func (w *Win) direct(t *target) bool {
 }
 
 // AllDirect reports whether every operation on the window is complete when its call returns.
+// Internal: for mpigo's own packages.
 func (w *Win) AllDirect() bool { return w.memory.allMapped }
 
 func (w *Win) target(rank int) (*target, error) {

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"mpigo/tests/job"
+)
+
+// buildAsAUser builds a Go example in a module of its own, as docs/go.md says to.
+func buildAsAUser(t *testing.T, example string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(job.Path(example))); err != nil {
+		t.Fatal(err)
+	}
+	const steps = `go mod init example.com/solver && go mod edit -require mpigo@v0.0.0 -replace mpigo="$0" && go build -mod=mod -trimpath`
+	job.Command{Args: []string{"sh", "-c", steps, job.Path(".")}, Dir: dir, Limit: 5 * time.Minute}.With("CGO_ENABLED=0").Succeed(t)
+	return filepath.Join(dir, "solver")
+}
+
+func TestHeatExample(t *testing.T) {
+	t.Parallel()
+	program := buildAsAUser(t, "examples/heat")
+	peak := 1000.0 // times C(400, 200) / 4^200; the cold ends are too far off to show
+	for k := 1.0; k <= 200; k++ {
+		peak *= (2*k - 1) / (2 * k)
+	}
+	want := fmt.Sprintf("after 200 steps cell 40 is the hottest, at %.3f\n", peak)
+	job.Command{Args: []string{program}}.Succeed(t).Shows(t, want)
+	job.Mpiexec(3, program).Succeed(t).Shows(t, want)
+	job.Mpiexec(7, program).With("MPIGO_PROVIDER=tcp").Succeed(t).Shows(t, want)
+	if r := job.Mpiexec(2, program).With("MPIGO_PROVIDER=tpc").Run(t); r.Status == 0 {
+		t.Errorf("a bad setting was let through:\n%s%s", r.Stdout, r.Stderr)
+	}
+}
+
+func TestThreeLanguagesInOneJob(t *testing.T) {
+	t.Parallel()
+	golang, c := buildAsAUser(t, "examples/mixed/go"), job.Compile(t, "examples/mixed/rank.c")
+	fortran := job.CompileWith(t, job.Path("build/bin/mpifort"), "examples/mixed/rank.f90")
+	job.Mpiexec(1, golang, ":", "-n", "1", c, ":", "-n", "1", fortran).Succeed(t).
+		Shows(t, "Go got back {Hops:3 Weight:3.25}, and the ranks add up to 3\n")
+}
+
+func TestMainEndsTheJobOnAnError(t *testing.T) {
+	t.Parallel()
+	r := job.Mpiexec(1, buildAsAUser(t, "examples/mixed/go")).Run(t)
+	if r.Shows(t, "mpigo: rank 0: destination 1 is not among"); r.Status != 1 {
+		t.Errorf("status %d, want 1", r.Status)
+	}
+}
+
+func TestEveryExampleIsRun(t *testing.T) {
+	t.Parallel()
+	var tests []byte
+	for _, pattern := range []string{"tests/go/*_test.go", "tests/go/*/*_test.go"} {
+		sources, _ := filepath.Glob(job.Path(pattern))
+		for _, source := range sources {
+			text, _ := os.ReadFile(source)
+			tests = append(tests, text...)
+		}
+	}
+	examples, err := os.ReadDir(job.Path("examples"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, example := range examples {
+		if !bytes.Contains(tests, []byte("examples/"+example.Name())) {
+			t.Errorf("no test mentions examples/%s", example.Name())
+		}
+	}
+}
