@@ -19,7 +19,9 @@ type loss struct {
 
 func (l *link) lose(cause error) {
 	p, due := l.provider, time.Now()
-	if card, err := p.directory.Card(l.peer); err == nil {
+	if card, err := p.directory.Card(l.peer); err != nil {
+		cause = fmt.Errorf("rank %d is out of reach: %w", l.peer, cause)
+	} else {
 		cause = fmt.Errorf("rank %d on host %s is out of reach: %w", card.ID.Rank, card.HostName, cause)
 		if card.ID.Job == p.card.ID.Job {
 			due = due.Add(min(grace, p.timeout/4))

@@ -1,6 +1,7 @@
 package tcp
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -112,8 +113,12 @@ func (l *link) write(first, second []byte) (restOfFirst, restOfSecond []byte) {
 	n, err := send(l.socket.fd, first, second)
 	switch {
 	case err != nil:
+		if err == unix.EFAULT {
+			touch(second)
+		}
 		if l.cause == nil {
 			l.cause = err
+			unix.Shutdown(l.socket.fd, unix.SHUT_RDWR)
 		}
 		return nil, nil
 	case n == len(first)+len(second):
@@ -123,6 +128,9 @@ func (l *link) write(first, second []byte) (restOfFirst, restOfSecond []byte) {
 	}
 	return nil, second[n-len(first):]
 }
+
+// touch reads memory that the kernel could not, so that a bad buffer faults as it would in any copy.
+func touch(b []byte) int { return bytes.Count(b, []byte{0}) }
 
 func (l *link) flush() (moved bool) {
 	before := len(l.unsent) + len(l.body)
@@ -167,9 +175,10 @@ func (l *link) read(sink provider.Sink) (n int, more bool, err error) {
 		bodies := sink.(provider.BodySink)
 		if space := bodies.Space(l.peer); len(space) > 0 {
 			space = space[:min(len(space), l.decoder.body)]
-			n, err = receive(l.socket.fd, space)
-			l.decoder.body -= n
-			return n, n > 0 && bodies.Filled(l.peer, n) && n == len(space), err
+			if n, err = receive(l.socket.fd, space); err != unix.EFAULT { // or else the copy below faults
+				l.decoder.body -= n
+				return n, n > 0 && bodies.Filled(l.peer, n) && n == len(space), err
+			}
 		}
 	} else if len(l.partial) == 0 {
 		into = into[:firstRead]

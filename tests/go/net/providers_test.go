@@ -104,6 +104,14 @@ func TestOneSystemCallASmallSend(t *testing.T) {
 	}
 }
 
+func TestABadBufferIsBlamedOnItsRank(t *testing.T) {
+	t.Parallel()
+	program := traffic(t)
+	for _, rank := range []string{"0", "1"} {
+		wantFailure(t, mpiexec(2, "MPIGO_PROVIDER=tcp", program, "overrun", rank).Run(t), "mpiexec: rank "+rank+" ")
+	}
+}
+
 func TestABusyPeerIsNotALostOne(t *testing.T) {
 	t.Parallel()
 	mpiexec(2, "MPIGO_PROVIDER=tcp MPIGO_NETWORK_TIMEOUT=1", traffic(t), "busy").Succeed(t)

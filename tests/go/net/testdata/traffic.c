@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { MOST = 9 << 20 };
@@ -76,6 +77,14 @@ static void after(const char *command, int talk) {
     else MPI_Recv(in, 1, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+/* One rank's buffer ends too soon. */
+static void overrun(int culprit) {
+    unsigned char *buffer = mmap(NULL, MOST, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (world_rank() == culprit) mprotect(buffer + (1 << 20), MOST - (1 << 20), PROT_NONE);
+    if (world_rank() == 0) MPI_Send(buffer, MOST, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    else MPI_Recv(buffer, MOST, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 static void handler(int number) { (void)number; }
 
 int main(int argc, char **argv) {
@@ -88,6 +97,7 @@ int main(int argc, char **argv) {
     in = calloc(2, MOST + 1);
     if (argc == 1) every_path();
     else if (!strcmp(argv[1], "busy")) busy();
+    else if (!strcmp(argv[1], "overrun")) overrun(atoi(argv[2]));
     else if (!strcmp(argv[1], "small"))
         for (int i = 0; i < 1000; i++) MPI_Sendrecv(out, 8, MPI_BYTE, !world_rank(), 0, in, 8, MPI_BYTE, !world_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     else after(argv[2], !strcmp(argv[1], "talk-after"));
