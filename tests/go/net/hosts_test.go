@@ -3,7 +3,6 @@ package net
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"mpigo/tests/job"
 )
@@ -42,7 +41,6 @@ func TestAHostOutOfReachIsNamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			command := onTwoHosts(c.environment+" MPIGO_NETWORK_TIMEOUT=1", acrossHosts+`"$2" `+c.args, program)
-			command.Limit = 25 * time.Second
 			wantFailure(t, command.Run(t), " on host ", " is out of reach")
 		})
 	}
