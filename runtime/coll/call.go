@@ -21,6 +21,7 @@ type Call struct {
 	Kind    Kind
 	Root    int
 	Op      *reduce.Op
+	Final   bool // the barrier of MPI_Finalize, which no barrier of the program may match
 	In, Out Side // a broadcast has only Out; a reduction's In needs only its Base
 
 	inPlace bool

@@ -34,6 +34,9 @@ func (t *Team) stampOf(c *Call, m Mode) stamp {
 			root = t.rank
 		}
 	}
+	if c.Final {
+		root = 1
+	}
 	if bytes >= largeSize {
 		bytes = largeSize | bytes%(largeSize-39) // a prime
 	}
@@ -50,6 +53,9 @@ func (s stamp) procedure() string { return s.kind().Procedure(s.mode()) }
 
 // String describes the call, as in "MPI_Reduce (root 0, MPI_SUM, 8 bytes)".
 func (s stamp) String() string {
+	if s.kind() == Barrier && s>>rootShift&rootMask != 0 {
+		return "MPI_Finalize"
+	}
 	var details []string
 	if root := s >> rootShift & rootMask; s.kind().rooted() && root == NoRank&rootMask {
 		details = append(details, "root MPI_PROC_NULL")

@@ -27,7 +27,7 @@ func (s *share) stream(most int) bool {
 		}
 		s.send.buffer.Pack(frame[controlSize:], s.offset)
 		*front[control](frame) = control{word: uint64(dataFrame), receiver: s.receiver, offset: s.offset}
-		p.link.Commit()
+		p.commit()
 		s.offset += n
 	}
 	return true
@@ -56,7 +56,7 @@ func (p *Peer) write(head, body []byte) bool {
 		return false
 	}
 	copy(frame[copy(frame, head):], body)
-	p.link.Commit()
+	p.commit()
 	return true
 }
 

@@ -113,6 +113,8 @@ type Peer struct {
 	credit     int // bytes that may still be sent without a handshake
 	owed       int // credit that the peer has earned back and not yet been told of
 
+	sent, received uint64 // frames
+
 	traffic Traffic
 
 	ordered    queue[outgoing] // frames and messages that wait for room in the link

@@ -21,7 +21,7 @@ func (e *Engine) sendExposed(r *Request, data []byte) bool {
 	}
 	o := offer{header: r.Envelope.header(exposedFrame), size: r.Size, sender: e.register(r), address: region.Address}
 	*front[exposedOffer](frame) = exposedOffer{o, region.Key}
-	p.link.Commit()
+	p.commit()
 	p.remote.exposed[o.sender], r.state = conceal, offered
 	return true
 }

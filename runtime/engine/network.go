@@ -45,6 +45,8 @@ func (e *Engine) paceNetworks() {
 // Flush is Drain, and then waits until all that was sent would arrive if the process exited.
 func (e *Engine) Flush() {
 	e.Drain()
+	e.waiting.flushing++
+	defer func() { e.waiting.flushing-- }()
 	e.Await(func() bool { return len(e.backlogged) == 0 && e.settled() }, func() []Need { return []Need{{Verb: "flush the network"}} })
 }
 

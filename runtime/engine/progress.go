@@ -56,7 +56,9 @@ func (e *Engine) progressLocally() (moved bool) {
 			var stepped bool
 			t.busy = true
 			stepped, t.finished = t.task.Step()
-			t.busy = false
+			if t.busy = false; stepped || t.finished {
+				e.waiting.steps++
+			}
 			moved, finished = moved || stepped || t.finished, finished || t.finished
 		}
 	}

@@ -73,6 +73,7 @@ type sink Engine
 func (s *sink) Deliver(peer int, frame []byte) bool {
 	e := (*Engine)(s)
 	p := e.Peer(peer)
+	p.received++
 	if len(frame) < headerSize || kind(frame[0]) != eagerFrame {
 		if !e.onOtherFrame(p, frame) {
 			e.refuseFrame(peer, len(frame))

@@ -56,6 +56,7 @@ func (e *Engine) launchRemote(r *Request) bool {
 			return false
 		}
 		p.credit -= r.Size + messageCost
+		p.sent++
 		r.state, w.eagerOut = opening, true
 	case eager && headerSize+r.Size <= p.maxFrame:
 		return e.sendInOneFrame(r)
@@ -76,7 +77,7 @@ func (e *Engine) sendInOneFrame(r *Request) bool {
 	}
 	*front[header](frame) = r.Envelope.header(eagerFrame)
 	r.buffer.Pack(frame[headerSize:], 0)
-	p.link.Commit()
+	p.commit()
 	p.credit -= r.Size + messageCost
 	return true
 }
@@ -100,6 +101,7 @@ func (e *Engine) supplyShare(s *share) bool {
 		if !w.streamer.Stream(bytesOf(head), data[s.offset:][:n]) {
 			break
 		}
+		s.send.Peer.sent++
 		w.bulkOut = n
 	}
 	return false

@@ -37,7 +37,7 @@ func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 		b.Pack(frame[headerSize:], 0)
 	}
 	p.credit -= size + messageCost
-	p.link.Commit()
+	p.commit()
 	return true
 }
 
@@ -74,7 +74,7 @@ func (e *Engine) launch(r *Request) bool {
 	}
 	*front[offer](frame) = offer{header: r.Envelope.header(openingFrame), size: r.Size}
 	r.buffer.Pack(frame[offerSize:], 0)
-	p.link.Commit()
+	p.commit()
 	p.credit -= r.Size + messageCost
 	r.state, r.missing = opening, r.Size-n
 	return e.continueOpening(r)
@@ -103,7 +103,7 @@ func (e *Engine) sendOffer(r *Request) bool {
 	}
 	*front[offer](frame) = o
 	r.buffer.Pack(frame[offerSize:], 0)
-	p.link.Commit()
+	p.commit()
 	p.credit -= n
 	r.state = offered
 	return true

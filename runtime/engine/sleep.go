@@ -26,6 +26,10 @@ type waiters struct {
 	began         time.Time
 	noYieldsUntil time.Duration
 
+	notice   func() Witness // or nil
+	steps    uint64         // of tasks that moved
+	flushing int            // threads that wait for a network to settle
+
 	watching bool
 	woken    bool
 	others   sync.Cond

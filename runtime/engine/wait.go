@@ -62,7 +62,10 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 		if e.Progress() {
 			w = wait{}
 		} else if w.polls++; w.polls > e.waiting.spins || e.Gate.locked && w.polls > threadSpins {
-			e.idle(&w, reached)
+			if e.idle(&w, reached); e.waiting.notice != nil && e.waiting.clock()-w.since > longWait {
+				e.awaitWatched(w, reached, needs)
+				return
+			}
 		}
 		if e.Gate.Shared() {
 			e.Gate.Outside(func() {})
