@@ -41,6 +41,25 @@ type ring struct {
 	mask     uint64 // the capacity, a power of two, less one
 	consumed *atomic.Uint64
 	position uint64
+	streak   int // one-line frames in a row, with no pause between
+}
+
+// In a streak of small frames each would wait for its own cache line, so lines are fetched ahead.
+// A lone frame is left alone: fetching would only disturb the line that the other side is at.
+const (
+	streakStep = 4
+	fetchAhead = 12 * shmem.LineSize
+)
+
+// ahead counts a frame of a streak. Now and then it returns the lines that are due to be fetched.
+func (r *ring) ahead() (from unsafe.Pointer, lines int) {
+	switch r.streak++; {
+	case r.streak == 2:
+		return unsafe.Pointer(r.flag(r.position)), fetchAhead/shmem.LineSize + streakStep
+	case r.streak%streakStep == 2:
+		return unsafe.Pointer(r.flag(r.position + fetchAhead)), streakStep
+	}
+	return nil, 0
 }
 
 func ringIn(memory []byte) ring {
@@ -117,6 +136,14 @@ func (r *reader) peek() (size uint64, ok bool) {
 
 // take returns the frame that peek saw, valid until the next release, or nil if that was a skip.
 func (r *reader) take(size uint64) []byte {
+	if size <= shmem.LineSize-flagSize {
+		frame := r.frame(int(size))
+		r.position += shmem.LineSize // a constant lets the processor run on before the flag has come
+		if from, lines := r.ahead(); lines > 0 {
+			shmem.Prefetch(from, lines)
+		}
+		return frame
+	}
 	if size >= r.tail() {
 		r.position += r.tail()
 		return nil

@@ -44,6 +44,7 @@ type Provider struct {
 	news       *atomic.Uint64
 	inbound    []*inbound
 	mapped     []shmem.Region
+	polls      int
 }
 
 type inbound struct {
@@ -90,7 +91,7 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 
 // Poll delivers what has arrived in the rings.
 func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
-	if p.news.Load() != 0 {
+	if p.polls++; p.news.Load() != 0 {
 		if err := p.adoptRings(); err != nil {
 			return false, err
 		}
@@ -99,6 +100,7 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 		for left := burst; left > 0; left-- {
 			size, ok := in.peek()
 			if !ok {
+				in.streak = 0
 				break
 			}
 			if frame := in.take(size); frame != nil && !sink.Deliver(in.peer, frame) {
@@ -151,6 +153,7 @@ type link struct {
 	reader   shmem.Doorbell
 	provider *Provider
 	rank     int
+	polls    int // the provider's, at the last frame
 }
 
 func (l *link) MaxFrame() int { return largestFrame(int(l.capacity())) }
@@ -158,6 +161,11 @@ func (l *link) MaxFrame() int { return largestFrame(int(l.capacity())) }
 func (l *link) Commit() {
 	l.commit()
 	l.reader.Ring()
+	if l.polls != l.provider.polls || l.reserved > shmem.LineSize-flagSize {
+		l.polls, l.streak = l.provider.polls, 0
+	} else if from, lines := l.ahead(); lines > 0 {
+		shmem.PrefetchForWriting(from, lines)
+	}
 }
 
 var errKernelCopyOff = errors.New("the kernel's copy is turned off")
