@@ -101,11 +101,14 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 	} else if !l.process.AllReady(list) {
 		return false, nil
 	}
-	for i, r := range list {
-		status, err := l.result(how, r, l.requestAt(array, i))
-		if err != nil || statuses != l.statusIgnore {
+	address, width, sent := array, l.requests.width, l.process.Sent()
+	for _, r := range list {
+		if r == sent && how != peeking && statuses == l.statusIgnore {
+			store(address, width, l.requests.null)
+		} else if status, err := l.result(how, r, address); err != nil || statuses != l.statusIgnore {
 			results.add(status, err)
 		}
+		address += word(width)
 	}
 	return true, results.err
 }

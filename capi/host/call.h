@@ -34,6 +34,7 @@ struct mpigo_answer {
 };
 
 extern struct mpigo_state {
+    word serve; // the Go function that runs a call
     word handle_mask;
     int phase;
     struct mpigo_answer answers[MPIGO_QUESTIONS][256];

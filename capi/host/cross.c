@@ -3,6 +3,9 @@
 
 struct mpigo_state mpigo_state;
 
+// Go's own way in, which cgo's exported functions reach through two more layers.
+void crosscall2(word function, void *argument, int unused, size_t context);
+
 word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, void *caller) {
     if (__builtin_expect(!mpigo_thread_ready, 0)) mpigo_prepare_thread(procedure->name, call);
     call->procedure = procedure;
@@ -10,7 +13,7 @@ word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, voi
     call->result = 0;
     call->handler = 0;
     mpigo_thread_ready = 0; // a signal handler that calls MPI meanwhile must stay out of Go
-    mpigoServe(call);
+    crosscall2(mpigo_state.serve, call, 0, 0);
     mpigo_thread_ready = 1;
     // Error handlers throw and longjmp, which cannot pass through Go's frames.
     if (__builtin_expect(call->handler != 0, 0)) {

@@ -8,6 +8,7 @@ package host
 import "C"
 
 import (
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -57,8 +58,8 @@ var (
 // Serve names the function that makes the server, which is called on the first thread that enters.
 func Serve(f func() Server) { open = f }
 
-//export mpigoServe
-func mpigoServe(call *C.struct_mpigo_call) { server.Serve((*Call)(unsafe.Pointer(call))) }
+// serve is called from C by its address.
+func serve(call *Call) { server.Serve(call) }
 
 //export mpigoAdoptThread
 func mpigoAdoptThread(threads C.int) {
@@ -68,7 +69,9 @@ func mpigoAdoptThread(threads C.int) {
 	}
 	growStack(false)
 	debug.SetPanicOnFault(true)
-	opened.Do(func() { server = open() })
+	opened.Do(func() {
+		server, state.serve = open(), C.word(reflect.ValueOf(serve).Pointer())
+	})
 }
 
 // growStack makes room for the program's signal handlers: one installed without SA_ONSTACK

@@ -2,7 +2,6 @@
 #include "call.h"
 
 // Exported from Go.
-void mpigoServe(struct mpigo_call *call);
 void mpigoAdoptThread(int threads);
 
 #pragma GCC visibility push(hidden)

@@ -12,36 +12,54 @@ func (k key) accepts(message key) bool {
 		(k.source == AnySource || k.source == message.source) && (k.tag == AnyTag || k.tag == message.tag)
 }
 
-// postedReceives files each receive under the key that it asked for, wildcards and all.
-// A message can match four keys, and of their receives the one posted first wins.
+// postedReceives keeps the newest receives in order of posting, which is how most are matched. Once a
+// message passes the first of them by, they are filed in a table under the keys that they asked for,
+// wildcards and all. A message can match four keys there, and the receive posted first wins.
 type postedReceives struct {
+	newest    queue[*Request]
 	table     table[Request]
 	wildcards int
-	count     uint64
+	filed     uint64
 }
 
 func (p *postedReceives) add(r *Request) {
-	k := r.Envelope.key()
-	if k.wild() {
-		p.wildcards++
+	r.state = posted
+	p.newest.push(r)
+}
+
+func (p *postedReceives) file() {
+	for !p.newest.empty() {
+		r := p.newest.pop()
+		k := r.Envelope.key()
+		if k.wild() {
+			p.wildcards++
+		}
+		p.filed++
+		r.order = p.filed
+		p.table.add(&r.entry, k, r)
 	}
-	p.count++
-	r.order, r.state = p.count, posted
-	p.table.add(&r.entry, k, r)
 }
 
 func (p *postedReceives) remove(r *Request) {
-	if r.entry.key.wild() {
+	if p.file(); r.entry.key.wild() {
 		p.wildcards--
 	}
 	p.table.remove(&r.entry)
 }
 
 func (p *postedReceives) take(k key) *Request {
-	if p.wildcards == 0 {
+	if p.table.keys == 0 && !p.newest.empty() && (*p.newest.first()).Envelope.key().accepts(k) {
+		return p.newest.pop()
+	}
+	if p.file(); p.wildcards == 0 {
 		return p.table.take(k)
 	}
 	return p.takeAmongWildcards(k)
+}
+
+func (p *postedReceives) all(yield func(*Request) bool) {
+	p.file()
+	p.table.all(yield)
 }
 
 func (p *postedReceives) takeAmongWildcards(k key) *Request {
@@ -163,4 +181,4 @@ func (e *Engine) Unexpected() iter.Seq[*Message] {
 }
 
 // Posted yields the receives that have no message.
-func (e *Engine) Posted() iter.Seq[*Request] { return e.posted.table.all }
+func (e *Engine) Posted() iter.Seq[*Request] { return e.posted.all }

@@ -37,7 +37,7 @@ func TestPostedReceivesMatchAsAListWould(t *testing.T) {
 			}
 		}
 	}
-	if left := len(slices.Collect(posted.table.all)); left != len(model) {
+	if left := len(slices.Collect(posted.all)); left != len(model) {
 		t.Errorf("%d receives are left, not %d", left, len(model))
 	}
 }

@@ -25,10 +25,12 @@ func (p *Process) AllReady(requests []*Request) bool {
 }
 
 func skipDone(requests []*Request) []*Request {
-	for len(requests) > 0 && (requests[0] == nil || requests[0].role != operationRole && requests[0].transfer.Done() || requests[0].done()) {
-		requests = requests[1:]
+	for i, r := range requests {
+		if r != nil && (!r.transfer.Done() || r.role == operationRole && !r.done()) {
+			return requests[i:]
+		}
 	}
-	return requests
+	return nil
 }
 
 // AwaitAny waits until some active request is Ready and returns the first such, or Undefined if none is active.

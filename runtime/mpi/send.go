@@ -50,6 +50,9 @@ func (c *Comm) usual(b datatype.Buffer, rank, tag int) bool {
 
 // SendIn is Send in a given mode.
 func (c *Comm) SendIn(mode SendMode, b datatype.Buffer, dest, tag int) error {
+	if dest == ProcNull {
+		return c.checkSend(b, dest, tag)
+	}
 	r, err := c.IsendIn(mode, b, dest, tag)
 	if err == nil {
 		_, err = r.Wait()
