@@ -4,9 +4,9 @@
 
 #include <fenv.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -44,6 +44,15 @@ static void run_constructors(void) {
 // The runtime reserves its tables and first heap, and for each of its threads a stack and an arena of malloc.
 enum { RUNTIME_MIB = 1280, RUNTIME_THREADS = 8, ARENA_MIB = 64 };
 
+static size_t address_space_in_use(void) {
+    size_t pages = 0;
+    FILE *sizes = fopen("/proc/self/statm", "re");
+    if (!sizes) return 0;
+    int known = fscanf(sizes, "%zu", &pages) == 1;
+    fclose(sizes);
+    return known ? pages * getpagesize() : 0;
+}
+
 // The runtime would abort with a page of its own internals.
 static void check_address_space(const char *procedure) {
     struct rlimit limit;
@@ -53,12 +62,10 @@ static void check_address_space(const char *procedure) {
     pthread_attr_init(&defaults);
     pthread_attr_getstacksize(&defaults, &stack);
     pthread_attr_destroy(&defaults);
-    size_t mib = RUNTIME_MIB + RUNTIME_THREADS * (ARENA_MIB + (stack >> 20));
-    void *room = mmap(NULL, mib << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (room == MAP_FAILED)
-        mpigo_die(1, "%s: ulimit -v is %lu KiB, but mpigo reserves %zu KiB of address space (not memory) beside the program's; raise the limit",
-                  procedure, (unsigned long)(limit.rlim_cur >> 10), mib << 10);
-    munmap(room, mib << 20);
+    size_t need = ((size_t)RUNTIME_MIB << 20) + RUNTIME_THREADS * (((size_t)ARENA_MIB << 20) + stack) + address_space_in_use();
+    if (limit.rlim_cur < need)
+        mpigo_die(1, "%s: ulimit -v is %zu KiB, but this program needs %zu KiB, since mpigo reserves much address space (not memory); raise the limit",
+                  procedure, (size_t)limit.rlim_cur >> 10, need >> 10);
 }
 
 static long programs_slack;

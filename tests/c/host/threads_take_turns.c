@@ -46,7 +46,7 @@ int main(void) {
     pthread_barrier_init(&turn, NULL, THREADS);
     for (long i = 0; i < THREADS; i++) CHECK(pthread_create(&threads[i], NULL, take_turns, (void *)i) == 0);
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
-    CHECK(sleeps_in_calls < TURNS); /* with too few processors, two calls in three would sleep */
+    CHECK(sleeps_in_calls < TURNS);
 
     come_and_go(10);
     unsigned long long kib = status_field(getpid(), "VmSize", 10);

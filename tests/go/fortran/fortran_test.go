@@ -57,6 +57,10 @@ func TestPrograms(t *testing.T) {
 				t.Run(name+" with C", func(t *testing.T) { tc.run(t, "mixed.F90", slices.Concat(flags, []string{tool})...) })
 			}
 			t.Run("fixed form", func(t *testing.T) { tc.run(t, "fixed_form.f") })
+			t.Run("spawn", func(t *testing.T) { tc.run(t, "spawn.F90", interfaces["mpif.h"]...) })
+			if tc.name == "mpich" {
+				t.Run("wide integers", func(t *testing.T) { tc.run(t, "wide_integers.f90", "-fdefault-integer-8") })
+			}
 			if tc.sections {
 				t.Run("sections", func(t *testing.T) { tc.run(t, "sections.F90") })
 			}

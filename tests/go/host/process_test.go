@@ -58,13 +58,13 @@ func TestEndings(t *testing.T) {
 			return alone("sh", "-c", fmt.Sprintf("ulimit -v %d && exec $0", kib), program)
 		}
 		r := limited(500_000).Run(t)
-		need := regexp.MustCompile(`MPI_Init: ulimit -v is 500000 KiB, but mpigo reserves (\d+) KiB`).FindStringSubmatch(r.Stderr)
+		need := regexp.MustCompile(`MPI_Init: ulimit -v is 500000 KiB, but this program needs (\d+) KiB`).FindStringSubmatch(r.Stderr)
 		if r.Status != 1 || need == nil {
 			t.Fatalf("status %d\n%s", r.Status, r.Stderr)
 		}
-		const programAndLibraries = 50_000
+		const varies = 100 // as the stack does
 		kib, _ := strconv.Atoi(need[1])
-		limited(kib+programAndLibraries).Succeed(t).Shows(t, "ok")
+		limited(kib+varies).Succeed(t).Shows(t, "ok")
 	})
 }
 

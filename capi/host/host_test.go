@@ -1,0 +1,16 @@
+package host
+
+import (
+	"runtime"
+	"testing"
+)
+
+// With too few processors, a thread's first call and the collector wait for the monitor's next look.
+func TestEachThreadHasAProcessor(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	Serve(func() Server { return nil })
+	mpigoAdoptThread(12)
+	if got := runtime.GOMAXPROCS(0); got < 14 {
+		t.Errorf("%d processors for 12 threads, the next one and the collector", got)
+	}
+}
