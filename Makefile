@@ -1,9 +1,13 @@
 # make            the library, its header and the commands, under build/
 # make demo       build, and run an example on 4 ranks
 # make test       every check; TESTFLAGS goes to go test
+# make install    into $(DESTDIR)$(PREFIX); make dist: a tarball and a .deb, under build/dist
+# make arm64      cross-build under build/arm64; make test-arm64: test that under qemu
+# make promise    add what is new in the Go and C interfaces to their records
 # make generate   rewrite what follows from the API table
 
 GO ?= go
+TREE := build
 SONAME := libmpi_abi.so.1
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 COMMANDS := $(notdir $(wildcard cmd/*))
@@ -11,32 +15,37 @@ COMMANDS := $(notdir $(wildcard cmd/*))
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,--wrap=pthread_create
 
-.PHONY: all library commands generate demo test lint clean
+.PHONY: all library commands generate promise demo test lint clean
 all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
 library:
 	@GO=$(GO) scripts/runtime-overlay build/overlay
-	CGO_ENABLED=1 $(GO) build -overlay build/overlay/overlay.json -trimpath -buildmode=c-shared -ldflags='-compressdwarf=false -extldflags=$(LINK)' -o build/lib/libmpi.so ./capi
-	@ln -sf libmpi.so build/lib/$(SONAME)
-	@ln -sf libmpi.so build/lib/libmpi_abi.so
+	CGO_ENABLED=1 $(GO) build -overlay build/overlay/overlay.json -trimpath -buildmode=c-shared -ldflags='-compressdwarf=false -extldflags=$(LINK)' -o $(TREE)/lib/libmpi.so ./capi
+	@ln -sf libmpi.so $(TREE)/lib/$(SONAME)
+	@ln -sf libmpi.so $(TREE)/lib/libmpi_abi.so
 
 include capi/fortran/fortran.mk
+include scripts/packaging/packaging.mk
+include scripts/arm64.mk
 
 commands:
-	CGO_ENABLED=0 $(GO) build -trimpath -o build/bin/ $(addprefix ./cmd/,$(COMMANDS))
-	@for name in mpicxx mpic++ mpifort mpif90 mpif77; do ln -sf mpicc build/bin/$$name; done
-	@ln -sf mpiexec build/bin/mpirun
+	CGO_ENABLED=0 $(GO) build -trimpath -o $(TREE)/bin/ $(addprefix ./cmd/,$(COMMANDS))
+	@for name in mpicxx mpic++ mpiCC mpifort mpif90 mpif77; do ln -sf mpicc $(TREE)/bin/$$name; done
+	@ln -sf mpiexec $(TREE)/bin/mpirun
 
 build/lib/mpigo/openmpi/libmpi.so.40: $(wildcard capi/abi/*.go scripts/standins/*.go) runtime/launch/preload/preload.go
 	$(GO) run -trimpath ./scripts/standins build/lib/mpigo
 
-build/include/%: include/%
+$(TREE)/include/%: include/%
 	@mkdir -p $(@D)
 	cp $< $@
 
 generate:
 	$(GO) run ./scripts/generate
+
+promise: all
+	$(GO) test -count=1 ./tests/go/api -run Promised -add
 
 demo:
 	@scripts/need-packages gcc libc6-dev

@@ -21,7 +21,7 @@ func languageOf(command string) language {
 	switch {
 	case strings.HasPrefix(command, "mpif"):
 		return language{"Fortran", "gfortran", []string{"MPIGO_FC", "MPICH_FC", "OMPI_FC", "I_MPI_FC"}, "-fc=", []string{"mpifort_abi", "mpi_abi"}}
-	case strings.HasPrefix(command, "mpicxx") || strings.HasPrefix(command, "mpic++"):
+	case strings.HasPrefix(command, "mpicxx") || strings.HasPrefix(command, "mpic++") || strings.HasPrefix(command, "mpiCC"):
 		return language{"C++", "c++", []string{"MPIGO_CXX", "MPICH_CXX", "OMPI_CXX", "I_MPI_CXX"}, "-cxx=", []string{"mpi_abi"}}
 	}
 	return language{"C", "cc", []string{"MPIGO_CC", "MPICH_CC", "OMPI_CC", "I_MPI_CC"}, "-cc=", []string{"mpi_abi"}}

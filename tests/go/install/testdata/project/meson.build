@@ -1,0 +1,5 @@
+project('user', 'c', 'cpp', 'fortran')
+method = get_option('method')
+executable('external32', 'external32.c', dependencies: dependency('mpi', language: 'c', method: method))
+executable('hello-cxx', 'hello.cpp', dependencies: dependency('mpi', language: 'cpp', method: method))
+executable('hello-fortran', 'hello.f90', dependencies: dependency('mpi', language: 'fortran', method: method))
