@@ -6,5 +6,7 @@ SECTIONS {
         KEEP(*go.o(.init_array))
         PROVIDE_HIDDEN(mpigo_go_constructors_end = .);
     }
+    /* It names a script by a path that -trimpath has cut, so gdb would warn at every start. */
+    /DISCARD/ : { *(.debug_gdb_scripts) }
 }
 INSERT BEFORE .init_array;

@@ -30,7 +30,7 @@ static void pass_on(int count, int rank, int ranks) {
     free(out);
 }
 
-static void use_window_and_file(int rank, int ranks) {
+__attribute__((noinline)) static void use_window_and_file(int rank, int ranks) {
     int *memory = malloc(LARGE * sizeof *memory), *mine = calloc(LARGE, sizeof *mine);
     MPI_Win win;
     MPI_Win_create(memory, LARGE * sizeof *memory, sizeof *memory, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
