@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+
 	"mpigo/capi/abi"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
@@ -16,8 +18,9 @@ const (
 
 func (l *Library) spawn(comm *mpi.Comm, root int, codesAt word, decode func() []mpi.Command) (*mpi.Comm, error) {
 	var commands []mpi.Command
+	var refusal error
 	if comm.Rank() == root {
-		commands = decode()
+		refusal = refusalOf(func() { commands = decode() })
 	}
 	inter, started, err := comm.Spawn(commands, root)
 	if codesAt != 0 {
@@ -28,7 +31,18 @@ func (l *Library) spawn(comm *mpi.Comm, root int, codesAt word, decode func() []
 			return l.errorCode(mpierr.Spawn)
 		})
 	}
-	return inter, err
+	return inter, cmp.Or(refusal, err)
+}
+
+// refusalOf returns what a decoder refuses, for a rank that must still take part in a collective call.
+func refusalOf(decode func()) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = errorFromPanic(value)
+		}
+	}()
+	decode()
+	return nil
 }
 
 func (l *Library) command(program, argv word, ranks int, hints word) mpi.Command {
@@ -68,10 +82,17 @@ func (l *Library) storeParent(address word) {
 }
 
 func (l *Library) atPort(comm *mpi.Comm, meet func(string, *info.Info, int) (*mpi.Comm, error), port, hints word, root int) (*mpi.Comm, error) {
-	if comm.Rank() != root {
-		return meet("", nil, root)
+	var name string
+	var given *info.Info
+	var refusal error
+	if comm.Rank() == root {
+		refusal = refusalOf(func() {
+			given = l.infos.optional(hints)
+			name = loadString(nonNull(port, "port_name")) // last, so that after any refusal there is no port
+		})
 	}
-	return meet(loadString(nonNull(port, "port_name")), l.infos.optional(hints), root)
+	inter, err := meet(name, given, root)
+	return inter, cmp.Or(refusal, err)
 }
 
 func (l *Library) openPort(address word) error {

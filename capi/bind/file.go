@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"cmp"
+
 	"mpigo/capi/abi"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/file"
@@ -48,6 +50,13 @@ func (l *Library) setView(f *file.File, v file.View, hints *info.Info) error {
 		v.Displacement = file.DisplacementCurrent
 	}
 	return f.SetView(v, &l.representations, hints)
+}
+
+// seekShared takes part even with a bad origin.
+func (l *Library) seekShared(f *file.File, offset int, whence word) error {
+	origin := -1
+	refusal := refusalOf(func() { origin = l.choice(abi.Whences, whence) })
+	return cmp.Or(refusal, f.SeekShared(offset, file.Whence(origin)))
 }
 
 // viewOf stores the name of the view's representation, and returns types that the caller may free.

@@ -237,8 +237,8 @@ func callFileGetByteOffset(l *Library, a *host.Args) (err error) {
 func callFileSeekShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	offset := int(a[1])
-	whence := files.Whence(l.choice(abi.Whences, a[2]))
-	err = fh.SeekShared(offset, whence)
+	whence := a[2]
+	err = l.seekShared(fh, offset, whence)
 	return err
 }
 

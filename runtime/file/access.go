@@ -50,9 +50,10 @@ func Individual() Position { return Position{pointer: ownPointer} }
 func Shared() Position { return Position{pointer: groupPointer} }
 
 // prepare checks an access and measures it. Unless it is at the shared pointer, it also places it.
-func (a *access) prepare(f *File, d direction, at Position, b datatype.Buffer) {
+// One that the caller has a refusal for moves no pointer.
+func (a *access) prepare(f *File, d direction, at Position, b datatype.Buffer, refusal error) {
 	*a = access{file: f, view: f.view, direction: d}
-	if a.fail(a.measure(at, b)); a.err != nil {
+	if a.fail(cmp.Or(a.measure(at, b), refusal)); a.err != nil {
 		return
 	}
 	switch at.pointer {
@@ -168,7 +169,7 @@ func (f *File) Iwrite(at Position, b datatype.Buffer) (*mpi.Request, error) {
 
 func (f *File) alone(d direction, at Position, b datatype.Buffer) (mpi.Status, error) {
 	var a access
-	a.prepare(f, d, at, b)
+	a.prepare(f, d, at, b, nil)
 	if at.pointer == groupPointer && a.size > 0 {
 		a.place(f.moveShared(by(a.etypes())))
 	}
@@ -179,7 +180,7 @@ func (f *File) alone(d direction, at Position, b datatype.Buffer) (mpi.Status, e
 // startAlone does the whole access at once, unless it has to hear from another rank first.
 func (f *File) startAlone(d direction, at Position, b datatype.Buffer) (*mpi.Request, error) {
 	a := new(access)
-	if a.prepare(f, d, at, b); a.err != nil {
+	if a.prepare(f, d, at, b, nil); a.err != nil {
 		return nil, a.err
 	}
 	if at.pointer == groupPointer && a.size > 0 {

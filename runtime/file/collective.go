@@ -34,8 +34,7 @@ func (f *File) together(d direction, at Position, b datatype.Buffer) (mpi.Status
 	f.settle()
 	c := &f.collectives
 	a := &c.blocking
-	a.prepare(f, d, at, b)
-	a.fail(f.checkNoSplit())
+	a.prepare(f, d, at, b, f.checkNoSplit())
 	switch {
 	case at.pointer == groupPointer:
 		f.runOrdered(a)
@@ -58,8 +57,7 @@ func (f *File) startTogether(d direction, at Position, b datatype.Buffer) (*mpi.
 		return nil, mpierr.UnsupportedOperation.New("a nonblocking collective access cannot use the shared pointer")
 	}
 	a := new(access)
-	a.prepare(f, d, at, b)
-	a.fail(f.checkNoSplit())
+	a.prepare(f, d, at, b, f.checkNoSplit())
 	refusal := a.err
 	f.collectives.enqueue(a)
 	if refusal != nil {

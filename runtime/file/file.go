@@ -6,7 +6,6 @@ package file
 
 import (
 	"cmp"
-	"path/filepath"
 	"sync"
 
 	"mpigo/runtime/engine"
@@ -33,6 +32,7 @@ type File struct {
 	hints   hints
 
 	view     *view
+	setViews int // calls of SetView, those that failed included
 	position int // the individual pointer
 	shared   sharedPointer
 	asking   int // nonblocking accesses that have yet to learn the shared pointer
@@ -86,7 +86,7 @@ func (f *File) open(hints *info.Info) (err error) {
 		err = f.storage.open(f.mode&^(Create|Exclusive), 0)
 	}
 	if err == nil && f.mode&DeleteOnClose != 0 {
-		f.path, err = filepath.Abs(pathOf(f.storage.name))
+		f.path, err = absolute(pathOf(f.storage.name))
 	}
 	if err := f.agree(err); err != nil {
 		return err

@@ -10,10 +10,12 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpi/mpitest"
 	"mpigo/runtime/mpierr"
@@ -212,4 +214,18 @@ func TestPlainAccessesAllocateNothing(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestACallOutsideTheGateLeavesItOpen(t *testing.T) {
+	s := storage{name: os.DevNull, gate: new(engine.Gate)}
+	s.gate.Share()
+	must(0, s.open(WriteOnly, 0))
+	must(0, s.close())
+	entered := make(chan bool)
+	go func() { s.gate.Enter(); close(entered) }()
+	select {
+	case <-entered:
+	case <-time.After(30 * time.Second):
+		t.Error("the gate stayed shut")
+	}
 }

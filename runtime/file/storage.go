@@ -35,6 +35,15 @@ func pathOf(name string) string {
 	return name
 }
 
+// absolute is filepath.Abs without the cleaning, which makes link/../x another file.
+func absolute(path string) (string, error) {
+	if strings.HasPrefix(path, "/") {
+		return path, nil
+	}
+	here, err := unix.Getwd()
+	return here + "/" + path, failure("find the folder of", path, err)
+}
+
 var errorClasses = map[unix.Errno]mpierr.Class{
 	unix.ENOENT: mpierr.NoSuchFile, unix.EEXIST: mpierr.FileExists,
 	unix.ENAMETOOLONG: mpierr.BadFile, unix.ENOTDIR: mpierr.BadFile, unix.EISDIR: mpierr.BadFile, unix.ELOOP: mpierr.BadFile,
@@ -63,12 +72,12 @@ func Delete(name string) error { return failure("delete", name, unix.Unlink(path
 
 // call makes a system call that may take long.
 func (s *storage) call(verb string, system func() error) error {
-	s.gate.Leave()
-	err := system()
-	for err == unix.EINTR {
-		err = system()
-	}
-	s.gate.Enter()
+	var err error
+	s.gate.Outside(func() {
+		for err = system(); err == unix.EINTR; {
+			err = system()
+		}
+	})
 	return failure(verb, s.name, err)
 }
 
@@ -200,6 +209,7 @@ func (s *storage) patch(position, length int, last []byte, change func(window []
 		return false
 	}
 	change(mapping[slack:])
+	s.dirty = true // another thread may have synced since the write above
 	return true
 }
 

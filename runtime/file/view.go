@@ -23,7 +23,7 @@ type View struct {
 type view struct {
 	View
 	representation *datatype.Representation
-	number         int // how many views the file had before
+	number         int // of the call of SetView that made it
 	writable       bool
 
 	unit        int // the size of an etype in the file; 0 until resolved
@@ -40,7 +40,9 @@ func initialView() *view {
 // It is collective, but waits for no other rank unless the displacement is DisplacementCurrent.
 func (f *File) SetView(given View, registered *Representations, hints *info.Info) error {
 	f.settle()
-	v := &view{View: given, number: f.view.number + 1, writable: f.mode&ReadOnly == 0}
+	// A call that fails here may succeed on other ranks, and the next must bring all to one number again.
+	f.setViews++
+	v := &view{View: given, number: f.setViews, writable: f.mode&ReadOnly == 0}
 	var err error
 	v.representation, err = registered.named(v.Representation)
 	err = cmp.Or(f.checkNoSplit(), f.checkView(given), err)
