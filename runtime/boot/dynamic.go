@@ -18,6 +18,8 @@ import (
 type Spawner interface {
 	// Spawn starts the commands as one new job, all or none, and returns without waiting for it to join.
 	Spawn(commands []Command, bequest map[string]string) error
+	// CheckSpawned fails if the launcher knows that the job with this value in its bequest will never join.
+	CheckSpawned(key, value string) error
 	// Inherited returns a value of the bequest with which this job was spawned.
 	Inherited(key string) (string, error)
 }
@@ -67,6 +69,19 @@ func (c *client) Spawn(commands []Command, bequest map[string]string) error {
 		requests = append(requests, prepared.Format(i, len(commands), c.underMpiexec()))
 	}
 	_, err := c.exchange("spawn", strings.Join(requests, ""))
+	return err
+}
+
+func (c *client) CheckSpawned(key, value string) error {
+	if !c.underMpiexec() {
+		return nil
+	}
+	parts := pieces(value)
+	last := len(parts) - 1
+	reply, err := c.ask("cmd=check_spawn key=%s value=%s", pieceKey(bequestRank, key, last), parts[last])
+	if err == nil && reply["absent"] != "" {
+		err = fmt.Errorf("%s exited without calling MPI_Init", pmi.Unescape(reply["absent"]))
+	}
 	return err
 }
 

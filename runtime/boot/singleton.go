@@ -64,6 +64,13 @@ func (s *singleton) Spawn(commands []Command, bequest map[string]string) error {
 	return s.launcher.Spawn(commands, bequest)
 }
 
+func (s *singleton) CheckSpawned(key, value string) error {
+	if s.launcher == nil {
+		return nil
+	}
+	return s.launcher.CheckSpawned(key, value)
+}
+
 func (s *singleton) startLauncher() error {
 	mpiexec, err := FindProgram("mpiexec", "/", ownCommands()+":"+Getenv(s.environ, "PATH"))
 	if err != nil {

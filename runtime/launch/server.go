@@ -52,6 +52,8 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 		j.enterBarrier(r)
 	case "publish_name", "unpublish_name", "lookup_name":
 		return j.serveName(command, request["service"], request["port"])
+	case "check_spawn":
+		return j.checkSpawn(r, request["key"], request["value"])
 	case "abort":
 		j.aborted(r, request.Int("exitcode", 1))
 	case "finalize":

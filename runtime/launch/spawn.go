@@ -71,11 +71,27 @@ func (j *job) withdraw(w *world, reason string) {
 	if w.withdrawn {
 		return
 	}
+	w.discard()
+	w.spawner.reply("cmd=" + refusal(reason))
+}
+
+func (w *world) discard() {
 	w.withdrawn = true
 	for _, r := range w.ranks {
 		r.host.send(wire.Message{Kind: wire.Signal, Process: r.process, Number: int(unix.SIGKILL)})
 	}
-	w.spawner.reply("cmd=" + refusal(reason))
+}
+
+// checkSpawn tells a spawner that waits for a world, which it knows by a value that it left there,
+// whether a rank has exited without using MPI. That undoes the spawn.
+func (j *job) checkSpawn(spawner *rank, key, value string) string {
+	for _, r := range j.ranks {
+		if w := r.world; w.spawner == spawner && w.absent == r && !r.joined && w.values[key] == value {
+			w.discard()
+			return "check_spawn_result rc=0 absent=" + pmi.Escape(r.String())
+		}
+	}
+	return "check_spawn_result rc=0"
 }
 
 // adoptParent makes the singleton that started this mpiexec rank 0 of the first world.

@@ -119,17 +119,17 @@ func checkMeetingRoot(root int, c *Comm) error {
 }
 
 // takeCall returns the first call at a port that is still wanted, or nil when the time is up.
-// meanwhile, if there is one, is called again and again during the wait.
-func (p *Process) takeCall(name string, limit time.Duration, meanwhile func()) (*call, error) {
+// meanwhile, if there is one, is called again and again during the wait, which its error ends.
+func (p *Process) takeCall(name string, limit time.Duration, meanwhile func() error) (*call, error) {
 	port, err := p.ownPort(name)
 	for err == nil {
 		if !p.awaitPeer("accept a connection", -1, limit, func() bool {
-			if meanwhile != nil {
-				meanwhile()
+			if meanwhile != nil && err == nil {
+				err = meanwhile()
 			}
-			return len(port.queue) > 0 || port.closed
-		}) {
-			return nil, nil
+			return len(port.queue) > 0 || port.closed || err != nil
+		}) || err != nil {
+			return nil, err
 		}
 		if port.closed {
 			return nil, mpierr.Port.New("the port %s was closed during the wait", name)

@@ -3,7 +3,6 @@ package mpi
 import (
 	"cmp"
 	"encoding/binary"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -136,7 +135,7 @@ func (p *Process) launch(all []boot.Command, hints *info.Info) (*call, error) {
 	if err := spawner.Spawn(launches, map[string]string{parentKey: port}); err != nil {
 		return nil, mpierr.Spawn.New("cannot spawn %s: %w", what, err)
 	}
-	taken, err := p.takeCall(port, limit, p.lookOutForDistantChild(port))
+	taken, err := p.takeCall(port, limit, p.watchChildren(spawner, port, what))
 	if taken == nil && err == nil {
 		err = mpierr.Spawn.New("the processes of %s did not all call MPI_Init within %v; %s or the info key timeout allows longer",
 			what, limit, connectTimeout.Variable())
@@ -150,26 +149,30 @@ func distantChildService(token []byte) string {
 	return "mpigo-child-" + strconv.FormatUint(textContext(0, token), 16)
 }
 
-func (p *Process) lookOutForDistantChild(port string) func() {
+// watchChildren returns what a parent does while it waits: now and then it asks the launcher
+// whether the children can still come, and whether they have left a card.
+func (p *Process) watchChildren(spawner boot.Spawner, port, what string) func() error {
 	const interval = 100 * time.Millisecond
 	own, token, _ := parsePort(port)
-	directory, ok := p.job.(boot.Directory)
-	if !ok || len(own.Addresses) > 0 {
-		return nil
-	}
+	directory, seeking := p.job.(boot.Directory)
+	seeking = seeking && len(own.Addresses) == 0
 	next := time.Now().Add(interval)
-	return func() {
+	return func() error {
 		if time.Now().Before(next) {
-			return
+			return nil
 		}
-		name, err := directory.Lookup(distantChildService(token))
-		if next = time.Now().Add(interval); err != nil {
-			return
+		if err := spawner.CheckSpawned(parentKey, port); err != nil {
+			return mpierr.Spawn.New("cannot spawn %s: %w", what, err)
 		}
-		if card, _, err := parsePort(name); err == nil {
-			p.network.meet(card)
-			next = next.Add(math.MaxInt64 / 2)
+		if seeking {
+			name, _ := directory.Lookup(distantChildService(token)) // no port's name, until it is there
+			if card, _, err := parsePort(name); err == nil {
+				p.network.meet(card)
+				seeking = false
+			}
 		}
+		next = time.Now().Add(interval)
+		return nil
 	}
 }
 
