@@ -100,6 +100,10 @@ func Load() ([]Chapter, error) {
 	}
 	var chapters []Chapter
 	for _, entry := range entries {
+		name := strings.TrimSuffix(entry.Name(), ".api")
+		if err := checkChapterName(name); err != nil {
+			return nil, err
+		}
 		text, err := files.ReadFile(entry.Name())
 		if err != nil {
 			return nil, err
@@ -108,7 +112,7 @@ func Load() ([]Chapter, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s:%w", entry.Name(), err)
 		}
-		chapters = append(chapters, Chapter{strings.TrimSuffix(entry.Name(), ".api"), procedures})
+		chapters = append(chapters, Chapter{name, procedures})
 	}
 	return chapters, nil
 }
