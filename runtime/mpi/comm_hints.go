@@ -39,7 +39,6 @@ func (c *Comm) SetInfo(hints *info.Info) {
 	if kinds, ok := hints.Get(assertedMemoryKindsKey); ok && !slices.ContainsFunc(splitKinds(kinds), unknownMemoryKind) {
 		c.hints.Set(assertedMemoryKindsKey, kinds)
 	}
-	c.applyCollectiveHints(hints)
 }
 
 // withHints ends a constructor that takes hints. c may be nil.
@@ -56,11 +55,6 @@ func (c *Comm) Info() *info.Info {
 	for _, key := range assertions {
 		value, _ := used.Get(key)
 		used.Set(key, cmp.Or(value, "false"))
-	}
-	if c.team != nil {
-		for key, value := range c.team.Hints {
-			used.Set(key, value)
-		}
 	}
 	used.Set(memoryKindsKey, c.MemoryKinds())
 	if c.team != nil {
