@@ -31,6 +31,10 @@ func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, 
 		l.dropRequest(address)
 		return status, nil
 	}
+	if !r.Active() && !r.Persistent() {
+		store(address, l.requests.width, l.requests.null)
+		return mpi.EmptyStatus, mpierr.Request.New("the request has just been completed; is its handle in the array twice?")
+	}
 	status, err := r.Wait()
 	l.retire(address, r)
 	return status, err
