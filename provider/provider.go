@@ -56,6 +56,12 @@ type Copier interface {
 	Write(address uint64, from []byte) error
 }
 
+// A Mortal is a link that can tell when its peer has exited.
+type Mortal interface {
+	// Gone reports whether the peer has exited and all its frames have been delivered. It may cost system calls.
+	Gone() bool
+}
+
 // A Remote is a link on which each frame costs a system call or a trip through a network card,
 // so that few large frames beat many small ones and a handshake is dear.
 type Remote interface {

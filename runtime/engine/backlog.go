@@ -113,7 +113,7 @@ func (e *Engine) pushBacklogs() (moved bool) {
 func (p *Peer) Congested() bool { return !p.ordered.empty() || !p.bulk.empty() }
 
 // Drain waits until every backlog has gone into its link and every matched transfer has ended,
-// those whose requests were freed too.
+// those whose requests were freed too. It does not wait for a peer that has exited.
 func (e *Engine) Drain() {
 	needs := func() (needs []Need) {
 		for _, p := range e.backlogged {
@@ -124,7 +124,7 @@ func (e *Engine) Drain() {
 				needs = append(needs, r.Needs()...)
 			}
 		}
-		return needs
+		return amongLiving(needs)
 	}
 	e.Await(func() bool { return len(needs()) == 0 }, needs)
 }

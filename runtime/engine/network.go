@@ -47,7 +47,7 @@ func (e *Engine) Flush() {
 	e.Drain()
 	e.waiting.flushing++
 	defer func() { e.waiting.flushing-- }()
-	e.Await(func() bool { return len(e.backlogged) == 0 && e.settled() }, func() []Need { return []Need{{Verb: "flush the network"}} })
+	e.Await(func() bool { return e.backlogsAreOut() && e.settled() }, func() []Need { return []Need{{Verb: "flush the network"}} })
 }
 
 // settled reports whether the process could exit without losing what it has sent.

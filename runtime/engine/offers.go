@@ -9,7 +9,7 @@ func (e *Engine) AwaitOffers() {
 				needs = append(needs, r.Needs()...)
 			}
 		}
-		return needs
+		return amongLiving(needs)
 	}
 	e.Await(func() bool { return len(needs()) == 0 }, needs)
 }

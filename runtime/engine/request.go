@@ -152,6 +152,7 @@ func (e *Engine) Cancel(r *Request) {
 	case offered:
 		withdrawal := offer{header: r.Envelope.header(withdrawFrame), sender: r.id}
 		e.sendFrame(r.Peer, bytesOf(&withdrawal), nil)
+		e.watchWithdrawal(r)
 	}
 }
 

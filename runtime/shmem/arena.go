@@ -6,7 +6,7 @@
 // only touched pages cost memory, and nothing outlives the last rank.
 //
 //	offset 0           the next free offset
-//	offset 128(1+r)    mailbox of rank r: asleep flag, process id, newest announcement
+//	offset 128(1+r)    mailbox of rank r: asleep flag, process id, newest announcement, PID namespace
 //	after those        regions, page-aligned, never reused
 package shmem
 
@@ -74,8 +74,14 @@ func attach(fd int, name string, rank, ranks int) (*Host, error) {
 		return nil, err
 	}
 	h.front = front.Bytes
+	if err := h.openDoorbell(); err != nil {
+		return nil, err
+	}
+	if unix.Stat("/proc/self/ns/pid", &stat) == nil {
+		h.mailbox(rank).pids.Store(stat.Ino)
+	}
 	h.mailbox(rank).pid.Store(int64(os.Getpid()))
-	return h, h.openDoorbell()
+	return h, nil
 }
 
 // Rank returns this rank's number on the host.

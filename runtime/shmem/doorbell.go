@@ -12,6 +12,7 @@ type mailbox struct {
 	asleep atomic.Uint64
 	pid    atomic.Int64
 	news   atomic.Uint64
+	pids   atomic.Uint64 // the namespace in which pid counts; 0 if that is unknown
 }
 
 // A Doorbell wakes one rank. Whoever changes shared memory that the rank may be waiting on
@@ -64,6 +65,19 @@ func (h *Host) Disarm(readable bool) {
 	if readable {
 		unix.Read(h.bell, ring[:])
 	}
+}
+
+// Exited reports whether a rank has attached and is no more: its doorbell goes with it.
+func (h *Host) Exited(rank int) bool {
+	if h.Pid(rank) == 0 {
+		return false
+	}
+	probe, err := datagramSocket()
+	if err != nil {
+		return false
+	}
+	defer unix.Close(probe)
+	return unix.Connect(probe, h.bellAddress(rank)) == unix.ECONNREFUSED
 }
 
 // News returns a word of a rank's mailbox in which others announce regions to it.

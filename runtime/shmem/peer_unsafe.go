@@ -1,6 +1,7 @@
 package shmem
 
 import (
+	"errors"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -20,7 +21,12 @@ func (h *Host) WritePeer(rank int, address uint64, from []byte) error {
 	return h.kernelCopy(unix.SYS_PROCESS_VM_WRITEV, rank, address, from)
 }
 
+var errForeignPid = errors.New("the rank may be in another PID namespace, so its process id could name a stranger here")
+
 func (h *Host) kernelCopy(call uintptr, rank int, address uint64, local []byte) error {
+	if pids := h.mailbox(rank).pids.Load(); pids == 0 || pids != h.mailbox(h.rank).pids.Load() {
+		return errForeignPid
+	}
 	for len(local) > 0 {
 		here := unix.Iovec{Base: &local[0], Len: uint64(len(local))}
 		there := unix.RemoteIovec{Base: uintptr(address), Len: len(local)}

@@ -1,0 +1,48 @@
+package shmem
+
+import "testing"
+
+func twoRanks(t *testing.T) (first, second *Host) {
+	invitation, err := Invite(2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	joined := make(chan error)
+	go func() {
+		var err error
+		second, err = Join(invitation.Ticket(), 1, 2)
+		joined <- err
+	}()
+	if first, err = invitation.Serve(); err == nil {
+		err = <-joined
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(first.Close)
+	return first, second
+}
+
+var peersMemory = []byte("kept")
+
+func TestKernelCopyRefusesAPidOfAnotherNamespace(t *testing.T) {
+	first, second := twoRanks(t)
+	defer second.Close()
+	if err := first.ReadPeer(1, Address(peersMemory), make([]byte, 4)); err == errForeignPid {
+		t.Errorf("within one namespace: %v", err)
+	}
+	second.mailbox(1).pids.Add(1)
+	if err := first.WritePeer(1, Address(peersMemory), []byte("lost")); err != errForeignPid || string(peersMemory) != "kept" {
+		t.Errorf("got %v and %q", err, peersMemory)
+	}
+}
+
+func TestExited(t *testing.T) {
+	first, second := twoRanks(t)
+	if first.Exited(1) {
+		t.Error("a rank that is there has exited")
+	}
+	if second.Close(); !first.Exited(1) {
+		t.Error("a rank that has left has not exited")
+	}
+}
