@@ -1811,6 +1811,14 @@ int PMPI_Topo_test(MPI_Comm comm, int *status);
 typedef int MPI_Fint;
 typedef MPI_Status MPI_F08_status;
 
+/* Fortran's MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE. A program that uses these four needs mpigo itself. */
+extern MPI_Fint mpigo_statuses_[2 * MPI_F_STATUS_SIZE];
+extern MPI_F08_status mpigo_statuses_f08_[2];
+#define MPI_F_STATUS_IGNORE (&mpigo_statuses_[0])
+#define MPI_F_STATUSES_IGNORE (&mpigo_statuses_[MPI_F_STATUS_SIZE])
+#define MPI_F08_STATUS_IGNORE (&mpigo_statuses_f08_[0])
+#define MPI_F08_STATUSES_IGNORE (&mpigo_statuses_f08_[1])
+
 static MPIGO_INLINE MPI_Fint MPI_Op_c2f(MPI_Op mpi_handle) { return PMPI_Op_toint(mpi_handle); }
 static MPIGO_INLINE MPI_Op MPI_Op_f2c(MPI_Fint mpi_handle) { return PMPI_Op_fromint(mpi_handle); }
 static MPIGO_INLINE MPI_Fint PMPI_Op_c2f(MPI_Op mpi_handle) { return PMPI_Op_toint(mpi_handle); }

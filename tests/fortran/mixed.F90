@@ -17,6 +17,7 @@ program mixed
   call MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, key, 0_MPI_ADDRESS_KIND, e)
   call MPI_Comm_set_attr(comm, key, 41_MPI_ADDRESS_KIND, e)
   call look_from_c(comm, MPI_COMM_WORLD, MPI_INTEGER, status, key)
+  call compare_ignores(MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE)
   call MPI_Comm_get_attr(comm, key, value, flag, e)
   CHECK(flag .and. value == 42)
   call MPI_Finalize(e)

@@ -36,3 +36,11 @@ void look_from_c_(MPI_Fint *comm, MPI_Fint *world, MPI_Fint *integer, MPI_Fint *
     CHECK(flag && *value == 41);
     MPI_Comm_set_attr(MPI_Comm_f2c(*comm), *key, (void *)42);
 }
+
+void compare_ignores_(void *status, void *statuses) {
+    CHECK(status != statuses);
+#ifdef MPI_ABI_VERSION
+    CHECK((status == MPI_F_STATUS_IGNORE && statuses == MPI_F_STATUSES_IGNORE) ||
+          (status == MPI_F08_STATUS_IGNORE && statuses == MPI_F08_STATUSES_IGNORE));
+#endif
+}
