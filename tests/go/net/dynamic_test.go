@@ -1,6 +1,8 @@
 package net
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -43,7 +45,12 @@ func TestBadPortsAndProgramsAreNamed(t *testing.T) {
 	wantFailure(t, job.Mpiexec(2, program, "connect", port).Run(t), "the port "+port+" is dead", "MPI_ERR_PORT")
 	wantFailure(t, job.Mpiexec(2, program, "connect", port[:40]).Run(t), port[:40]+`" is not a whole port name`)
 	wantFailure(t, job.Mpiexec(2, program, "spawn", "./atlantis").Run(t), "cannot spawn ./atlantis", "MPI_ERR_SPAWN")
-	wantFailure(t, job.Mpiexec(1, program, "spawn", "true").With("MPIGO_CONNECT_TIMEOUT=1").Run(t), "processes of true did not all call MPI_Init")
+	wantFailure(t, job.Mpiexec(1, program, "spawn", "true").Run(t), "cannot spawn true", "exited without calling MPI_Init")
+	sleeper := filepath.Join(t.TempDir(), "sleeper")
+	if err := os.WriteFile(sleeper, []byte("#!/bin/sh\nexec sleep 60\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	wantFailure(t, job.Mpiexec(1, program, "spawn", sleeper).With("MPIGO_CONNECT_TIMEOUT=1").Run(t), "sleeper did not all call MPI_Init")
 }
 
 func TestSpawningUnderOtherLaunchers(t *testing.T) {
