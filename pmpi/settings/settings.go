@@ -7,6 +7,7 @@ import (
 
 	// A package's settings are declared when it is linked in.
 	_ "mpigo/capi/abi"
+	_ "mpigo/pmpi/tracer"
 	_ "mpigo/runtime/file"
 	_ "mpigo/runtime/launch"
 	_ "mpigo/runtime/rma"
