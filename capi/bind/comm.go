@@ -18,7 +18,7 @@ var _ = onOpen(func(l *Library) {
 
 // remember lets C give this answer for this handle from now on, and returns it.
 func (l *Library) remember(q host.Question, handle word, answer int) int {
-	if answer == int(int32(answer)) {
+	if answer == int(int32(answer)) && !l.tracing() {
 		host.Remember(q, handle&l.comms.mask, int32(answer))
 	}
 	return answer

@@ -6,6 +6,8 @@
 package bind
 
 import (
+	"sync/atomic"
+
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
 	"mpigo/provider/ofi"
@@ -26,6 +28,7 @@ type word = uintptr
 type Library struct {
 	process *mpi.Process
 	abi     abi.ABI
+	watched atomic.Uint32 // the reasons for serveWatched
 
 	status       abi.StatusLayout
 	statusIgnore word
@@ -63,6 +66,9 @@ type Library struct {
 
 	files           table[file.File]
 	representations file.Representations
+
+	tools toolState
+	trace traceState
 }
 
 // openers prepare each part of a Library; the part's own file adds to them.
@@ -81,7 +87,7 @@ func Open() host.Server {
 		host.Exit(1)
 	}
 	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
-	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open})
+	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open, Tracer: &l.trace})
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
 	for _, open := range openers {
 		open(l)

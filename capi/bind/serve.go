@@ -14,6 +14,7 @@ type procedure struct {
 	call          func(*Library, *host.Args) error
 	anytime       bool
 	returnsErrors bool
+	returnsValue  bool
 	owner         owner
 }
 
@@ -31,7 +32,12 @@ var procedures = []procedure{{anytime: true, call: func(*Library, *host.Args) er
 }}}
 
 func register(chapter []procedure) bool {
-	procedures = append(procedures, chapter...)
+	for _, p := range chapter {
+		if p.returnsErrors {
+			p.call = asToolCall(p)
+		}
+		procedures = append(procedures, p)
+	}
 	return true
 }
 
@@ -54,6 +60,10 @@ func (l *Library) Serve(call *host.Call) {
 	number := call.Procedure.Number.Load()
 	if number == 0 {
 		number = lookUp(call.Procedure)
+	}
+	if l.watched.Load() != 0 {
+		l.serveWatched(number, call)
+		return
 	}
 	p := &procedures[number]
 	if !p.anytime {

@@ -60,7 +60,7 @@ func target(rank, disp, count int, t *datatype.Type) rma.Target {
 }
 
 // windowShortcuts reports whether C may be told of windows. Its tables suit one thread at a time.
-func (l *Library) windowShortcuts() bool { return !l.process.Engine().Gate.Shared() }
+func (l *Library) windowShortcuts() bool { return !l.process.Engine().Gate.Shared() && !l.tracing() }
 
 // rememberTarget lets C do the next puts, gets and flushes on a target, if they are that simple.
 // Every call that closes an epoch ends that with host.ForgetWindows.

@@ -5797,6 +5797,14 @@ end interface
 procedure(MPI_Status_set_error) :: PMPI_Status_set_error
 
 interface
+  subroutine MPI_Pcontrol(level)
+    import
+    integer :: level
+  end subroutine
+end interface
+procedure(MPI_Pcontrol) :: PMPI_Pcontrol
+
+interface
   subroutine MPI_Dims_create(nnodes, ndims, dims, ierror)
     import
     integer :: nnodes

@@ -11209,6 +11209,20 @@ interface PMPI_Status_set_error
 end interface
 
 interface
+  subroutine MPI_Pcontrol_f08(level)
+    import
+    integer, intent(in) :: level
+  end subroutine
+end interface
+procedure(MPI_Pcontrol_f08) :: PMPI_Pcontrol_f08
+interface MPI_Pcontrol
+  procedure MPI_Pcontrol_f08
+end interface
+interface PMPI_Pcontrol
+  procedure PMPI_Pcontrol_f08
+end interface
+
+interface
   subroutine MPI_Dims_create_f08(nnodes, ndims, dims, ierror)
     import
     integer, intent(in) :: nnodes

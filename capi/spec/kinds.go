@@ -112,6 +112,23 @@ var Kinds = []*Kind{
 	callback("win_errhandler_fn", "MPI_Win_errhandler_function", ""),
 	callback("session_errhandler_fn", "MPI_Session_errhandler_function", ""),
 
+	// The tool interface looks its handles up itself.
+	number("enum", "MPI_T_enum", ""),
+	number("cvar", "MPI_T_cvar_handle", ""),
+	number("pvar", "MPI_T_pvar_handle", ""),
+	number("pvarsession", "MPI_T_pvar_session", ""),
+	number("registration", "MPI_T_event_registration", ""),
+	number("event", "MPI_T_event_instance", ""),
+	choice("verbosity", "int", "Verbosities"),
+	choice("binding", "int", "Bindings"),
+	choice("scope", "int", "Scopes"),
+	choice("varclass", "int", "VariableClasses"),
+	{Name: "safety", Form: Choice, C: "MPI_T_cb_safety", Go: "int", Via: "Safeties"},
+	{Name: "sourceorder", Form: Choice, C: "MPI_T_source_order", Go: "int", Via: "SourceOrders"},
+	literal("event_fn", "MPI_T_event_cb_function %s"),
+	literal("event_free_fn", "MPI_T_event_free_cb_function %s"),
+	literal("event_dropped_fn", "MPI_T_event_dropped_cb_function %s"),
+
 	literal("argc", "int *%s"),
 	literal("argv", "char ***%s"),
 	literal("strings", "char *%s[]"),

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 
-	"mpigo/runtime/launch"
 	"mpigo/runtime/launch/agent"
 	"mpigo/runtime/launch/wire"
 )
@@ -24,6 +23,6 @@ func main() {
 	case c.answer != "":
 		fmt.Print(c.answer)
 	default:
-		os.Exit(launch.Run(c.plan))
+		os.Exit(runTraced(c.plan))
 	}
 }

@@ -102,6 +102,7 @@ func sections() []section {
 				into(func(c *commandLine) *int { return &c.plan.InputRank }, readInputRank)},
 			{"--timeout", "TIME", "end the job after this many seconds, or such as 10m",
 				func(c *commandLine, v []string) (err error) { c.plan.Timeout, err = readDuration(v[0]); return err }},
+			{"--trace", "FILE", "record every call and message, for Perfetto and mpigo trace", (*commandLine).traceTo},
 			{"--help -h", "", "print this", set(func(c *commandLine) { c.answer = usage() })},
 			{"--version -V -info", "", "print the version", set(func(c *commandLine) { c.answer = "mpiexec (mpigo) " + tool.Version + "\n" })},
 		}},

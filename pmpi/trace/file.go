@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"mpigo/runtime/tool"
 )
@@ -24,7 +25,7 @@ func Begin(path string, ranks int) error {
 		return err
 	}
 	os.Remove(claimPath(path))
-	return write(path, ranks, true, func(func(*Part) bool) {})
+	return write(path, ranks, Pending, func(func(*Part) bool) {})
 }
 
 // checkReplaceable keeps a slip, such as a forgotten file name, from destroying a program or its input.
@@ -36,27 +37,38 @@ func checkReplaceable(path string) error {
 	if !stat.Mode().IsRegular() {
 		return errors.New("it is not a regular file")
 	}
-	if filepath.Ext(path) == ".json" || stat.Size() == 0 {
+	if filepath.Ext(path) == ".json" || stat.Size() == 0 || startsWith(path, opening) {
 		return nil
-	}
-	if f, err := os.Open(path); err == nil {
-		defer f.Close()
-		start := make([]byte, len(opening))
-		if f.Read(start); string(start) == opening {
-			return nil
-		}
 	}
 	return errors.New("the file exists, is not a trace and does not end in .json; name another")
 }
 
-const opening = `{"otherData":{"format":"` + Format + `"`
+const opening = `{"otherData":{"format":"` + Format + `","state":`
+
+// The states of a trace.
+const (
+	Pending  = "pending" // the job has begun, and its records are in the parts
+	Partial  = "partial" // it has what could be found of a job that did not finish
+	Complete = "complete"
+)
+
+func startsWith(path, text string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	start := make([]byte, len(text))
+	f.Read(start)
+	return string(start) == text
+}
 
 // Write replaces the trace with the events of the parts, taking one part at a time.
 func Write(path string, ranks int, parts iter.Seq[*Part]) error {
-	return write(path, ranks, false, parts)
+	return write(path, ranks, Complete, parts)
 }
 
-func write(path string, ranks int, pending bool, parts iter.Seq[*Part]) error {
+func write(path string, ranks int, state string, parts iter.Seq[*Part]) error {
 	if err := os.Mkdir(Folder(path), 0o777); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
@@ -67,8 +79,8 @@ func write(path string, ranks int, pending bool, parts iter.Seq[*Part]) error {
 	}
 	defer os.Remove(draft)
 	out := bufio.NewWriterSize(f, 64<<10)
-	fmt.Fprintf(out, opening+`,"version":%d,"mpigo":%q,"ranks":%d,"pending":%t},`+"\n"+`"displayTimeUnit":"ns","traceEvents":[`+"\n"+
-		`{"name":"process_name","ph":"M","pid":0,"tid":0,"args":{"name":"rank 0"}}`, Version, tool.Version, ranks, pending)
+	fmt.Fprintf(out, opening+`%q,"version":%d,"mpigo":%q,"ranks":%d},`+"\n"+`"displayTimeUnit":"ns","traceEvents":[`+"\n"+
+		`{"name":"process_name","ph":"M","pid":0,"tid":0,"args":{"name":"rank 0"}}`, state, Version, tool.Version, ranks)
 	for p := range parts {
 		convert(line{out: out, text: make([]byte, 0, 512)}, p)
 	}
@@ -99,14 +111,16 @@ func leftovers(path string) (names []string, ranks int) {
 }
 
 // Assemble writes the trace from the parts that this host can see, whose ranks may still be running.
-// It returns how many it found; with none, it leaves the trace as it is.
-func Assemble(path string) (found int, err error) {
+// If there are none, or the trace is complete, it leaves it as it is.
+func Assemble(path string) error { return assemble(path, Partial) }
+
+func assemble(path, state string) error {
 	names, ranks := leftovers(path)
-	if names == nil {
-		return 0, nil
+	if names == nil || startsWith(path, opening+strconv.Quote(Complete)) {
+		return nil
 	}
 	var unread error
-	err = Write(path, ranks, func(yield func(*Part) bool) {
+	err := write(path, ranks, state, func(yield func(*Part) bool) {
 		for _, name := range names {
 			contents, err := os.ReadFile(name)
 			var p *Part
@@ -120,12 +134,14 @@ func Assemble(path string) (found int, err error) {
 			}
 		}
 	})
-	return len(names), errors.Join(err, unread)
+	return errors.Join(err, unread)
 }
 
 // Conclude is Assemble for a job that has ended: it also deletes the parts.
-func Conclude(path string) error {
-	if found, err := Assemble(path); found == 0 || err != nil {
+func Conclude(path string) error { return conclude(path, Partial) }
+
+func conclude(path, state string) error {
+	if err := assemble(path, state); err != nil {
 		return err
 	}
 	entries, _ := os.ReadDir(Folder(path))
@@ -153,5 +169,5 @@ func (r *Recorder) ConcludeIfLast() error {
 		return nil // another rank is at it
 	}
 	claim.Close()
-	return Conclude(o.Path)
+	return conclude(o.Path, Complete)
 }

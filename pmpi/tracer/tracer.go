@@ -177,8 +177,7 @@ func (t *Tracer) Leaving() {
 // Aborting writes what the ranks have recorded so far, since the launcher may not be ours.
 func (t *Tracer) Aborting() {
 	if t.recorder.Swap(nil) != nil {
-		_, err := trace.Assemble(t.path)
-		t.complain(err)
+		t.complain(trace.Assemble(t.path))
 	}
 }
 

@@ -44,8 +44,7 @@ func (p *Process) join() (err error) {
 	})
 	if err == nil {
 		p.servePorts()
-		p.attachObservers()
-		err = p.config.Tracer.Joined(p)
+		err = p.startTools()
 	}
 	return err
 }

@@ -20,6 +20,14 @@ func (p *Process) Observe(o Observer) {
 	}
 }
 
+// startTools ends joining, which happens outside the gate.
+func (p *Process) startTools() error {
+	p.Enter()
+	defer p.Leave()
+	p.attachObservers()
+	return p.config.Tracer.Joined(p)
+}
+
 func (p *Process) attachObservers() {
 	observers := p.observers
 	if observers == nil {
@@ -42,6 +50,9 @@ func (p *Process) attachObservers() {
 
 // Threaded reports whether Enter takes a lock. Once it does, it always will.
 func (p *Process) Threaded() bool { return p.gate.Shared() }
+
+// AdmitThreads makes Enter take a lock from now on, for a tool that has threads of its own.
+func (p *Process) AdmitThreads() { p.gate.Share() }
 
 // Peers returns the engine's number for each rank that the communicator's messages can address.
 // The caller must not change them.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -71,6 +72,11 @@ func (s *Settings) Set(setting *Setting, text, source string) error {
 	}
 	s.values[setting.index].Store(&Value{text, number, source})
 	return nil
+}
+
+// SetTruth changes a Boolean setting to an int of C's, which reads back as it was written.
+func (s *Settings) SetTruth(setting *Setting, truth int, source string) {
+	s.values[setting.index].Store(&Value{strconv.FormatBool(truth != 0), truth, source})
 }
 
 // Value returns the present value of a setting.

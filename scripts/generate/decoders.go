@@ -18,7 +18,7 @@ var imports = [][2]string{
 	{"unsafe", "unsafe"}, {"abi", "mpigo/capi/abi"}, {"host", "mpigo/capi/host"},
 	{"dt", "mpigo/runtime/datatype"}, {"files", "mpigo/runtime/file"}, {"infos", "mpigo/runtime/info"},
 	{"mpi", "mpigo/runtime/mpi"}, {"mpierr", "mpigo/runtime/mpierr"}, {"reduce", "mpigo/runtime/reduce"},
-	{"rma", "mpigo/runtime/rma"}, {"tool", "mpigo/runtime/tool"},
+	{"rma", "mpigo/runtime/rma"}, {"tool", "mpigo/runtime/tool"}, {"mpit", "mpigo/pmpi/mpit"},
 }
 
 // decoders writes, for each procedure, the Go function that decodes its arguments, runs the
@@ -64,6 +64,9 @@ func decoderName(p *spec.Procedure) string {
 func traits(p *spec.Procedure) (fields string) {
 	if p.Has(spec.Anytime) || p.Has(spec.Tool) {
 		fields += ", anytime: true"
+	}
+	if p.Returns != nil {
+		fields += ", returnsValue: true"
 	}
 	if p.Has(spec.Tool) {
 		return fields + ", returnsErrors: true"

@@ -6661,6 +6661,14 @@ static void f_Status_set_error(word a0, word a1, word ierror) {
 LEGACY(f_Status_set_error, status_set_error, STATUS_SET_ERROR);
 MODERN(f_Status_set_error, status_set_error_f08);
 
+word MPI_Pcontrol(word);
+static void f_Pcontrol(word a0) {
+    prepare();
+    MPI_Pcontrol(INTEGER(a0));
+}
+LEGACY(f_Pcontrol, pcontrol, PCONTROL);
+MODERN(f_Pcontrol, pcontrol_f08);
+
 word MPI_Dims_create(word, word, word);
 static void f_Dims_create(word a0, word a1, word a2, word ierror) {
     prepare();

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mpigo/pmpi/trace"
+	"mpigo/runtime/boot"
+	"mpigo/runtime/launch"
+)
+
+func (c *commandLine) traceTo(operands []string) error {
+	if operands[0] == "" || operands[0][0] == '-' {
+		return errors.New("the name of a file must follow, such as trace.json")
+	}
+	path, err := filepath.Abs(operands[0])
+	if err != nil {
+		return err
+	}
+	return addVariable(&c.variables, []string{trace.Setting.Variable(), path})
+}
+
+// runTraced runs the job, and writes its trace if it has one and its ranks could not.
+func runTraced(plan launch.Plan) int {
+	path := strings.TrimSpace(boot.Getenv(plan.Env, trace.Setting.Variable()))
+	if path == "" || len(plan.Programs) == 0 {
+		return launch.Run(plan)
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(plan.Programs[0].Dir, path)
+	}
+	before, _ := os.Stat(path)
+	status := launch.Run(plan)
+	if err := trace.Conclude(path); err != nil {
+		fmt.Fprintf(os.Stderr, "mpiexec: cannot write the trace %s: %v; the records stay in %s\n", path, err, trace.Folder(path))
+	} else if after, err := os.Stat(path); status == 0 && (err != nil || before != nil && after.ModTime().Equal(before.ModTime())) {
+		fmt.Fprintf(os.Stderr, "mpiexec: no trace was written to %s here: the program did not start mpigo, or rank 0 ran on another file system\n", path)
+	}
+	return status
+}
