@@ -66,9 +66,8 @@ func (c *Collective) inCausalOrder() (ordered []*Event) {
 	queues, done := map[int][]*Event{}, map[*Event]bool{}
 	for _, e := range c.Steps {
 		queues[e.Rank] = append(queues[e.Rank], e)
-		rank := e.Rank
-		for ready := []int{rank}; len(ready) > 0; ready = ready[1:] {
-			for rank = ready[0]; len(queues[rank]) > 0; queues[rank] = queues[rank][1:] {
+		for ready := []int{e.Rank}; len(ready) > 0; ready = ready[1:] {
+			for rank := ready[0]; len(queues[rank]) > 0; queues[rank] = queues[rank][1:] {
 				next := queues[rank][0]
 				if next.Name == "receive" && next.partner != nil && !done[next.partner] {
 					break
@@ -98,25 +97,28 @@ func (t *Trace) Draw(out io.Writer, c *Collective) {
 	if len(c.Choices) < first.Args.Size {
 		fmt.Fprintf(out, "The trace lacks %d of its %d ranks.\n", first.Args.Size-len(c.Choices), first.Args.Size)
 	}
-	_ = drawTree(out, moves, "<-", func(m *move) (int, int) { return m.Rank, m.Args.Peer }) ||
+	if name := strings.ToLower(first.Args.Procedure); strings.Contains(name, "bcast") || strings.Contains(name, "scatter") {
 		drawTree(out, moves, "->", func(m *move) (int, int) { return m.Args.Peer, m.Rank })
+	} else {
+		drawTree(out, moves, "<-", func(m *move) (int, int) { return m.Rank, m.Args.Peer })
+	}
 	drawSteps(out, moves)
 }
 
-// drawTree draws the moves if each rank is the child in those of one parent only, and reports whether that is so.
-func drawTree(out io.Writer, moves []*move, arrow string, edge func(*move) (child, parent int)) bool {
+// drawTree draws the moves if each rank is the child in those of one parent only.
+func drawTree(out io.Writer, moves []*move, arrow string, edge func(*move) (child, parent int)) {
 	parents, children := map[int]int{}, map[int][]*move{}
 	for _, m := range moves {
 		child, parent := edge(m)
 		if known, has := parents[child]; !has {
 			parents[child], children[parent] = parent, append(children[parent], m)
 		} else if known != parent {
-			return false
+			return
 		}
 	}
 	roots := slices.DeleteFunc(slices.Collect(maps.Keys(children)), func(rank int) bool { _, has := parents[rank]; return has })
 	if len(roots) != 1 {
-		return false
+		return
 	}
 	var branch func(rank int, indent string)
 	branch = func(rank int, indent string) {
@@ -132,7 +134,6 @@ func drawTree(out io.Writer, moves []*move, arrow string, edge func(*move) (chil
 	}
 	fmt.Fprintf(out, "\n%d\n", roots[0])
 	branch(roots[0], "")
-	return true
 }
 
 func drawSteps(to io.Writer, moves []*move) {

@@ -212,10 +212,14 @@ func (r *Recorder) step(e *coll.Event, call uint64) {
 	if k == stepSendRecord {
 		payload = min(e.Bytes, r.options.Payload)
 	}
+	var now int64
+	if k != stepSendRecord || !e.Shared { // a cell, like a message, is reported once it can be read
+		now = Now()
+	}
 	w := r.reserve(k, withPayload(7, payload), uint64(uint32(e.Round))<<1|bit(e.Shared))
 	defer r.commit()
 	if w != nil {
-		w[1], w[2], w[3] = r.stamp(Now()), call, pair(e.Process, e.Peer)
+		w[1], w[2], w[3] = r.stamp(now), call, pair(e.Process, e.Peer)
 		w[4], w[5], w[6] = uint64(e.Bytes), uint64(e.First), uint64(e.Count)
 		storePayload(w[7:], e.Data, payload)
 	}

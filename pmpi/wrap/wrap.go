@@ -64,6 +64,7 @@ func wrapper(out io.Writer, p *spec.Procedure) {
 	if matches(p.Name, "Psend_init", "Precv_init") {
 		prototype = strings.Replace(prototype, "int count", "PARTITION_COUNT count", 1)
 	}
+	prototype = strings.Replace(prototype, "const int array_of_partitions", "PARTITION_NUMBER array_of_partitions", 1)
 	fmt.Fprintf(out, "\n#if %s!defined(%s)\n%s {\n    WRAP(%s, %[2]s, (%[5]s));\n}\n#endif\n",
 		condition(p.Name), p.Name, prototype, p.ResultType(), strings.Join(arguments, ", "))
 }

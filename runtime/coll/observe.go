@@ -8,7 +8,8 @@ type Observer func(Event)
 // An Action is what an Event reports.
 type Action uint8
 
-// A call reports Chosen, then its steps, then Finished. A send is reported before it starts, a receive when it is done.
+// A call reports Chosen, then its steps, then Finished. A message is reported before it is sent,
+// a shared cell once it is posted, and a receive when it is done.
 const (
 	Chosen Action = iota
 	Sent
