@@ -35,8 +35,8 @@ type Counts struct {
 
 // Counts changes nothing, so any thread may call it.
 func (e *Engine) Counts() Counts {
-	posted, unexpected := &e.posted.table, &e.unexpected.table
-	return Counts{len(e.peers), posted.keys + posted.repeats, unexpected.keys + unexpected.repeats, e.unexpected.ever, e.idled}
+	posted, newest, unexpected := &e.posted.table, &e.posted.newest, &e.unexpected.table
+	return Counts{len(e.peers), posted.keys + posted.repeats + len(newest.items) - newest.head, unexpected.keys + unexpected.repeats, e.unexpected.ever, e.idled}
 }
 
 func (e *Engine) countIdle(since time.Duration) { e.idled += e.waiting.clock() - since }
