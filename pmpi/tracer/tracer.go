@@ -52,6 +52,8 @@ func (t *Tracer) Joined(p *mpi.Process) error {
 	if name == "" {
 		return nil
 	}
+	p.Enter()
+	defer p.Leave()
 	if err := t.start(p, name); err != nil {
 		return mpierr.Other.New("cannot write the trace %s: %w", name, err)
 	}

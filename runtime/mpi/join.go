@@ -44,7 +44,8 @@ func (p *Process) join() (err error) {
 	})
 	if err == nil {
 		p.servePorts()
-		err = p.startTools()
+		p.attachObservers()
+		err = p.config.Tracer.Joined(p)
 	}
 	return err
 }

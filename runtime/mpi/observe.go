@@ -20,14 +20,6 @@ func (p *Process) Observe(o Observer) {
 	}
 }
 
-// startTools ends joining, which happens outside the gate.
-func (p *Process) startTools() error {
-	p.Enter()
-	defer p.Leave()
-	p.attachObservers()
-	return p.config.Tracer.Joined(p)
-}
-
 func (p *Process) attachObservers() {
 	observers := p.observers
 	if observers == nil {
@@ -60,7 +52,7 @@ func (c *Comm) Peers() []int32 { return c.remote.peers }
 
 // A Tracer takes part in a process's beginning and end.
 type Tracer interface {
-	// Joined is called in every rank once it can send messages.
+	// Joined is called in every rank once it can send messages, outside the gate.
 	Joined(*Process) error
 	// Finalizing is called in every rank when Finalize has done all but leave the job.
 	Finalizing()
