@@ -27,10 +27,21 @@ func (e Edges) check(role string, size int) error {
 	return nil
 }
 
+// checkAdjacent is check, but lets ProcNull pass.
+func (e Edges) checkAdjacent(role string, size int) error {
+	e = e.clone()
+	for i, rank := range e.Ranks {
+		if rank == ProcNull {
+			e.Ranks[i] = 0
+		}
+	}
+	return e.check(role, size)
+}
+
 // CreateDistGraphAdjacent returns a communicator of the same ranks, each of which gives its own
-// edges. It is collective, but sends nothing.
+// edges. A neighbour may be ProcNull, as at the edge of a grid. It is collective, but sends nothing.
 func (c *Comm) CreateDistGraphAdjacent(in, out Edges, hints *info.Info) (*Comm, error) {
-	if err := cmp.Or(c.needIntra(), in.check("source", c.Size()), out.check("destination", c.Size())); err != nil {
+	if err := cmp.Or(c.needIntra(), in.checkAdjacent("source", c.Size()), out.checkAdjacent("destination", c.Size())); err != nil {
 		return nil, err
 	}
 	return c.withEdges(in.clone(), out.clone(), hints), nil
