@@ -68,7 +68,7 @@ const bulkPiece = 16 << 10
 func (e *Engine) push(p *Peer) (moved bool) {
 	for ; !p.ordered.empty(); moved = true {
 		next := *p.ordered.first()
-		if next.send == nil && !p.write(next.frame, nil) || next.send != nil && !e.launchAnywhere(next.send) {
+		if next.send == nil && !p.write(next.frame, nil) || next.send != nil && !e.launchOrDrop(next.send) {
 			e.noteBacklog(p)
 			return moved
 		}
@@ -86,6 +86,20 @@ func (e *Engine) push(p *Peer) (moved bool) {
 		e.account(sent.send, sent.length)
 	}
 	return moved
+}
+
+// launchOrDrop cancels a send whose buffer faults before any of it has left. Otherwise it would
+// stay first in its queue, and every later send to the peer would meet the same fault.
+func (e *Engine) launchOrDrop(r *Request) (launched bool) {
+	returned := false
+	defer func() {
+		if !returned && (r.state == queued || r.state == queuedSync) {
+			e.noteBacklog(r.Peer)
+			e.Cancel(r)
+		}
+	}()
+	launched, returned = e.launchAnywhere(r), true
+	return launched
 }
 
 func (e *Engine) noteBacklog(p *Peer) {

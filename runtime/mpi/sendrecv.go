@@ -50,7 +50,7 @@ func (c *Comm) Isendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.
 
 // IsendrecvReplace starts a SendrecvReplace.
 func (c *Comm) IsendrecvReplace(b datatype.Buffer, dest, sendTag, source, recvTag int) (*Request, error) {
-	if err := b.Check(); err != nil {
+	if err := checkMessage(b); err != nil {
 		return nil, err
 	}
 	return c.Isendrecv(packedCopy(b), dest, sendTag, b, source, recvTag)

@@ -37,6 +37,8 @@ int main(void) {
     request = MPI_REQUEST_NULL;
     says(MPI_Start(&request), MPI_ERR_REQUEST, "MPI_REQUEST_NULL");
     int peer = 1 - world_rank();
+    says(MPI_Isendrecv_replace(MPI_IN_PLACE, 1 << 28, MPI_INT, peer, 0, peer, 0, W, &request), MPI_ERR_BUFFER, "MPI_IN_PLACE");
+    says(MPI_Ssend((void *)0x10000, 1, MPI_INT, peer, 0, W), MPI_ERR_BUFFER, "cannot be accessed"); /* and later sends still work */
     says(MPI_Sendrecv(x, 2, MPI_INT, peer, 7, &x[1], 1, MPI_INT, peer, 7, W, MPI_STATUS_IGNORE), MPI_ERR_TRUNCATE,
          "(tag 7) does not fit the 4-byte buffer");
     return finish();
