@@ -243,9 +243,9 @@ func callDistGraphCreateAdjacent(l *Library, a *host.Args) (err error) {
 	_ = int32(a[8]) != 0
 	nonNull(a[9], "comm_dist_graph")
 	var comm_dist_graph *mpi.Comm
-	sources := loadArray(a[2], checkArray(a[2], "sources", notNegative(indegree, "indegree")), 4, func(w word) int { return int(int32(w)) })
+	sources := loadArray(a[2], checkArray(a[2], "sources", notNegative(indegree, "indegree")), 4, func(w word) int { return l.rankOrTag(abi.Ranks, w) })
 	sourceweights := a[3]
-	destinations := loadArray(a[5], checkArray(a[5], "destinations", notNegative(outdegree, "outdegree")), 4, func(w word) int { return int(int32(w)) })
+	destinations := loadArray(a[5], checkArray(a[5], "destinations", notNegative(outdegree, "outdegree")), 4, func(w word) int { return l.rankOrTag(abi.Ranks, w) })
 	destweights := a[6]
 	in, out := l.loadEdges(sources, sourceweights, "sourceweights"), l.loadEdges(destinations, destweights, "destweights")
 	comm_dist_graph, err = comm_old.CreateDistGraphAdjacent(in, out, info)
@@ -302,8 +302,8 @@ func callDistGraphNeighbors(l *Library, a *host.Args) (err error) {
 	l.storeWeights(sourceweights, "sourceweights", maxindegree, in)
 	l.storeWeights(destweights, "destweights", maxoutdegree, out)
 	if err == nil {
-		storeArray(a[2], sourcesRoom, 4, sources, func(v int) word { return narrow(v) })
-		storeArray(a[5], destinationsRoom, 4, destinations, func(v int) word { return narrow(v) })
+		storeArray(a[2], sourcesRoom, 4, sources, func(v int) word { return l.choiceWord(abi.Ranks, int(v)) })
+		storeArray(a[5], destinationsRoom, 4, destinations, func(v int) word { return l.choiceWord(abi.Ranks, int(v)) })
 	}
 	return err
 }
