@@ -182,7 +182,7 @@ func callIrecv(l *Library, a *host.Args) (err error) {
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
 	var request *mpi.Request
-	request, err = comm.Irecv(buffer(buf, count, datatype), source, tag)
+	request, err = l.irecv(a, comm, buffer(buf, count, datatype), source, tag)
 	store(a[6], l.requests.width, l.requests.handle(request))
 	return err
 }
@@ -196,7 +196,7 @@ func callIrecvC(l *Library, a *host.Args) (err error) {
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
 	var request *mpi.Request
-	request, err = comm.Irecv(buffer(buf, count, datatype), source, tag)
+	request, err = l.irecv(a, comm, buffer(buf, count, datatype), source, tag)
 	store(a[6], l.requests.width, l.requests.handle(request))
 	return err
 }

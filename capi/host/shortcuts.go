@@ -53,6 +53,7 @@ func Remember(q Question, handle uintptr, value int32) {
 
 // Forget drops the answers for a handle that is no longer valid.
 func Forget(handle uintptr) {
+	StopNoting()
 	for q := range Question(C.MPIGO_QUESTIONS) {
 		if owner, _ := answer(q, handle); *owner == handle {
 			atomic.StoreUintptr(owner, 0)

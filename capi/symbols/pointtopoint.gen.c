@@ -123,6 +123,7 @@ word PMPI_Isend_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6)
 WEAK_ALIAS(MPI_Isend_c);
 
 word PMPI_Irecv(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    if (short_Irecv(a0, a1, a2, a3, a4, a5, a6)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Irecv", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -137,6 +138,7 @@ word PMPI_Irecv(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
 WEAK_ALIAS(MPI_Irecv);
 
 word PMPI_Irecv_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6) {
+    if (short_Irecv_c(a0, a1, a2, a3, a4, a5, a6)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Irecv_c", 0};
     struct mpigo_call call;
     call.args[0] = a0;
