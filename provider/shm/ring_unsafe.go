@@ -41,25 +41,6 @@ type ring struct {
 	mask     uint64 // the capacity, a power of two, less one
 	consumed *atomic.Uint64
 	position uint64
-	streak   int // one-line frames in a row, with no pause between
-}
-
-// In a streak of small frames each would wait for its own cache line, so lines are fetched ahead.
-// A lone frame is left alone: fetching would only disturb the line that the other side is at.
-const (
-	streakStep = 4
-	fetchAhead = 12 * shmem.LineSize
-)
-
-// ahead counts a frame of a streak. Now and then it returns the lines that are due to be fetched.
-func (r *ring) ahead() (from unsafe.Pointer, lines int) {
-	switch r.streak++; {
-	case r.streak == 2:
-		return unsafe.Pointer(r.flag(r.position)), fetchAhead/shmem.LineSize + streakStep
-	case r.streak%streakStep == 2:
-		return unsafe.Pointer(r.flag(r.position + fetchAhead)), streakStep
-	}
-	return nil, 0
 }
 
 func ringIn(memory []byte) ring {
@@ -112,6 +93,10 @@ func (w *writer) makeRoom(need uint64) bool {
 
 func (w *writer) commit() { w.publish(uint64(w.reserved), span(w.reserved)) }
 
+// claimAhead starts to take the next lines from the reader's cache. Leaving Go waits for every store,
+// so in a burst of small frames each would otherwise wait for its own line.
+func (w *writer) claimAhead() { shmem.PrefetchForWriting(unsafe.Pointer(w.flag(w.position)), 4) }
+
 func (w *writer) publish(size, length uint64) {
 	at, next := w.position, w.position+length
 	// An old payload could pass for the next flag. Looking costs less than always clearing,
@@ -126,7 +111,12 @@ func (w *writer) publish(size, length uint64) {
 type reader struct {
 	ring
 	published uint64
+	streak    int // one-line frames in a row that were there when looked for
 }
+
+// A reader that has had this many in a row is well behind the writer, and fetches as many lines ahead.
+// Closer, it would take them from under the writer.
+const backlog = 8
 
 // peek returns the size in the next flag, if that has been written.
 func (r *reader) peek() (size uint64, ok bool) {
@@ -139,8 +129,8 @@ func (r *reader) take(size uint64) []byte {
 	if size <= shmem.LineSize-flagSize {
 		frame := r.frame(int(size))
 		r.position += shmem.LineSize // a constant lets the processor run on before the flag has come
-		if from, lines := r.ahead(); lines > 0 {
-			shmem.Prefetch(from, lines)
+		if r.streak++; r.streak%backlog == 0 {
+			shmem.Prefetch(unsafe.Pointer(r.flag(r.position)), backlog)
 		}
 		return frame
 	}

@@ -161,11 +161,10 @@ func (l *link) MaxFrame() int { return largestFrame(int(l.capacity())) }
 func (l *link) Commit() {
 	l.commit()
 	l.reader.Ring()
-	if l.polls != l.provider.polls || l.reserved > shmem.LineSize-flagSize {
-		l.polls, l.streak = l.provider.polls, 0
-	} else if from, lines := l.ahead(); lines > 0 {
-		shmem.PrefetchForWriting(from, lines)
+	if l.polls == l.provider.polls && l.reserved <= shmem.LineSize-flagSize {
+		l.claimAhead()
 	}
+	l.polls = l.provider.polls
 }
 
 var errKernelCopyOff = errors.New("the kernel's copy is turned off")
