@@ -42,6 +42,7 @@ type board struct {
 	late     error  // about an earlier call, so this one goes on
 	observed bool
 	folding  folding
+	line     lineFold
 	wait     boardWait
 }
 

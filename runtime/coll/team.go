@@ -134,8 +134,9 @@ func (t *Team) Prepare(c *Call, hint func(key string) (string, bool)) (*Run, err
 }
 
 // enter gives a call its place in the team's order.
-func (t *Team) enter(c *Call, m Mode) stamp {
-	s := t.stampOf(c, m)
+func (t *Team) enter(c *Call, m Mode) stamp { return t.number(t.stampOf(c, m)) }
+
+func (t *Team) number(s stamp) stamp {
 	t.calls++
 	t.history.record(t.calls, s)
 	return s

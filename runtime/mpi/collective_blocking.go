@@ -15,7 +15,7 @@ func (c *Comm) Barrier() error {
 
 // Bcast copies root's buffer to every rank's.
 func (c *Comm) Bcast(b datatype.Buffer, root int) error {
-	return c.collectives().Run(&coll.Call{Kind: coll.Bcast, Out: equalBlocks(b), Root: root})
+	return c.collectives().Bcast(b, root)
 }
 
 // Gather puts each rank's send into its block of root's recv, whose Count is that of one block.
@@ -71,7 +71,7 @@ func (c *Comm) Reduce(send unsafe.Pointer, recv datatype.Buffer, op *reduce.Op, 
 
 // Allreduce combines all ranks' send buffers, item by item, into every recv.
 func (c *Comm) Allreduce(send unsafe.Pointer, recv datatype.Buffer, op *reduce.Op) error {
-	return c.collectives().Run(&coll.Call{Kind: coll.Allreduce, In: operandAt(send), Out: equalBlocks(recv), Op: op})
+	return c.collectives().Allreduce(send, recv, op)
 }
 
 // ReduceScatterBlock combines send buffers of one recv for each rank, and gives each rank its block of the result.

@@ -7,12 +7,12 @@ import (
 	"mpigo/runtime/datatype"
 )
 
-// A kernel sets dst[i] = a[i] op b[i] for n items; dst may be a or b.
-type kernel func(dst, a, b unsafe.Pointer, n int)
+// A Kernel sets dst[i] = a[i] op b[i] for n items; dst may be a or b.
+type Kernel func(dst, a, b unsafe.Pointer, n int)
 
 // An element holds the kernels for one sort of value.
 type element struct {
-	plain, vector [codes]kernel
+	plain, vector [codes]Kernel
 	// less orders two values, for the pair types.
 	less func(a, b unsafe.Pointer) bool
 }
@@ -48,11 +48,13 @@ var (
 	}
 	complexes = bySize{2: binary16.complexes(), 3: pairsOf[float32](addF32), 4: pairsOf[float64](addF64), 5: binary128.complexes()}
 
+	rawBytes = only(unsigned[0], bitAnd, bitXor)
+
 	longReals, longComplexes = longDouble().reals(), longDouble().complexes()
 )
 
-// elementOf returns the kernels for a type, or nil. The standard defines no arithmetic on MPI_CHAR and
-// MPI_BYTE, but other MPIs do, and programs count on it.
+// elementOf returns the kernels for a type, or nil. The standard defines no arithmetic on MPI_CHAR,
+// but other MPIs do, and programs count on it.
 func elementOf(t *datatype.Type) *element {
 	size := bits.TrailingZeros(uint(t.Size()))
 	switch t.Kind() {
@@ -80,7 +82,9 @@ func byteElement(t *datatype.Type) *element {
 	switch {
 	case t.Size() != 1 || t == datatype.Packed:
 		return nil
-	case t.Kind() == datatype.Character && charIsSigned:
+	case t.Kind() == datatype.Opaque:
+		return rawBytes
+	case charIsSigned:
 		return signed[0]
 	}
 	return unsigned[0]

@@ -125,6 +125,14 @@ func (o *Op) Check(t *datatype.Type) error {
 	return nil
 }
 
+// Kernel returns the plain kernel of a predefined operation on a basic type, or nil if it has none.
+func (o *Op) Kernel(t *datatype.Type) Kernel {
+	if e := elementOf(t); e != nil {
+		return e.plain[o.code]
+	}
+	return nil
+}
+
 // Apply sets inout[i] = in[i] op inout[i]; Replace copies in to inout. The type must pass Check.
 // Internal: for mpigo's own packages.
 func (o *Op) Apply(in, inout datatype.Buffer) { o.Combine(inout, in, inout) }

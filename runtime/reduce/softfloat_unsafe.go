@@ -18,7 +18,7 @@ func (f format) store(p unsafe.Pointer, i int, n number) {
 	}
 }
 
-func (f format) each(op func(a, b number) number) kernel {
+func (f format) each(op func(a, b number) number) Kernel {
 	return func(dst, a, b unsafe.Pointer, n int) {
 		for i := range n {
 			f.store(dst, i, op(f.load(a, i), f.load(b, i)))
@@ -28,7 +28,7 @@ func (f format) each(op func(a, b number) number) kernel {
 
 func (f format) reals() *element {
 	return &element{
-		plain: [codes]kernel{
+		plain: [codes]Kernel{
 			sum: f.each(number.plus), product: f.each(number.times),
 			minimum: f.each(func(a, b number) number { return pick(a.less(b), a, b) }),
 			maximum: f.each(func(a, b number) number { return pick(b.less(a), a, b) }),
@@ -40,7 +40,7 @@ func (f format) reals() *element {
 func (f format) complexes() *element {
 	add := f.each(number.plus)
 	times := func(a, b number) number { return f.decode(f.encode(a.times(b))) }
-	return &element{plain: [codes]kernel{
+	return &element{plain: [codes]Kernel{
 		sum: func(dst, a, b unsafe.Pointer, n int) { add(dst, a, b, 2*n) },
 		product: func(dst, a, b unsafe.Pointer, n int) {
 			for i := 0; i < 2*n; i += 2 {
