@@ -4,6 +4,7 @@
 # make install    into $(DESTDIR)$(PREFIX); make dist: a tarball and a .deb, under build/dist
 # make arm64      cross-build under build/arm64; make test-arm64: test that under qemu
 # make promise    add what is new in the Go and C interfaces to their records
+# make bench      compare the speed with five other MPIs, which it installs
 # make generate   rewrite what follows from the API table
 
 GO ?= go
@@ -15,7 +16,7 @@ COMMANDS := $(notdir $(wildcard cmd/*))
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,--wrap=pthread_create
 
-.PHONY: all library commands generate promise demo test lint clean
+.PHONY: all library commands generate promise demo test lint bench clean
 all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
@@ -67,7 +68,15 @@ lint:
 	$(GO) mod tidy -diff
 	$(GO) vet ./...
 	$(GO) run $(STATICCHECK) ./...
+	mypy --strict --scripts-are-modules --cache-dir build/mypy scripts/bench/compare scripts/bench/sizes
 	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh\b' --exclude-dir=build --exclude-dir=.git .)
+
+bench: all
+	scripts/bench/install-peers
+	scripts/bench/compare p2p coll rma io
+	scripts/bench/compare crowded
+	scripts/bench/compare tcp ofi
+	scripts/bench/compare start2 start16
 
 clean:
 	rm -rf build

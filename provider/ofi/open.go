@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -14,6 +16,7 @@ import (
 
 // Open loads libfabric and opens an endpoint on the best provider that the settings allow.
 func Open(config provider.FabricConfig) (fabric provider.Fabric, err error) {
+	defer widenTCPBuffers(config)()
 	undisturbed(func() {
 		var l *library
 		if l, err = load(config.Settings.Text(provider.FabricLibrary)); err == nil {
@@ -21,6 +24,17 @@ func Open(config provider.FabricConfig) (fabric provider.Fabric, err error) {
 		}
 	})
 	return fabric, err
+}
+
+// widenTCPBuffers has libfabric 1, which runs tcp under ofi_rxm, take a whole frame in one buffer unless
+// the user has chosen a size; cut in two, a frame takes twice as long. It returns how to put the environment back.
+func widenTCPBuffers(config provider.FabricConfig) (undo func()) {
+	const variable = "FI_OFI_RXM_BUFFER_SIZE"
+	if _, chosen := os.LookupEnv(variable); chosen || !strings.HasPrefix(config.Settings.Text(provider.FabricProvider), "tcp") {
+		return func() {}
+	}
+	os.Setenv(variable, strconv.Itoa(config.Settings.Int(provider.FabricEagerLimit)+overhead))
+	return func() { os.Unsetenv(variable) }
 }
 
 func openBest(l *library, config provider.FabricConfig) (provider.Fabric, error) {
