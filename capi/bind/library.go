@@ -57,6 +57,7 @@ type Library struct {
 
 	requests     table[mpi.Request]
 	requestLists [][]*mpi.Request // spare memory for calls on many requests
+	noting       noting
 	messages     table[mpi.Message]
 
 	infos table[info.Info]

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"sync/atomic"
+
 	"mpigo/capi/host"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpi"
@@ -11,6 +13,7 @@ type noting struct {
 	comm     *mpi.Comm
 	datatype *datatype.Type
 	started  bool
+	off      atomic.Bool // a tool may be counting posted receives
 }
 
 // notedBytes bounds a noted receive. A longer one may find its sender waiting for an answer, and is posted at once.
@@ -20,7 +23,7 @@ const notedBytes = 8 << 10
 func (l *Library) irecv(a *host.Args, comm *mpi.Comm, b datatype.Buffer, source, tag int) (*mpi.Request, error) {
 	const datatypeArgument, commArgument = 2, 5
 	r, err := comm.Irecv(b, source, tag)
-	if err != nil || b.Count == 0 || comm.IsInter() || !l.windowShortcuts() {
+	if err != nil || b.Count == 0 || comm.IsInter() || !l.mayNote() {
 		return r, err
 	}
 	if !l.noting.started {
@@ -35,6 +38,8 @@ func (l *Library) irecv(a *host.Args, comm *mpi.Comm, b datatype.Buffer, source,
 	return r, nil
 }
 
+func (l *Library) mayNote() bool { return l.mayShortcut() && !l.noting.off.Load() }
+
 // postNotes posts the noted receives, in order. C has checked all that could make one fail.
 func (l *Library) postNotes() {
 	for host.HasNotes() {
@@ -45,7 +50,7 @@ func (l *Library) postNotes() {
 		r, _ := l.noting.comm.Irecv(b, int(note.Source), int(note.Tag))
 		l.requests.slots[handle&indexMask].object = r
 	}
-	if !l.windowShortcuts() {
+	if !l.mayNote() {
 		host.StopNoting()
 	}
 }

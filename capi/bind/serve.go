@@ -87,6 +87,9 @@ func (l *Library) run(p *procedure, call *host.Call) (err error) {
 			err = errorFromPanic(recover())
 		}
 	}()
+	if host.HasNotes() && !p.anytime {
+		l.postNotes()
+	}
 	err = p.call(l, &call.Args)
 	returned = true
 	return err

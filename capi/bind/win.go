@@ -59,13 +59,13 @@ func target(rank, disp, count int, t *datatype.Type) rma.Target {
 	return rma.Target{Rank: rank, Disp: disp, Count: count, Type: t}
 }
 
-// windowShortcuts reports whether C may be told of windows. Its tables suit one thread at a time.
-func (l *Library) windowShortcuts() bool { return !l.process.Engine().Gate.Shared() && !l.tracing() }
+// mayShortcut reports whether C may be told of windows and receives. Its tables suit one thread at a time.
+func (l *Library) mayShortcut() bool { return !l.process.Engine().Gate.Shared() && !l.tracing() }
 
 // rememberTarget lets C do the next puts, gets and flushes on a target, if they are that simple.
 // Every call that closes an epoch ends that with host.ForgetWindows.
 func (l *Library) rememberTarget(handle word, w *rma.Win, rank int) {
-	if s, ok := w.Direct(rank); ok && l.windowShortcuts() {
+	if s, ok := w.Direct(rank); ok && l.mayShortcut() {
 		host.RememberTarget(handle&l.wins.mask, rank, word(s.Base), s.Size, s.DispUnit, w.Passive())
 	}
 }
@@ -73,14 +73,14 @@ func (l *Library) rememberTarget(handle word, w *rma.Win, rank int) {
 // rememberCopy is rememberTarget after a put or a get, with its arguments.
 func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.Type) {
 	const datatypeArgument, windowArgument = 6, 7
-	if handle := a[datatypeArgument] & l.datatypes.mask; l.datatypes.isFixed(handle) && t.Dense() && l.windowShortcuts() {
+	if handle := a[datatypeArgument] & l.datatypes.mask; l.datatypes.isFixed(handle) && t.Dense() && l.mayShortcut() {
 		host.RememberElement(handle, t.Size())
 		l.rememberTarget(a[windowArgument], w, rank)
 	}
 }
 
 func (l *Library) rememberWindow(handle word, w *rma.Win) {
-	if w.Passive() && w.AllDirect() && l.windowShortcuts() {
+	if w.Passive() && w.AllDirect() && l.mayShortcut() {
 		host.RememberWindow(handle & l.wins.mask)
 	}
 }
