@@ -31,6 +31,8 @@ type Options struct {
 type Recorder struct {
 	options Options
 	file    *os.File
+	// collectives belongs to the gate of the process, inside which Step is called.
+	collectives [1 << 8][coll.Persistent + 1]Label
 
 	mu             sync.Mutex
 	header, window []uint64
@@ -192,7 +194,7 @@ func (r *Recorder) Step(e coll.Event) {
 	call := mix(e.Context, pair(e.Leader, int(e.Tag)))
 	switch e.Action {
 	case coll.Chosen:
-		procedure, how := r.Label(e.Kind.Procedure(e.Mode)), uint64(r.Label(e.Algorithm))|uint64(r.Label(e.Reason))<<labelBits
+		procedure, how := r.collectiveLabel(e.Kind, e.Mode), uint64(r.Label(e.Algorithm))|uint64(r.Label(e.Reason))<<labelBits
 		if w := r.reserve(chosenRecord, 5, how); w != nil {
 			w[1], w[2], w[3], w[4] = r.stamp(Now()), call, pair(int(procedure), int(bit(e.Shared)|bit(e.ByHost)<<1)), pair(e.Rank, e.Size)
 		}
@@ -205,6 +207,14 @@ func (r *Recorder) Step(e coll.Event) {
 	default:
 		r.step(&e, call)
 	}
+}
+
+func (r *Recorder) collectiveLabel(k coll.Kind, m coll.Mode) Label {
+	label := &r.collectives[k][m]
+	if *label == 0 {
+		*label = r.Label(k.Procedure(m))
+	}
+	return *label
 }
 
 func (r *Recorder) step(e *coll.Event, call uint64) {

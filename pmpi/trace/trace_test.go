@@ -30,6 +30,7 @@ func TestRecordingAllocatesNothing(t *testing.T) {
 	if n := testing.AllocsPerRun(5000, func() {
 		r.Enter(Now(), 1, name, 0)
 		r.Message(message)
+		r.Step(coll.Event{Action: coll.Chosen, Kind: coll.Reduce, Algorithm: "binomial"})
 		r.Step(coll.Event{Action: coll.Received})
 		r.Leave(1, 0)
 	}); n > 0 {
