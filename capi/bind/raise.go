@@ -78,7 +78,7 @@ func (l *Library) raise(p *procedure, call *host.Call, err error) {
 		call.Object = l.owners[ownerKinds[handler.For]].handleOf(owner)
 	case handler != mpierr.Return:
 		host.FlushOutput()
-		tool.Complain("%s%s: %v (%v)", l.rankPrefix(), call.Procedure.Name(), err, mpierr.ClassOf(err))
+		tool.Complain("%s%s: %v (%v)", l.rankPrefix(), describeCall(call), err, mpierr.ClassOf(err))
 		l.process.Abort(exitStatus(int(mpierr.ClassOf(err))))
 	}
 }

@@ -42,6 +42,11 @@ extern struct mpigo_state {
 
 static inline unsigned mpigo_answer_slot(word handle) { return (uint32_t)handle * 0x9e3779b1u >> 24; }
 
+// The return addresses of this thread's latest Fortran entry point, and of its latest that takes descriptors.
+extern __thread struct mpigo_fortran_callers {
+    void *entry, *descriptors;
+} mpigo_fortran_callers __attribute__((tls_model("initial-exec")));
+
 // Runs a call in Go, starting the runtime first if need be.
 word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, void *caller);
 

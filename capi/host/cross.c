@@ -12,6 +12,8 @@ word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, voi
     call->caller = caller;
     call->result = 0;
     call->handler = 0;
+    mpigo_current_call = call;
+    *mpigo_latest_caller = caller;
     mpigo_thread_ready = 0; // a signal handler that calls MPI meanwhile must stay out of Go
     crosscall2(mpigo_state.serve, call, 0, 0);
     mpigo_thread_ready = 1;

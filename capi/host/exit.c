@@ -8,6 +8,7 @@ void mpigoExiting(void);
 static void on_process_exit(void) {
     if (!mpigo_thread_may_cross()) return;
     if (!mpigo_thread_ready) mpigo_prepare_thread("exit", NULL);
+    mpigo_current_call = NULL;
     mpigoExiting();
 }
 

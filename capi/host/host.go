@@ -3,7 +3,7 @@
 package host
 
 // #cgo CFLAGS: -O2 -Wall -Wextra -Werror -Wno-unused-parameter -fno-stack-protector
-// #cgo LDFLAGS: -ldl -lm -Wl,--wrap=sigaction
+// #cgo LDFLAGS: -ldl -lm -Wl,--wrap=sigaction -static-libgcc
 // #include "call.h"
 import "C"
 

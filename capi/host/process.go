@@ -9,9 +9,12 @@ package host
 #include "runtime.h"
 
 static word invoke(word f, word a, word b, word c, word d, word e, word g, word h) {
+	struct mpigo_call *call = mpigo_current_call;
+	struct mpigo_fortran_callers callers = mpigo_fortran_callers;
 	mpigo_thread_ready = 1; // the callback may call MPI
 	word result = ((word (*)(word, word, word, word, word, word, word))f)(a, b, c, d, e, g, h);
 	mpigo_thread_ready = 0;
+	mpigo_current_call = call, mpigo_fortran_callers = callers;
 	return result;
 }
 

@@ -1,6 +1,8 @@
 // What the C files of this package share.
 #include "call.h"
 
+#include <signal.h>
+
 // Exported from Go.
 void mpigoAdoptThread(int threads);
 
@@ -20,6 +22,19 @@ void mpigo_start_runtime(const char *procedure);
 
 // Runs start, which installs Go's signal handlers, and leaves the program's in charge.
 void mpigo_share_signals(void (*start)(void));
+
+// This thread's latest call, which is gone once that has returned.
+extern __thread struct mpigo_call *mpigo_current_call __attribute__((tls_model("initial-exec")));
+extern void **mpigo_latest_caller; // where mpigo stat looks
+extern int mpigo_rank;             // -1 until it is known
+extern int mpigo_runtime_threads;  // those of Go's that are surely alive
+
+// Returns the return address in the program of one of this thread's calls, or NULL.
+void *mpigo_caller_of(const struct mpigo_call *call);
+int mpigo_is_own_code(const void *address);
+
+// Prints a backtrace from the handler of a signal that the process is about to die of.
+void mpigo_report_crash(int number, const siginfo_t *info);
 
 // Prints a line with system calls alone, as a signal handler may, and ends the process.
 void mpigo_die(int status, const char *format, ...) __attribute__((noreturn, format(printf, 2, 3)));

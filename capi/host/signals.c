@@ -1,5 +1,6 @@
 // Keeps the program's handling of signals as it was. Go gets the faults and broken pipes of its
-// own code, which become MPI errors, and no other signal.
+// own code, which become MPI errors, and no other signal. A crash that the program leaves to the
+// kernel gets a backtrace first.
 #define _GNU_SOURCE
 #include "runtime.h"
 
@@ -18,6 +19,7 @@ static int is_shared(int number) { return number == SIGSEGV || number == SIGBUS 
 static void pass_to_program(int number, siginfo_t *info, void *context) {
     struct sigaction action = programs[number];
     if (action.sa_handler == SIG_DFL) {
+        if (number != SIGPIPE) mpigo_report_crash(number, info);
         __real_sigaction(number, &action, NULL);
         if (info->si_code <= 0 || number == SIGPIPE) raise(number); // a fault comes again by itself
         return;
@@ -58,8 +60,17 @@ int __wrap_sigaction(int number, const struct sigaction *action, struct sigactio
     return 0;
 }
 
+// Go has no use for this signal, so only the kernel's default is replaced.
+static void report_if_fatal(int number) {
+    struct sigaction ours = {.sa_sigaction = pass_to_program, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    __real_sigaction(number, NULL, &programs[number]);
+    if (programs[number].sa_handler == SIG_DFL) __real_sigaction(number, &ours, NULL);
+}
+
 void mpigo_share_signals(void (*start)(void)) {
     starting = 1;
     start();
     starting = 0;
+    report_if_fatal(SIGABRT);
+    report_if_fatal(SIGILL);
 }

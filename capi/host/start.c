@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "runtime.h"
 
+#include <errno.h>
 #include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -86,16 +87,34 @@ enum { MONITOR_THREAD = 2, MONITOR_SLACK_NS = 100 * 1000 * 1000 };
 
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *) __attribute__((weak));
 
+struct thread_start {
+    void *(*body)(void *), *argument;
+};
+
+// The threads that are not counted here are the program's, and could end a wait that looks like a deadlock.
+static void *run_counted(void *given) {
+    struct thread_start start = *(struct thread_start *)given;
+    free(given);
+    __atomic_add_fetch(&mpigo_runtime_threads, 1, __ATOMIC_SEQ_CST);
+    void *result = start.body(start.argument);
+    __atomic_sub_fetch(&mpigo_runtime_threads, 1, __ATOMIC_SEQ_CST);
+    return result;
+}
+
 // A thread inherits its creator's slack and floating-point traps, and the creator may be the monitor or the program.
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *), void *argument) {
     static int created;
+    struct thread_start *start = malloc(sizeof *start);
+    if (!start) return EAGAIN;
+    *start = (struct thread_start){body, argument};
     long creators_slack = prctl(PR_GET_TIMERSLACK);
     long slack = __atomic_add_fetch(&created, 1, __ATOMIC_RELAXED) == MONITOR_THREAD ? MONITOR_SLACK_NS : programs_slack;
     fenv_t arithmetic;
     fegetenv(&arithmetic);
     fesetenv(FE_DFL_ENV);
     prctl(PR_SET_TIMERSLACK, slack);
-    int result = __real_pthread_create(thread, attributes, body, argument);
+    int result = __real_pthread_create(thread, attributes, run_counted, start);
+    if (result) free(start);
     prctl(PR_SET_TIMERSLACK, creators_slack);
     fesetenv(&arithmetic);
     return result;

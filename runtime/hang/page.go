@@ -36,6 +36,10 @@ const (
 
 // NewPage returns a page, or nil if the system refuses one. A nil page shows nothing.
 func NewPage() *Page {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_FSIZE, &limit) != nil || limit.Cur < mostRead { // a write past it is fatal
+		return nil
+	}
 	fd, err := unix.MemfdCreate(pageName, unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil

@@ -24,7 +24,7 @@ func Survey(ancestor int) (ranks []Rank) {
 			continue
 		}
 		r, owner, err := readPage(findPage(pid))
-		if _, forked := all[owner]; err != nil || owner != pid && forked && all.descends(pid, owner) {
+		if err != nil || owner != pid && all.descends(pid, owner) && findPage(owner) != "" { // a rank's forked child
 			continue
 		}
 		r.Stopped = p.stopped

@@ -24,7 +24,8 @@ const (
 type ending struct {
 	status  int
 	verdict string
-	aborter *rank // if the verdict is an abort
+	picture string // of the ranks, to go before the verdict
+	aborter *rank  // if the verdict is an abort
 
 	stopping, killed bool
 	suspended        bool // the ranks are stopped, and mpiexec is to follow
@@ -140,14 +141,6 @@ func (j *job) failedToStart(r *rank, status int, reason string) {
 		j.withdraw(r.world, fmt.Sprintf("on %s: %s", r.host.name, reason))
 	} else {
 		j.fail(status, "cannot start %v: %s", r, reason)
-	}
-}
-
-// timeOut ends a job that has outlasted --timeout. Up to the call of fail every rank is still as
-// it was, so whatever is to be shown of the job's state is gathered here.
-func (j *job) timeOut() {
-	if j.running > 0 {
-		j.fail(timeoutStatus, "the job was ended at its time limit of %v, with %d of %d ranks running", j.plan.Timeout, j.running, len(j.ranks))
 	}
 }
 

@@ -168,6 +168,9 @@ func (j *job) listen(h *host, link *wire.Link, chatter io.Writer) error {
 			return err
 		case m.Kind == wire.Ping:
 			continue
+		case m.Kind == wire.Surveyed:
+			j.events <- func() { j.surveyed(h, m) }
+			continue
 		case m.Kind == wire.InputTaken:
 			j.inputWanted <- h
 			continue

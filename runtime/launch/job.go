@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mpigo/runtime/hang"
 	"mpigo/runtime/launch/agent"
 	"mpigo/runtime/launch/console"
 	"mpigo/runtime/launch/place"
@@ -32,6 +33,7 @@ type job struct {
 	names     map[string]string // published services
 	parent    *rank             // the adopted singleton, or nil
 	parentPid int
+	surveys   []*survey // by number; nil once over
 
 	ending
 }
@@ -56,6 +58,7 @@ func Run(plan Plan) int {
 		j.after(plan.Timeout, j.timeOut)
 	}
 	go j.forwardInput()
+	go hang.AnswerInquiries(j.survey)
 	for !j.over() {
 		select {
 		case event := <-j.events:
@@ -116,7 +119,7 @@ func (j *job) conclude() int {
 	}
 	j.stderr.Flush()
 	if j.verdict != "" {
-		fmt.Fprintf(j.stderr.Writer(""), "mpiexec: %s\n", j.verdict)
+		fmt.Fprintf(j.stderr.Writer(""), "%smpiexec: %s\n", j.picture, j.verdict)
 		j.stderr.Flush()
 	}
 	j.releaseParent()

@@ -91,9 +91,10 @@ func (c *Comm) releaseCollectives() {
 // finishCollectives is the barrier of Finalize. It also reports calls that did not match and that
 // nothing has caught since, unless a session may still have calls under way.
 func (p *Process) finishCollectives() (mismatch, err error) {
-	if err := p.world.Barrier(); err != nil {
+	if err := p.world.collectives().Run(&coll.Call{Kind: coll.Barrier, Final: true}); err != nil {
 		return nil, err
 	}
+	p.watch.retire()
 	if p.users.Load() == 1 {
 		mismatch = p.world.collectives().Audit(func(context uint64) bool { return context&(1<<trafficBits-1) == collectiveTraffic })
 	}

@@ -34,7 +34,7 @@ func (p *Process) newComm(group *Group, context uint64) *Comm {
 // newIntercomm makes every communicator; an intracommunicator is the case of one group twice.
 func (p *Process) newIntercomm(local, remote *Group, first bool, context uint64) *Comm {
 	c := p.newChannel(local, remote, context)
-	c.first = first
+	c.first, p.watch.comms[context] = first, c
 	c.initCollectives()
 	c.bond(1)
 	return c
@@ -176,6 +176,7 @@ func (c *Comm) prepareToFree() error {
 func (c *Comm) release() {
 	c.releaseCollectives()
 	delete(c.process.requests.buffers, c) // its messages are copies, and still leave
+	delete(c.process.watch.comms, c.context)
 	c.bond(-1)
 }
 

@@ -44,6 +44,7 @@ func (p *Process) join() (err error) {
 	})
 	if err == nil {
 		p.servePorts()
+		p.startWatch()
 		p.attachObservers()
 		err = p.config.Tracer.Joined(p)
 	}

@@ -65,6 +65,7 @@ func (p *Process) signOff() error {
 		return nil
 	}
 	p.signedOff = true
+	p.watch.showFinished()
 	p.config.Tracer.Leaving()
 	return p.job.Close()
 }

@@ -41,6 +41,8 @@ type Config struct {
 	JoinPMIx func(*tool.Settings) (boot.Job, error)
 	// Tracer, if set, takes part in the process's beginning and end.
 	Tracer Tracer
+	// Program, if set, is the C code that makes the calls, which reports on hangs then point into.
+	Program Program
 	// Exit ends the process after an abort; nil means os.Exit.
 	Exit func(status int)
 }
@@ -65,6 +67,7 @@ type Process struct {
 	providers []provider.Provider
 	network   network
 	dynamic   dynamic
+	watch     watch
 	level     ThreadLevel
 
 	users     atomic.Int32 // the world model, if it is live, and the open sessions

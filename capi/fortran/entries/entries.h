@@ -34,9 +34,12 @@ extern struct sentinels {
 
 void mpigo_find_sentinels(void);
 
-static inline void prepare(void) {
+static inline void know_sentinels(void) {
     if (__builtin_expect(!__atomic_load_n(&mpigo_sentinels.found, __ATOMIC_ACQUIRE), 0)) mpigo_find_sentinels();
 }
+
+// The first step of an entry point.
+#define prepare() (mpigo_fortran_callers.entry = __builtin_return_address(0), know_sentinels())
 
 static inline int is_at(const place where, word address) { return address == where[0] || address == where[1]; }
 
@@ -113,7 +116,8 @@ struct buffers {
 };
 
 // Calls an entry with the addresses that the descriptors among these arguments stand for.
-void call_with_descriptors(const struct buffers *plan, word *arguments);
+void resolve_descriptors(const struct buffers *plan, word *arguments);
+#define call_with_descriptors(...) (mpigo_fortran_callers.descriptors = __builtin_return_address(0), resolve_descriptors(__VA_ARGS__))
 
 // staging.c
 

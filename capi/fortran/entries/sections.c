@@ -136,7 +136,7 @@ static void call_with_substitutes(const struct buffers *plan, word *arguments, c
     store_error(ierror, code);
 }
 
-void call_with_descriptors(const struct buffers *plan, word *arguments) {
+void resolve_descriptors(const struct buffers *plan, word *arguments) {
     struct substitutes made = {0};
     const char *wrong = NULL;
     int any = 0;

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mpigo/runtime/hang"
 	"mpigo/runtime/launch/place"
 	"mpigo/runtime/launch/wire"
 )
@@ -78,6 +79,10 @@ func (a *agent) obey(m wire.Message) error {
 	case wire.Signal:
 		a.link.Patient.Store(m.Number == int(unix.SIGSTOP))
 		a.signal(m.Process, syscall.Signal(m.Number))
+	case wire.Survey:
+		go func() {
+			a.link.Send(wire.Message{Kind: wire.Surveyed, Number: m.Number, Data: hang.Append(nil, hang.Survey(os.Getpid())...)})
+		}()
 	case wire.Finish:
 		go a.finish(time.Duration(m.Number) * time.Millisecond)
 	default:

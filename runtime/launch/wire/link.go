@@ -38,6 +38,7 @@ const (
 	Input  // Data is standard input; none means its end
 	Signal // Number is a signal for the process, or for All
 	Finish // Number is the milliseconds that stragglers may go on writing
+	Survey // Number is repeated in the answer
 
 	// From the agent.
 	Started
@@ -48,6 +49,7 @@ const (
 	InputTaken
 	Exited // Number is a wait status
 	Finished
+	Surveyed // Data is the state of the host's ranks, as package hang encodes it
 
 	kinds
 )

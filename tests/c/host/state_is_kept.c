@@ -37,7 +37,8 @@ int main(void) {
 
     for (int s = 1; s < 32; s++) {
         sigaction(s, NULL, &after);
-        if (s != SIGSEGV && s != SIGBUS && s != SIGFPE) CHECK(after.sa_handler == before[s].sa_handler && after.sa_flags == before[s].sa_flags);
+        int backtraced = (s == SIGABRT || s == SIGILL) && before[s].sa_handler == SIG_DFL;
+        if (s != SIGSEGV && s != SIGBUS && s != SIGFPE && !backtraced) CHECK(after.sa_handler == before[s].sa_handler && after.sa_flags == before[s].sa_flags);
     }
     sigprocmask(SIG_SETMASK, NULL, &mask);
     for (int s = 1; s < 32; s++) CHECK(sigismember(&mask, s) == (s == SIGTERM || s == SIGCHLD));

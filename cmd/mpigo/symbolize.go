@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+
+	"mpigo/runtime/symbol"
+	"mpigo/runtime/symbol/debuginfo"
+)
+
+var _ = register(command{
+	name: "symbolize", operands: "FILE+OFFSET...",
+	summary: "Print the function, source file and line of places in code.",
+	prepare: func(options *flag.FlagSet) action {
+		pid := options.Int("process", 0, "take addresses in the running process `PID` instead")
+		heading := options.String("heading", "", "print a backtrace under this `TEXT`")
+		return func(out io.Writer, operands []string) error {
+			sites, err := readSites(operands, *pid)
+			if err == nil && *heading == "" {
+				symbol.Print(out, debuginfo.Resolve(sites))
+			} else if err == nil {
+				printBacktrace(out, *heading, sites)
+			}
+			return err
+		}
+	},
+})
+
+func readSites(operands []string, pid int) ([]symbol.Site, error) {
+	sites, code := make([]symbol.Site, len(operands)), symbol.ReadMap(pid)
+	if code == nil {
+		return nil, fmt.Errorf("cannot read the memory map of process %d", pid)
+	}
+	for i, operand := range operands {
+		address, err := strconv.ParseUint(operand, 0, 64)
+		if sites[i] = code.Site(address); pid == 0 {
+			sites[i], err = symbol.ParseSite(operand)
+		}
+		if err != nil {
+			return nil, misuse("%w", err)
+		}
+	}
+	return sites, nil
+}
+
+func printBacktrace(out io.Writer, heading string, sites []symbol.Site) {
+	fmt.Fprintln(out, heading)
+	for i, source := range debuginfo.Resolve(sites) {
+		site := symbol.Site{Path: filepath.Base(sites[i].Path), Offset: sites[i].Offset}
+		where := fmt.Sprintf("(%v)", site)
+		if source.Line > 0 {
+			where = fmt.Sprintf("at %s:%d", filepath.Base(source.File), source.Line)
+		} else if sites[i].Path == "" {
+			where = "(in no file)"
+		}
+		fmt.Fprintf(out, "  #%-2d %s\n", i, symbol.Printable(cmp.Or(source.Function, "?")+" "+where))
+	}
+}
