@@ -40,13 +40,15 @@ func (e *Engine) awaitWatched(w wait, reached func() bool, needs func() []Need) 
 	for !reached() {
 		if e.Progress() {
 			w = wait{}
-		} else if witness.Due() {
-			if insist(reached) {
-				return
-			}
-			witness.Look(needs())
 		} else if w.polls++; w.polls > e.waiting.spins || e.Gate.locked && w.polls > threadSpins {
-			e.idle(&w, reached)
+			switch {
+			case !witness.Due():
+				e.idle(&w, reached)
+			case insist(reached):
+				return
+			default:
+				witness.Look(needs())
+			}
 		}
 		if e.Gate.Shared() {
 			e.Gate.Outside(func() {})
