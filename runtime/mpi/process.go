@@ -41,8 +41,6 @@ type Config struct {
 	JoinPMIx func(*tool.Settings) (boot.Job, error)
 	// Tracer, if set, takes part in the process's beginning and end.
 	Tracer Tracer
-	// Program, if set, is the C code that makes the calls, which reports on hangs then point into.
-	Program Program
 	// Exit ends the process after an abort; nil means os.Exit.
 	Exit func(status int)
 }

@@ -36,6 +36,9 @@ type Program interface {
 	FlushOutput()
 }
 
+// EmbedIn says, before the process joins its job, that its calls come from C code.
+func (p *Process) EmbedIn(program Program) { p.watch.program = program }
+
 const (
 	lookInterval = 5 * time.Millisecond
 	showInterval = 100 * time.Millisecond
@@ -44,6 +47,7 @@ const (
 // A watch follows a process's long waits, for its page and for its deadlock detector.
 type watch struct {
 	process  *Process
+	program  Program          // nil for a Go program
 	comms    map[uint64]*Comm // by context
 	page     *hang.Page
 	detector *hang.Detector // nil if turned off or retired
@@ -72,7 +76,7 @@ type waiter struct {
 
 func (p *Process) startWatch() {
 	w := &p.watch
-	*w = watch{process: p, comms: map[uint64]*Comm{}, patience: time.Duration(p.settings.Int(deadlockPatience)) * time.Millisecond}
+	*w = watch{process: p, program: w.program, comms: map[uint64]*Comm{}, patience: time.Duration(p.settings.Int(deadlockPatience)) * time.Millisecond}
 	if p.settings.Bool(detectDeadlock) {
 		w.detector = hang.NewDetector(w, p.place.Rank, p.place.Size, w.patience/8)
 	}
@@ -85,8 +89,8 @@ func (p *Process) startWatch() {
 		w.page = hang.NewPage()
 		w.show()
 	}
-	if p.config.Program != nil {
-		p.config.Program.Joined(p.place.Rank, w.page.Latest())
+	if w.program != nil {
+		w.program.Joined(p.place.Rank, w.page.Latest())
 	}
 }
 
@@ -179,7 +183,7 @@ func (w *watch) otherThreadMayCall() bool {
 	if oneCaller && !w.waiters[0].unnamed {
 		return false
 	}
-	return p.config.Program == nil || p.config.Program.Threads() != len(w.waiters)
+	return w.program == nil || w.program.Threads() != len(w.waiters)
 }
 
 func (w *watch) Post(rank int, message []byte) {
@@ -190,7 +194,7 @@ func (w *watch) Post(rank int, message []byte) {
 
 func (w *watch) Describe() hang.Rank {
 	r := w.state()
-	if program := w.process.config.Program; program != nil {
+	if program := w.program; program != nil {
 		program.FlushOutput()
 		r.Locate(symbol.ReadMap(symbol.Self))
 	}

@@ -94,8 +94,8 @@ func (c *Comm) label() string {
 
 // currentCall returns the call that this thread is in.
 func (p *Process) currentCall() (call hang.Call) {
-	if p.config.Program != nil {
-		procedure, from := p.config.Program.Call()
+	if p.watch.program != nil {
+		procedure, from := p.watch.program.Call()
 		return hang.Call{Procedure: procedure, Place: hang.Place{Address: uint64(from)}}
 	}
 	var stack [64]uintptr
