@@ -152,6 +152,8 @@ func (p *Process) Outside(callback func()) { p.gate.Outside(callback) }
 func (p *Process) Abort(status int) {
 	p.config.Tracer.Aborting()
 	if p.job != nil {
+		tool.Stdout.Drain()
+		tool.Stderr.Drain()
 		p.job.Abort(status)
 	}
 	p.config.Exit(status)

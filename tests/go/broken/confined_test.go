@@ -72,7 +72,7 @@ func TestParsersOfOutsideBytesAreFuzzed(t *testing.T) {
 	t.Parallel()
 	for _, folder := range []string{
 		"runtime/engine", "provider/tcp", "runtime/rma", "runtime/hang", "runtime/launch/wire",
-		"runtime/boot/pmi", "runtime/launch/place", "runtime/datatype",
+		"runtime/boot/pmi", "runtime/launch/place", "runtime/datatype", "pmpi/trace",
 	} {
 		files, _ := os.ReadDir(job.Path(folder))
 		if !slices.ContainsFunc(files, func(file os.DirEntry) bool {
