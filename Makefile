@@ -1,6 +1,7 @@
 # make            the library, its header and the commands, under build/
 # make demo       build, and run an example on 4 ranks
 # make test       every check; TESTFLAGS goes to go test
+# make soak       long random traffic and random kills; SOAKFLAGS sets how long
 # make install    into $(DESTDIR)$(PREFIX); make dist: a tarball and a .deb, under build/dist
 # make arm64      cross-build under build/arm64; make test-arm64: test that under qemu
 # make promise    add what is new in the Go and C interfaces to their records
@@ -16,7 +17,7 @@ COMMANDS := $(notdir $(wildcard cmd/*))
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,--wrap=pthread_create
 
-.PHONY: all library commands generate promise demo test lint bench clean
+.PHONY: all library commands generate promise demo test soak lint bench clean
 all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
@@ -61,6 +62,10 @@ test:
 	@$(MAKE) --no-print-directory all lint
 	$(GO) test -race -timeout 10m $(TESTFLAGS) $$($(GO) list ./... | grep -v '^mpigo/tests/')
 	$(GO) test -count=1 -timeout 12m $(TESTFLAGS) ./tests/...
+
+SOAKFLAGS ?= -duration 10m -kills 200
+soak: all
+	$(GO) test -count=1 -timeout 0 -v ./tests/soak $(SOAKFLAGS)
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
