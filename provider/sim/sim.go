@@ -36,7 +36,7 @@ func NewNetwork(ranks int, options Options) *Network {
 	}
 	n := &Network{options: options}
 	for rank := range ranks {
-		n.endpoints = append(n.endpoints, &Endpoint{network: n, rank: rank, bell: make(chan struct{}, 1),
+		n.endpoints = append(n.endpoints, &Endpoint{network: n, rank: rank, bell: make(chan struct{}, 1), timer: time.NewTimer(0),
 			random: rand.New(rand.NewPCG(options.Seed, uint64(rank)))})
 	}
 	return n
@@ -54,6 +54,7 @@ type Endpoint struct {
 	rank    int
 	random  *rand.Rand
 	bell    chan struct{}
+	timer   *time.Timer // kept, so that sleeping allocates nothing
 	sent    Traffic
 
 	mu     sync.Mutex // also guards the frames of the links that end here
@@ -107,11 +108,11 @@ func (e *Endpoint) Yield() { runtime.Gosched() }
 
 // Sleep returns after Wake or when the time is up.
 func (e *Endpoint) Sleep(_ []int, _ []bool, limit time.Duration) {
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
+	e.timer.Reset(limit)
+	defer e.timer.Stop()
 	select {
 	case <-e.bell:
-	case <-timer.C:
+	case <-e.timer.C:
 	}
 }
 

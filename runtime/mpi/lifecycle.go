@@ -78,6 +78,7 @@ func (p *Process) Finalize() error {
 	}
 	selfErr := mpierr.On(p.self, p.self.attributes.discard(p.self))
 	worldErr := mpierr.On(p.world, p.world.attributes.discard(p.world))
+	p.engine.Drain() // while every peer is sure to be there to take it
 	mismatch, err := p.finishCollectives()
 	if err != nil {
 		return err
