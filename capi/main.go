@@ -1,5 +1,5 @@
-// Capi is libmpi.so. It only joins the parts: symbols and fortran/entries have the entry points, host carries a
-// call from C into Go, and bind decodes it.
+// Capi is libmpi.so. It only joins the parts: symbols, fortran/entries and vendors have the entry points, host
+// carries a call from C into Go, and bind decodes it.
 package main
 
 import (
@@ -7,6 +7,7 @@ import (
 	_ "mpigo/capi/fortran/entries"
 	"mpigo/capi/host"
 	_ "mpigo/capi/symbols"
+	_ "mpigo/capi/vendors"
 )
 
 func init() { host.Serve(bind.Open) }

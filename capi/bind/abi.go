@@ -10,12 +10,16 @@ import (
 	"mpigo/runtime/tool"
 )
 
+const intelILP64 = "libmpi_ilp64.so.4"
+
 func chooseABI() (abi.ABI, error) {
 	settings, _ := tool.Read(host.Environ()) // MPI_Init reports what is malformed
 	if choice := settings.Int(abi.Setting); choice > 0 {
 		return abi.ABI(choice - 1), nil
 	}
 	switch mpich, openMPI := loaded(abi.MPICH), loaded(abi.OpenMPI); {
+	case host.Loaded(intelILP64):
+		return 0, fmt.Errorf("the process has loaded %s, for 8-byte default integers in Fortran; mpigo takes 4-byte ones only", intelILP64)
 	case mpich != "" && openMPI != "":
 		return 0, fmt.Errorf("the process has loaded both %s and %s, whose interfaces differ; set %s to the one that it uses",
 			mpich, openMPI, abi.Setting.Variable())
@@ -25,6 +29,28 @@ func chooseABI() (abi.ABI, error) {
 		return abi.OpenMPI, nil
 	}
 	return abi.Standard, nil
+}
+
+// confirmABI ends the process if a vendor's library has arrived since the ABI was chosen, as when
+// Python asks for the version before it imports a module. That module's handles would mean nothing.
+func (l *Library) confirmABI() {
+	now, err := chooseABI()
+	if err == nil && now != l.abi && now != abi.Standard {
+		err = fmt.Errorf("%s was loaded after an earlier MPI call had chosen the %v ABI; set %s=%v", loaded(now), l.abi, abi.Setting.Variable(), now)
+	}
+	if err != nil {
+		tool.Complain("%v", err)
+		host.Exit(1)
+	}
+}
+
+// replacedLibrary names the Open MPI that the process was linked with, if any.
+// Older releases of PETSc refuse to start unless the library's version mentions it.
+func (l *Library) replacedLibrary() string {
+	if version := l.symbol("ompi_version_string"); l.abi == abi.OpenMPI && version != noWord {
+		return ", in place of Open MPI v" + loadString(version)
+	}
+	return ""
 }
 
 // loaded returns the soname of a vendor's library if it is in the process.

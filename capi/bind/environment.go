@@ -47,7 +47,7 @@ func (l *Library) environmentAttribute(_ *mpi.Comm, key int) (attribute, bool) {
 }
 
 func (l *Library) libraryVersion() string {
-	return "mpigo " + tool.Version + ", MPI 5.0, " + l.abi.String() + " ABI"
+	return "mpigo " + tool.Version + ", MPI 5.0, " + l.abi.String() + " ABI" + l.replacedLibrary()
 }
 
 // machine returns the host's name and its architecture.

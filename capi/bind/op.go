@@ -35,9 +35,23 @@ func (l *Library) newOp(function word, commutes, large bool) (*reduce.Op, error)
 	if large {
 		most = math.MaxInt
 	}
-	return l.userOp(commutes, most, func(in, inout word, args *opArguments) {
-		host.Invoke(function, in, inout, wordOf(&args.length), wordOf(&args.datatype))
-	}), nil
+	callback := &opCallback{function: function}
+	op := l.userOp(commutes, most, func(in, inout word, args *opArguments) {
+		host.Invoke(callback.function, in, inout, wordOf(&args.length), wordOf(&args.datatype), callback.adapter)
+	})
+	opCallbacks[op] = callback
+	return op, nil
+}
+
+// An opCallback is a user's function. The vendors' C++ libraries change it, and add a fifth argument.
+type opCallback struct{ function, adapter word }
+
+// opCallbacks has those of the operations that are not freed. The gate guards it.
+var opCallbacks = map[*reduce.Op]*opCallback{}
+
+func freeOp(op *reduce.Op) error {
+	delete(opCallbacks, op)
+	return checkUsersOp(op)
 }
 
 // userOp makes an operation of a callback that takes at most this many items at a time.

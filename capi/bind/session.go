@@ -17,6 +17,7 @@ var _ = onOpen(func(l *Library) {
 })
 
 func (l *Library) openSession(hints *info.Info, handler *mpierr.Handler) (*mpi.Session, error) {
+	l.confirmABI()
 	if err := checkErrhandler(mpierr.Session, handler); err != nil {
 		return nil, err
 	}

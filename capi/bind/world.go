@@ -21,6 +21,7 @@ type worldState struct {
 }
 
 func (l *Library) initialize(required mpi.ThreadLevel) error {
+	l.confirmABI()
 	if err := l.process.Init(required); err != nil {
 		return err
 	}

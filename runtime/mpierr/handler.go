@@ -9,6 +9,8 @@ type Handler struct {
 	For Class
 	// Function is the address of the user's function; zero in a predefined handler.
 	Function uintptr
+	// Adapter is the address of what Function needs to call a handler written in C++.
+	Adapter uintptr
 }
 
 // The predefined handlers, told apart by their addresses.

@@ -1,9 +1,11 @@
 // Standins builds, under the folder given, the libraries that let a program start whose own MPI
-// is not installed. They have that MPI's names and data objects; libmpi.so has the procedures.
+// is not installed. They have that MPI's names and data objects; libmpi.so, in the folder above,
+// has the procedures.
 package main
 
 import (
 	"cmp"
+	"debug/elf"
 	"fmt"
 	"maps"
 	"os"
@@ -17,15 +19,42 @@ import (
 )
 
 func main() {
-	for _, a := range []abi.ABI{abi.MPICH, abi.OpenMPI} {
-		if err := build(filepath.Join(os.Args[1], a.String()), preload.StandIns[a.String()], source(a)); err != nil {
-			fmt.Fprintln(os.Stderr, "standins:", err)
-			os.Exit(1)
-		}
+	if err := run(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, "standins:", err)
+		os.Exit(1)
 	}
 }
 
-func build(folder string, sonames []string, source string) error {
+func run(folder string) error {
+	ours := filepath.Join(folder, "..", "libmpi.so")
+	exported, err := exports(ours)
+	if err != nil {
+		return err
+	}
+	for _, a := range []abi.ABI{abi.MPICH, abi.OpenMPI} {
+		if err := build(filepath.Join(folder, a.String()), preload.StandIns[a.String()], source(a, exported), ours); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func exports(library string) (map[string]bool, error) {
+	file, err := elf.Open(library)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	symbols, err := file.DynamicSymbols()
+	names := map[string]bool{}
+	for _, symbol := range symbols {
+		names[symbol.Name] = symbol.Section != elf.SHN_UNDEF
+	}
+	return names, err
+}
+
+// build links a stand-in with our library, so that a program that opens it by name finds the procedures through it.
+func build(folder string, sonames []string, source, ours string) error {
 	if err := cmp.Or(os.RemoveAll(folder), os.MkdirAll(folder, 0o777)); err != nil {
 		return err
 	}
@@ -35,15 +64,15 @@ func build(folder string, sonames []string, source string) error {
 		}
 	}
 	cc := exec.Command("cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Wl,-soname,"+sonames[0],
-		"-x", "c", "-", "-o", filepath.Join(folder, sonames[0]))
+		"-Wno-unused-parameter", "-x", "c", "-", "-x", "none", "-Wl,--no-as-needed,-rpath,$ORIGIN/../..", ours, "-o", filepath.Join(folder, sonames[0]))
 	cc.Stdin, cc.Stderr = strings.NewReader(source), os.Stderr
 	return cc.Run()
 }
 
 // source makes an object that is known by its address one byte long: the dynamic loader warns
 // of one that is larger than the program's copy, but not of one that is smaller.
-func source(a abi.ABI) string {
-	definitions := map[string]string{}
+func source(a abi.ABI, exported map[string]bool) string {
+	definitions := fortranModules(a, exported)
 	for _, s := range abi.Sentinels {
 		if name := s.Symbols[a]; strings.Contains(s.Type, "function") {
 			definitions[name] = "int NAME(void) { return 0; }" // recognised by its address, and never called
@@ -58,11 +87,8 @@ func source(a abi.ABI) string {
 	if a == abi.OpenMPI {
 		objects = strings.Fields("ompi_mpi_2cplex ompi_mpi_2dblcplex")
 		// Open MPI 4's mpi.h makes every C++ program refer to these, whether it uses the C++ bindings or not.
-		for name := range strings.FieldsSeq("_ZN3MPI3Win4FreeEv _ZN3MPI4CommC2Ev _ZN3MPI8Datatype4FreeEv ompi_mpi_cxx_op_intercept ompi_op_set_cxx_callback") {
+		for name := range strings.FieldsSeq("_ZN3MPI3Win4FreeEv _ZN3MPI4CommC2Ev _ZN3MPI8Datatype4FreeEv ompi_mpi_cxx_op_intercept") {
 			definitions[name] = `void NAME(void) { fputs("mpigo: NAME: the C++ bindings need Open MPI's libmpi_cxx\n", stderr); exit(1); }`
-		}
-		for name := range strings.FieldsSeq("argv_null argvs_null bottom errcodes_ignore in_place status_ignore statuses_ignore unweighted weights_empty") {
-			objects = append(objects, "mpi_fortran_"+name+"_")
 		}
 		for _, t := range abi.HandleTypes {
 			for _, h := range t.Handles {
@@ -75,7 +101,7 @@ func source(a abi.ABI) string {
 	}
 	delete(definitions, "")
 	var b strings.Builder
-	b.WriteString("#include <stdio.h>\n#include <stdlib.h>\n")
+	b.WriteString("#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\ntypedef uintptr_t word;\n")
 	for _, name := range slices.Sorted(maps.Keys(definitions)) {
 		fmt.Fprintln(&b, strings.ReplaceAll(definitions[name], "NAME", name))
 	}
