@@ -1,0 +1,164 @@
+package preload
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"mpigo/tests/job"
+)
+
+var (
+	ranksLine = regexp.MustCompile(`\A/\* ranks: ([\d ]+) \*/`)
+	// tooNew matches the compiler's complaint of a name that the vendor's header lacks.
+	tooNew = regexp.MustCompile(`error: (?:'(P?MPI_\w+)' undeclared|(?:implicit declaration of function|unknown type name) '(P?MPI_\w+)')`)
+)
+
+// leftOut gives the reason for each program, or program and vendor, that is not run although it compiles.
+var leftOut = []reason{
+	because("it takes gigabytes, and counts are decoded alike under every ABI", `\w+/\w*over_2gib \w+`),
+}
+
+// TestCPrograms runs the programs of tests/c, each on the first of its numbers of ranks above 1. Those that
+// use a name which the vendor's older header lacks are left out; go test -v lists them.
+func TestCPrograms(t *testing.T) {
+	eachVendor(t, func(t *testing.T, vendor string) {
+		sources, _ := filepath.Glob(job.Path("tests/c/*/*.c"))
+		var all, ran atomic.Int32
+		t.Cleanup(func() { t.Logf("%d of %d programs were run", ran.Load(), all.Load()) })
+		for _, source := range sources {
+			text, err := os.ReadFile(source)
+			if err != nil {
+				t.Fatal(err)
+			}
+			line := ranksLine.FindSubmatch(text)
+			if line == nil {
+				continue
+			}
+			ranks := 1
+			for word := range strings.FieldsSeq(string(line[1])) {
+				if ranks == 1 {
+					ranks, _ = strconv.Atoi(word)
+				}
+			}
+			name, _ := filepath.Rel(job.Path("tests/c"), strings.TrimSuffix(source, ".c"))
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				all.Add(1)
+				if why := reasonFor(name+" "+vendor, leftOut); why != "" {
+					t.Log("left out:", why)
+				} else if program := compileIfOldEnough(t, vendor, source); program != "" {
+					ran.Add(1)
+					runWatched(t, preloaded(ranks, program)).Shows(t, "ok\n")
+				}
+			})
+		}
+	})
+}
+
+func compileIfOldEnough(t *testing.T, vendor, source string) (program string) {
+	program = filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), ".c"))
+	r := job.Command{Args: []string{"mpicc." + vendor, "-Werror=implicit-function-declaration", "-DOMPI_OMIT_MPI1_COMPAT_DECLS=0",
+		"-I" + job.Path("tests/c"), source, "-o", program, "-lm", "-pthread"}}.With("LC_ALL=C").Run(t)
+	if m := tooNew.FindStringSubmatch(r.Stderr); m != nil {
+		t.Logf("left out: the header lacks %s", m[1]+m[2])
+		return ""
+	} else if r.Status != 0 {
+		t.Fatal(r.Stderr)
+	}
+	return program
+}
+
+// onStandIns makes a job take the stand-ins for its MPI's libraries, and need every symbol from the start.
+func onStandIns(c job.Command, vendor string) job.Command {
+	return c.With("LD_LIBRARY_PATH="+job.Path("build/lib/mpigo/"+vendor), "LD_BIND_NOW=1")
+}
+
+func TestFortranPrograms(t *testing.T) {
+	eachVendor(t, func(t *testing.T, vendor string) {
+		age := map[string]string{"mpich": "-DMPICH_4", "openmpi": "-DBEFORE_MPI_4"}[vendor]
+		for name, flag := range map[string]string{"mpif.h": "-fallow-argument-mismatch", "mpi": "-DUSE_MPI", "mpi_f08": "-DUSE_MPI_F08"} {
+			t.Run(name, func(t *testing.T) {
+				dir := t.TempDir()
+				job.Command{Args: []string{"mpifort." + vendor, "-w", "-ffree-line-length-none", age, flag,
+					job.Path("tests/fortran/everything.F90"), "-o", "program"}, Dir: dir}.Succeed(t)
+				c := preloaded(2, filepath.Join(dir, "program"))
+				runWatched(t, c).Shows(t, "ok\n")
+				if r := onStandIns(c, vendor).Succeed(t); r.Stderr != "" || !strings.Contains(r.Stdout, "ok\n") {
+					t.Errorf("on the stand-ins:\n%s%s", r.Stdout, r.Stderr)
+				}
+			})
+		}
+	})
+}
+
+func TestCxxBindings(t *testing.T) {
+	run := func(t *testing.T, compiler string, flags ...string) {
+		flags = slices.Concat(flags, []string{"-O0", "-w", "-Wno-error"})
+		runWatched(t, preloaded(2, job.CompileWith(t, compiler, "tests/c/preload/bindings.cpp", flags...))).Shows(t, "ok\n")
+	}
+	eachVendor(t, func(t *testing.T, vendor string) { run(t, "mpicxx."+vendor) })
+	for _, name := range []string{"mpich", "intel"} {
+		if header := peer(t, name+"/include/mpicxx.h"); header != "" {
+			lib := peer(t, name+"/lib")
+			t.Run("peer "+name, func(t *testing.T) {
+				run(t, "c++", "-I"+filepath.Dir(header), "-L"+lib, "-Wl,-rpath,"+lib, "-lmpicxx", "-lmpi")
+			})
+		}
+	}
+}
+
+func TestExtensions(t *testing.T) {
+	eachVendor(t, func(t *testing.T, vendor string) {
+		program := job.CompileWith(t, "mpicc."+vendor, "tests/c/preload/extensions.c", "-Wno-deprecated-declarations")
+		runWatched(t, preloaded(2, program)).Shows(t, "ok\n")
+		r := preloaded(1, program, "fatal").Run(t)
+		if r.Shows(t, map[string]string{"mpich": "MPIX_Comm_revoke", "openmpi": "OMPI_Affinity_str"}[vendor]+": this is an extension"); r.Status == 0 {
+			t.Error("the job succeeded")
+		}
+	})
+}
+
+func TestNetPIPE(t *testing.T) {
+	eachVendor(t, func(t *testing.T, vendor string) {
+		program := map[string]string{"mpich": "NPmpich2", "openmpi": "NPopenmpi"}[vendor]
+		r := runWatched(t, preloaded(2, program, "-i", "-n", "2", "-u", "300000"))
+		if r.Shows(t, "Integrity check passed"); strings.Contains(r.Stdout+r.Stderr, "failed") {
+			t.Error(r.Stdout, r.Stderr)
+		}
+	})
+}
+
+// As Python does, the program opens a module privately, which brings in the vendor's library.
+func TestLateLoading(t *testing.T) {
+	eachVendor(t, func(t *testing.T, vendor string) {
+		module := job.CompileWith(t, "mpicc."+vendor, "tests/c/preload/module.c", "-shared", "-fPIC")
+		opener := job.CompileWith(t, "cc", "tests/c/preload/opener.c", "-ldl")
+		runWatched(t, preloaded(2, opener, module)).Shows(t, "ok\n")
+		onStandIns(preloaded(2, opener, module), vendor).With("LD_PRELOAD=").Succeed(t).Shows(t, "ok\n")
+
+		tooEarly := preloaded(1, opener, module, "ask first")
+		tooEarly.Run(t).Shows(t, "was loaded after an earlier MPI call had chosen the standard ABI; set MPIGO_ABI="+vendor)
+	})
+}
+
+func TestStandardABIBothWays(t *testing.T) {
+	t.Parallel()
+	theirs := peer(t, "mpich/lib/libmpi_abi.so.1")
+	if theirs == "" {
+		return
+	}
+	const source = "tests/c/preload/portable.c"
+	onTheirs := job.Mpiexec(3, "--no-preload", job.Compile(t, source)).With("LD_LIBRARY_PATH=" + filepath.Dir(theirs))
+	onTheirs.Isolated = true
+	onTheirs.Succeed(t).Shows(t, "MPICH Version", "ok\n")
+
+	program := filepath.Join(t.TempDir(), "portable")
+	job.Command{Args: []string{peer(t, "mpich/bin/mpicc_abi"), "-I" + job.Path("tests/c"), job.Path(source), "-o", program}}.With("MPICH_CC=cc").Succeed(t)
+	runWatched(t, preloaded(3, program).With("LD_PRELOAD=")).Shows(t, "mpigo ", "standard ABI", "ok\n")
+}
