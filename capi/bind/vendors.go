@@ -64,6 +64,8 @@ const mpichThrows = 0x54000002
 
 var _ = onOpen(func(l *Library) {
 	if l.abi == abi.MPICH {
-		l.errhandlers.fix(mpichThrows, new(mpierr.Handler))
+		doNothing := host.Lookup(abi.Sonames[abi.Standard][0], "pmpi_f_sync_reg_")
+		l.errhandlers.fix(mpichThrows, &mpierr.Handler{Function: doNothing})
 	}
+	ownerKinds[mpierr.Success] = commKind // the handlers that throw suit any object, and never look at it
 })

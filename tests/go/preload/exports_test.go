@@ -39,6 +39,7 @@ var harmless = []reason{
 	because("Fortran for an extension: it converts handles with C procedures and calls the C name, all of which are ours",
 		`(?i:p?mpixr?_\w+_)`, `p?mpix_[a-z_]+`, `P?MPIX_[A-Z_]+`, `ompix_comm_\w+_f`, `(?i:p?mpi_[a-z]+_(to|from)int_*)`, `pmpir_delete_error_\w+_f08_`),
 	because("a procedure of a Fortran module: a comparison, a copy, a size or a predefined callback", `__p?mpi\w*_MOD_\w+`, `p?mpi\w*_mp_\w+_`, `p?mpi\w*\._`),
+	because("Intel's takes the address from a descriptor and calls MPI_Free_mem", `pmpir_free_mem_f08_`),
 	because("it returns a constant", `(?i:p?mpi_sizeof\w*)`),
 	because("arithmetic, or a call of MPI_Wtime or MPI_Wtick", `(?i:mpi_(aint_add|aint_diff|wtime|wtick)_f90_*)`),
 }
@@ -47,7 +48,7 @@ var harmless = []reason{
 var private = []reason{
 	because("no header or module of Open MPI names these spellings", `P?MPIX?_[A-Z][a-z0-9_]*_f(08)?`),
 	because("Open MPI's inner parts; mpi.h declares none", `p?ompit?_\w+`, `mca_\w+`, `opal_\w+`, `mpiext_\w+`, `OMPI_TEST_FORTRAN_CONSTANTS`),
-	because("inner parts of MPICH, Intel MPI and ROMIO; mpi.h declares none", `P?MPI(R|I|DI|O|OI|U)_\w+`, `mpirinit\w+`, `__I_MPI_.+`, `impi_\w+`),
+	because("inner parts of MPICH, Intel MPI and ROMIO; mpi.h declares none", `P?MPI(R|I|DI|O|OI|U)_\w+`, `mpirinit\w+`, `__I_MPI_.+`, `impi_\w+`, `mpi[ir]_\w+_f08_proxy`),
 	because("Intel MPI's waiting loop calls it", `P?I_MPI_PW_Sched_yield`),
 }
 
