@@ -31,7 +31,10 @@ static void at_any_time(void) {
     OK(MPI_Info_create_env(3, (char *[]){"ocean", "-n", "5"}, &info));
     CHECK(has(info, "command", "ocean") && has(info, "argv", "-n 5"));
     MPI_Info_free(&info);
-    CHECK(!MPI_Get_version(&version, &subversion) && version == MPI_VERSION && subversion == MPI_SUBVERSION);
+    CHECK(!MPI_Get_version(&version, &subversion) && version == 5 && subversion == 0);
+#ifdef MPI_ABI_VERSION /* a vendor's header is older */
+    CHECK(version == MPI_VERSION && subversion == MPI_SUBVERSION);
+#endif
     CHECK(!MPI_Get_library_version(library, &length) && !strncmp(library, "mpigo ", 6) && length == (int)strlen(library));
 }
 

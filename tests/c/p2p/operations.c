@@ -39,8 +39,10 @@ int main(void) {
     }
     AGREES(long double complex, MPI_C_LONG_DOUBLE_COMPLEX, MPI_PROD, 1 + 2 * I, 3 - 5 * I, a * b);
     AGREES(float complex, MPI_C_FLOAT_COMPLEX, MPI_PROD, 1 + 2 * I, 3 - 5 * I, a * b);
+#ifndef MPICH /* whose header makes this type null */
     AGREES(__int128, MPI_INTEGER16, MPI_PROD, -((__int128)3 << 70), 12345, a * b);
     AGREES(__int128, MPI_INTEGER16, MPI_MIN, -((__int128)3 << 70), 12345, a);
+#endif
     AGREES(_Bool, MPI_C_BOOL, MPI_LXOR, 1, 1, 0);
     AGREES(int, MPI_INT, MPI_LAND, 2, 4, 1);
     LOCATES(short, MPI_SHORT_INT);

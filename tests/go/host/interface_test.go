@@ -28,6 +28,10 @@ var otherExports = map[string]string{
 	`mpigo_(places|statuses(_f08)?)_`: "the common blocks of our Fortran constants",
 	`mpipriv[12c]_|mpifcmb[59a]_`:     "MPICH's common blocks",
 	`mpi_fortran_\w+_`:                "Open MPI's common blocks",
+
+	`P?MPIX_\w+|p?mpix_\w+|ompix_\w+_f|(QMPI|I_MPI|OMPI)_\w+`: "the vendors' extensions, which must not reach their libraries",
+
+	`MPII_\w+|ompi_(cxx|errhandler)_\w+|ompi_op_set_cxx_callback|ompi_attr_create_keyval`: "what the vendors' C++ libraries call",
 }
 
 func reasonFor(name string) string {
