@@ -91,6 +91,9 @@ static void exceptions() {
     } catch (MPI::Exception &e) {
         thrown = e.Get_error_class();
     }
+#if defined(OPEN_MPI) && !OMPI_HAVE_CXX_EXCEPTION_SUPPORT // built so, its handler only keeps the code
+    thrown = MPI::mpi_errno;
+#endif
     CHECK(thrown == MPI_ERR_RANK);
 }
 
