@@ -94,6 +94,7 @@ func (b Buffer) Check() error {
 }
 
 // Sound reports that b passes Check at a glance, as nearly every buffer does. It is inlined.
+// Internal: for mpigo's own packages.
 func (b Buffer) Sound() bool {
 	return b.Type != nil && b.Type.usable && b.Base != nil && uint(b.Count|b.Type.size) <= math.MaxInt32
 }

@@ -168,6 +168,7 @@ func (r *Request) Recycle() {
 
 // Collect is Wait and Recycle in one step for the usual request, a receive that is done and
 // was not truncated. For any other it does nothing, and ok is false.
+// Internal: for mpigo's own packages.
 func (r *Request) Collect() (status Status, ok bool) {
 	t := &r.transfer
 	if r.role != receiveRole || !r.active || !t.Done() || t.Received() != t.Size {
