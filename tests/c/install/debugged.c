@@ -11,7 +11,7 @@ __attribute__((noinline)) static void add(void *in, void *inout, int *count, MPI
 
 /* Fresh memory is undefined to Valgrind until MPI fills it, perhaps from another process. */
 static void pass_on(int count, int rank, int ranks) {
-    int *out = malloc(count * sizeof *out), *in = malloc(count * sizeof *in), previous = (rank + ranks - 1) % ranks;
+    int *out = calloc(count, sizeof *out), *in = malloc(count * sizeof *in), previous = (rank + ranks - 1) % ranks;
     MPI_Status status;
     for (int i = 0; i < count; i++) out[i] = rank + i;
     MPI_Sendrecv(out, count, MPI_INT, (rank + 1) % ranks, 0, in, count, MPI_INT, previous, 0, MPI_COMM_WORLD, &status);
