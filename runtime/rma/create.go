@@ -42,6 +42,7 @@ type offer struct {
 	inArena    bool  // the rank has access to its host's shared memory
 	direct     bool  // its settings let operations use that
 	apart      bool  // its part need not follow the one before
+	watched    bool  // it runs under Valgrind's Memcheck
 }
 
 func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*Win, error) {
@@ -58,6 +59,7 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 		w.self = &w.targets[comm.Rank()]
 		w.self.view, w.self.mapped = memory.Base, true
 		err = w.setUpMemory(offers)
+		w.spareWatched(offers)
 	}
 	if err == nil {
 		w.service.windows[w.comm.Context()] = w
@@ -90,6 +92,7 @@ func (w *Win) offer(memory Segment, hints *info.Info) offer {
 	noncontiguous, _ := hints.Bool(noncontiguousHint)
 	return offer{
 		size: memory.Size, unit: memory.DispUnit, address: address(memory.Base), alignment: alignmentOf(hints),
+		watched: underMemcheck(),
 		chunk:   heapOf(p).locate(address(memory.Base), memory.Size),
 		inArena: p.Shared() != nil, direct: p.Settings().Bool(useSharedMemory), apart: w.flavor != Shared || noncontiguous,
 	}

@@ -1,0 +1,18 @@
+package rma
+
+import (
+	"os"
+	"strings"
+)
+
+// underMemcheck reports whether Valgrind tracks which of this process's bytes are initialised.
+func underMemcheck() bool { return strings.Contains(os.Getenv("LD_PRELOAD"), "vgpreload_memcheck") }
+
+// spareWatched sends messages to the ranks under Memcheck, which cannot see the kernel's copies arrive.
+func (w *Win) spareWatched(offers []offer) {
+	for rank, o := range offers {
+		if o.watched {
+			w.targets[rank].kernel = false
+		}
+	}
+}
