@@ -14,6 +14,7 @@ type Observer interface {
 }
 
 // Observe adds an observer for the rest of the process's life.
+// Internal: for mpigo's own packages.
 func (p *Process) Observe(o Observer) {
 	if p.observers = append(p.observers, o); p.engine != nil {
 		p.attachObservers()
@@ -41,16 +42,20 @@ func (p *Process) attachObservers() {
 }
 
 // Threaded reports whether Enter takes a lock. Once it does, it always will.
+// Internal: for mpigo's own packages.
 func (p *Process) Threaded() bool { return p.gate.Shared() }
 
 // AdmitThreads makes Enter take a lock from now on, for a tool that has threads of its own.
+// Internal: for mpigo's own packages.
 func (p *Process) AdmitThreads() { p.gate.Share() }
 
 // Peers returns the engine's number for each rank that the communicator's messages can address.
 // The caller must not change them.
+// Internal: for mpigo's own packages.
 func (c *Comm) Peers() []int32 { return c.remote.peers }
 
 // A Tracer takes part in a process's beginning and end.
+// Internal: for mpigo's own packages.
 type Tracer interface {
 	// Joined is called in every rank once it can send messages, outside the gate.
 	Joined(*Process) error
@@ -71,6 +76,7 @@ func (noTracer) Aborting()             {}
 
 // Channel returns a communicator of the whole job for a tool's own point-to-point calls. Those of
 // one name match. It needs neither Init nor Free, only that the process has joined its job.
+// Internal: for mpigo's own packages.
 func (p *Process) Channel(name string) *Comm {
 	all := p.jobGroup()
 	return p.newChannel(all, all, textContext(worldContext, name))

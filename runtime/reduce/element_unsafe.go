@@ -8,6 +8,7 @@ import (
 )
 
 // A Kernel sets dst[i] = a[i] op b[i] for n items; dst may be a or b.
+// Internal: for mpigo's own packages.
 type Kernel func(dst, a, b unsafe.Pointer, n int)
 
 // An element holds the kernels for one sort of value.
