@@ -77,7 +77,7 @@ func run(out io.Writer, args []string) error {
 func printCommands(out io.Writer) {
 	fmt.Fprint(out, "Usage: mpigo COMMAND [OPTIONS]\nLooks inside mpigo and its jobs.\n\n")
 	for _, c := range slices.SortedFunc(slices.Values(commands), func(a, b command) int { return strings.Compare(a.name, b.name) }) {
-		fmt.Fprintf(out, "  %-7s%s\n", c.name, c.summary)
+		fmt.Fprintf(out, "  %-10s %s\n", c.name, c.summary)
 	}
 	fmt.Fprint(out, "\nmpigo COMMAND --help describes a command; mpigo --version prints the version.\n")
 }
