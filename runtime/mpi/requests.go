@@ -13,8 +13,17 @@ func (p *Process) AwaitAll(requests []*Request) {
 		return len(requests) == 0
 	}
 	if !allDone() {
-		p.engine.Await(allDone, func() []engine.Need { return requests[0].needs() })
+		p.engine.Await(allDone, func() []engine.Need { return needsOf(requests) })
 	}
+}
+
+func needsOf(requests []*Request) (needs []engine.Need) {
+	for _, r := range requests {
+		if r != nil && r.active && !r.done() {
+			needs = append(needs, r.needs()...)
+		}
+	}
+	return needs
 }
 
 // AllReady makes progress if need be, and reports whether every request is Ready.
@@ -41,14 +50,7 @@ func (p *Process) AwaitAny(requests []*Request) (index int) {
 		return index != noneDone
 	}
 	if !found() {
-		p.engine.Await(found, func() (needs []engine.Need) {
-			for _, r := range requests {
-				if r != nil && r.active {
-					needs = append(needs, r.needs()...)
-				}
-			}
-			return needs
-		})
+		p.engine.Await(found, func() []engine.Need { return needsOf(requests) })
 	}
 	return index
 }
