@@ -35,7 +35,7 @@ type coder struct {
 }
 
 // format changes with the order of fields, since a command may meet the ranks of another version.
-const format = 1
+const format = 2
 
 func (c *coder) rank(r *Rank) {
 	version, stopped := format, 0
@@ -70,6 +70,7 @@ func (c *coder) message(m *Message) {
 	c.numbers(&m.Peer, &m.PeerInComm, &m.Tag, &m.Bytes)
 	c.text(&m.Comm)
 	c.word(&m.Context)
+	c.text(&m.Collective)
 }
 
 func (c *coder) numbers(numbers ...*int) {

@@ -60,7 +60,8 @@ type Message struct {
 	Tag        int
 	Comm       string // "" if there is no envelope, but perhaps a peer
 	Context    uint64
-	Bytes      int // if it has arrived
+	Bytes      int    // if it has arrived
+	Collective string // the call that it is part of, with what all ranks must agree on
 }
 
 // Miss counts the parts of the envelope in which a message differs from one that is wanted.

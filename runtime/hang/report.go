@@ -17,7 +17,7 @@ const (
 
 // Deadlock returns the report on a job in which no rank can proceed.
 func Deadlock(ranks []Rank) string {
-	report := "deadlock: every rank waits, and no message is on its way\n" + states(ranks, false)
+	report := "deadlock: every rank waits, and no message is on its way\n" + states(ranks, false) + mismatch(ranks)
 	cycle := findCycle(ranks)
 	if cycle == nil {
 		return report + "There is no single cycle: what any of several ranks could provide, none will.\n"
@@ -47,6 +47,7 @@ func Snapshot(ranks []Rank) string {
 		if absent := known[0].Size - len(known); absent > 0 {
 			fmt.Fprintf(&b, "  no word from %s: not yet in MPI, ended, or out of reach\n", plural(absent, "rank"))
 		}
+		b.WriteString(mismatch(known))
 		if cycle := findCycle(known); cycle != nil {
 			fmt.Fprintf(&b, "Waiting in a cycle: %v.\n", cycle)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mpigo/runtime/coll"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/hang"
 	"mpigo/runtime/symbol"
@@ -69,7 +70,9 @@ func (w *watch) want(need engine.Need) hang.Want {
 	want.Comm, want.Context, want.Tag = c.label(), v.Context, max(int(v.Tag), hang.Any)
 	switch {
 	case v.Context&trafficMask == collectiveTraffic:
-		want.Verb = ""
+		if want.Verb = ""; v.Stamp != 0 {
+			want.Collective = coll.Describe(v.Stamp)
+		}
 	case c == nil:
 	case need.Peer != nil:
 		want.PeerInComm = max(c.remote.rankOf(int32(need.Peer.ID)), hang.Any)

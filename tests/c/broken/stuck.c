@@ -79,6 +79,14 @@ int main(int argc, char **argv) {
         MPI_Issend(out, 1, MPI_INT, next, 2, WORLD, &requests[1]);
         MPI_Waitany(2, requests, &index, IGNORE); /* @waitany */
     }
+    SCENE("all-requests") {
+        MPI_Request requests[2];
+        MPI_Irecv(in, 1, MPI_INT, rank, 1, WORLD, &requests[0]);
+        MPI_Irecv(in + sizeof value, 1, MPI_INT, next, 2, WORLD, &requests[1]);
+        MPI_Send(out, 1, MPI_INT, previous, 3, WORLD);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE); /* @waitall */
+    }
+    SCENE("roots") MPI_Reduce(&rank, &value, 1, MPI_INT, MPI_SUM, rank, WORLD);
     SCENE("multiple") in_thread(receive_in_vain), receive_in_vain(NULL);
     SCENE("funneled") in_thread(idle), receive_in_vain(NULL);
     SCENE("extra-barrier") {

@@ -32,6 +32,11 @@ func TestDeadlocksAreExplained(t *testing.T) {
 		}},
 		{4, "collective", "", []string{"ranks 0, 1, 3: MPI_Allreduce @allreduce\n      waits for other ranks of MPI_COMM_WORLD", "rank 2: MPI_Recv", "The cycle"}},
 		{2, "requests", "", []string{"MPI_Waitany @waitany", "receive from rank 1, tag 1", "send to rank 1, tag 2", "near miss"}},
+		{2, "all-requests", "", []string{"rank 0: MPI_Waitall @waitall\n      waits to receive from rank 0, tag 1, on MPI_COMM_WORLD\n" +
+			"      waits to receive from rank 1, tag 2, on MPI_COMM_WORLD\n      near miss"}},
+		{2, "roots", "MPIGO_PROVIDER=tcp", []string{
+			"collective mismatch: rank 0 called MPI_Reduce (root 0, MPI_SUM, 4 bytes) but rank 1 called MPI_Reduce (root 1, MPI_SUM, 4 bytes)",
+		}},
 		{2, "locks", "", []string{"ranks 0, 1: MPI_Win_lock @lock"}},
 		{2, "multiple", "", []string{"rank 0: MPI_Recv @ring in 2 threads"}},
 		{2, "funneled", "", []string{"rank 0 waits for rank 1, which waits for rank 0"}},
