@@ -76,13 +76,13 @@ func (c *Comm) Connect(port string, hints *info.Info, root int) (*Comm, error) {
 		}
 		card, token, err := parsePort(port)
 		if err == nil && !card.Here() && len(card.Addresses) == 0 {
-			err = mpierr.Port.New("the port %s is on host %s, in a job that has no network port; start that job with %s=1",
-				port, card.HostName, remoteJobs.Variable())
+			err = mpierr.Port.New("%s belongs to a job that has no network port; start that job with %s=1",
+				describePort(card), remoteJobs.Variable())
 		}
 		if err != nil {
 			return nil, err
 		}
-		return p.makeCall(port, card, token, limit)
+		return p.makeCall(card, token, limit)
 	})
 }
 
@@ -132,7 +132,7 @@ func (p *Process) takeCall(name string, limit time.Duration, meanwhile func() er
 			return nil, err
 		}
 		if port.closed {
-			return nil, mpierr.Port.New("the port %s was closed during the wait", name)
+			return nil, mpierr.Port.New("the port was closed during the wait")
 		}
 		c := port.queue[0]
 		if port.queue = port.queue[1:]; c.heard == knock {
@@ -147,10 +147,10 @@ func (p *Process) takeCall(name string, limit time.Duration, meanwhile func() er
 }
 
 // makeCall knocks at a port and waits to be invited in.
-func (p *Process) makeCall(name string, card tcp.Card, token []byte, limit time.Duration) (*call, error) {
+func (p *Process) makeCall(card tcp.Card, token []byte, limit time.Duration) (*call, error) {
 	peer, err := p.network.meetAtPort(card)
 	if err != nil {
-		return nil, mpierr.Port.New("cannot connect to the port %s: %w", name, err)
+		return nil, mpierr.Port.New("cannot connect to %s: %w", describePort(card), err)
 	}
 	c := &call{peer: peer, context: p.issueContext()}
 	p.dynamic.made[c.context] = c
@@ -162,9 +162,9 @@ func (p *Process) makeCall(name string, card tcp.Card, token []byte, limit time.
 		p.say(c, confirmation, nil)
 		return c, nil
 	case c.heard == refusal:
-		return nil, mpierr.Port.New("the port %s is closed", name)
+		return nil, mpierr.Port.New("%s is closed", describePort(card))
 	case inTime:
-		return nil, mpierr.Port.New("the port %s is dead: %w", name, p.network.gone(peer))
+		return nil, mpierr.Port.New("%s is dead: %w", describePort(card), p.network.gone(peer))
 	}
 	p.say(c, withdrawal, nil)
 	return nil, mpierr.Port.New("rank %d on host %s did not accept at its port within %v; %s or the info key timeout allows longer",

@@ -4,7 +4,9 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"encoding/binary"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mpigo/provider/tcp"
@@ -34,6 +36,8 @@ const (
 	portPrefix = "mpigo:"
 	// portHostName is as much of the host's name as leaves a port's under the 256 bytes of the tightest ABI.
 	portHostName = 24
+	// portPublicLength is the length of the ID that precedes the secret in a name, so it is safe even with the prefix lost.
+	portPublicLength = 16
 )
 
 // A call is one attempt to connect, as either end sees it. It goes
@@ -129,20 +133,33 @@ func parsePort(name string) (card tcp.Card, token []byte, err error) {
 		card, token, err = tcp.CutCard(encoded)
 	}
 	if !ours || err != nil || len(token) != tokenSize {
-		return card, nil, mpierr.Port.New("%.300q is not a whole port name from mpigo's MPI_Open_port", name)
+		return card, nil, mpierr.Port.New("%s is not a whole port name from mpigo's MPI_Open_port", withoutSecret(name))
 	}
 	card.Listening = true
 	return card, token, nil
 }
 
+// describePort is how messages refer to a port: its name would put the job's secret into logs.
+func describePort(card tcp.Card) string {
+	return fmt.Sprintf("the port of rank %d on host %s", card.ID.Rank, card.HostName)
+}
+
+// withoutSecret quotes what was given as a port's name, which may be most of a real one.
+func withoutSecret(name string) string {
+	if len(name) <= portPublicLength {
+		return strconv.Quote(name)
+	}
+	return fmt.Sprintf("%q... (%d bytes)", name[:portPublicLength], len(name))
+}
+
 func (p *Process) ownPort(name string) (*port, error) {
-	_, token, err := parsePort(name)
+	card, token, err := parsePort(name)
 	if err != nil {
 		return nil, err
 	}
 	port := p.portWith(token)
 	if port == nil {
-		return nil, mpierr.Port.New("the port %s is closed, or was opened by another process", name)
+		return nil, mpierr.Port.New("%s is closed, or was opened by another process", describePort(card))
 	}
 	return port, nil
 }

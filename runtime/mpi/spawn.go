@@ -212,7 +212,7 @@ func (p *Process) meetParent() error {
 			}
 			defer directory.Unpublish(service)
 		}
-		return p.makeCall("of the parent", card, token, 0)
+		return p.makeCall(card, token, 0)
 	})
 	if err != nil {
 		return mpierr.Spawn.New("this job was spawned, but cannot reach its parent: %w", err)

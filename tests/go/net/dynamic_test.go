@@ -42,8 +42,12 @@ func TestBadPortsAndProgramsAreNamed(t *testing.T) {
 	t.Parallel()
 	program := service(t)
 	port, _, _ := strings.Cut(job.Command{Args: []string{program, "open"}}.Succeed(t).Stdout, "\n")
-	wantFailure(t, job.Mpiexec(2, program, "connect", port).Run(t), "the port "+port+" is dead", "MPI_ERR_PORT")
-	wantFailure(t, job.Mpiexec(2, program, "connect", port[:40]).Run(t), port[:40]+`" is not a whole port name`)
+	for name, complaint := range map[string]string{port: " is dead", port[:50]: port[:16] + `"... (50 bytes) is not a whole port name`} {
+		r := job.Mpiexec(2, program, "connect", name).Run(t)
+		if wantFailure(t, r, complaint, "MPI_ERR_PORT"); strings.Contains(r.Stderr, port[22:30]) {
+			t.Errorf("the message holds the job's secret:\n%s", r.Stderr)
+		}
+	}
 	wantFailure(t, job.Mpiexec(2, program, "spawn", "./atlantis").Run(t), "cannot spawn ./atlantis", "MPI_ERR_SPAWN")
 	wantFailure(t, job.Mpiexec(1, program, "spawn", "true").Run(t), "cannot spawn true", "exited without calling MPI_Init")
 	sleeper := filepath.Join(t.TempDir(), "sleeper")
