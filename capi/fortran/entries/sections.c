@@ -18,6 +18,7 @@ struct gnu_descriptor {
     struct { long stride, lower, upper; } dimensions[];
 };
 
+// Unverified: no program from Intel's compiler has been run against this layout.
 struct intel_descriptor {
     char *base;
     long element, offset, flags, rank, reserved;
