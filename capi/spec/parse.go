@@ -106,6 +106,7 @@ func parseParam(text string) (Param, error) {
 			return p, fmt.Errorf("no direction %q", word)
 		}
 	}
+	p.Weights = p.Array && strings.HasSuffix(p.Name, "weights")
 	form := p.Kind.Form
 	p.Raw = p.Raw || form == Literal || form == Callback || form == String && p.Direction != In || form == Status && p.Array
 	return p, nil

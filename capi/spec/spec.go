@@ -90,6 +90,9 @@ type Param struct {
 	Optional  bool
 	Array     bool
 	Length    string
+	// Weights marks an array that may be MPI_UNWEIGHTED. C declares it as a pointer, since gcc
+	// warns of a constant address that is passed for an array.
+	Weights bool
 }
 
 // Load parses the table.
@@ -150,9 +153,9 @@ func (p Param) Declaration(large bool) string {
 	switch {
 	case form == Literal:
 		return fmt.Sprintf(c, p.Name)
-	case p.Array:
+	case p.Array && !p.Weights:
 		return constant + c + " " + p.Name + "[]"
-	case form == Buffer || form == String || form == Status:
+	case p.Weights || form == Buffer || form == String || form == Status:
 		return constant + c + " *" + p.Name
 	case p.Direction != In || form == Pointer || form == Callback:
 		return c + " *" + p.Name

@@ -74,7 +74,7 @@ func (c *conversion) argument(i int, p spec.Param) string {
 func (c *conversion) integer(i int, p spec.Param) string {
 	narrowed := c.Has(spec.Removed) && p.Kind.C != "int"
 	switch {
-	case strings.HasSuffix(p.Name, "weights"):
+	case p.Weights:
 		return fmt.Sprintf("c_weights(a%d)", i)
 	case p.Name == "array_of_errcodes":
 		return fmt.Sprintf("c_errcodes(a%d)", i)

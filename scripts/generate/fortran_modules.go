@@ -180,7 +180,7 @@ func (b binding) declaration(p spec.Param, dummy string, s style) string {
 // intent is for mpi_f08. Old programs pass the module mpi one variable for an input and an output.
 func (b binding) intent(p spec.Param) string {
 	// What may be a special constant, or partly written, has none.
-	special := isBuffer(p) || p.Kind.Form == spec.Status || strings.HasSuffix(p.Name, "weights") || p.Name == "array_of_errcodes"
+	special := isBuffer(p) || p.Kind.Form == spec.Status || p.Weights || p.Name == "array_of_errcodes"
 	switch {
 	case p.Name == "location": // whose address leads to writing
 		return ""

@@ -84,13 +84,12 @@ static void inspect_ring(MPI_Comm ring, int has_weights) {
 
 static void rings(void) {
     int previous = (rank + 6) % 7, next = (rank + 1) % 7, one = 1, far = (rank + 3) % 7, beyond = (far + 1) % 7;
-    int *volatile unweighted = MPI_UNWEIGHTED; /* volatile, or the compiler warns of an array at a low address */
     MPI_Comm ring;
     OK(MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &previous, (int[]){10 * previous}, 1, &next, (int[]){10 * rank}, MPI_INFO_NULL, 0, &ring));
     inspect_ring(ring, 1);
     OK(MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &far, &one, &beyond, (int[]){10 * far}, MPI_INFO_NULL, 1, &ring));
     inspect_ring(ring, 1);
-    OK(MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &rank, &one, &next, unweighted, MPI_INFO_NULL, 0, &ring));
+    OK(MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &rank, &one, &next, MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &ring));
     inspect_ring(ring, 0);
 
     if (rank == 2) next = 7;
