@@ -91,7 +91,7 @@ func (a *agent) prepare(order *wire.Order) (*recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := preload.Variables(preload.Mode(order.Preload), r.program, order.Dir, filepath.Join(self, "../../lib"), r.environ)
+	added, err := preload.Variables(preload.Mode(order.Preload), r.program, order.Args[1:], order.Dir, filepath.Join(self, "../../lib"), r.environ)
 	r.environ = Override(r.environ, added)
 	return r, err
 }

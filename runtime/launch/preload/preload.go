@@ -40,17 +40,24 @@ func vendorOf(soname string) string {
 	return ""
 }
 
-// Variables returns what to add to the environment in which a program will run in dir.
+// Variables returns what to add to the environment in which a program will run in dir, with args after its name.
 // lib is the folder of mpigo's libmpi.so.
-func Variables(mode Mode, program, dir, lib string, environ []string) ([]string, error) {
+func Variables(mode Mode, program string, args []string, dir, lib string, environ []string) ([]string, error) {
 	if mode == Never {
 		return nil, nil
 	}
 	ours, searched := filepath.Join(lib, "libmpi.so"), boot.Getenv(environ, "LD_LIBRARY_PATH")
-	libraries := loadOrder(program, dir, lib, environ)
-	at := slices.IndexFunc(libraries, func(l library) bool {
+	anotherMPI := func(l library) bool {
 		return vendorOf(l.soname) != "" || l.soname == standardSoname && !sameFile(l.path, ours)
-	})
+	}
+	var libraries []library
+	at := -1
+	for _, candidate := range programsOf(program, args, dir, environ) {
+		libraries = loadOrder(candidate, dir, lib, environ)
+		if at = slices.IndexFunc(libraries, anotherMPI); at >= 0 {
+			break
+		}
+	}
 	if at < 0 && mode == Auto {
 		return nil, nil
 	}

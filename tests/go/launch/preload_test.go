@@ -26,6 +26,7 @@ func TestAnotherMPIsProgramRunsOnOurs(t *testing.T) {
 			program := job.CompileWith(t, compiler, "tests/c/launch/fates.c")
 			run(job.Mpiexec(2, program))
 			run(job.Mpiexec(2, program).With(preloaded))
+			run(job.Mpiexec(2, "env", "A=b", "nice", "-n", "1", program))
 			run(job.Mpiexec(2, "--preload", "sh", "-c", program))
 
 			tool := job.CompileWith(t, compiler, "tests/c/launch/tool.c", "-shared", "-fPIC")
