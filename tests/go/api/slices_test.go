@@ -255,6 +255,13 @@ func TestWindows(t *testing.T) {
 		c.same(err, []any{numbers.Local(), former}, []any{[]int32{5, 9}, int32(0)})
 		c.same(numbers.Free(), nil, nil)
 
+		shared, err := rma.NewSharedWindow[int32](world, 1, nil)
+		c.same(err, nil, nil)
+		shared.Local()[0] = int32(rank)
+		theirs, err := shared.Of(next)
+		c.same(errors.Join(err, shared.Fence(0)), theirs, []int32{int32(next)})
+		c.same(shared.Free(), nil, nil)
+
 		_, err = rma.NewWindow[int64](world, 1<<61, nil)
 		c.same(nil, mpierr.ClassOf(err), mpierr.NoMem)
 	})
