@@ -255,11 +255,13 @@ func TestWindows(t *testing.T) {
 		c.same(err, []any{numbers.Local(), former}, []any{[]int32{5, 9}, int32(0)})
 		c.same(numbers.Free(), nil, nil)
 
-		shared, err := rma.NewSharedWindow[int32](world, 1, nil)
+		alone, err := world.Split(rank, 0) // simulated ranks share no memory
 		c.same(err, nil, nil)
-		shared.Local()[0] = int32(rank)
-		theirs, err := shared.Of(next)
-		c.same(errors.Join(err, shared.Fence(0)), theirs, []int32{int32(next)})
+		shared, err := rma.NewSharedWindow[int32](alone, 2, nil)
+		c.same(err, nil, nil)
+		shared.Local()[1] = 7
+		seen, err := shared.Of(0)
+		c.same(err, seen, []int32{0, 7})
 		c.same(shared.Free(), nil, nil)
 
 		_, err = rma.NewWindow[int64](world, 1<<61, nil)
