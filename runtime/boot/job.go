@@ -2,6 +2,7 @@
 package boot
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -58,7 +59,7 @@ func Join(environ []string, settings *tool.Settings, joinPMIx func(*tool.Setting
 		return joinByPort(environ)
 	case Getenv(environ, "PMIX_NAMESPACE") != "" && Getenv(environ, "PMIX_RANK") != "":
 		if joinPMIx == nil {
-			return nil, fmt.Errorf("the launcher speaks PMIx, which this program was built without; %s", advice)
+			return nil, errors.New("the launcher speaks PMIx, which this program was built without; use mpigo's mpiexec or srun --mpi=pmi2")
 		}
 		return joinPMIx(settings)
 	}
