@@ -89,7 +89,8 @@ static void rings(void) {
     inspect_ring(ring, 1);
     OK(MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &far, &one, &beyond, (int[]){10 * far}, MPI_INFO_NULL, 1, &ring));
     inspect_ring(ring, 1);
-    OK(MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &rank, &one, &next, MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &ring));
+    const int *volatile unweighted = MPI_UNWEIGHTED; // or gcc takes Open MPI's constant for an empty array
+    OK(MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &rank, &one, &next, unweighted, MPI_INFO_NULL, 0, &ring));
     inspect_ring(ring, 0);
 
     if (rank == 2) next = 7;
