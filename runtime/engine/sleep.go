@@ -24,6 +24,8 @@ type waiters struct {
 	awake      time.Duration
 
 	began         time.Time
+	slowYields    int           // in a row
+	shunned       time.Duration // how long yields were last done without
 	noYieldsUntil time.Duration
 
 	notice   func() Witness // or nil

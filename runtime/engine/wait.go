@@ -18,10 +18,10 @@ const (
 	threadSpins = 100                  // when threads share the process, and perhaps the core
 	armedTime   = 2 * time.Microsecond // of polling between arming and sleeping; see shmem.Doorbell
 
-	// A yield this long went to a process that uses its whole time slice. A sleeper is woken ahead
-	// of such a process and a yielder is not, so for some multiples of the delay we only sleep.
-	slowYield  = time.Millisecond
-	shunYields = 10
+	// A yield this long went to a process that uses its whole time slice. A sleeper is woken ahead of
+	// such a process and a yielder is not. A few in a row may be other ranks at their work, though.
+	slowYield           = time.Millisecond
+	toleratedSlowYields = 3
 )
 
 // A Need is something that a wait cannot end without, for the report on a job that hangs.
@@ -92,8 +92,16 @@ func (e *Engine) idle(w *wait, reached func() bool) {
 		return
 	}
 	e.Yield()
-	if took := e.waiting.clock() - now; took > slowYield {
-		e.waiting.noYieldsUntil = now + min(shunYields*took, longSleep)
+	e.waiting.judgeYield(now, e.waiting.clock())
+}
+
+// judgeYield has waits sleep in place of yielding, for twice as long with each slow yield in a row.
+func (w *waiters) judgeYield(began, ended time.Duration) {
+	if ended-began <= slowYield {
+		w.slowYields, w.shunned = 0, 0
+	} else if w.slowYields++; w.slowYields > toleratedSlowYields {
+		w.shunned = min(2*max(w.shunned, slowYield), longSleep)
+		w.noYieldsUntil = ended + w.shunned
 	}
 }
 
