@@ -11,7 +11,10 @@ const vectorBytes = 32
 
 var haveVectors = cpu.X86.HasAVX2 || cpu.ARM64.HasASIMD
 
-// These are AVX2 on amd64 and NEON on arm64. Their last argument counts bytes.
+// haveWideVectors asks for VBMI2 too, since the processors without it slow down when they use AVX-512.
+var haveWideVectors = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2
+
+// These are AVX2 or AVX-512 on amd64, and NEON on arm64. Their last argument counts bytes.
 
 func addI8(dst, a, b unsafe.Pointer, bytes int)
 func addI16(dst, a, b unsafe.Pointer, bytes int)

@@ -8,11 +8,34 @@
 	op      at(DX)(AX*1), reg, reg; \
 	VMOVDQU reg, at(DI)(AX*1)
 
-#define KERNEL(op) \
+#define WIDE_STEP(op, at, reg) \
+	VMOVDQU64 at(SI), reg; \
+	op        at(DX), reg, reg; \
+	VMOVDQU64 reg, at(DI)
+
+#define KERNEL(op) KERNEL_OF(op, op)
+
+#define KERNEL_OF(op, wideOp) \
 	MOVQ dst+0(FP), DI; \
 	MOVQ a+8(FP), SI; \
 	MOVQ b+16(FP), DX; \
 	MOVQ bytes+24(FP), CX; \
+	CMPB ·haveWideVectors(SB), $0; \
+	JEQ  narrow; \
+	CMPQ CX, $256; \
+	JLT  narrow; \
+wide: \
+	WIDE_STEP(wideOp, 0, Z0); \
+	WIDE_STEP(wideOp, 64, Z1); \
+	WIDE_STEP(wideOp, 128, Z2); \
+	WIDE_STEP(wideOp, 192, Z3); \
+	ADDQ $256, SI; \
+	ADDQ $256, DX; \
+	ADDQ $256, DI; \
+	SUBQ $256, CX; \
+	CMPQ CX, $256; \
+	JGE  wide; \
+narrow: \
 	XORL AX, AX; \
 	LEAQ -128(CX), BX; \
 four: \
@@ -65,13 +88,13 @@ TEXT ·mulF64(SB), NOSPLIT, $0-32
 	KERNEL(VMULPD)
 
 TEXT ·andBits(SB), NOSPLIT, $0-32
-	KERNEL(VPAND)
+	KERNEL_OF(VPAND, VPANDQ)
 
 TEXT ·orBits(SB), NOSPLIT, $0-32
-	KERNEL(VPOR)
+	KERNEL_OF(VPOR, VPORQ)
 
 TEXT ·xorBits(SB), NOSPLIT, $0-32
-	KERNEL(VPXOR)
+	KERNEL_OF(VPXOR, VPXORQ)
 
 TEXT ·minI8(SB), NOSPLIT, $0-32
 	KERNEL(VPMINSB)
