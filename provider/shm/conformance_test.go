@@ -29,7 +29,7 @@ func TestConformance(t *testing.T) {
 			if errs[rank] != nil {
 				t.Fatal(errs[rank])
 			}
-			providers = append(providers, New(host, peers, settings))
+			providers = append(providers, New(host, peers, settings, len(providers)%2 == 1)) // rings of two sizes
 		}
 		return providers
 	})

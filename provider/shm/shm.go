@@ -19,8 +19,8 @@ import (
 var (
 	ringSize = tool.Declare(tool.Setting{
 		Name: "SHM_RING_SIZE", Kind: tool.Bytes, Default: "0", Max: 64 << 20, Verbosity: tool.TunerDetail,
-		Help: "Size of the ring between two ranks of a host, the same in all ranks, rounded down to a power of two " +
-			"of 16K or more. 0 chooses from 256K down to 16K as the host's ranks grow in number.",
+		Help: "Size of the ring to each other rank of a host, rounded down to a power of two of 16K or more. " +
+			"0 chooses from 256K down to 16K as the host's ranks grow in number.",
 	})
 	kernelCopy = tool.Declare(tool.Setting{
 		Name: "SHM_KERNEL_COPY", Kind: tool.Boolean, Default: "1", Verbosity: tool.TunerBasic,
@@ -31,8 +31,10 @@ var (
 const (
 	smallestRing = 16 << 10
 	largestRing  = 256 << 10
-	ringBudget   = 2 << 20 // for all the rings into one rank
-	burst        = 256     // frames taken from one ring before the next has its turn
+	crowdedRing  = 64 << 10 // the largest when several ranks share a core's cache
+	ringBudget   = 2 << 20  // for all the rings into one rank
+	sizeBits     = 63       // of an announcement: a ring's offset, plus the logarithm of its capacity
+	burst        = 256      // frames taken from one ring before the next has its turn
 )
 
 // A Provider is one rank's end of the host's rings.
@@ -54,10 +56,12 @@ type inbound struct {
 }
 
 // New returns the provider for a host whose ranks are these peers, in ascending order.
-func New(host *shmem.Host, peers []int, settings *tool.Settings) *Provider {
+func New(host *shmem.Host, peers []int, settings *tool.Settings, crowded bool) *Provider {
 	capacity := settings.Int(ringSize)
 	if capacity == 0 {
-		capacity = min(largestRing, ringBudget/len(peers))
+		if capacity = min(largestRing, ringBudget/len(peers)); crowded {
+			capacity = min(capacity, crowdedRing)
+		}
 	}
 	capacity = 1 << (bits.Len(uint(max(capacity, smallestRing))) - 1)
 	return &Provider{host: host, peers: peers, capacity: capacity,
@@ -78,11 +82,11 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 		return nil, err
 	}
 	p.mapped = append(p.mapped, region)
-	shmem.Word(region.Bytes, writerAt).Store(uint64(p.capacity)<<32 | uint64(p.host.Rank()))
+	shmem.Word(region.Bytes, writerAt).Store(uint64(p.host.Rank()))
 	for news := p.host.News(rank); ; {
 		older := news.Load()
 		shmem.Word(region.Bytes, nextRingAt).Store(older)
-		if news.CompareAndSwap(older, uint64(region.Offset)) {
+		if news.CompareAndSwap(older, uint64(region.Offset)+uint64(bits.TrailingZeros(uint(p.capacity)))) {
 			break
 		}
 	}
@@ -115,19 +119,18 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 }
 
 func (p *Provider) adoptRings() error {
-	for offset := p.news.Swap(0); offset != 0; {
-		region, err := p.host.Map(int64(offset), framesAt+p.capacity)
+	for announced := p.news.Swap(0); announced != 0; {
+		region, err := p.host.Map(int64(announced&^sizeBits), framesAt+1<<(announced&sizeBits))
 		if err != nil {
 			return err
 		}
 		p.mapped = append(p.mapped, region)
-		maker := shmem.Word(region.Bytes, writerAt).Load()
-		rank := int(uint32(maker))
-		if int(maker>>32) != p.capacity || rank >= len(p.peers) {
-			return fmt.Errorf("ranks of one host disagree on %s", ringSize.Variable())
+		rank := int(uint32(shmem.Word(region.Bytes, writerAt).Load()))
+		if rank >= len(p.peers) {
+			return fmt.Errorf("a ring in shared memory is from rank %d of a host that has %d", rank, len(p.peers))
 		}
 		p.inbound = append(p.inbound, &inbound{reader{ring: ringIn(region.Bytes)}, p.peers[rank], p.host.Doorbell(rank)})
-		offset = shmem.Word(region.Bytes, nextRingAt).Load()
+		announced = shmem.Word(region.Bytes, nextRingAt).Load()
 	}
 	return nil
 }

@@ -41,6 +41,8 @@ type Config struct {
 	Route func(peer int) (provider.Provider, error)
 	// Crowded says that the host has more ranks than cores, so spinning only delays the others.
 	Crowded bool
+	// OnHandoff, if set, is called after a yield in which something else had the core.
+	OnHandoff func()
 	// Sleeper is how a waiting rank gives up its core; nil means the operating system's way.
 	Sleeper Sleeper
 	// Fatal ends the job when a peer cannot be reached or frames are lost. It does not return.

@@ -39,8 +39,6 @@ func (e *Engine) Counts() Counts {
 	return Counts{len(e.peers), posted.keys + posted.repeats + len(newest.items) - newest.head, unexpected.keys + unexpected.repeats, e.unexpected.ever, e.idled}
 }
 
-func (e *Engine) countIdle(since time.Duration) { e.idled += e.waiting.clock() - since }
-
 // A Transfer is a message that has entered its link, or whose receive is done.
 type Transfer struct {
 	Received   bool

@@ -17,6 +17,7 @@ const (
 	longSleep   = 250 * time.Millisecond
 	threadSpins = 100                  // when threads share the process, and perhaps the core
 	armedTime   = 2 * time.Microsecond // of polling between arming and sleeping; see shmem.Doorbell
+	handoff     = 2 * time.Microsecond // a shorter yield found nobody else to run
 
 	// A yield this long went to a process that uses its whole time slice. A sleeper is woken ahead of
 	// such a process and a yielder is not. A few in a row may be other ranks at their work, though.
@@ -62,7 +63,7 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 		if e.Progress() {
 			w = wait{}
 		} else if w.polls++; w.polls > e.waiting.spins || e.Gate.locked && w.polls > threadSpins {
-			if e.idle(&w, reached); e.waiting.notice != nil && e.waiting.clock()-w.since > longWait {
+			if e.idle(&w, reached); e.waiting.notice != nil && w.now-w.since > longWait {
 				e.awaitWatched(w, reached, needs)
 				return
 			}
@@ -77,22 +78,28 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 type wait struct {
 	polls int
 	since time.Duration // by the engine's clock
+	now   time.Duration // when the last yield or sleep ended
 	sleep time.Duration // the limit of the next sleep; 0 while still spinning
 }
 
 func (e *Engine) idle(w *wait, reached func() bool) {
-	now := e.waiting.clock()
-	defer e.countIdle(now)
 	if w.sleep == 0 {
-		w.since, w.sleep = now, firstSleep
+		w.now = e.waiting.clock()
+		w.since, w.sleep = w.now, firstSleep
 	}
-	if now-w.since >= e.waiting.awake || now < e.waiting.noYieldsUntil {
+	began := w.now
+	if began-w.since >= e.waiting.awake || began < e.waiting.noYieldsUntil {
 		e.sleep(w.sleep, reached)
-		w.sleep = min(2*w.sleep, longSleep)
-		return
+		w.now, w.sleep = e.waiting.clock(), min(2*w.sleep, longSleep)
+	} else {
+		e.Yield()
+		w.now = e.waiting.clock()
+		e.waiting.judgeYield(began, w.now)
+		if w.now-began > handoff && e.config.OnHandoff != nil {
+			e.config.OnHandoff()
+		}
 	}
-	e.Yield()
-	e.waiting.judgeYield(now, e.waiting.clock())
+	e.idled += w.now - began
 }
 
 // judgeYield has waits sleep in place of yielding, for twice as long with each slow yield in a row.

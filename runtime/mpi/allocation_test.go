@@ -33,7 +33,7 @@ func pairOverRings(t testing.TB) (worlds [2]*mpi.Comm) {
 	maker, _ := invitation.Serve()
 	settings, _ := tool.Read(nil)
 	for rank, host := range []*shmem.Host{maker, <-joined} {
-		rings := shm.New(host, []int{0, 1}, settings)
+		rings := shm.New(host, []int{0, 1}, settings, false)
 		t.Cleanup(func() { rings.Close() })
 		p := mpi.NewProcess(mpi.Config{Environ: func() []string { return nil }, Job: seat{rank: rank}, Provider: rings})
 		if err := p.Init(mpi.ThreadSingle); err != nil {

@@ -38,11 +38,16 @@ func (p *Process) join() (err error) {
 		return mpierr.Other.New("%w", err)
 	}
 	p.printBanner()
-	p.engine, err = engine.New(engine.Config{
+	config := engine.Config{
 		Rank: p.place.Rank, Size: p.place.Size, Settings: p.settings, Gate: &p.gate,
 		Providers: p.providers, Route: p.route, Sleeper: p.config.Sleeper, Crowded: p.crowded(), Fatal: p.fail,
-	})
-	if err == nil {
+	}
+	if config.Crowded && p.shared != nil {
+		if spreader := p.shared.NewSpreader(p.cores()); spreader != nil {
+			config.OnHandoff = spreader.NoteHandoff
+		}
+	}
+	if p.engine, err = engine.New(config); err == nil {
 		p.servePorts()
 		p.startWatch()
 		p.attachObservers()
@@ -89,7 +94,7 @@ func (p *Process) openProviders() (err error) {
 func (p *Process) openSharedMemory() (err error) {
 	neighbours := p.place.Neighbours()
 	if p.shared, err = p.shareMemory(neighbours); err == nil {
-		p.providers = []provider.Provider{shm.New(p.shared, neighbours, p.settings)}
+		p.providers = []provider.Provider{shm.New(p.shared, neighbours, p.settings, p.crowded())}
 	}
 	return err
 }
@@ -142,18 +147,20 @@ func (p *Process) HostRank(peer int) int {
 	return -1
 }
 
-// crowded reports whether this host has more ranks than cores for them. A rank may be bound to
-// one core, so unless the launcher tells the number, its cores count too.
-func (p *Process) crowded() bool {
+func (p *Process) crowded() bool { return p.config.Provider != nil || p.network.onMachine > p.cores() }
+
+// cores returns how many this host's ranks share. A rank may be bound to one, so unless the
+// launcher tells the number, its cores count too.
+func (p *Process) cores() int {
+	if p.place.Cores > 0 {
+		return p.place.Cores
+	}
 	cores := runtime.NumCPU()
 	var launchers unix.CPUSet
 	if unix.SchedGetaffinity(unix.Getppid(), &launchers) == nil {
 		cores = max(cores, launchers.Count())
 	}
-	if p.place.Cores > 0 {
-		cores = p.place.Cores
-	}
-	return p.config.Provider != nil || p.network.onMachine > cores
+	return cores
 }
 
 // fail ends the job for a fault that no caller could mend.
