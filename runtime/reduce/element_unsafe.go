@@ -19,14 +19,21 @@ type element struct {
 }
 
 func (e *element) combine(c code, dst datatype.Buffer, a, b unsafe.Pointer) {
-	size, done := dst.Type.Size(), 0
 	if vector := e.vector[c]; vector != nil && haveVectors {
-		if done = dst.Size() &^ (vectorBytes - 1); done > 0 {
-			vector(dst.Base, a, b, done)
-		}
+		inVectors(vector, e.plain[c], dst.Base, a, b, dst.Count, bits.TrailingZeros(uint(dst.Type.Size())))
+	} else {
+		e.plain[c](dst.Base, a, b, dst.Count)
 	}
-	if left := dst.Count - done>>bits.TrailingZeros(uint(size)); left > 0 {
-		e.plain[c](unsafe.Add(dst.Base, done), unsafe.Add(a, done), unsafe.Add(b, done), left)
+}
+
+// inVectors combines n items of 1<<shift bytes.
+func inVectors(vector, plain Kernel, dst, a, b unsafe.Pointer, n, shift int) {
+	done := n << (shift & 63) &^ (vectorBytes - 1)
+	if done > 0 {
+		vector(dst, a, b, done)
+	}
+	if left := n - done>>(shift&63); left > 0 {
+		plain(unsafe.Add(dst, done), unsafe.Add(a, done), unsafe.Add(b, done), left)
 	}
 }
 

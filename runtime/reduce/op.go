@@ -2,7 +2,9 @@
 package reduce
 
 import (
+	"math/bits"
 	"slices"
+	"unsafe"
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpierr"
@@ -131,6 +133,17 @@ func (o *Op) Kernel(t *datatype.Type) Kernel {
 		return e.plain[o.code]
 	}
 	return nil
+}
+
+// BulkKernel is Kernel for many items at a time.
+// Internal: for mpigo's own packages.
+func (o *Op) BulkKernel(t *datatype.Type) Kernel {
+	plain := o.Kernel(t)
+	if plain == nil || !haveVectors || elementOf(t).vector[o.code] == nil {
+		return plain
+	}
+	vector, shift := elementOf(t).vector[o.code], bits.TrailingZeros(uint(t.Size()))
+	return func(dst, a, b unsafe.Pointer, n int) { inVectors(vector, plain, dst, a, b, n, shift) }
 }
 
 // Apply sets inout[i] = in[i] op inout[i]; Replace copies in to inout. The type must pass Check.

@@ -22,3 +22,7 @@ func cut[T any](message []byte) (front T, rest []byte, ok bool) {
 	n := copy(bytesOf(&front), message)
 	return front, message[n:], n == int(unsafe.Sizeof(front))
 }
+
+func move(dst, src unsafe.Pointer, size int) {
+	copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
+}

@@ -63,8 +63,7 @@ func (w *Win) Get(result datatype.Buffer, from Target) error {
 // Accumulate combines origin into the target with a predefined operation, atomically for each
 // element. One rank's atomic operations on an element take effect in the order of their calls.
 func (w *Win) Accumulate(origin datatype.Buffer, to Target, op *reduce.Op) error {
-	if t, memory := w.plainly(origin, to, op); t != nil && op != reduce.NoOp {
-		t.control.mutex.accumulate(op, origin, memory, nil)
+	if alike(origin, to) && op != reduce.NoOp && w.accumulatePlainly(origin.Base, nil, to, op) {
 		w.poll()
 		return nil
 	}
@@ -74,8 +73,7 @@ func (w *Win) Accumulate(origin datatype.Buffer, to Target, op *reduce.Op) error
 // GetAccumulate is an Accumulate that puts the target's former contents into result.
 // With reduce.NoOp it ignores origin.
 func (w *Win) GetAccumulate(origin, result datatype.Buffer, to Target, op *reduce.Op) error {
-	if t, memory := w.plainly(result, to, op); t != nil && (op == reduce.NoOp || alike(origin, to)) {
-		t.control.mutex.accumulate(op, origin, memory, result.Base)
+	if alike(result, to) && (op == reduce.NoOp || alike(origin, to)) && w.accumulatePlainly(origin.Base, result.Base, to, op) {
 		w.look()
 		return nil
 	}

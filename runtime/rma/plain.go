@@ -8,36 +8,54 @@ import (
 	"mpigo/runtime/reduce"
 )
 
-// plainly recognises the usual accumulate, which is little more than its kernel: at most a chunk
-// of one predefined type, into mapped memory, with nothing wrong. It returns nil for any other.
-func (w *Win) plainly(local datatype.Buffer, to Target, op *reduce.Op) (*target, datatype.Buffer) {
-	if !alike(local, to) || uint(to.Rank) >= uint(len(w.targets)) || !to.Type.Predefined() || !to.Type.Dense() {
-		return nil, local
+// A plainAccumulate is the usual one, which is little more than its kernel: at most a chunk of one
+// predefined type, into mapped memory, with nothing wrong. A window remembers its latest.
+type plainAccumulate struct {
+	op     *reduce.Op
+	typ    *datatype.Type
+	kernel reduce.Kernel // nil if the two do not suit
+}
+
+func plainAccumulateOf(op *reduce.Op, t *datatype.Type) plainAccumulate {
+	a := plainAccumulate{op: op, typ: t}
+	switch size := t.Size(); {
+	case !t.Predefined() || !t.Dense() || op == nil || !op.Predefined():
+	case op == reduce.NoOp:
+		a.kernel = func(_, _, _ unsafe.Pointer, _ int) {}
+	case op == reduce.Replace:
+		a.kernel = func(dst, origin, _ unsafe.Pointer, n int) { move(dst, origin, n*size) }
+	default:
+		a.kernel = op.BulkKernel(t)
 	}
-	t, size := &w.targets[to.Rank], local.Size()
+	return a
+}
+
+// accumulatePlainly combines origin into the target, after copying that to old unless it is nil, and
+// reports whether the call was plain enough. Each buffer must be alike with the target, or unused.
+func (w *Win) accumulatePlainly(origin, old unsafe.Pointer, to Target, op *reduce.Op) bool {
+	if w.plain.op != op || w.plain.typ != to.Type {
+		w.plain = plainAccumulateOf(op, to.Type)
+	}
+	if w.plain.kernel == nil || uint(to.Rank) >= uint(len(w.targets)) {
+		return false
+	}
+	t, size := &w.targets[to.Rank], to.Count*to.Type.Size()
 	offset := to.Disp * t.unit
 	// A dynamic window's size is 0, so nothing fits it.
-	if !w.direct(t) || uint(size-1) >= chunkSize || uint(to.Disp|t.unit) > math.MaxInt32 || offset > t.size-size ||
-		!op.Predefined() || op.Check(to.Type) != nil {
-		return nil, local
+	if !w.direct(t) || uint(size-1) >= chunkSize || uint(to.Disp|t.unit) > math.MaxInt32 || offset > t.size-size {
+		return false
 	}
-	local.Base = displace(t.view, offset)
-	return t, local
-}
-
-// alike reports whether a buffer is good, and of the target's count and type.
-func alike(b datatype.Buffer, to Target) bool {
-	return b.Type == to.Type && b.Count == to.Count && b.Check() == nil
-}
-
-// accumulate combines origin into memory, after copying that to old unless it is nil.
-func (m *mutex) accumulate(op *reduce.Op, origin, memory datatype.Buffer, old unsafe.Pointer) {
-	m.lock()
-	defer m.unlock()
+	memory, mutex := displace(t.view, offset), &t.control.mutex
+	mutex.lock()
+	defer mutex.unlock()
 	if old != nil {
-		datatype.Copy(datatype.Buffer{Base: old, Count: memory.Count, Type: memory.Type}, memory)
+		move(old, memory, size)
 	}
-	if op != reduce.NoOp {
-		op.Apply(origin, memory)
-	}
+	w.plain.kernel(memory, origin, memory, to.Count)
+	return true
+}
+
+// alike reports whether a buffer is plainly good, and of the target's count and type.
+func alike(b datatype.Buffer, to Target) bool {
+	return b.Type == to.Type && b.Count == to.Count && b.Sound()
 }

@@ -73,7 +73,8 @@ func (p *floorPlan) placeMemory(offers []offer) {
 		switch {
 		case p.contiguous:
 		case o.size >= page:
-			p.size = roundUp(p.size, page)
+			// With no gap, a processor that streams through one part would fetch ahead into the next.
+			p.size = roundUp(p.size, page) + page
 		default:
 			p.size = roundUp(p.size, min(page, max(o.alignment, 2*shmem.LineSize)))
 		}

@@ -45,6 +45,7 @@ type Win struct {
 	contacted []*outbox // of the targets that were ever sent an operation
 	calls     uint      // counts towards the next poll
 	looks     uint      // and towards the next yield
+	plain     plainAccumulate
 
 	memory      holdings
 	neighbours  []shmem.Doorbell // of the other ranks that share locks with this one
