@@ -7,18 +7,20 @@ import (
 	"mpigo/runtime/reduce"
 )
 
-// A broadcast or an allreduce of a few values is one exchange of cache lines, which takes less time
+// A barrier, or a broadcast or an allreduce of a few values, is one exchange of cache lines, which takes less time
 // than the general path spends on finding that out. These make the same posts in the same turn as
 // it would, so the ranks of one call may differ in which they take.
 
 // linePayload is what shares a cache line with a slot's flag.
 const linePayload = 40
 
+func (t *Team) goesShort(k Kind) bool {
+	return t.board != nil && t.board.size == t.size && t.Observer == nil && t.calls+1 < mostCalls && t.wantsBoard(k)
+}
+
 // inLine returns the bytes of a valid buffer that fits a line, if the call may go the short way.
 func (t *Team) inLine(k Kind, data datatype.Buffer) ([]byte, bool) {
-	b := t.board
-	if b == nil || !data.Sound() || data.Base == InPlace || data.Size() > linePayload || !data.Type.Dense() ||
-		b.size != t.size || t.Observer != nil || t.calls+1 >= mostCalls || !t.wantsBoard(k) {
+	if !data.Sound() || data.Base == InPlace || data.Size() > linePayload || !data.Type.Dense() || !t.goesShort(k) {
 		return nil, false
 	}
 	return unsafe.Slice((*byte)(data.Base), data.Size()), true
@@ -34,6 +36,16 @@ func (b *board) postLine(turn ticket, data []byte) {
 		copy(memory, data)
 		b.post(turn)
 	}
+}
+
+// Barrier is Run for a barrier.
+func (t *Team) Barrier() error {
+	if !t.goesShort(Barrier) {
+		return t.Run(&Call{Kind: Barrier})
+	}
+	t.board.begin(t.number(stamp(Barrier) | stamp(Blocking)<<modeShift))
+	t.board.barrier()
+	return t.board.end()
 }
 
 // Bcast is Run for a broadcast.

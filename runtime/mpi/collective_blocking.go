@@ -10,7 +10,7 @@ import (
 
 // Barrier returns when every rank has called it.
 func (c *Comm) Barrier() error {
-	return c.collectives().Run(&coll.Call{Kind: coll.Barrier})
+	return c.collectives().Barrier()
 }
 
 // Bcast copies root's buffer to every rank's.
