@@ -29,7 +29,8 @@ const (
 const threadLevelKey = "thread_level"
 
 // NewSession opens a session, joining the job if this is the first use of MPI. The hint
-// thread_level defaults to MPI_THREAD_SERIALIZED. Any goroutine may call it, outside the gate.
+// thread_level defaults to MPI_THREAD_SERIALIZED, or to MPI_THREAD_MULTIPLE once the lock for that
+// is on. Any goroutine may call it, outside the gate.
 func (p *Process) NewSession(hints *info.Info) (*Session, error) {
 	level, err := requestedLevel(hints)
 	if err != nil {
@@ -39,6 +40,9 @@ func (p *Process) NewSession(hints *info.Info) (*Session, error) {
 	defer p.lifecycle.Unlock()
 	if err := p.addUser(level); err != nil {
 		return nil, err
+	}
+	if _, asked := hints.Get(threadLevelKey); !asked && p.gate.Shared() {
+		level = ThreadMultiple
 	}
 	kinds, _ := hints.Get(memoryKindsKey)
 	return &Session{process: p, level: level, memoryKinds: supportedMemoryKinds(kinds)}, nil
