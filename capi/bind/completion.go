@@ -100,13 +100,14 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 	list := l.loadRequests(count, array)
 	defer l.keepList(list)
 	results := l.statusList(count, statuses)
-	if how == waiting {
-		l.process.AwaitAll(list)
-	} else if !l.process.AllReady(list) {
+	if how != waiting && !l.process.AllReady(list) {
 		return false, nil
 	}
-	address, width, sent := array, l.requests.width, l.process.Sent()
-	for _, r := range list {
+	address, width, sent, ready := array, l.requests.width, l.process.Sent(), 0
+	for i, r := range list {
+		if how == waiting && i == ready {
+			ready += l.process.AwaitLeading(list[i:])
+		}
 		if r == sent && how != peeking && statuses == l.statusIgnore {
 			store(address, width, l.requests.null)
 		} else if status, err := l.result(how, r, address); err != nil || statuses != l.statusIgnore {

@@ -109,6 +109,7 @@ func (e *Engine) Close() error {
 type Peer struct {
 	ID int // the rank in the job; processes of other jobs follow
 
+	engine     *Engine
 	link       provider.Link // nil until something is sent
 	maxFrame   int
 	wholeBelow int // a shorter message goes in one frame; 0 until there is a link
@@ -137,7 +138,7 @@ func (e *Engine) Peer(id int) *Peer {
 }
 
 func (e *Engine) newPeer(id int) *Peer {
-	e.peers[id] = &Peer{ID: id, credit: e.window}
+	e.peers[id] = &Peer{ID: id, engine: e, credit: e.window}
 	return e.peers[id]
 }
 

@@ -8,7 +8,7 @@ type queue[T any] struct {
 	head  int
 }
 
-func (q *queue[T]) empty() bool { return q.head == len(q.items) }
+func (q *queue[T]) empty() bool { return len(q.items) == 0 }
 func (q *queue[T]) first() *T   { return &q.items[q.head] }
 
 func (q *queue[T]) push(item T) {
@@ -22,12 +22,18 @@ func (q *queue[T]) pop() T {
 	var zero T
 	item := q.items[q.head]
 	q.items[q.head] = zero
-	if q.head++; q.empty() {
+	q.head++
+	q.rewind()
+	return item
+}
+
+func (q *queue[T]) rewind() {
+	if q.head == len(q.items) {
 		q.items, q.head = q.items[:0], 0
 	}
-	return item
 }
 
 func (q *queue[T]) removeFunc(remove func(T) bool) {
 	q.items = q.items[:q.head+len(slices.DeleteFunc(q.items[q.head:], remove))]
+	q.rewind()
 }

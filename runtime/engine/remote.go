@@ -79,6 +79,7 @@ func (e *Engine) sendInOneFrame(r *Request) bool {
 	r.buffer.Pack(frame[headerSize:], 0)
 	p.commit()
 	p.credit -= r.Size + messageCost
+	r.state = opening
 	return true
 }
 

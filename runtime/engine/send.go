@@ -11,13 +11,7 @@ const piece = 8 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
-	if !p.ordered.empty() || !p.sendWhole(v, b) {
-		return false
-	}
-	if p.traffic.Eager.add(b.Size()); e.Observer != nil {
-		e.observeSend(p, v, b, false)
-	}
-	return true
+	return p.ordered.empty() && p.sendWhole(v, b)
 }
 
 func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
@@ -36,8 +30,11 @@ func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 	} else {
 		b.Pack(frame[headerSize:], 0)
 	}
-	p.credit -= size + messageCost
 	p.commit()
+	p.credit -= size + messageCost
+	if p.traffic.Eager.add(size); p.engine.Observer != nil {
+		p.engine.observeSend(p, v, b, false)
+	}
 	return true
 }
 
@@ -111,7 +108,10 @@ func (e *Engine) sendOffer(r *Request) bool {
 
 // finishLaunch completes an eager send that has left the queue.
 func (e *Engine) finishLaunch(r *Request) {
-	if e.countLaunch(r); r.state != offered {
+	if r.state != queued { // or it went whole, and has been counted
+		e.countLaunch(r)
+	}
+	if r.state != offered {
 		e.complete(r)
 	}
 }

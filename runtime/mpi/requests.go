@@ -5,16 +5,18 @@ import "mpigo/runtime/engine"
 // These calls on many requests only find out which are done; Wait or Peek then gives each result.
 // Nil and inactive requests are skipped.
 
-// AwaitAll returns when every request is Ready.
+// AwaitLeading waits until the first request is Ready, and returns how many are before the first that is not.
+// It is for a caller that needs them all, and can complete the early ones while the later are on their way.
 // Internal: for mpigo's own packages.
-func (p *Process) AwaitAll(requests []*Request) {
-	allDone := func() bool {
-		requests = skipDone(requests)
-		return len(requests) == 0
+func (p *Process) AwaitLeading(requests []*Request) (ready int) {
+	some := func() bool {
+		ready = len(requests) - len(skipDone(requests))
+		return ready > 0
 	}
-	if !allDone() {
-		p.engine.Await(allDone, func() []engine.Need { return needsOf(requests) })
+	if !some() {
+		p.engine.Await(some, func() []engine.Need { return needsOf(requests) })
 	}
+	return ready
 }
 
 func needsOf(requests []*Request) (needs []engine.Need) {

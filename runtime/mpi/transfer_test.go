@@ -44,7 +44,9 @@ func TestEverySizeArrivesWhetherOrNotItIsExpected(t *testing.T) {
 					}
 				}
 			}
-			world.Process().AwaitAll(requests)
+			for ready := 0; ready < len(requests); {
+				ready += world.Process().AwaitLeading(requests[ready:])
+			}
 			return nil
 		})
 	}
