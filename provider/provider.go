@@ -48,12 +48,10 @@ type Sink interface {
 	Deliver(peer int, frame []byte) (more bool)
 }
 
-// A Copier is a link that can reach the peer's private memory without the peer's help.
+// A Copier is a link that can read the peer's private memory without the peer's help.
 type Copier interface {
 	// Read copies from an address in the peer. After an error the caller sends frames instead.
 	Read(address uint64, into []byte) error
-	// Write copies to an address in the peer.
-	Write(address uint64, from []byte) error
 }
 
 // A Mortal is a link that can tell when its peer has exited.

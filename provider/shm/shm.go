@@ -178,10 +178,3 @@ func (l *link) Read(address uint64, into []byte) error {
 	}
 	return l.provider.host.ReadPeer(l.rank, address, into)
 }
-
-func (l *link) Write(address uint64, from []byte) error {
-	if !l.provider.kernelCopy {
-		return errKernelCopyOff
-	}
-	return l.provider.host.WritePeer(l.rank, address, from)
-}

@@ -27,7 +27,7 @@ var (
 	directLimit = tool.Declare(tool.Setting{
 		Name: "DIRECT_COPY_LIMIT", Kind: tool.Bytes, Default: "64K", Verbosity: tool.TunerDetail,
 		Help: "Contiguous messages above this size, and above the eager limit, are copied straight " +
-			"from process to process where the provider can.",
+			"from process to process by the kernel when a host has more ranks than cores.",
 	})
 )
 

@@ -12,7 +12,6 @@ const (
 	acceptFrame                    // control: the sender is to supply these bytes
 	takenFrame                     // control: the receiver has, or does not want, this many bytes
 	dataFrame                      // control, then bytes
-	writtenFrame                   // control: the sender has copied this many bytes directly
 	withdrawFrame                  // offer: the sender asks to cancel it
 	withdrawnFrame                 // control: it is cancelled
 	creditFrame                    // control: this many more bytes may be sent eagerly
@@ -39,8 +38,7 @@ type control struct {
 	word             uint64
 	sender, receiver uint64 // request ids; receiver 0 means the eager message being opened
 	offset, length   int
-	address          uint64 // where the receiver wants offset 0, for a direct copy; else 0
-	_                uint64
+	_                [2]uint64
 }
 
 const (
@@ -53,7 +51,7 @@ const (
 // shortestFrame is the length below which a frame of each kind is malformed.
 var shortestFrame = [256]int{
 	eagerFrame: headerSize, openingFrame: offerSize, offerFrame: offerSize, withdrawFrame: offerSize,
-	acceptFrame: controlSize, takenFrame: controlSize, dataFrame: controlSize, writtenFrame: controlSize,
+	acceptFrame: controlSize, takenFrame: controlSize, dataFrame: controlSize,
 	withdrawnFrame: controlSize, creditFrame: controlSize, activeFrame: wordSize,
 	streamFrame: controlSize, exposedFrame: controlSize,
 }

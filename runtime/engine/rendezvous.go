@@ -6,8 +6,8 @@ import (
 )
 
 // A rendezvous starts with the sender's offer. Once it has a receive, the receiver accounts for
-// every byte: it accepts a range, which the sender then supplies in data frames or by a direct
-// copy, or it says that it has taken so many itself. Each side is done when nothing is missing.
+// every byte: it accepts a range, which the sender then supplies in data frames, or it says
+// that it has taken so many itself. Each side is done when nothing is missing.
 
 func (e *Engine) onOffer(p *Peer, o *offer, data []byte) bool {
 	if o.sender == 0 || o.size < 0 || len(data) != 0 && len(data) != o.size {
@@ -49,7 +49,7 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 // fetch gets the first wanted bytes of an offered message under way, and returns how many it has copied itself.
 func (e *Engine) fetch(r *Request, sender, address uint64, wanted int) (copied int) {
 	p := r.Peer
-	accept := control{sender: sender, receiver: e.register(r), length: wanted}
+	// Two copies through frames are faster than the kernel's one, unless the ranks take turns at a core.
 	if into, ok := r.buffer.Contiguous(); ok && address != 0 && wanted > e.directLimit && e.config.Crowded {
 		if copier := e.copier(p); copier != nil {
 			if copier.Read(address, into[:wanted]) == nil {
@@ -58,7 +58,7 @@ func (e *Engine) fetch(r *Request, sender, address uint64, wanted int) (copied i
 			p.noDirect = true
 		}
 	}
-	e.sendControl(p, acceptFrame, accept)
+	e.sendControl(p, acceptFrame, control{sender: sender, receiver: e.register(r), length: wanted})
 	return 0
 }
 
@@ -80,14 +80,6 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 	if k == streamFrame || k == exposedFrame {
 		return e.onRemoteFrame(p, k, c)
 	}
-	if k == writtenFrame {
-		r := e.transfers[c.receiver]
-		if r == nil || r.Peer != p || r.state != receiving || c.length <= 0 || c.length > r.missing {
-			return false
-		}
-		e.account(r, c.length)
-		return true
-	}
 	r := e.transfers[c.sender]
 	if r == nil || r.Peer != p || r.state < offered || c.length < 0 || c.length > r.missing || c.offset < 0 || c.offset > r.Size-c.length {
 		return false
@@ -100,25 +92,10 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 	case takenFrame:
 		e.account(r, c.length)
 	case acceptFrame:
-		e.supply(r, c)
+		p.bulk.push(share{send: r, receiver: c.receiver, offset: c.offset, end: c.offset + c.length, length: c.length})
+		e.push(p)
 	}
 	return true
-}
-
-func (e *Engine) supply(r *Request, c *control) {
-	p := r.Peer
-	if data, ok := r.buffer.Contiguous(); ok && c.address != 0 {
-		if copier := e.copier(p); copier != nil {
-			if copier.Write(c.address+uint64(c.offset), data[c.offset:][:c.length]) == nil {
-				e.sendControl(p, writtenFrame, control{receiver: c.receiver, length: c.length})
-				e.account(r, c.length)
-				return
-			}
-			p.noDirect = true
-		}
-	}
-	p.bulk.push(share{send: r, receiver: c.receiver, offset: c.offset, end: c.offset + c.length, length: c.length})
-	e.push(p)
 }
 
 // onWithdraw cancels an offer unless a receive has matched it, whose answer is then on its way.
