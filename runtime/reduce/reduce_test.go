@@ -11,6 +11,15 @@ import (
 )
 
 func TestVectorAndPlainKernelsAgreeBitForBit(t *testing.T) {
+	compareKernels(t)
+	if haveWideVectors {
+		haveWideVectors = false
+		compareKernels(t)
+		haveWideVectors = true
+	}
+}
+
+func compareKernels(t *testing.T) {
 	random := rand.NewChaCha8([32]byte{1})
 	// Zeros of both signs, infinities and one NaN, as doubles and as pairs of floats.
 	special := []uint64{0, 1 << 63, 0x7ff << 52, 0xfff << 52, 0x7f800000_ff800000, 0x80000000, math.MaxUint64}
