@@ -111,16 +111,20 @@ func (b binding) entry(t *text, name string, modern bool) {
 // descriptorEntry writes the function that takes buffers as descriptors and calls body, and returns its name.
 func (b binding) descriptorEntry(t *text, body string) string {
 	names, declarations := b.words()
-	var buffers []string
+	var buffers, plain []string
+	addresses := slices.Clone(names)
 	for i, p := range b.Params {
 		if isBuffer(p) {
+			plain, addresses[i] = append(plain, "is_plain("+names[i]+")"), "WIDE("+names[i]+")"
 			buffers = append(buffers, fmt.Sprintf("{%d, %s, %d, %d}", i, b.bufferUse(), bit(p.Direction != spec.In), bit(b.takesSectionType(i))))
 		}
 	}
 	t.line("static void %s_ts(%s) {", body, declarations)
 	t.line("    static const struct buffers plan = {%q, (void (*)(void))%s, %d, %d, {%s}};",
 		b.Name, body, slices.Index(names, "ierror"), bit(b.Large), strings.Join(buffers, ", "))
-	t.line("    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){%s});\n}", strings.Join(names, ", "))
+	t.line("    prepare_descriptors();")
+	t.line("    if (%s) %s(%s);", strings.Join(plain, " && "), body, strings.Join(addresses, ", "))
+	t.line("    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){%s});\n}", strings.Join(names, ", "))
 	return body + "_ts"
 }
 

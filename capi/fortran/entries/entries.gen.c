@@ -209,7 +209,9 @@ static void f_Bcast(word a0, word a1, word a2, word a3, word a4, word ierror) {
 LEGACY(f_Bcast, bcast, BCAST);
 static void f_Bcast_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Bcast", (void (*)(void))f_Bcast, 5, 0, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bcast(WIDE(a0), a1, a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Bcast_ts, bcast_f08ts);
 
@@ -220,7 +222,9 @@ static void f_Bcast_c(word a0, word a1, word a2, word a3, word a4, word ierror) 
 }
 static void f_Bcast_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Bcast_c", (void (*)(void))f_Bcast_c, 5, 1, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bcast_c(WIDE(a0), a1, a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Bcast_c_ts, bcast_c_f08ts);
 MODERN(f_Bcast_c_ts, bcast_f08ts_large);
@@ -233,7 +237,9 @@ static void f_Gather(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Gather, gather, GATHER);
 static void f_Gather_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Gather", (void (*)(void))f_Gather, 8, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gather(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Gather_ts, gather_f08ts);
 
@@ -244,7 +250,9 @@ static void f_Gather_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Gather_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Gather_c", (void (*)(void))f_Gather_c, 8, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gather_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Gather_c_ts, gather_c_f08ts);
 MODERN(f_Gather_c_ts, gather_f08ts_large);
@@ -257,7 +265,9 @@ static void f_Gatherv(word a0, word a1, word a2, word a3, word a4, word a5, word
 LEGACY(f_Gatherv, gatherv, GATHERV);
 static void f_Gatherv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Gatherv", (void (*)(void))f_Gatherv, 9, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gatherv(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Gatherv_ts, gatherv_f08ts);
 
@@ -268,7 +278,9 @@ static void f_Gatherv_c(word a0, word a1, word a2, word a3, word a4, word a5, wo
 }
 static void f_Gatherv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Gatherv_c", (void (*)(void))f_Gatherv_c, 9, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gatherv_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Gatherv_c_ts, gatherv_c_f08ts);
 MODERN(f_Gatherv_c_ts, gatherv_f08ts_large);
@@ -281,7 +293,9 @@ static void f_Scatter(word a0, word a1, word a2, word a3, word a4, word a5, word
 LEGACY(f_Scatter, scatter, SCATTER);
 static void f_Scatter_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Scatter", (void (*)(void))f_Scatter, 8, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Scatter(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Scatter_ts, scatter_f08ts);
 
@@ -292,7 +306,9 @@ static void f_Scatter_c(word a0, word a1, word a2, word a3, word a4, word a5, wo
 }
 static void f_Scatter_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Scatter_c", (void (*)(void))f_Scatter_c, 8, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Scatter_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Scatter_c_ts, scatter_c_f08ts);
 MODERN(f_Scatter_c_ts, scatter_f08ts_large);
@@ -305,7 +321,9 @@ static void f_Scatterv(word a0, word a1, word a2, word a3, word a4, word a5, wor
 LEGACY(f_Scatterv, scatterv, SCATTERV);
 static void f_Scatterv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Scatterv", (void (*)(void))f_Scatterv, 9, 0, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Scatterv(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Scatterv_ts, scatterv_f08ts);
 
@@ -316,7 +334,9 @@ static void f_Scatterv_c(word a0, word a1, word a2, word a3, word a4, word a5, w
 }
 static void f_Scatterv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Scatterv_c", (void (*)(void))f_Scatterv_c, 9, 1, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Scatterv_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Scatterv_c_ts, scatterv_c_f08ts);
 MODERN(f_Scatterv_c_ts, scatterv_f08ts_large);
@@ -329,7 +349,9 @@ static void f_Allgather(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Allgather, allgather, ALLGATHER);
 static void f_Allgather_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Allgather", (void (*)(void))f_Allgather, 7, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgather(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Allgather_ts, allgather_f08ts);
 
@@ -340,7 +362,9 @@ static void f_Allgather_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Allgather_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Allgather_c", (void (*)(void))f_Allgather_c, 7, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgather_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Allgather_c_ts, allgather_c_f08ts);
 MODERN(f_Allgather_c_ts, allgather_f08ts_large);
@@ -353,7 +377,9 @@ static void f_Allgatherv(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Allgatherv, allgatherv, ALLGATHERV);
 static void f_Allgatherv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Allgatherv", (void (*)(void))f_Allgatherv, 8, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgatherv(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Allgatherv_ts, allgatherv_f08ts);
 
@@ -364,7 +390,9 @@ static void f_Allgatherv_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Allgatherv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Allgatherv_c", (void (*)(void))f_Allgatherv_c, 8, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgatherv_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Allgatherv_c_ts, allgatherv_c_f08ts);
 MODERN(f_Allgatherv_c_ts, allgatherv_f08ts_large);
@@ -377,7 +405,9 @@ static void f_Alltoall(word a0, word a1, word a2, word a3, word a4, word a5, wor
 LEGACY(f_Alltoall, alltoall, ALLTOALL);
 static void f_Alltoall_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Alltoall", (void (*)(void))f_Alltoall, 7, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Alltoall(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Alltoall_ts, alltoall_f08ts);
 
@@ -388,7 +418,9 @@ static void f_Alltoall_c(word a0, word a1, word a2, word a3, word a4, word a5, w
 }
 static void f_Alltoall_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Alltoall_c", (void (*)(void))f_Alltoall_c, 7, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Alltoall_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Alltoall_c_ts, alltoall_c_f08ts);
 MODERN(f_Alltoall_c_ts, alltoall_f08ts_large);
@@ -401,7 +433,9 @@ static void f_Alltoallv(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Alltoallv, alltoallv, ALLTOALLV);
 static void f_Alltoallv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallv", (void (*)(void))f_Alltoallv, 9, 0, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallv(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Alltoallv_ts, alltoallv_f08ts);
 
@@ -412,7 +446,9 @@ static void f_Alltoallv_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Alltoallv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallv_c", (void (*)(void))f_Alltoallv_c, 9, 1, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallv_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Alltoallv_c_ts, alltoallv_c_f08ts);
 MODERN(f_Alltoallv_c_ts, alltoallv_f08ts_large);
@@ -432,7 +468,9 @@ static void f_Alltoallw(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Alltoallw, alltoallw, ALLTOALLW);
 static void f_Alltoallw_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallw", (void (*)(void))f_Alltoallw, 9, 0, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallw(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Alltoallw_ts, alltoallw_f08ts);
 
@@ -450,7 +488,9 @@ static void f_Alltoallw_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Alltoallw_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallw_c", (void (*)(void))f_Alltoallw_c, 9, 1, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallw_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Alltoallw_c_ts, alltoallw_c_f08ts);
 MODERN(f_Alltoallw_c_ts, alltoallw_f08ts_large);
@@ -463,7 +503,9 @@ static void f_Reduce(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Reduce, reduce, REDUCE);
 static void f_Reduce_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Reduce", (void (*)(void))f_Reduce, 7, 0, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Reduce_ts, reduce_f08ts);
 
@@ -474,7 +516,9 @@ static void f_Reduce_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Reduce_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_c", (void (*)(void))f_Reduce_c, 7, 1, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Reduce_c_ts, reduce_c_f08ts);
 MODERN(f_Reduce_c_ts, reduce_f08ts_large);
@@ -487,7 +531,9 @@ static void f_Allreduce(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Allreduce, allreduce, ALLREDUCE);
 static void f_Allreduce_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Allreduce", (void (*)(void))f_Allreduce, 6, 0, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Allreduce(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Allreduce_ts, allreduce_f08ts);
 
@@ -498,7 +544,9 @@ static void f_Allreduce_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Allreduce_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Allreduce_c", (void (*)(void))f_Allreduce_c, 6, 1, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Allreduce_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Allreduce_c_ts, allreduce_c_f08ts);
 MODERN(f_Allreduce_c_ts, allreduce_f08ts_large);
@@ -511,7 +559,9 @@ static void f_Reduce_scatter_block(word a0, word a1, word a2, word a3, word a4, 
 LEGACY(f_Reduce_scatter_block, reduce_scatter_block, REDUCE_SCATTER_BLOCK);
 static void f_Reduce_scatter_block_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter_block", (void (*)(void))f_Reduce_scatter_block, 6, 0, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter_block(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Reduce_scatter_block_ts, reduce_scatter_block_f08ts);
 
@@ -522,7 +572,9 @@ static void f_Reduce_scatter_block_c(word a0, word a1, word a2, word a3, word a4
 }
 static void f_Reduce_scatter_block_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter_block_c", (void (*)(void))f_Reduce_scatter_block_c, 6, 1, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter_block_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Reduce_scatter_block_c_ts, reduce_scatter_block_c_f08ts);
 MODERN(f_Reduce_scatter_block_c_ts, reduce_scatter_block_f08ts_large);
@@ -535,7 +587,9 @@ static void f_Reduce_scatter(word a0, word a1, word a2, word a3, word a4, word a
 LEGACY(f_Reduce_scatter, reduce_scatter, REDUCE_SCATTER);
 static void f_Reduce_scatter_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter", (void (*)(void))f_Reduce_scatter, 6, 0, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Reduce_scatter_ts, reduce_scatter_f08ts);
 
@@ -546,7 +600,9 @@ static void f_Reduce_scatter_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_Reduce_scatter_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter_c", (void (*)(void))f_Reduce_scatter_c, 6, 1, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Reduce_scatter_c_ts, reduce_scatter_c_f08ts);
 MODERN(f_Reduce_scatter_c_ts, reduce_scatter_f08ts_large);
@@ -559,7 +615,9 @@ static void f_Scan(word a0, word a1, word a2, word a3, word a4, word a5, word ie
 LEGACY(f_Scan, scan, SCAN);
 static void f_Scan_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Scan", (void (*)(void))f_Scan, 6, 0, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Scan(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Scan_ts, scan_f08ts);
 
@@ -570,7 +628,9 @@ static void f_Scan_c(word a0, word a1, word a2, word a3, word a4, word a5, word 
 }
 static void f_Scan_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Scan_c", (void (*)(void))f_Scan_c, 6, 1, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Scan_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Scan_c_ts, scan_c_f08ts);
 MODERN(f_Scan_c_ts, scan_f08ts_large);
@@ -583,7 +643,9 @@ static void f_Exscan(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Exscan, exscan, EXSCAN);
 static void f_Exscan_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Exscan", (void (*)(void))f_Exscan, 6, 0, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Exscan(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Exscan_ts, exscan_f08ts);
 
@@ -594,7 +656,9 @@ static void f_Exscan_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Exscan_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Exscan_c", (void (*)(void))f_Exscan_c, 6, 1, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Exscan_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Exscan_c_ts, exscan_c_f08ts);
 MODERN(f_Exscan_c_ts, exscan_f08ts_large);
@@ -619,7 +683,9 @@ static void f_Ibcast(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Ibcast, ibcast, IBCAST);
 static void f_Ibcast_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Ibcast", (void (*)(void))f_Ibcast, 6, 0, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ibcast(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Ibcast_ts, ibcast_f08ts);
 
@@ -632,7 +698,9 @@ static void f_Ibcast_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Ibcast_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Ibcast_c", (void (*)(void))f_Ibcast_c, 6, 1, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ibcast_c(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Ibcast_c_ts, ibcast_c_f08ts);
 MODERN(f_Ibcast_c_ts, ibcast_f08ts_large);
@@ -647,7 +715,9 @@ static void f_Igather(word a0, word a1, word a2, word a3, word a4, word a5, word
 LEGACY(f_Igather, igather, IGATHER);
 static void f_Igather_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Igather", (void (*)(void))f_Igather, 9, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Igather(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Igather_ts, igather_f08ts);
 
@@ -660,7 +730,9 @@ static void f_Igather_c(word a0, word a1, word a2, word a3, word a4, word a5, wo
 }
 static void f_Igather_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Igather_c", (void (*)(void))f_Igather_c, 9, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Igather_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Igather_c_ts, igather_c_f08ts);
 MODERN(f_Igather_c_ts, igather_f08ts_large);
@@ -675,7 +747,9 @@ static void f_Igatherv(word a0, word a1, word a2, word a3, word a4, word a5, wor
 LEGACY(f_Igatherv, igatherv, IGATHERV);
 static void f_Igatherv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Igatherv", (void (*)(void))f_Igatherv, 10, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Igatherv(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Igatherv_ts, igatherv_f08ts);
 
@@ -688,7 +762,9 @@ static void f_Igatherv_c(word a0, word a1, word a2, word a3, word a4, word a5, w
 }
 static void f_Igatherv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Igatherv_c", (void (*)(void))f_Igatherv_c, 10, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Igatherv_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Igatherv_c_ts, igatherv_c_f08ts);
 MODERN(f_Igatherv_c_ts, igatherv_f08ts_large);
@@ -703,7 +779,9 @@ static void f_Iscatter(word a0, word a1, word a2, word a3, word a4, word a5, wor
 LEGACY(f_Iscatter, iscatter, ISCATTER);
 static void f_Iscatter_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Iscatter", (void (*)(void))f_Iscatter, 9, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Iscatter(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Iscatter_ts, iscatter_f08ts);
 
@@ -716,7 +794,9 @@ static void f_Iscatter_c(word a0, word a1, word a2, word a3, word a4, word a5, w
 }
 static void f_Iscatter_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Iscatter_c", (void (*)(void))f_Iscatter_c, 9, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Iscatter_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Iscatter_c_ts, iscatter_c_f08ts);
 MODERN(f_Iscatter_c_ts, iscatter_f08ts_large);
@@ -731,7 +811,9 @@ static void f_Iscatterv(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Iscatterv, iscatterv, ISCATTERV);
 static void f_Iscatterv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Iscatterv", (void (*)(void))f_Iscatterv, 10, 0, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Iscatterv(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Iscatterv_ts, iscatterv_f08ts);
 
@@ -744,7 +826,9 @@ static void f_Iscatterv_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Iscatterv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Iscatterv_c", (void (*)(void))f_Iscatterv_c, 10, 1, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Iscatterv_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Iscatterv_c_ts, iscatterv_c_f08ts);
 MODERN(f_Iscatterv_c_ts, iscatterv_f08ts_large);
@@ -759,7 +843,9 @@ static void f_Iallgather(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Iallgather, iallgather, IALLGATHER);
 static void f_Iallgather_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Iallgather", (void (*)(void))f_Iallgather, 8, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Iallgather(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Iallgather_ts, iallgather_f08ts);
 
@@ -772,7 +858,9 @@ static void f_Iallgather_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Iallgather_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Iallgather_c", (void (*)(void))f_Iallgather_c, 8, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Iallgather_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Iallgather_c_ts, iallgather_c_f08ts);
 MODERN(f_Iallgather_c_ts, iallgather_f08ts_large);
@@ -787,7 +875,9 @@ static void f_Iallgatherv(word a0, word a1, word a2, word a3, word a4, word a5, 
 LEGACY(f_Iallgatherv, iallgatherv, IALLGATHERV);
 static void f_Iallgatherv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Iallgatherv", (void (*)(void))f_Iallgatherv, 9, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Iallgatherv(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Iallgatherv_ts, iallgatherv_f08ts);
 
@@ -800,7 +890,9 @@ static void f_Iallgatherv_c(word a0, word a1, word a2, word a3, word a4, word a5
 }
 static void f_Iallgatherv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Iallgatherv_c", (void (*)(void))f_Iallgatherv_c, 9, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Iallgatherv_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Iallgatherv_c_ts, iallgatherv_c_f08ts);
 MODERN(f_Iallgatherv_c_ts, iallgatherv_f08ts_large);
@@ -815,7 +907,9 @@ static void f_Ialltoall(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Ialltoall, ialltoall, IALLTOALL);
 static void f_Ialltoall_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ialltoall", (void (*)(void))f_Ialltoall, 8, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ialltoall(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ialltoall_ts, ialltoall_f08ts);
 
@@ -828,7 +922,9 @@ static void f_Ialltoall_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Ialltoall_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ialltoall_c", (void (*)(void))f_Ialltoall_c, 8, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ialltoall_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ialltoall_c_ts, ialltoall_c_f08ts);
 MODERN(f_Ialltoall_c_ts, ialltoall_f08ts_large);
@@ -843,7 +939,9 @@ static void f_Ialltoallv(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Ialltoallv, ialltoallv, IALLTOALLV);
 static void f_Ialltoallv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ialltoallv", (void (*)(void))f_Ialltoallv, 10, 0, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ialltoallv(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ialltoallv_ts, ialltoallv_f08ts);
 
@@ -856,7 +954,9 @@ static void f_Ialltoallv_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Ialltoallv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ialltoallv_c", (void (*)(void))f_Ialltoallv_c, 10, 1, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ialltoallv_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ialltoallv_c_ts, ialltoallv_c_f08ts);
 MODERN(f_Ialltoallv_c_ts, ialltoallv_f08ts_large);
@@ -878,7 +978,9 @@ static void f_Ialltoallw(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Ialltoallw, ialltoallw, IALLTOALLW);
 static void f_Ialltoallw_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ialltoallw", (void (*)(void))f_Ialltoallw, 10, 0, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ialltoallw(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ialltoallw_ts, ialltoallw_f08ts);
 
@@ -898,7 +1000,9 @@ static void f_Ialltoallw_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Ialltoallw_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ialltoallw_c", (void (*)(void))f_Ialltoallw_c, 10, 1, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ialltoallw_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ialltoallw_c_ts, ialltoallw_c_f08ts);
 MODERN(f_Ialltoallw_c_ts, ialltoallw_f08ts_large);
@@ -913,7 +1017,9 @@ static void f_Ireduce(word a0, word a1, word a2, word a3, word a4, word a5, word
 LEGACY(f_Ireduce, ireduce, IREDUCE);
 static void f_Ireduce_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ireduce", (void (*)(void))f_Ireduce, 8, 0, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Ireduce(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ireduce_ts, ireduce_f08ts);
 
@@ -926,7 +1032,9 @@ static void f_Ireduce_c(word a0, word a1, word a2, word a3, word a4, word a5, wo
 }
 static void f_Ireduce_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ireduce_c", (void (*)(void))f_Ireduce_c, 8, 1, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Ireduce_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ireduce_c_ts, ireduce_c_f08ts);
 MODERN(f_Ireduce_c_ts, ireduce_f08ts_large);
@@ -941,7 +1049,9 @@ static void f_Iallreduce(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Iallreduce, iallreduce, IALLREDUCE);
 static void f_Iallreduce_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Iallreduce", (void (*)(void))f_Iallreduce, 7, 0, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Iallreduce(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Iallreduce_ts, iallreduce_f08ts);
 
@@ -954,7 +1064,9 @@ static void f_Iallreduce_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Iallreduce_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Iallreduce_c", (void (*)(void))f_Iallreduce_c, 7, 1, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Iallreduce_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Iallreduce_c_ts, iallreduce_c_f08ts);
 MODERN(f_Iallreduce_c_ts, iallreduce_f08ts_large);
@@ -969,7 +1081,9 @@ static void f_Ireduce_scatter_block(word a0, word a1, word a2, word a3, word a4,
 LEGACY(f_Ireduce_scatter_block, ireduce_scatter_block, IREDUCE_SCATTER_BLOCK);
 static void f_Ireduce_scatter_block_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ireduce_scatter_block", (void (*)(void))f_Ireduce_scatter_block, 7, 0, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Ireduce_scatter_block(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ireduce_scatter_block_ts, ireduce_scatter_block_f08ts);
 
@@ -982,7 +1096,9 @@ static void f_Ireduce_scatter_block_c(word a0, word a1, word a2, word a3, word a
 }
 static void f_Ireduce_scatter_block_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ireduce_scatter_block_c", (void (*)(void))f_Ireduce_scatter_block_c, 7, 1, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Ireduce_scatter_block_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ireduce_scatter_block_c_ts, ireduce_scatter_block_c_f08ts);
 MODERN(f_Ireduce_scatter_block_c_ts, ireduce_scatter_block_f08ts_large);
@@ -997,7 +1113,9 @@ static void f_Ireduce_scatter(word a0, word a1, word a2, word a3, word a4, word 
 LEGACY(f_Ireduce_scatter, ireduce_scatter, IREDUCE_SCATTER);
 static void f_Ireduce_scatter_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ireduce_scatter", (void (*)(void))f_Ireduce_scatter, 7, 0, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Ireduce_scatter(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ireduce_scatter_ts, ireduce_scatter_f08ts);
 
@@ -1010,7 +1128,9 @@ static void f_Ireduce_scatter_c(word a0, word a1, word a2, word a3, word a4, wor
 }
 static void f_Ireduce_scatter_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ireduce_scatter_c", (void (*)(void))f_Ireduce_scatter_c, 7, 1, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Ireduce_scatter_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ireduce_scatter_c_ts, ireduce_scatter_c_f08ts);
 MODERN(f_Ireduce_scatter_c_ts, ireduce_scatter_f08ts_large);
@@ -1025,7 +1145,9 @@ static void f_Iscan(word a0, word a1, word a2, word a3, word a4, word a5, word a
 LEGACY(f_Iscan, iscan, ISCAN);
 static void f_Iscan_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Iscan", (void (*)(void))f_Iscan, 7, 0, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Iscan(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Iscan_ts, iscan_f08ts);
 
@@ -1038,7 +1160,9 @@ static void f_Iscan_c(word a0, word a1, word a2, word a3, word a4, word a5, word
 }
 static void f_Iscan_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Iscan_c", (void (*)(void))f_Iscan_c, 7, 1, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Iscan_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Iscan_c_ts, iscan_c_f08ts);
 MODERN(f_Iscan_c_ts, iscan_f08ts_large);
@@ -1053,7 +1177,9 @@ static void f_Iexscan(word a0, word a1, word a2, word a3, word a4, word a5, word
 LEGACY(f_Iexscan, iexscan, IEXSCAN);
 static void f_Iexscan_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Iexscan", (void (*)(void))f_Iexscan, 7, 0, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Iexscan(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Iexscan_ts, iexscan_f08ts);
 
@@ -1066,7 +1192,9 @@ static void f_Iexscan_c(word a0, word a1, word a2, word a3, word a4, word a5, wo
 }
 static void f_Iexscan_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Iexscan_c", (void (*)(void))f_Iexscan_c, 7, 1, {{0, ON_REQUEST, 0, 0}, {1, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Iexscan_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Iexscan_c_ts, iexscan_c_f08ts);
 MODERN(f_Iexscan_c_ts, iexscan_f08ts_large);
@@ -1091,7 +1219,9 @@ static void f_Bcast_init(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Bcast_init, bcast_init, BCAST_INIT);
 static void f_Bcast_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Bcast_init", (void (*)(void))f_Bcast_init, 7, 0, {{0, ON_START, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bcast_init(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Bcast_init_ts, bcast_init_f08ts);
 
@@ -1104,7 +1234,9 @@ static void f_Bcast_init_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Bcast_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Bcast_init_c", (void (*)(void))f_Bcast_init_c, 7, 1, {{0, ON_START, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bcast_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Bcast_init_c_ts, bcast_init_c_f08ts);
 MODERN(f_Bcast_init_c_ts, bcast_init_f08ts_large);
@@ -1119,7 +1251,9 @@ static void f_Gather_init(word a0, word a1, word a2, word a3, word a4, word a5, 
 LEGACY(f_Gather_init, gather_init, GATHER_INIT);
 static void f_Gather_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Gather_init", (void (*)(void))f_Gather_init, 10, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gather_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Gather_init_ts, gather_init_f08ts);
 
@@ -1132,7 +1266,9 @@ static void f_Gather_init_c(word a0, word a1, word a2, word a3, word a4, word a5
 }
 static void f_Gather_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Gather_init_c", (void (*)(void))f_Gather_init_c, 10, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gather_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Gather_init_c_ts, gather_init_c_f08ts);
 MODERN(f_Gather_init_c_ts, gather_init_f08ts_large);
@@ -1147,7 +1283,9 @@ static void f_Gatherv_init(word a0, word a1, word a2, word a3, word a4, word a5,
 LEGACY(f_Gatherv_init, gatherv_init, GATHERV_INIT);
 static void f_Gatherv_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Gatherv_init", (void (*)(void))f_Gatherv_init, 11, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gatherv_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Gatherv_init_ts, gatherv_init_f08ts);
 
@@ -1160,7 +1298,9 @@ static void f_Gatherv_init_c(word a0, word a1, word a2, word a3, word a4, word a
 }
 static void f_Gatherv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Gatherv_init_c", (void (*)(void))f_Gatherv_init_c, 11, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Gatherv_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Gatherv_init_c_ts, gatherv_init_c_f08ts);
 MODERN(f_Gatherv_init_c_ts, gatherv_init_f08ts_large);
@@ -1175,7 +1315,9 @@ static void f_Scatter_init(word a0, word a1, word a2, word a3, word a4, word a5,
 LEGACY(f_Scatter_init, scatter_init, SCATTER_INIT);
 static void f_Scatter_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Scatter_init", (void (*)(void))f_Scatter_init, 10, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Scatter_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Scatter_init_ts, scatter_init_f08ts);
 
@@ -1188,7 +1330,9 @@ static void f_Scatter_init_c(word a0, word a1, word a2, word a3, word a4, word a
 }
 static void f_Scatter_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Scatter_init_c", (void (*)(void))f_Scatter_init_c, 10, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Scatter_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Scatter_init_c_ts, scatter_init_c_f08ts);
 MODERN(f_Scatter_init_c_ts, scatter_init_f08ts_large);
@@ -1203,7 +1347,9 @@ static void f_Scatterv_init(word a0, word a1, word a2, word a3, word a4, word a5
 LEGACY(f_Scatterv_init, scatterv_init, SCATTERV_INIT);
 static void f_Scatterv_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Scatterv_init", (void (*)(void))f_Scatterv_init, 11, 0, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Scatterv_init(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Scatterv_init_ts, scatterv_init_f08ts);
 
@@ -1216,7 +1362,9 @@ static void f_Scatterv_init_c(word a0, word a1, word a2, word a3, word a4, word 
 }
 static void f_Scatterv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Scatterv_init_c", (void (*)(void))f_Scatterv_init_c, 11, 1, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Scatterv_init_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Scatterv_init_c_ts, scatterv_init_c_f08ts);
 MODERN(f_Scatterv_init_c_ts, scatterv_init_f08ts_large);
@@ -1231,7 +1379,9 @@ static void f_Allgather_init(word a0, word a1, word a2, word a3, word a4, word a
 LEGACY(f_Allgather_init, allgather_init, ALLGATHER_INIT);
 static void f_Allgather_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Allgather_init", (void (*)(void))f_Allgather_init, 9, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgather_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Allgather_init_ts, allgather_init_f08ts);
 
@@ -1244,7 +1394,9 @@ static void f_Allgather_init_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_Allgather_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Allgather_init_c", (void (*)(void))f_Allgather_init_c, 9, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgather_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Allgather_init_c_ts, allgather_init_c_f08ts);
 MODERN(f_Allgather_init_c_ts, allgather_init_f08ts_large);
@@ -1259,7 +1411,9 @@ static void f_Allgatherv_init(word a0, word a1, word a2, word a3, word a4, word 
 LEGACY(f_Allgatherv_init, allgatherv_init, ALLGATHERV_INIT);
 static void f_Allgatherv_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Allgatherv_init", (void (*)(void))f_Allgatherv_init, 10, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgatherv_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Allgatherv_init_ts, allgatherv_init_f08ts);
 
@@ -1272,7 +1426,9 @@ static void f_Allgatherv_init_c(word a0, word a1, word a2, word a3, word a4, wor
 }
 static void f_Allgatherv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Allgatherv_init_c", (void (*)(void))f_Allgatherv_init_c, 10, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Allgatherv_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Allgatherv_init_c_ts, allgatherv_init_c_f08ts);
 MODERN(f_Allgatherv_init_c_ts, allgatherv_init_f08ts_large);
@@ -1287,7 +1443,9 @@ static void f_Alltoall_init(word a0, word a1, word a2, word a3, word a4, word a5
 LEGACY(f_Alltoall_init, alltoall_init, ALLTOALL_INIT);
 static void f_Alltoall_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Alltoall_init", (void (*)(void))f_Alltoall_init, 9, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Alltoall_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Alltoall_init_ts, alltoall_init_f08ts);
 
@@ -1300,7 +1458,9 @@ static void f_Alltoall_init_c(word a0, word a1, word a2, word a3, word a4, word 
 }
 static void f_Alltoall_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Alltoall_init_c", (void (*)(void))f_Alltoall_init_c, 9, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Alltoall_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Alltoall_init_c_ts, alltoall_init_c_f08ts);
 MODERN(f_Alltoall_init_c_ts, alltoall_init_f08ts_large);
@@ -1315,7 +1475,9 @@ static void f_Alltoallv_init(word a0, word a1, word a2, word a3, word a4, word a
 LEGACY(f_Alltoallv_init, alltoallv_init, ALLTOALLV_INIT);
 static void f_Alltoallv_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallv_init", (void (*)(void))f_Alltoallv_init, 11, 0, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallv_init(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Alltoallv_init_ts, alltoallv_init_f08ts);
 
@@ -1328,7 +1490,9 @@ static void f_Alltoallv_init_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_Alltoallv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallv_init_c", (void (*)(void))f_Alltoallv_init_c, 11, 1, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallv_init_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Alltoallv_init_c_ts, alltoallv_init_c_f08ts);
 MODERN(f_Alltoallv_init_c_ts, alltoallv_init_f08ts_large);
@@ -1350,7 +1514,9 @@ static void f_Alltoallw_init(word a0, word a1, word a2, word a3, word a4, word a
 LEGACY(f_Alltoallw_init, alltoallw_init, ALLTOALLW_INIT);
 static void f_Alltoallw_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallw_init", (void (*)(void))f_Alltoallw_init, 11, 0, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallw_init(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Alltoallw_init_ts, alltoallw_init_f08ts);
 
@@ -1370,7 +1536,9 @@ static void f_Alltoallw_init_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_Alltoallw_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Alltoallw_init_c", (void (*)(void))f_Alltoallw_init_c, 11, 1, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Alltoallw_init_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Alltoallw_init_c_ts, alltoallw_init_c_f08ts);
 MODERN(f_Alltoallw_init_c_ts, alltoallw_init_f08ts_large);
@@ -1385,7 +1553,9 @@ static void f_Reduce_init(word a0, word a1, word a2, word a3, word a4, word a5, 
 LEGACY(f_Reduce_init, reduce_init, REDUCE_INIT);
 static void f_Reduce_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_init", (void (*)(void))f_Reduce_init, 9, 0, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_init(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Reduce_init_ts, reduce_init_f08ts);
 
@@ -1398,7 +1568,9 @@ static void f_Reduce_init_c(word a0, word a1, word a2, word a3, word a4, word a5
 }
 static void f_Reduce_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_init_c", (void (*)(void))f_Reduce_init_c, 9, 1, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_init_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Reduce_init_c_ts, reduce_init_c_f08ts);
 MODERN(f_Reduce_init_c_ts, reduce_init_f08ts_large);
@@ -1413,7 +1585,9 @@ static void f_Allreduce_init(word a0, word a1, word a2, word a3, word a4, word a
 LEGACY(f_Allreduce_init, allreduce_init, ALLREDUCE_INIT);
 static void f_Allreduce_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Allreduce_init", (void (*)(void))f_Allreduce_init, 8, 0, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Allreduce_init(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Allreduce_init_ts, allreduce_init_f08ts);
 
@@ -1426,7 +1600,9 @@ static void f_Allreduce_init_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_Allreduce_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Allreduce_init_c", (void (*)(void))f_Allreduce_init_c, 8, 1, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Allreduce_init_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Allreduce_init_c_ts, allreduce_init_c_f08ts);
 MODERN(f_Allreduce_init_c_ts, allreduce_init_f08ts_large);
@@ -1441,7 +1617,9 @@ static void f_Reduce_scatter_block_init(word a0, word a1, word a2, word a3, word
 LEGACY(f_Reduce_scatter_block_init, reduce_scatter_block_init, REDUCE_SCATTER_BLOCK_INIT);
 static void f_Reduce_scatter_block_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter_block_init", (void (*)(void))f_Reduce_scatter_block_init, 8, 0, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter_block_init(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Reduce_scatter_block_init_ts, reduce_scatter_block_init_f08ts);
 
@@ -1454,7 +1632,9 @@ static void f_Reduce_scatter_block_init_c(word a0, word a1, word a2, word a3, wo
 }
 static void f_Reduce_scatter_block_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter_block_init_c", (void (*)(void))f_Reduce_scatter_block_init_c, 8, 1, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter_block_init_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Reduce_scatter_block_init_c_ts, reduce_scatter_block_init_c_f08ts);
 MODERN(f_Reduce_scatter_block_init_c_ts, reduce_scatter_block_init_f08ts_large);
@@ -1469,7 +1649,9 @@ static void f_Reduce_scatter_init(word a0, word a1, word a2, word a3, word a4, w
 LEGACY(f_Reduce_scatter_init, reduce_scatter_init, REDUCE_SCATTER_INIT);
 static void f_Reduce_scatter_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter_init", (void (*)(void))f_Reduce_scatter_init, 8, 0, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter_init(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Reduce_scatter_init_ts, reduce_scatter_init_f08ts);
 
@@ -1482,7 +1664,9 @@ static void f_Reduce_scatter_init_c(word a0, word a1, word a2, word a3, word a4,
 }
 static void f_Reduce_scatter_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_scatter_init_c", (void (*)(void))f_Reduce_scatter_init_c, 8, 1, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_scatter_init_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Reduce_scatter_init_c_ts, reduce_scatter_init_c_f08ts);
 MODERN(f_Reduce_scatter_init_c_ts, reduce_scatter_init_f08ts_large);
@@ -1497,7 +1681,9 @@ static void f_Scan_init(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Scan_init, scan_init, SCAN_INIT);
 static void f_Scan_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Scan_init", (void (*)(void))f_Scan_init, 8, 0, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Scan_init(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Scan_init_ts, scan_init_f08ts);
 
@@ -1510,7 +1696,9 @@ static void f_Scan_init_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Scan_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Scan_init_c", (void (*)(void))f_Scan_init_c, 8, 1, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Scan_init_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Scan_init_c_ts, scan_init_c_f08ts);
 MODERN(f_Scan_init_c_ts, scan_init_f08ts_large);
@@ -1525,7 +1713,9 @@ static void f_Exscan_init(word a0, word a1, word a2, word a3, word a4, word a5, 
 LEGACY(f_Exscan_init, exscan_init, EXSCAN_INIT);
 static void f_Exscan_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Exscan_init", (void (*)(void))f_Exscan_init, 8, 0, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Exscan_init(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Exscan_init_ts, exscan_init_f08ts);
 
@@ -1538,7 +1728,9 @@ static void f_Exscan_init_c(word a0, word a1, word a2, word a3, word a4, word a5
 }
 static void f_Exscan_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Exscan_init_c", (void (*)(void))f_Exscan_init_c, 8, 1, {{0, ON_START, 0, 0}, {1, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Exscan_init_c(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Exscan_init_c_ts, exscan_init_c_f08ts);
 MODERN(f_Exscan_init_c_ts, exscan_init_f08ts_large);
@@ -1865,7 +2057,9 @@ static void f_Get_address(word a0, word a1, word ierror) {
 LEGACY(f_Get_address, get_address, GET_ADDRESS);
 static void f_Get_address_ts(word a0, word a1, word ierror) {
     static const struct buffers plan = {"MPI_Get_address", (void (*)(void))f_Get_address, 2, 0, {{0, BY_ADDRESS, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Get_address(WIDE(a0), a1, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
 }
 MODERN(f_Get_address_ts, get_address_f08ts);
 
@@ -2327,7 +2521,9 @@ static void f_Pack(word a0, word a1, word a2, word a3, word a4, word a5, word a6
 LEGACY(f_Pack, pack, PACK);
 static void f_Pack_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Pack", (void (*)(void))f_Pack, 7, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Pack(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Pack_ts, pack_f08ts);
 
@@ -2338,7 +2534,9 @@ static void f_Pack_c(word a0, word a1, word a2, word a3, word a4, word a5, word 
 }
 static void f_Pack_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Pack_c", (void (*)(void))f_Pack_c, 7, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Pack_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Pack_c_ts, pack_c_f08ts);
 MODERN(f_Pack_c_ts, pack_f08ts_large);
@@ -2351,7 +2549,9 @@ static void f_Unpack(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Unpack, unpack, UNPACK);
 static void f_Unpack_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Unpack", (void (*)(void))f_Unpack, 7, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Unpack(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Unpack_ts, unpack_f08ts);
 
@@ -2362,7 +2562,9 @@ static void f_Unpack_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Unpack_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Unpack_c", (void (*)(void))f_Unpack_c, 7, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Unpack_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Unpack_c_ts, unpack_c_f08ts);
 MODERN(f_Unpack_c_ts, unpack_f08ts_large);
@@ -2394,7 +2596,9 @@ static void f_Pack_external(word a0, word a1, word a2, word a3, word a4, word a5
 LEGACY(f_Pack_external, pack_external, PACK_EXTERNAL);
 static void f_Pack_external_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror, word length0) {
     static const struct buffers plan = {"MPI_Pack_external", (void (*)(void))f_Pack_external, 7, 0, {{1, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
+    prepare_descriptors();
+    if (is_plain(a1) && is_plain(a4)) f_Pack_external(a0, WIDE(a1), a2, a3, WIDE(a4), a5, a6, ierror, length0);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
 }
 MODERN(f_Pack_external_ts, pack_external_f08ts);
 
@@ -2408,7 +2612,9 @@ static void f_Pack_external_c(word a0, word a1, word a2, word a3, word a4, word 
 }
 static void f_Pack_external_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror, word length0) {
     static const struct buffers plan = {"MPI_Pack_external_c", (void (*)(void))f_Pack_external_c, 7, 1, {{1, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
+    prepare_descriptors();
+    if (is_plain(a1) && is_plain(a4)) f_Pack_external_c(a0, WIDE(a1), a2, a3, WIDE(a4), a5, a6, ierror, length0);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
 }
 MODERN(f_Pack_external_c_ts, pack_external_c_f08ts);
 MODERN(f_Pack_external_c_ts, pack_external_f08ts_large);
@@ -2424,7 +2630,9 @@ static void f_Unpack_external(word a0, word a1, word a2, word a3, word a4, word 
 LEGACY(f_Unpack_external, unpack_external, UNPACK_EXTERNAL);
 static void f_Unpack_external_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror, word length0) {
     static const struct buffers plan = {"MPI_Unpack_external", (void (*)(void))f_Unpack_external, 7, 0, {{1, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
+    prepare_descriptors();
+    if (is_plain(a1) && is_plain(a4)) f_Unpack_external(a0, WIDE(a1), a2, a3, WIDE(a4), a5, a6, ierror, length0);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
 }
 MODERN(f_Unpack_external_ts, unpack_external_f08ts);
 
@@ -2438,7 +2646,9 @@ static void f_Unpack_external_c(word a0, word a1, word a2, word a3, word a4, wor
 }
 static void f_Unpack_external_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror, word length0) {
     static const struct buffers plan = {"MPI_Unpack_external_c", (void (*)(void))f_Unpack_external_c, 7, 1, {{1, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
+    prepare_descriptors();
+    if (is_plain(a1) && is_plain(a4)) f_Unpack_external_c(a0, WIDE(a1), a2, a3, WIDE(a4), a5, a6, ierror, length0);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror, length0});
 }
 MODERN(f_Unpack_external_c_ts, unpack_external_c_f08ts);
 MODERN(f_Unpack_external_c_ts, unpack_external_f08ts_large);
@@ -3372,7 +3582,9 @@ static void f_File_read_at(word a0, word a1, word a2, word a3, word a4, word a5,
 LEGACY(f_File_read_at, file_read_at, FILE_READ_AT);
 static void f_File_read_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_read_at", (void (*)(void))f_File_read_at, 6, 0, {{2, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_read_at(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_read_at_ts, file_read_at_f08ts);
 
@@ -3383,7 +3595,9 @@ static void f_File_read_at_c(word a0, word a1, word a2, word a3, word a4, word a
 }
 static void f_File_read_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_read_at_c", (void (*)(void))f_File_read_at_c, 6, 1, {{2, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_read_at_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_read_at_c_ts, file_read_at_c_f08ts);
 MODERN(f_File_read_at_c_ts, file_read_at_f08ts_large);
@@ -3398,7 +3612,9 @@ static void f_File_iread_at(word a0, word a1, word a2, word a3, word a4, word a5
 LEGACY(f_File_iread_at, file_iread_at, FILE_IREAD_AT);
 static void f_File_iread_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_at", (void (*)(void))f_File_iread_at, 6, 0, {{2, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iread_at(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iread_at_ts, file_iread_at_f08ts);
 
@@ -3411,7 +3627,9 @@ static void f_File_iread_at_c(word a0, word a1, word a2, word a3, word a4, word 
 }
 static void f_File_iread_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_at_c", (void (*)(void))f_File_iread_at_c, 6, 1, {{2, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iread_at_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iread_at_c_ts, file_iread_at_c_f08ts);
 MODERN(f_File_iread_at_c_ts, file_iread_at_f08ts_large);
@@ -3424,7 +3642,9 @@ static void f_File_read_at_all(word a0, word a1, word a2, word a3, word a4, word
 LEGACY(f_File_read_at_all, file_read_at_all, FILE_READ_AT_ALL);
 static void f_File_read_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_read_at_all", (void (*)(void))f_File_read_at_all, 6, 0, {{2, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_read_at_all(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_read_at_all_ts, file_read_at_all_f08ts);
 
@@ -3435,7 +3655,9 @@ static void f_File_read_at_all_c(word a0, word a1, word a2, word a3, word a4, wo
 }
 static void f_File_read_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_read_at_all_c", (void (*)(void))f_File_read_at_all_c, 6, 1, {{2, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_read_at_all_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_read_at_all_c_ts, file_read_at_all_c_f08ts);
 MODERN(f_File_read_at_all_c_ts, file_read_at_all_f08ts_large);
@@ -3450,7 +3672,9 @@ static void f_File_iread_at_all(word a0, word a1, word a2, word a3, word a4, wor
 LEGACY(f_File_iread_at_all, file_iread_at_all, FILE_IREAD_AT_ALL);
 static void f_File_iread_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_at_all", (void (*)(void))f_File_iread_at_all, 6, 0, {{2, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iread_at_all(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iread_at_all_ts, file_iread_at_all_f08ts);
 
@@ -3463,7 +3687,9 @@ static void f_File_iread_at_all_c(word a0, word a1, word a2, word a3, word a4, w
 }
 static void f_File_iread_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_at_all_c", (void (*)(void))f_File_iread_at_all_c, 6, 1, {{2, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iread_at_all_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iread_at_all_c_ts, file_iread_at_all_c_f08ts);
 MODERN(f_File_iread_at_all_c_ts, file_iread_at_all_f08ts_large);
@@ -3476,7 +3702,9 @@ static void f_File_read_at_all_begin(word a0, word a1, word a2, word a3, word a4
 LEGACY(f_File_read_at_all_begin, file_read_at_all_begin, FILE_READ_AT_ALL_BEGIN);
 static void f_File_read_at_all_begin_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_at_all_begin", (void (*)(void))f_File_read_at_all_begin, 5, 0, {{2, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_read_at_all_begin(a0, a1, WIDE(a2), a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_at_all_begin_ts, file_read_at_all_begin_f08ts);
 
@@ -3487,7 +3715,9 @@ static void f_File_read_at_all_begin_c(word a0, word a1, word a2, word a3, word 
 }
 static void f_File_read_at_all_begin_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_at_all_begin_c", (void (*)(void))f_File_read_at_all_begin_c, 5, 1, {{2, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_read_at_all_begin_c(a0, a1, WIDE(a2), a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_at_all_begin_c_ts, file_read_at_all_begin_c_f08ts);
 MODERN(f_File_read_at_all_begin_c_ts, file_read_at_all_begin_f08ts_large);
@@ -3500,7 +3730,9 @@ static void f_File_read_at_all_end(word a0, word a1, word a2, word ierror) {
 LEGACY(f_File_read_at_all_end, file_read_at_all_end, FILE_READ_AT_ALL_END);
 static void f_File_read_at_all_end_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_File_read_at_all_end", (void (*)(void))f_File_read_at_all_end, 3, 0, {{1, BY_ADDRESS, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_at_all_end(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_File_read_at_all_end_ts, file_read_at_all_end_f08ts);
 
@@ -3512,7 +3744,9 @@ static void f_File_write_at(word a0, word a1, word a2, word a3, word a4, word a5
 LEGACY(f_File_write_at, file_write_at, FILE_WRITE_AT);
 static void f_File_write_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_write_at", (void (*)(void))f_File_write_at, 6, 0, {{2, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_write_at(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_write_at_ts, file_write_at_f08ts);
 
@@ -3523,7 +3757,9 @@ static void f_File_write_at_c(word a0, word a1, word a2, word a3, word a4, word 
 }
 static void f_File_write_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_write_at_c", (void (*)(void))f_File_write_at_c, 6, 1, {{2, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_write_at_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_write_at_c_ts, file_write_at_c_f08ts);
 MODERN(f_File_write_at_c_ts, file_write_at_f08ts_large);
@@ -3538,7 +3774,9 @@ static void f_File_iwrite_at(word a0, word a1, word a2, word a3, word a4, word a
 LEGACY(f_File_iwrite_at, file_iwrite_at, FILE_IWRITE_AT);
 static void f_File_iwrite_at_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_at", (void (*)(void))f_File_iwrite_at, 6, 0, {{2, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iwrite_at(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iwrite_at_ts, file_iwrite_at_f08ts);
 
@@ -3551,7 +3789,9 @@ static void f_File_iwrite_at_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_File_iwrite_at_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_at_c", (void (*)(void))f_File_iwrite_at_c, 6, 1, {{2, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iwrite_at_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iwrite_at_c_ts, file_iwrite_at_c_f08ts);
 MODERN(f_File_iwrite_at_c_ts, file_iwrite_at_f08ts_large);
@@ -3564,7 +3804,9 @@ static void f_File_write_at_all(word a0, word a1, word a2, word a3, word a4, wor
 LEGACY(f_File_write_at_all, file_write_at_all, FILE_WRITE_AT_ALL);
 static void f_File_write_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_write_at_all", (void (*)(void))f_File_write_at_all, 6, 0, {{2, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_write_at_all(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_write_at_all_ts, file_write_at_all_f08ts);
 
@@ -3575,7 +3817,9 @@ static void f_File_write_at_all_c(word a0, word a1, word a2, word a3, word a4, w
 }
 static void f_File_write_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_write_at_all_c", (void (*)(void))f_File_write_at_all_c, 6, 1, {{2, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_write_at_all_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_write_at_all_c_ts, file_write_at_all_c_f08ts);
 MODERN(f_File_write_at_all_c_ts, file_write_at_all_f08ts_large);
@@ -3590,7 +3834,9 @@ static void f_File_iwrite_at_all(word a0, word a1, word a2, word a3, word a4, wo
 LEGACY(f_File_iwrite_at_all, file_iwrite_at_all, FILE_IWRITE_AT_ALL);
 static void f_File_iwrite_at_all_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_at_all", (void (*)(void))f_File_iwrite_at_all, 6, 0, {{2, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iwrite_at_all(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iwrite_at_all_ts, file_iwrite_at_all_f08ts);
 
@@ -3603,7 +3849,9 @@ static void f_File_iwrite_at_all_c(word a0, word a1, word a2, word a3, word a4, 
 }
 static void f_File_iwrite_at_all_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_at_all_c", (void (*)(void))f_File_iwrite_at_all_c, 6, 1, {{2, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_iwrite_at_all_c(a0, a1, WIDE(a2), a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_File_iwrite_at_all_c_ts, file_iwrite_at_all_c_f08ts);
 MODERN(f_File_iwrite_at_all_c_ts, file_iwrite_at_all_f08ts_large);
@@ -3616,7 +3864,9 @@ static void f_File_write_at_all_begin(word a0, word a1, word a2, word a3, word a
 LEGACY(f_File_write_at_all_begin, file_write_at_all_begin, FILE_WRITE_AT_ALL_BEGIN);
 static void f_File_write_at_all_begin_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_at_all_begin", (void (*)(void))f_File_write_at_all_begin, 5, 0, {{2, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_write_at_all_begin(a0, a1, WIDE(a2), a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_at_all_begin_ts, file_write_at_all_begin_f08ts);
 
@@ -3627,7 +3877,9 @@ static void f_File_write_at_all_begin_c(word a0, word a1, word a2, word a3, word
 }
 static void f_File_write_at_all_begin_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_at_all_begin_c", (void (*)(void))f_File_write_at_all_begin_c, 5, 1, {{2, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a2)) f_File_write_at_all_begin_c(a0, a1, WIDE(a2), a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_at_all_begin_c_ts, file_write_at_all_begin_c_f08ts);
 MODERN(f_File_write_at_all_begin_c_ts, file_write_at_all_begin_f08ts_large);
@@ -3640,7 +3892,9 @@ static void f_File_write_at_all_end(word a0, word a1, word a2, word ierror) {
 LEGACY(f_File_write_at_all_end, file_write_at_all_end, FILE_WRITE_AT_ALL_END);
 static void f_File_write_at_all_end_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_File_write_at_all_end", (void (*)(void))f_File_write_at_all_end, 3, 0, {{1, BY_ADDRESS, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_at_all_end(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_File_write_at_all_end_ts, file_write_at_all_end_f08ts);
 
@@ -3652,7 +3906,9 @@ static void f_File_read(word a0, word a1, word a2, word a3, word a4, word ierror
 LEGACY(f_File_read, file_read, FILE_READ);
 static void f_File_read_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read", (void (*)(void))f_File_read, 5, 0, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_ts, file_read_f08ts);
 
@@ -3663,7 +3919,9 @@ static void f_File_read_c(word a0, word a1, word a2, word a3, word a4, word ierr
 }
 static void f_File_read_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_c", (void (*)(void))f_File_read_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_c_ts, file_read_c_f08ts);
 MODERN(f_File_read_c_ts, file_read_f08ts_large);
@@ -3678,7 +3936,9 @@ static void f_File_iread(word a0, word a1, word a2, word a3, word a4, word ierro
 LEGACY(f_File_iread, file_iread, FILE_IREAD);
 static void f_File_iread_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iread", (void (*)(void))f_File_iread, 5, 0, {{1, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iread(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iread_ts, file_iread_f08ts);
 
@@ -3691,7 +3951,9 @@ static void f_File_iread_c(word a0, word a1, word a2, word a3, word a4, word ier
 }
 static void f_File_iread_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_c", (void (*)(void))f_File_iread_c, 5, 1, {{1, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iread_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iread_c_ts, file_iread_c_f08ts);
 MODERN(f_File_iread_c_ts, file_iread_f08ts_large);
@@ -3704,7 +3966,9 @@ static void f_File_read_all(word a0, word a1, word a2, word a3, word a4, word ie
 LEGACY(f_File_read_all, file_read_all, FILE_READ_ALL);
 static void f_File_read_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_all", (void (*)(void))f_File_read_all, 5, 0, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_all(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_all_ts, file_read_all_f08ts);
 
@@ -3715,7 +3979,9 @@ static void f_File_read_all_c(word a0, word a1, word a2, word a3, word a4, word 
 }
 static void f_File_read_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_all_c", (void (*)(void))f_File_read_all_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_all_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_all_c_ts, file_read_all_c_f08ts);
 MODERN(f_File_read_all_c_ts, file_read_all_f08ts_large);
@@ -3730,7 +3996,9 @@ static void f_File_iread_all(word a0, word a1, word a2, word a3, word a4, word i
 LEGACY(f_File_iread_all, file_iread_all, FILE_IREAD_ALL);
 static void f_File_iread_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_all", (void (*)(void))f_File_iread_all, 5, 0, {{1, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iread_all(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iread_all_ts, file_iread_all_f08ts);
 
@@ -3743,7 +4011,9 @@ static void f_File_iread_all_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_File_iread_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_all_c", (void (*)(void))f_File_iread_all_c, 5, 1, {{1, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iread_all_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iread_all_c_ts, file_iread_all_c_f08ts);
 MODERN(f_File_iread_all_c_ts, file_iread_all_f08ts_large);
@@ -3756,7 +4026,9 @@ static void f_File_read_all_begin(word a0, word a1, word a2, word a3, word ierro
 LEGACY(f_File_read_all_begin, file_read_all_begin, FILE_READ_ALL_BEGIN);
 static void f_File_read_all_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_read_all_begin", (void (*)(void))f_File_read_all_begin, 4, 0, {{1, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_all_begin(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_read_all_begin_ts, file_read_all_begin_f08ts);
 
@@ -3767,7 +4039,9 @@ static void f_File_read_all_begin_c(word a0, word a1, word a2, word a3, word ier
 }
 static void f_File_read_all_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_read_all_begin_c", (void (*)(void))f_File_read_all_begin_c, 4, 1, {{1, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_all_begin_c(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_read_all_begin_c_ts, file_read_all_begin_c_f08ts);
 MODERN(f_File_read_all_begin_c_ts, file_read_all_begin_f08ts_large);
@@ -3780,7 +4054,9 @@ static void f_File_read_all_end(word a0, word a1, word a2, word ierror) {
 LEGACY(f_File_read_all_end, file_read_all_end, FILE_READ_ALL_END);
 static void f_File_read_all_end_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_File_read_all_end", (void (*)(void))f_File_read_all_end, 3, 0, {{1, BY_ADDRESS, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_all_end(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_File_read_all_end_ts, file_read_all_end_f08ts);
 
@@ -3792,7 +4068,9 @@ static void f_File_write(word a0, word a1, word a2, word a3, word a4, word ierro
 LEGACY(f_File_write, file_write, FILE_WRITE);
 static void f_File_write_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write", (void (*)(void))f_File_write, 5, 0, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_ts, file_write_f08ts);
 
@@ -3803,7 +4081,9 @@ static void f_File_write_c(word a0, word a1, word a2, word a3, word a4, word ier
 }
 static void f_File_write_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_c", (void (*)(void))f_File_write_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_c_ts, file_write_c_f08ts);
 MODERN(f_File_write_c_ts, file_write_f08ts_large);
@@ -3818,7 +4098,9 @@ static void f_File_iwrite(word a0, word a1, word a2, word a3, word a4, word ierr
 LEGACY(f_File_iwrite, file_iwrite, FILE_IWRITE);
 static void f_File_iwrite_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite", (void (*)(void))f_File_iwrite, 5, 0, {{1, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iwrite(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iwrite_ts, file_iwrite_f08ts);
 
@@ -3831,7 +4113,9 @@ static void f_File_iwrite_c(word a0, word a1, word a2, word a3, word a4, word ie
 }
 static void f_File_iwrite_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_c", (void (*)(void))f_File_iwrite_c, 5, 1, {{1, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iwrite_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iwrite_c_ts, file_iwrite_c_f08ts);
 MODERN(f_File_iwrite_c_ts, file_iwrite_f08ts_large);
@@ -3844,7 +4128,9 @@ static void f_File_write_all(word a0, word a1, word a2, word a3, word a4, word i
 LEGACY(f_File_write_all, file_write_all, FILE_WRITE_ALL);
 static void f_File_write_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_all", (void (*)(void))f_File_write_all, 5, 0, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_all(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_all_ts, file_write_all_f08ts);
 
@@ -3855,7 +4141,9 @@ static void f_File_write_all_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_File_write_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_all_c", (void (*)(void))f_File_write_all_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_all_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_all_c_ts, file_write_all_c_f08ts);
 MODERN(f_File_write_all_c_ts, file_write_all_f08ts_large);
@@ -3870,7 +4158,9 @@ static void f_File_iwrite_all(word a0, word a1, word a2, word a3, word a4, word 
 LEGACY(f_File_iwrite_all, file_iwrite_all, FILE_IWRITE_ALL);
 static void f_File_iwrite_all_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_all", (void (*)(void))f_File_iwrite_all, 5, 0, {{1, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iwrite_all(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iwrite_all_ts, file_iwrite_all_f08ts);
 
@@ -3883,7 +4173,9 @@ static void f_File_iwrite_all_c(word a0, word a1, word a2, word a3, word a4, wor
 }
 static void f_File_iwrite_all_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_all_c", (void (*)(void))f_File_iwrite_all_c, 5, 1, {{1, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iwrite_all_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iwrite_all_c_ts, file_iwrite_all_c_f08ts);
 MODERN(f_File_iwrite_all_c_ts, file_iwrite_all_f08ts_large);
@@ -3896,7 +4188,9 @@ static void f_File_write_all_begin(word a0, word a1, word a2, word a3, word ierr
 LEGACY(f_File_write_all_begin, file_write_all_begin, FILE_WRITE_ALL_BEGIN);
 static void f_File_write_all_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_write_all_begin", (void (*)(void))f_File_write_all_begin, 4, 0, {{1, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_all_begin(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_write_all_begin_ts, file_write_all_begin_f08ts);
 
@@ -3907,7 +4201,9 @@ static void f_File_write_all_begin_c(word a0, word a1, word a2, word a3, word ie
 }
 static void f_File_write_all_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_write_all_begin_c", (void (*)(void))f_File_write_all_begin_c, 4, 1, {{1, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_all_begin_c(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_write_all_begin_c_ts, file_write_all_begin_c_f08ts);
 MODERN(f_File_write_all_begin_c_ts, file_write_all_begin_f08ts_large);
@@ -3920,7 +4216,9 @@ static void f_File_write_all_end(word a0, word a1, word a2, word ierror) {
 LEGACY(f_File_write_all_end, file_write_all_end, FILE_WRITE_ALL_END);
 static void f_File_write_all_end_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_File_write_all_end", (void (*)(void))f_File_write_all_end, 3, 0, {{1, BY_ADDRESS, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_all_end(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_File_write_all_end_ts, file_write_all_end_f08ts);
 
@@ -3932,7 +4230,9 @@ static void f_File_read_shared(word a0, word a1, word a2, word a3, word a4, word
 LEGACY(f_File_read_shared, file_read_shared, FILE_READ_SHARED);
 static void f_File_read_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_shared", (void (*)(void))f_File_read_shared, 5, 0, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_shared(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_shared_ts, file_read_shared_f08ts);
 
@@ -3943,7 +4243,9 @@ static void f_File_read_shared_c(word a0, word a1, word a2, word a3, word a4, wo
 }
 static void f_File_read_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_shared_c", (void (*)(void))f_File_read_shared_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_shared_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_shared_c_ts, file_read_shared_c_f08ts);
 MODERN(f_File_read_shared_c_ts, file_read_shared_f08ts_large);
@@ -3958,7 +4260,9 @@ static void f_File_iread_shared(word a0, word a1, word a2, word a3, word a4, wor
 LEGACY(f_File_iread_shared, file_iread_shared, FILE_IREAD_SHARED);
 static void f_File_iread_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_shared", (void (*)(void))f_File_iread_shared, 5, 0, {{1, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iread_shared(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iread_shared_ts, file_iread_shared_f08ts);
 
@@ -3971,7 +4275,9 @@ static void f_File_iread_shared_c(word a0, word a1, word a2, word a3, word a4, w
 }
 static void f_File_iread_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iread_shared_c", (void (*)(void))f_File_iread_shared_c, 5, 1, {{1, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iread_shared_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iread_shared_c_ts, file_iread_shared_c_f08ts);
 MODERN(f_File_iread_shared_c_ts, file_iread_shared_f08ts_large);
@@ -3984,7 +4290,9 @@ static void f_File_read_ordered(word a0, word a1, word a2, word a3, word a4, wor
 LEGACY(f_File_read_ordered, file_read_ordered, FILE_READ_ORDERED);
 static void f_File_read_ordered_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_ordered", (void (*)(void))f_File_read_ordered, 5, 0, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_ordered(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_ordered_ts, file_read_ordered_f08ts);
 
@@ -3995,7 +4303,9 @@ static void f_File_read_ordered_c(word a0, word a1, word a2, word a3, word a4, w
 }
 static void f_File_read_ordered_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_read_ordered_c", (void (*)(void))f_File_read_ordered_c, 5, 1, {{1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_ordered_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_read_ordered_c_ts, file_read_ordered_c_f08ts);
 MODERN(f_File_read_ordered_c_ts, file_read_ordered_f08ts_large);
@@ -4008,7 +4318,9 @@ static void f_File_read_ordered_begin(word a0, word a1, word a2, word a3, word i
 LEGACY(f_File_read_ordered_begin, file_read_ordered_begin, FILE_READ_ORDERED_BEGIN);
 static void f_File_read_ordered_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_read_ordered_begin", (void (*)(void))f_File_read_ordered_begin, 4, 0, {{1, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_ordered_begin(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_read_ordered_begin_ts, file_read_ordered_begin_f08ts);
 
@@ -4019,7 +4331,9 @@ static void f_File_read_ordered_begin_c(word a0, word a1, word a2, word a3, word
 }
 static void f_File_read_ordered_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_read_ordered_begin_c", (void (*)(void))f_File_read_ordered_begin_c, 4, 1, {{1, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_ordered_begin_c(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_read_ordered_begin_c_ts, file_read_ordered_begin_c_f08ts);
 MODERN(f_File_read_ordered_begin_c_ts, file_read_ordered_begin_f08ts_large);
@@ -4032,7 +4346,9 @@ static void f_File_read_ordered_end(word a0, word a1, word a2, word ierror) {
 LEGACY(f_File_read_ordered_end, file_read_ordered_end, FILE_READ_ORDERED_END);
 static void f_File_read_ordered_end_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_File_read_ordered_end", (void (*)(void))f_File_read_ordered_end, 3, 0, {{1, BY_ADDRESS, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_read_ordered_end(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_File_read_ordered_end_ts, file_read_ordered_end_f08ts);
 
@@ -4044,7 +4360,9 @@ static void f_File_write_shared(word a0, word a1, word a2, word a3, word a4, wor
 LEGACY(f_File_write_shared, file_write_shared, FILE_WRITE_SHARED);
 static void f_File_write_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_shared", (void (*)(void))f_File_write_shared, 5, 0, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_shared(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_shared_ts, file_write_shared_f08ts);
 
@@ -4055,7 +4373,9 @@ static void f_File_write_shared_c(word a0, word a1, word a2, word a3, word a4, w
 }
 static void f_File_write_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_shared_c", (void (*)(void))f_File_write_shared_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_shared_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_shared_c_ts, file_write_shared_c_f08ts);
 MODERN(f_File_write_shared_c_ts, file_write_shared_f08ts_large);
@@ -4070,7 +4390,9 @@ static void f_File_iwrite_shared(word a0, word a1, word a2, word a3, word a4, wo
 LEGACY(f_File_iwrite_shared, file_iwrite_shared, FILE_IWRITE_SHARED);
 static void f_File_iwrite_shared_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_shared", (void (*)(void))f_File_iwrite_shared, 5, 0, {{1, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iwrite_shared(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iwrite_shared_ts, file_iwrite_shared_f08ts);
 
@@ -4083,7 +4405,9 @@ static void f_File_iwrite_shared_c(word a0, word a1, word a2, word a3, word a4, 
 }
 static void f_File_iwrite_shared_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_iwrite_shared_c", (void (*)(void))f_File_iwrite_shared_c, 5, 1, {{1, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_iwrite_shared_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_iwrite_shared_c_ts, file_iwrite_shared_c_f08ts);
 MODERN(f_File_iwrite_shared_c_ts, file_iwrite_shared_f08ts_large);
@@ -4096,7 +4420,9 @@ static void f_File_write_ordered(word a0, word a1, word a2, word a3, word a4, wo
 LEGACY(f_File_write_ordered, file_write_ordered, FILE_WRITE_ORDERED);
 static void f_File_write_ordered_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_ordered", (void (*)(void))f_File_write_ordered, 5, 0, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_ordered(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_ordered_ts, file_write_ordered_f08ts);
 
@@ -4107,7 +4433,9 @@ static void f_File_write_ordered_c(word a0, word a1, word a2, word a3, word a4, 
 }
 static void f_File_write_ordered_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_File_write_ordered_c", (void (*)(void))f_File_write_ordered_c, 5, 1, {{1, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_ordered_c(a0, WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_File_write_ordered_c_ts, file_write_ordered_c_f08ts);
 MODERN(f_File_write_ordered_c_ts, file_write_ordered_f08ts_large);
@@ -4120,7 +4448,9 @@ static void f_File_write_ordered_begin(word a0, word a1, word a2, word a3, word 
 LEGACY(f_File_write_ordered_begin, file_write_ordered_begin, FILE_WRITE_ORDERED_BEGIN);
 static void f_File_write_ordered_begin_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_write_ordered_begin", (void (*)(void))f_File_write_ordered_begin, 4, 0, {{1, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_ordered_begin(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_write_ordered_begin_ts, file_write_ordered_begin_f08ts);
 
@@ -4131,7 +4461,9 @@ static void f_File_write_ordered_begin_c(word a0, word a1, word a2, word a3, wor
 }
 static void f_File_write_ordered_begin_c_ts(word a0, word a1, word a2, word a3, word ierror) {
     static const struct buffers plan = {"MPI_File_write_ordered_begin_c", (void (*)(void))f_File_write_ordered_begin_c, 4, 1, {{1, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_ordered_begin_c(a0, WIDE(a1), a2, a3, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, ierror});
 }
 MODERN(f_File_write_ordered_begin_c_ts, file_write_ordered_begin_c_f08ts);
 MODERN(f_File_write_ordered_begin_c_ts, file_write_ordered_begin_f08ts_large);
@@ -4144,7 +4476,9 @@ static void f_File_write_ordered_end(word a0, word a1, word a2, word ierror) {
 LEGACY(f_File_write_ordered_end, file_write_ordered_end, FILE_WRITE_ORDERED_END);
 static void f_File_write_ordered_end_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_File_write_ordered_end", (void (*)(void))f_File_write_ordered_end, 3, 0, {{1, BY_ADDRESS, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_File_write_ordered_end(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_File_write_ordered_end_ts, file_write_ordered_end_f08ts);
 
@@ -4156,7 +4490,9 @@ static void f_Neighbor_allgather(word a0, word a1, word a2, word a3, word a4, wo
 LEGACY(f_Neighbor_allgather, neighbor_allgather, NEIGHBOR_ALLGATHER);
 static void f_Neighbor_allgather_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgather", (void (*)(void))f_Neighbor_allgather, 7, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgather(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Neighbor_allgather_ts, neighbor_allgather_f08ts);
 
@@ -4167,7 +4503,9 @@ static void f_Neighbor_allgather_c(word a0, word a1, word a2, word a3, word a4, 
 }
 static void f_Neighbor_allgather_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgather_c", (void (*)(void))f_Neighbor_allgather_c, 7, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgather_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Neighbor_allgather_c_ts, neighbor_allgather_c_f08ts);
 MODERN(f_Neighbor_allgather_c_ts, neighbor_allgather_f08ts_large);
@@ -4180,7 +4518,9 @@ static void f_Neighbor_allgatherv(word a0, word a1, word a2, word a3, word a4, w
 LEGACY(f_Neighbor_allgatherv, neighbor_allgatherv, NEIGHBOR_ALLGATHERV);
 static void f_Neighbor_allgatherv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgatherv", (void (*)(void))f_Neighbor_allgatherv, 8, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgatherv(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Neighbor_allgatherv_ts, neighbor_allgatherv_f08ts);
 
@@ -4191,7 +4531,9 @@ static void f_Neighbor_allgatherv_c(word a0, word a1, word a2, word a3, word a4,
 }
 static void f_Neighbor_allgatherv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgatherv_c", (void (*)(void))f_Neighbor_allgatherv_c, 8, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgatherv_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Neighbor_allgatherv_c_ts, neighbor_allgatherv_c_f08ts);
 MODERN(f_Neighbor_allgatherv_c_ts, neighbor_allgatherv_f08ts_large);
@@ -4204,7 +4546,9 @@ static void f_Neighbor_alltoall(word a0, word a1, word a2, word a3, word a4, wor
 LEGACY(f_Neighbor_alltoall, neighbor_alltoall, NEIGHBOR_ALLTOALL);
 static void f_Neighbor_alltoall_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoall", (void (*)(void))f_Neighbor_alltoall, 7, 0, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_alltoall(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Neighbor_alltoall_ts, neighbor_alltoall_f08ts);
 
@@ -4215,7 +4559,9 @@ static void f_Neighbor_alltoall_c(word a0, word a1, word a2, word a3, word a4, w
 }
 static void f_Neighbor_alltoall_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoall_c", (void (*)(void))f_Neighbor_alltoall_c, 7, 1, {{0, AT_ONCE, 0, 0}, {3, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_alltoall_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Neighbor_alltoall_c_ts, neighbor_alltoall_c_f08ts);
 MODERN(f_Neighbor_alltoall_c_ts, neighbor_alltoall_f08ts_large);
@@ -4228,7 +4574,9 @@ static void f_Neighbor_alltoallv(word a0, word a1, word a2, word a3, word a4, wo
 LEGACY(f_Neighbor_alltoallv, neighbor_alltoallv, NEIGHBOR_ALLTOALLV);
 static void f_Neighbor_alltoallv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallv", (void (*)(void))f_Neighbor_alltoallv, 9, 0, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallv(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_alltoallv_ts, neighbor_alltoallv_f08ts);
 
@@ -4239,7 +4587,9 @@ static void f_Neighbor_alltoallv_c(word a0, word a1, word a2, word a3, word a4, 
 }
 static void f_Neighbor_alltoallv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallv_c", (void (*)(void))f_Neighbor_alltoallv_c, 9, 1, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallv_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_alltoallv_c_ts, neighbor_alltoallv_c_f08ts);
 MODERN(f_Neighbor_alltoallv_c_ts, neighbor_alltoallv_f08ts_large);
@@ -4259,7 +4609,9 @@ static void f_Neighbor_alltoallw(word a0, word a1, word a2, word a3, word a4, wo
 LEGACY(f_Neighbor_alltoallw, neighbor_alltoallw, NEIGHBOR_ALLTOALLW);
 static void f_Neighbor_alltoallw_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallw", (void (*)(void))f_Neighbor_alltoallw, 9, 0, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallw(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_alltoallw_ts, neighbor_alltoallw_f08ts);
 
@@ -4277,7 +4629,9 @@ static void f_Neighbor_alltoallw_c(word a0, word a1, word a2, word a3, word a4, 
 }
 static void f_Neighbor_alltoallw_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallw_c", (void (*)(void))f_Neighbor_alltoallw_c, 9, 1, {{0, AT_ONCE, 0, 0}, {4, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallw_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_alltoallw_c_ts, neighbor_alltoallw_c_f08ts);
 MODERN(f_Neighbor_alltoallw_c_ts, neighbor_alltoallw_f08ts_large);
@@ -4292,7 +4646,9 @@ static void f_Ineighbor_allgather(word a0, word a1, word a2, word a3, word a4, w
 LEGACY(f_Ineighbor_allgather, ineighbor_allgather, INEIGHBOR_ALLGATHER);
 static void f_Ineighbor_allgather_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_allgather", (void (*)(void))f_Ineighbor_allgather, 8, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ineighbor_allgather(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ineighbor_allgather_ts, ineighbor_allgather_f08ts);
 
@@ -4305,7 +4661,9 @@ static void f_Ineighbor_allgather_c(word a0, word a1, word a2, word a3, word a4,
 }
 static void f_Ineighbor_allgather_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_allgather_c", (void (*)(void))f_Ineighbor_allgather_c, 8, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ineighbor_allgather_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ineighbor_allgather_c_ts, ineighbor_allgather_c_f08ts);
 MODERN(f_Ineighbor_allgather_c_ts, ineighbor_allgather_f08ts_large);
@@ -4320,7 +4678,9 @@ static void f_Ineighbor_allgatherv(word a0, word a1, word a2, word a3, word a4, 
 LEGACY(f_Ineighbor_allgatherv, ineighbor_allgatherv, INEIGHBOR_ALLGATHERV);
 static void f_Ineighbor_allgatherv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_allgatherv", (void (*)(void))f_Ineighbor_allgatherv, 9, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ineighbor_allgatherv(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Ineighbor_allgatherv_ts, ineighbor_allgatherv_f08ts);
 
@@ -4333,7 +4693,9 @@ static void f_Ineighbor_allgatherv_c(word a0, word a1, word a2, word a3, word a4
 }
 static void f_Ineighbor_allgatherv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_allgatherv_c", (void (*)(void))f_Ineighbor_allgatherv_c, 9, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ineighbor_allgatherv_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Ineighbor_allgatherv_c_ts, ineighbor_allgatherv_c_f08ts);
 MODERN(f_Ineighbor_allgatherv_c_ts, ineighbor_allgatherv_f08ts_large);
@@ -4348,7 +4710,9 @@ static void f_Ineighbor_alltoall(word a0, word a1, word a2, word a3, word a4, wo
 LEGACY(f_Ineighbor_alltoall, ineighbor_alltoall, INEIGHBOR_ALLTOALL);
 static void f_Ineighbor_alltoall_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_alltoall", (void (*)(void))f_Ineighbor_alltoall, 8, 0, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ineighbor_alltoall(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ineighbor_alltoall_ts, ineighbor_alltoall_f08ts);
 
@@ -4361,7 +4725,9 @@ static void f_Ineighbor_alltoall_c(word a0, word a1, word a2, word a3, word a4, 
 }
 static void f_Ineighbor_alltoall_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_alltoall_c", (void (*)(void))f_Ineighbor_alltoall_c, 8, 1, {{0, ON_REQUEST, 0, 0}, {3, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Ineighbor_alltoall_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Ineighbor_alltoall_c_ts, ineighbor_alltoall_c_f08ts);
 MODERN(f_Ineighbor_alltoall_c_ts, ineighbor_alltoall_f08ts_large);
@@ -4376,7 +4742,9 @@ static void f_Ineighbor_alltoallv(word a0, word a1, word a2, word a3, word a4, w
 LEGACY(f_Ineighbor_alltoallv, ineighbor_alltoallv, INEIGHBOR_ALLTOALLV);
 static void f_Ineighbor_alltoallv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_alltoallv", (void (*)(void))f_Ineighbor_alltoallv, 10, 0, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ineighbor_alltoallv(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ineighbor_alltoallv_ts, ineighbor_alltoallv_f08ts);
 
@@ -4389,7 +4757,9 @@ static void f_Ineighbor_alltoallv_c(word a0, word a1, word a2, word a3, word a4,
 }
 static void f_Ineighbor_alltoallv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_alltoallv_c", (void (*)(void))f_Ineighbor_alltoallv_c, 10, 1, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ineighbor_alltoallv_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ineighbor_alltoallv_c_ts, ineighbor_alltoallv_c_f08ts);
 MODERN(f_Ineighbor_alltoallv_c_ts, ineighbor_alltoallv_f08ts_large);
@@ -4411,7 +4781,9 @@ static void f_Ineighbor_alltoallw(word a0, word a1, word a2, word a3, word a4, w
 LEGACY(f_Ineighbor_alltoallw, ineighbor_alltoallw, INEIGHBOR_ALLTOALLW);
 static void f_Ineighbor_alltoallw_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_alltoallw", (void (*)(void))f_Ineighbor_alltoallw, 10, 0, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ineighbor_alltoallw(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ineighbor_alltoallw_ts, ineighbor_alltoallw_f08ts);
 
@@ -4431,7 +4803,9 @@ static void f_Ineighbor_alltoallw_c(word a0, word a1, word a2, word a3, word a4,
 }
 static void f_Ineighbor_alltoallw_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Ineighbor_alltoallw_c", (void (*)(void))f_Ineighbor_alltoallw_c, 10, 1, {{0, ON_REQUEST, 0, 0}, {4, ON_REQUEST, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Ineighbor_alltoallw_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Ineighbor_alltoallw_c_ts, ineighbor_alltoallw_c_f08ts);
 MODERN(f_Ineighbor_alltoallw_c_ts, ineighbor_alltoallw_f08ts_large);
@@ -4446,7 +4820,9 @@ static void f_Neighbor_allgather_init(word a0, word a1, word a2, word a3, word a
 LEGACY(f_Neighbor_allgather_init, neighbor_allgather_init, NEIGHBOR_ALLGATHER_INIT);
 static void f_Neighbor_allgather_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgather_init", (void (*)(void))f_Neighbor_allgather_init, 9, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgather_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_allgather_init_ts, neighbor_allgather_init_f08ts);
 
@@ -4459,7 +4835,9 @@ static void f_Neighbor_allgather_init_c(word a0, word a1, word a2, word a3, word
 }
 static void f_Neighbor_allgather_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgather_init_c", (void (*)(void))f_Neighbor_allgather_init_c, 9, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgather_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_allgather_init_c_ts, neighbor_allgather_init_c_f08ts);
 MODERN(f_Neighbor_allgather_init_c_ts, neighbor_allgather_init_f08ts_large);
@@ -4474,7 +4852,9 @@ static void f_Neighbor_allgatherv_init(word a0, word a1, word a2, word a3, word 
 LEGACY(f_Neighbor_allgatherv_init, neighbor_allgatherv_init, NEIGHBOR_ALLGATHERV_INIT);
 static void f_Neighbor_allgatherv_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgatherv_init", (void (*)(void))f_Neighbor_allgatherv_init, 10, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgatherv_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Neighbor_allgatherv_init_ts, neighbor_allgatherv_init_f08ts);
 
@@ -4487,7 +4867,9 @@ static void f_Neighbor_allgatherv_init_c(word a0, word a1, word a2, word a3, wor
 }
 static void f_Neighbor_allgatherv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_allgatherv_init_c", (void (*)(void))f_Neighbor_allgatherv_init_c, 10, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_allgatherv_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Neighbor_allgatherv_init_c_ts, neighbor_allgatherv_init_c_f08ts);
 MODERN(f_Neighbor_allgatherv_init_c_ts, neighbor_allgatherv_init_f08ts_large);
@@ -4502,7 +4884,9 @@ static void f_Neighbor_alltoall_init(word a0, word a1, word a2, word a3, word a4
 LEGACY(f_Neighbor_alltoall_init, neighbor_alltoall_init, NEIGHBOR_ALLTOALL_INIT);
 static void f_Neighbor_alltoall_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoall_init", (void (*)(void))f_Neighbor_alltoall_init, 9, 0, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_alltoall_init(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_alltoall_init_ts, neighbor_alltoall_init_f08ts);
 
@@ -4515,7 +4899,9 @@ static void f_Neighbor_alltoall_init_c(word a0, word a1, word a2, word a3, word 
 }
 static void f_Neighbor_alltoall_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoall_init_c", (void (*)(void))f_Neighbor_alltoall_init_c, 9, 1, {{0, ON_START, 0, 0}, {3, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Neighbor_alltoall_init_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Neighbor_alltoall_init_c_ts, neighbor_alltoall_init_c_f08ts);
 MODERN(f_Neighbor_alltoall_init_c_ts, neighbor_alltoall_init_f08ts_large);
@@ -4530,7 +4916,9 @@ static void f_Neighbor_alltoallv_init(word a0, word a1, word a2, word a3, word a
 LEGACY(f_Neighbor_alltoallv_init, neighbor_alltoallv_init, NEIGHBOR_ALLTOALLV_INIT);
 static void f_Neighbor_alltoallv_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallv_init", (void (*)(void))f_Neighbor_alltoallv_init, 11, 0, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallv_init(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Neighbor_alltoallv_init_ts, neighbor_alltoallv_init_f08ts);
 
@@ -4543,7 +4931,9 @@ static void f_Neighbor_alltoallv_init_c(word a0, word a1, word a2, word a3, word
 }
 static void f_Neighbor_alltoallv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallv_init_c", (void (*)(void))f_Neighbor_alltoallv_init_c, 11, 1, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallv_init_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Neighbor_alltoallv_init_c_ts, neighbor_alltoallv_init_c_f08ts);
 MODERN(f_Neighbor_alltoallv_init_c_ts, neighbor_alltoallv_init_f08ts_large);
@@ -4565,7 +4955,9 @@ static void f_Neighbor_alltoallw_init(word a0, word a1, word a2, word a3, word a
 LEGACY(f_Neighbor_alltoallw_init, neighbor_alltoallw_init, NEIGHBOR_ALLTOALLW_INIT);
 static void f_Neighbor_alltoallw_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallw_init", (void (*)(void))f_Neighbor_alltoallw_init, 11, 0, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallw_init(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Neighbor_alltoallw_init_ts, neighbor_alltoallw_init_f08ts);
 
@@ -4585,7 +4977,9 @@ static void f_Neighbor_alltoallw_init_c(word a0, word a1, word a2, word a3, word
 }
 static void f_Neighbor_alltoallw_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word ierror) {
     static const struct buffers plan = {"MPI_Neighbor_alltoallw_init_c", (void (*)(void))f_Neighbor_alltoallw_init_c, 11, 1, {{0, ON_START, 0, 0}, {4, ON_START, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a4)) f_Neighbor_alltoallw_init_c(WIDE(a0), a1, a2, a3, WIDE(a4), a5, a6, a7, a8, a9, a10, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, ierror});
 }
 MODERN(f_Neighbor_alltoallw_init_c_ts, neighbor_alltoallw_init_c_f08ts);
 MODERN(f_Neighbor_alltoallw_init_c_ts, neighbor_alltoallw_init_f08ts_large);
@@ -4600,7 +4994,9 @@ static void f_Win_create(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Win_create, win_create, WIN_CREATE);
 static void f_Win_create_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Win_create", (void (*)(void))f_Win_create, 6, 0, {{0, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Win_create(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Win_create_ts, win_create_f08ts);
 
@@ -4613,7 +5009,9 @@ static void f_Win_create_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Win_create_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Win_create_c", (void (*)(void))f_Win_create_c, 6, 1, {{0, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Win_create_c(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Win_create_c_ts, win_create_c_f08ts);
 MODERN(f_Win_create_c_ts, win_create_f08ts_large);
@@ -4695,7 +5093,9 @@ static void f_Win_attach(word a0, word a1, word a2, word ierror) {
 LEGACY(f_Win_attach, win_attach, WIN_ATTACH);
 static void f_Win_attach_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_Win_attach", (void (*)(void))f_Win_attach, 3, 0, {{1, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_Win_attach(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_Win_attach_ts, win_attach_f08ts);
 
@@ -4707,7 +5107,9 @@ static void f_Win_detach(word a0, word a1, word ierror) {
 LEGACY(f_Win_detach, win_detach, WIN_DETACH);
 static void f_Win_detach_ts(word a0, word a1, word ierror) {
     static const struct buffers plan = {"MPI_Win_detach", (void (*)(void))f_Win_detach, 2, 0, {{1, BY_ADDRESS, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_Win_detach(a0, WIDE(a1), ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
 }
 MODERN(f_Win_detach_ts, win_detach_f08ts);
 
@@ -4874,7 +5276,9 @@ static void f_Free_mem(word a0, word ierror) {
 LEGACY(f_Free_mem, free_mem, FREE_MEM);
 static void f_Free_mem_ts(word a0, word ierror) {
     static const struct buffers plan = {"MPI_Free_mem", (void (*)(void))f_Free_mem, 1, 0, {{0, BY_ADDRESS, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Free_mem(WIDE(a0), ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, ierror});
 }
 MODERN(f_Free_mem_ts, free_mem_f08ts);
 
@@ -4886,7 +5290,9 @@ static void f_Put(word a0, word a1, word a2, word a3, word a4, word a5, word a6,
 LEGACY(f_Put, put, PUT);
 static void f_Put_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Put", (void (*)(void))f_Put, 8, 0, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Put(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Put_ts, put_f08ts);
 
@@ -4897,7 +5303,9 @@ static void f_Put_c(word a0, word a1, word a2, word a3, word a4, word a5, word a
 }
 static void f_Put_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Put_c", (void (*)(void))f_Put_c, 8, 1, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Put_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Put_c_ts, put_c_f08ts);
 MODERN(f_Put_c_ts, put_f08ts_large);
@@ -4910,7 +5318,9 @@ static void f_Get(word a0, word a1, word a2, word a3, word a4, word a5, word a6,
 LEGACY(f_Get, get, GET);
 static void f_Get_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Get", (void (*)(void))f_Get, 8, 0, {{0, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Get(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Get_ts, get_f08ts);
 
@@ -4921,7 +5331,9 @@ static void f_Get_c(word a0, word a1, word a2, word a3, word a4, word a5, word a
 }
 static void f_Get_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word ierror) {
     static const struct buffers plan = {"MPI_Get_c", (void (*)(void))f_Get_c, 8, 1, {{0, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Get_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, ierror});
 }
 MODERN(f_Get_c_ts, get_c_f08ts);
 MODERN(f_Get_c_ts, get_f08ts_large);
@@ -4934,7 +5346,9 @@ static void f_Accumulate(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Accumulate, accumulate, ACCUMULATE);
 static void f_Accumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Accumulate", (void (*)(void))f_Accumulate, 9, 0, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Accumulate(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Accumulate_ts, accumulate_f08ts);
 
@@ -4945,7 +5359,9 @@ static void f_Accumulate_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Accumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Accumulate_c", (void (*)(void))f_Accumulate_c, 9, 1, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Accumulate_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Accumulate_c_ts, accumulate_c_f08ts);
 MODERN(f_Accumulate_c_ts, accumulate_f08ts_large);
@@ -4958,7 +5374,9 @@ static void f_Get_accumulate(word a0, word a1, word a2, word a3, word a4, word a
 LEGACY(f_Get_accumulate, get_accumulate, GET_ACCUMULATE);
 static void f_Get_accumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
     static const struct buffers plan = {"MPI_Get_accumulate", (void (*)(void))f_Get_accumulate, 12, 0, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Get_accumulate(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, a10, a11, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
 }
 MODERN(f_Get_accumulate_ts, get_accumulate_f08ts);
 
@@ -4969,7 +5387,9 @@ static void f_Get_accumulate_c(word a0, word a1, word a2, word a3, word a4, word
 }
 static void f_Get_accumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
     static const struct buffers plan = {"MPI_Get_accumulate_c", (void (*)(void))f_Get_accumulate_c, 12, 1, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Get_accumulate_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, a10, a11, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
 }
 MODERN(f_Get_accumulate_c_ts, get_accumulate_c_f08ts);
 MODERN(f_Get_accumulate_c_ts, get_accumulate_f08ts_large);
@@ -4982,7 +5402,9 @@ static void f_Fetch_and_op(word a0, word a1, word a2, word a3, word a4, word a5,
 LEGACY(f_Fetch_and_op, fetch_and_op, FETCH_AND_OP);
 static void f_Fetch_and_op_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Fetch_and_op", (void (*)(void))f_Fetch_and_op, 7, 0, {{0, BY_ADDRESS, 0, 0}, {1, BY_ADDRESS, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Fetch_and_op(WIDE(a0), WIDE(a1), a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Fetch_and_op_ts, fetch_and_op_f08ts);
 
@@ -4994,7 +5416,9 @@ static void f_Compare_and_swap(word a0, word a1, word a2, word a3, word a4, word
 LEGACY(f_Compare_and_swap, compare_and_swap, COMPARE_AND_SWAP);
 static void f_Compare_and_swap_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Compare_and_swap", (void (*)(void))f_Compare_and_swap, 7, 0, {{0, BY_ADDRESS, 0, 0}, {1, BY_ADDRESS, 0, 0}, {2, BY_ADDRESS, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1) && is_plain(a2)) f_Compare_and_swap(WIDE(a0), WIDE(a1), WIDE(a2), a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Compare_and_swap_ts, compare_and_swap_f08ts);
 
@@ -5008,7 +5432,9 @@ static void f_Rput(word a0, word a1, word a2, word a3, word a4, word a5, word a6
 LEGACY(f_Rput, rput, RPUT);
 static void f_Rput_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Rput", (void (*)(void))f_Rput, 9, 0, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rput(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Rput_ts, rput_f08ts);
 
@@ -5021,7 +5447,9 @@ static void f_Rput_c(word a0, word a1, word a2, word a3, word a4, word a5, word 
 }
 static void f_Rput_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Rput_c", (void (*)(void))f_Rput_c, 9, 1, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rput_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Rput_c_ts, rput_c_f08ts);
 MODERN(f_Rput_c_ts, rput_f08ts_large);
@@ -5036,7 +5464,9 @@ static void f_Rget(word a0, word a1, word a2, word a3, word a4, word a5, word a6
 LEGACY(f_Rget, rget, RGET);
 static void f_Rget_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Rget", (void (*)(void))f_Rget, 9, 0, {{0, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rget(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Rget_ts, rget_f08ts);
 
@@ -5049,7 +5479,9 @@ static void f_Rget_c(word a0, word a1, word a2, word a3, word a4, word a5, word 
 }
 static void f_Rget_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Rget_c", (void (*)(void))f_Rget_c, 9, 1, {{0, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rget_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Rget_c_ts, rget_c_f08ts);
 MODERN(f_Rget_c_ts, rget_f08ts_large);
@@ -5064,7 +5496,9 @@ static void f_Raccumulate(word a0, word a1, word a2, word a3, word a4, word a5, 
 LEGACY(f_Raccumulate, raccumulate, RACCUMULATE);
 static void f_Raccumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Raccumulate", (void (*)(void))f_Raccumulate, 10, 0, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Raccumulate(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Raccumulate_ts, raccumulate_f08ts);
 
@@ -5077,7 +5511,9 @@ static void f_Raccumulate_c(word a0, word a1, word a2, word a3, word a4, word a5
 }
 static void f_Raccumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word ierror) {
     static const struct buffers plan = {"MPI_Raccumulate_c", (void (*)(void))f_Raccumulate_c, 10, 1, {{0, IN_PIECES, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Raccumulate_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, ierror});
 }
 MODERN(f_Raccumulate_c_ts, raccumulate_c_f08ts);
 MODERN(f_Raccumulate_c_ts, raccumulate_f08ts_large);
@@ -5092,7 +5528,9 @@ static void f_Rget_accumulate(word a0, word a1, word a2, word a3, word a4, word 
 LEGACY(f_Rget_accumulate, rget_accumulate, RGET_ACCUMULATE);
 static void f_Rget_accumulate_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word ierror) {
     static const struct buffers plan = {"MPI_Rget_accumulate", (void (*)(void))f_Rget_accumulate, 13, 0, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Rget_accumulate(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror});
 }
 MODERN(f_Rget_accumulate_ts, rget_accumulate_f08ts);
 
@@ -5105,7 +5543,9 @@ static void f_Rget_accumulate_c(word a0, word a1, word a2, word a3, word a4, wor
 }
 static void f_Rget_accumulate_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12, word ierror) {
     static const struct buffers plan = {"MPI_Rget_accumulate_c", (void (*)(void))f_Rget_accumulate_c, 13, 1, {{0, IN_PIECES, 0, 1}, {3, IN_PIECES, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a3)) f_Rget_accumulate_c(WIDE(a0), a1, a2, WIDE(a3), a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, ierror});
 }
 MODERN(f_Rget_accumulate_c_ts, rget_accumulate_c_f08ts);
 MODERN(f_Rget_accumulate_c_ts, rget_accumulate_f08ts_large);
@@ -5276,7 +5716,9 @@ static void f_Reduce_local(word a0, word a1, word a2, word a3, word a4, word ier
 LEGACY(f_Reduce_local, reduce_local, REDUCE_LOCAL);
 static void f_Reduce_local_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_local", (void (*)(void))f_Reduce_local, 5, 0, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_local(WIDE(a0), WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Reduce_local_ts, reduce_local_f08ts);
 
@@ -5287,7 +5729,9 @@ static void f_Reduce_local_c(word a0, word a1, word a2, word a3, word a4, word i
 }
 static void f_Reduce_local_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Reduce_local_c", (void (*)(void))f_Reduce_local_c, 5, 1, {{0, AT_ONCE, 0, 0}, {1, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a1)) f_Reduce_local_c(WIDE(a0), WIDE(a1), a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Reduce_local_c_ts, reduce_local_c_f08ts);
 MODERN(f_Reduce_local_c_ts, reduce_local_f08ts_large);
@@ -5302,7 +5746,9 @@ static void f_Psend_init_c(word a0, word a1, word a2, word a3, word a4, word a5,
 LEGACY(f_Psend_init_c, psend_init, PSEND_INIT);
 static void f_Psend_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Psend_init_c", (void (*)(void))f_Psend_init_c, 9, 1, {{0, IN_PIECES, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Psend_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Psend_init_c_ts, psend_init_f08ts);
 
@@ -5316,7 +5762,9 @@ static void f_Precv_init_c(word a0, word a1, word a2, word a3, word a4, word a5,
 LEGACY(f_Precv_init_c, precv_init, PRECV_INIT);
 static void f_Precv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Precv_init_c", (void (*)(void))f_Precv_init_c, 9, 1, {{0, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Precv_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Precv_init_c_ts, precv_init_f08ts);
 
@@ -5360,7 +5808,9 @@ static void f_Send(word a0, word a1, word a2, word a3, word a4, word a5, word ie
 LEGACY(f_Send, send, SEND);
 static void f_Send_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Send", (void (*)(void))f_Send, 6, 0, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Send(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Send_ts, send_f08ts);
 
@@ -5371,7 +5821,9 @@ static void f_Send_c(word a0, word a1, word a2, word a3, word a4, word a5, word 
 }
 static void f_Send_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Send_c", (void (*)(void))f_Send_c, 6, 1, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Send_c(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Send_c_ts, send_c_f08ts);
 MODERN(f_Send_c_ts, send_f08ts_large);
@@ -5384,7 +5836,9 @@ static void f_Recv(word a0, word a1, word a2, word a3, word a4, word a5, word a6
 LEGACY(f_Recv, recv, RECV);
 static void f_Recv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Recv", (void (*)(void))f_Recv, 7, 0, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Recv(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Recv_ts, recv_f08ts);
 
@@ -5395,7 +5849,9 @@ static void f_Recv_c(word a0, word a1, word a2, word a3, word a4, word a5, word 
 }
 static void f_Recv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Recv_c", (void (*)(void))f_Recv_c, 7, 1, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Recv_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Recv_c_ts, recv_c_f08ts);
 MODERN(f_Recv_c_ts, recv_f08ts_large);
@@ -5408,7 +5864,9 @@ static void f_Sendrecv(word a0, word a1, word a2, word a3, word a4, word a5, wor
 LEGACY(f_Sendrecv, sendrecv, SENDRECV);
 static void f_Sendrecv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
     static const struct buffers plan = {"MPI_Sendrecv", (void (*)(void))f_Sendrecv, 12, 0, {{0, AT_ONCE, 0, 0}, {5, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a5)) f_Sendrecv(WIDE(a0), a1, a2, a3, a4, WIDE(a5), a6, a7, a8, a9, a10, a11, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
 }
 MODERN(f_Sendrecv_ts, sendrecv_f08ts);
 
@@ -5419,7 +5877,9 @@ static void f_Sendrecv_c(word a0, word a1, word a2, word a3, word a4, word a5, w
 }
 static void f_Sendrecv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
     static const struct buffers plan = {"MPI_Sendrecv_c", (void (*)(void))f_Sendrecv_c, 12, 1, {{0, AT_ONCE, 0, 0}, {5, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a5)) f_Sendrecv_c(WIDE(a0), a1, a2, a3, a4, WIDE(a5), a6, a7, a8, a9, a10, a11, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
 }
 MODERN(f_Sendrecv_c_ts, sendrecv_c_f08ts);
 MODERN(f_Sendrecv_c_ts, sendrecv_f08ts_large);
@@ -5434,7 +5894,9 @@ static void f_Isend(word a0, word a1, word a2, word a3, word a4, word a5, word a
 LEGACY(f_Isend, isend, ISEND);
 static void f_Isend_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Isend", (void (*)(void))f_Isend, 7, 0, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Isend(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Isend_ts, isend_f08ts);
 
@@ -5447,7 +5909,9 @@ static void f_Isend_c(word a0, word a1, word a2, word a3, word a4, word a5, word
 }
 static void f_Isend_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Isend_c", (void (*)(void))f_Isend_c, 7, 1, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Isend_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Isend_c_ts, isend_c_f08ts);
 MODERN(f_Isend_c_ts, isend_f08ts_large);
@@ -5462,7 +5926,9 @@ static void f_Irecv(word a0, word a1, word a2, word a3, word a4, word a5, word a
 LEGACY(f_Irecv, irecv, IRECV);
 static void f_Irecv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Irecv", (void (*)(void))f_Irecv, 7, 0, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Irecv(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Irecv_ts, irecv_f08ts);
 
@@ -5475,7 +5941,9 @@ static void f_Irecv_c(word a0, word a1, word a2, word a3, word a4, word a5, word
 }
 static void f_Irecv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Irecv_c", (void (*)(void))f_Irecv_c, 7, 1, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Irecv_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Irecv_c_ts, irecv_c_f08ts);
 MODERN(f_Irecv_c_ts, irecv_f08ts_large);
@@ -5488,7 +5956,9 @@ static void f_Ssend(word a0, word a1, word a2, word a3, word a4, word a5, word i
 LEGACY(f_Ssend, ssend, SSEND);
 static void f_Ssend_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Ssend", (void (*)(void))f_Ssend, 6, 0, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ssend(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Ssend_ts, ssend_f08ts);
 
@@ -5499,7 +5969,9 @@ static void f_Ssend_c(word a0, word a1, word a2, word a3, word a4, word a5, word
 }
 static void f_Ssend_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Ssend_c", (void (*)(void))f_Ssend_c, 6, 1, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ssend_c(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Ssend_c_ts, ssend_c_f08ts);
 MODERN(f_Ssend_c_ts, ssend_f08ts_large);
@@ -5514,7 +5986,9 @@ static void f_Issend(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Issend, issend, ISSEND);
 static void f_Issend_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Issend", (void (*)(void))f_Issend, 7, 0, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Issend(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Issend_ts, issend_f08ts);
 
@@ -5527,7 +6001,9 @@ static void f_Issend_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Issend_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Issend_c", (void (*)(void))f_Issend_c, 7, 1, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Issend_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Issend_c_ts, issend_c_f08ts);
 MODERN(f_Issend_c_ts, issend_f08ts_large);
@@ -5540,7 +6016,9 @@ static void f_Bsend(word a0, word a1, word a2, word a3, word a4, word a5, word i
 LEGACY(f_Bsend, bsend, BSEND);
 static void f_Bsend_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Bsend", (void (*)(void))f_Bsend, 6, 0, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bsend(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Bsend_ts, bsend_f08ts);
 
@@ -5551,7 +6029,9 @@ static void f_Bsend_c(word a0, word a1, word a2, word a3, word a4, word a5, word
 }
 static void f_Bsend_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Bsend_c", (void (*)(void))f_Bsend_c, 6, 1, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bsend_c(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Bsend_c_ts, bsend_c_f08ts);
 MODERN(f_Bsend_c_ts, bsend_f08ts_large);
@@ -5566,7 +6046,9 @@ static void f_Ibsend(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Ibsend, ibsend, IBSEND);
 static void f_Ibsend_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ibsend", (void (*)(void))f_Ibsend, 7, 0, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ibsend(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ibsend_ts, ibsend_f08ts);
 
@@ -5579,7 +6061,9 @@ static void f_Ibsend_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Ibsend_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ibsend_c", (void (*)(void))f_Ibsend_c, 7, 1, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ibsend_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ibsend_c_ts, ibsend_c_f08ts);
 MODERN(f_Ibsend_c_ts, ibsend_f08ts_large);
@@ -5592,7 +6076,9 @@ static void f_Rsend(word a0, word a1, word a2, word a3, word a4, word a5, word i
 LEGACY(f_Rsend, rsend, RSEND);
 static void f_Rsend_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Rsend", (void (*)(void))f_Rsend, 6, 0, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rsend(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Rsend_ts, rsend_f08ts);
 
@@ -5603,7 +6089,9 @@ static void f_Rsend_c(word a0, word a1, word a2, word a3, word a4, word a5, word
 }
 static void f_Rsend_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word ierror) {
     static const struct buffers plan = {"MPI_Rsend_c", (void (*)(void))f_Rsend_c, 6, 1, {{0, AT_ONCE, 0, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rsend_c(WIDE(a0), a1, a2, a3, a4, a5, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, ierror});
 }
 MODERN(f_Rsend_c_ts, rsend_c_f08ts);
 MODERN(f_Rsend_c_ts, rsend_f08ts_large);
@@ -5618,7 +6106,9 @@ static void f_Irsend(word a0, word a1, word a2, word a3, word a4, word a5, word 
 LEGACY(f_Irsend, irsend, IRSEND);
 static void f_Irsend_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Irsend", (void (*)(void))f_Irsend, 7, 0, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Irsend(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Irsend_ts, irsend_f08ts);
 
@@ -5631,7 +6121,9 @@ static void f_Irsend_c(word a0, word a1, word a2, word a3, word a4, word a5, wor
 }
 static void f_Irsend_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Irsend_c", (void (*)(void))f_Irsend_c, 7, 1, {{0, ON_REQUEST, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Irsend_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Irsend_c_ts, irsend_c_f08ts);
 MODERN(f_Irsend_c_ts, irsend_f08ts_large);
@@ -5646,7 +6138,9 @@ static void f_Send_init(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Send_init, send_init, SEND_INIT);
 static void f_Send_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Send_init", (void (*)(void))f_Send_init, 7, 0, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Send_init(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Send_init_ts, send_init_f08ts);
 
@@ -5659,7 +6153,9 @@ static void f_Send_init_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Send_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Send_init_c", (void (*)(void))f_Send_init_c, 7, 1, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Send_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Send_init_c_ts, send_init_c_f08ts);
 MODERN(f_Send_init_c_ts, send_init_f08ts_large);
@@ -5674,7 +6170,9 @@ static void f_Ssend_init(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Ssend_init, ssend_init, SSEND_INIT);
 static void f_Ssend_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ssend_init", (void (*)(void))f_Ssend_init, 7, 0, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ssend_init(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ssend_init_ts, ssend_init_f08ts);
 
@@ -5687,7 +6185,9 @@ static void f_Ssend_init_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Ssend_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Ssend_init_c", (void (*)(void))f_Ssend_init_c, 7, 1, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Ssend_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Ssend_init_c_ts, ssend_init_c_f08ts);
 MODERN(f_Ssend_init_c_ts, ssend_init_f08ts_large);
@@ -5702,7 +6202,9 @@ static void f_Bsend_init(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Bsend_init, bsend_init, BSEND_INIT);
 static void f_Bsend_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Bsend_init", (void (*)(void))f_Bsend_init, 7, 0, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bsend_init(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Bsend_init_ts, bsend_init_f08ts);
 
@@ -5715,7 +6217,9 @@ static void f_Bsend_init_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Bsend_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Bsend_init_c", (void (*)(void))f_Bsend_init_c, 7, 1, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Bsend_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Bsend_init_c_ts, bsend_init_c_f08ts);
 MODERN(f_Bsend_init_c_ts, bsend_init_f08ts_large);
@@ -5730,7 +6234,9 @@ static void f_Rsend_init(word a0, word a1, word a2, word a3, word a4, word a5, w
 LEGACY(f_Rsend_init, rsend_init, RSEND_INIT);
 static void f_Rsend_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Rsend_init", (void (*)(void))f_Rsend_init, 7, 0, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rsend_init(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Rsend_init_ts, rsend_init_f08ts);
 
@@ -5743,7 +6249,9 @@ static void f_Rsend_init_c(word a0, word a1, word a2, word a3, word a4, word a5,
 }
 static void f_Rsend_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Rsend_init_c", (void (*)(void))f_Rsend_init_c, 7, 1, {{0, ON_START, 0, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Rsend_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Rsend_init_c_ts, rsend_init_c_f08ts);
 MODERN(f_Rsend_init_c_ts, rsend_init_f08ts_large);
@@ -5758,7 +6266,9 @@ static void f_Recv_init(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Recv_init, recv_init, RECV_INIT);
 static void f_Recv_init_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Recv_init", (void (*)(void))f_Recv_init, 7, 0, {{0, ON_START, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Recv_init(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Recv_init_ts, recv_init_f08ts);
 
@@ -5771,7 +6281,9 @@ static void f_Recv_init_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Recv_init_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word ierror) {
     static const struct buffers plan = {"MPI_Recv_init_c", (void (*)(void))f_Recv_init_c, 7, 1, {{0, ON_START, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Recv_init_c(WIDE(a0), a1, a2, a3, a4, a5, a6, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, ierror});
 }
 MODERN(f_Recv_init_c_ts, recv_init_c_f08ts);
 MODERN(f_Recv_init_c_ts, recv_init_f08ts_large);
@@ -5784,7 +6296,9 @@ static void f_Sendrecv_replace(word a0, word a1, word a2, word a3, word a4, word
 LEGACY(f_Sendrecv_replace, sendrecv_replace, SENDRECV_REPLACE);
 static void f_Sendrecv_replace_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Sendrecv_replace", (void (*)(void))f_Sendrecv_replace, 9, 0, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Sendrecv_replace(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Sendrecv_replace_ts, sendrecv_replace_f08ts);
 
@@ -5795,7 +6309,9 @@ static void f_Sendrecv_replace_c(word a0, word a1, word a2, word a3, word a4, wo
 }
 static void f_Sendrecv_replace_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Sendrecv_replace_c", (void (*)(void))f_Sendrecv_replace_c, 9, 1, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Sendrecv_replace_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Sendrecv_replace_c_ts, sendrecv_replace_c_f08ts);
 MODERN(f_Sendrecv_replace_c_ts, sendrecv_replace_f08ts_large);
@@ -5810,7 +6326,9 @@ static void f_Isendrecv(word a0, word a1, word a2, word a3, word a4, word a5, wo
 LEGACY(f_Isendrecv, isendrecv, ISENDRECV);
 static void f_Isendrecv_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
     static const struct buffers plan = {"MPI_Isendrecv", (void (*)(void))f_Isendrecv, 12, 0, {{0, ON_REQUEST, 0, 1}, {5, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a5)) f_Isendrecv(WIDE(a0), a1, a2, a3, a4, WIDE(a5), a6, a7, a8, a9, a10, a11, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
 }
 MODERN(f_Isendrecv_ts, isendrecv_f08ts);
 
@@ -5823,7 +6341,9 @@ static void f_Isendrecv_c(word a0, word a1, word a2, word a3, word a4, word a5, 
 }
 static void f_Isendrecv_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word ierror) {
     static const struct buffers plan = {"MPI_Isendrecv_c", (void (*)(void))f_Isendrecv_c, 12, 1, {{0, ON_REQUEST, 0, 1}, {5, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
+    prepare_descriptors();
+    if (is_plain(a0) && is_plain(a5)) f_Isendrecv_c(WIDE(a0), a1, a2, a3, a4, WIDE(a5), a6, a7, a8, a9, a10, a11, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, ierror});
 }
 MODERN(f_Isendrecv_c_ts, isendrecv_c_f08ts);
 MODERN(f_Isendrecv_c_ts, isendrecv_f08ts_large);
@@ -5838,7 +6358,9 @@ static void f_Isendrecv_replace(word a0, word a1, word a2, word a3, word a4, wor
 LEGACY(f_Isendrecv_replace, isendrecv_replace, ISENDRECV_REPLACE);
 static void f_Isendrecv_replace_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Isendrecv_replace", (void (*)(void))f_Isendrecv_replace, 9, 0, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Isendrecv_replace(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Isendrecv_replace_ts, isendrecv_replace_f08ts);
 
@@ -5851,7 +6373,9 @@ static void f_Isendrecv_replace_c(word a0, word a1, word a2, word a3, word a4, w
 }
 static void f_Isendrecv_replace_c_ts(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word ierror) {
     static const struct buffers plan = {"MPI_Isendrecv_replace_c", (void (*)(void))f_Isendrecv_replace_c, 9, 1, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Isendrecv_replace_c(WIDE(a0), a1, a2, a3, a4, a5, a6, a7, a8, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, a5, a6, a7, a8, ierror});
 }
 MODERN(f_Isendrecv_replace_c_ts, isendrecv_replace_c_f08ts);
 MODERN(f_Isendrecv_replace_c_ts, isendrecv_replace_f08ts_large);
@@ -5902,7 +6426,9 @@ static void f_Mrecv(word a0, word a1, word a2, word a3, word a4, word ierror) {
 LEGACY(f_Mrecv, mrecv, MRECV);
 static void f_Mrecv_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Mrecv", (void (*)(void))f_Mrecv, 5, 0, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Mrecv(WIDE(a0), a1, a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Mrecv_ts, mrecv_f08ts);
 
@@ -5915,7 +6441,9 @@ static void f_Mrecv_c(word a0, word a1, word a2, word a3, word a4, word ierror) 
 }
 static void f_Mrecv_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Mrecv_c", (void (*)(void))f_Mrecv_c, 5, 1, {{0, AT_ONCE, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Mrecv_c(WIDE(a0), a1, a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Mrecv_c_ts, mrecv_c_f08ts);
 MODERN(f_Mrecv_c_ts, mrecv_f08ts_large);
@@ -5932,7 +6460,9 @@ static void f_Imrecv(word a0, word a1, word a2, word a3, word a4, word ierror) {
 LEGACY(f_Imrecv, imrecv, IMRECV);
 static void f_Imrecv_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Imrecv", (void (*)(void))f_Imrecv, 5, 0, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Imrecv(WIDE(a0), a1, a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Imrecv_ts, imrecv_f08ts);
 
@@ -5947,7 +6477,9 @@ static void f_Imrecv_c(word a0, word a1, word a2, word a3, word a4, word ierror)
 }
 static void f_Imrecv_c_ts(word a0, word a1, word a2, word a3, word a4, word ierror) {
     static const struct buffers plan = {"MPI_Imrecv_c", (void (*)(void))f_Imrecv_c, 5, 1, {{0, ON_REQUEST, 1, 1}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Imrecv_c(WIDE(a0), a1, a2, a3, a4, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, a3, a4, ierror});
 }
 MODERN(f_Imrecv_c_ts, imrecv_c_f08ts);
 MODERN(f_Imrecv_c_ts, imrecv_f08ts_large);
@@ -6273,7 +6805,9 @@ static void f_Buffer_attach(word a0, word a1, word ierror) {
 LEGACY(f_Buffer_attach, buffer_attach, BUFFER_ATTACH);
 static void f_Buffer_attach_ts(word a0, word a1, word ierror) {
     static const struct buffers plan = {"MPI_Buffer_attach", (void (*)(void))f_Buffer_attach, 2, 0, {{0, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Buffer_attach(WIDE(a0), a1, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
 }
 MODERN(f_Buffer_attach_ts, buffer_attach_f08ts);
 
@@ -6284,7 +6818,9 @@ static void f_Buffer_attach_c(word a0, word a1, word ierror) {
 }
 static void f_Buffer_attach_c_ts(word a0, word a1, word ierror) {
     static const struct buffers plan = {"MPI_Buffer_attach_c", (void (*)(void))f_Buffer_attach_c, 2, 1, {{0, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
+    prepare_descriptors();
+    if (is_plain(a0)) f_Buffer_attach_c(WIDE(a0), a1, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, ierror});
 }
 MODERN(f_Buffer_attach_c_ts, buffer_attach_c_f08ts);
 MODERN(f_Buffer_attach_c_ts, buffer_attach_f08ts_large);
@@ -6340,7 +6876,9 @@ static void f_Comm_attach_buffer(word a0, word a1, word a2, word ierror) {
 LEGACY(f_Comm_attach_buffer, comm_attach_buffer, COMM_ATTACH_BUFFER);
 static void f_Comm_attach_buffer_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_Comm_attach_buffer", (void (*)(void))f_Comm_attach_buffer, 3, 0, {{1, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_Comm_attach_buffer(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_Comm_attach_buffer_ts, comm_attach_buffer_f08ts);
 
@@ -6351,7 +6889,9 @@ static void f_Comm_attach_buffer_c(word a0, word a1, word a2, word ierror) {
 }
 static void f_Comm_attach_buffer_c_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_Comm_attach_buffer_c", (void (*)(void))f_Comm_attach_buffer_c, 3, 1, {{1, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_Comm_attach_buffer_c(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_Comm_attach_buffer_c_ts, comm_attach_buffer_c_f08ts);
 MODERN(f_Comm_attach_buffer_c_ts, comm_attach_buffer_f08ts_large);
@@ -6407,7 +6947,9 @@ static void f_Session_attach_buffer(word a0, word a1, word a2, word ierror) {
 LEGACY(f_Session_attach_buffer, session_attach_buffer, SESSION_ATTACH_BUFFER);
 static void f_Session_attach_buffer_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_Session_attach_buffer", (void (*)(void))f_Session_attach_buffer, 3, 0, {{1, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_Session_attach_buffer(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_Session_attach_buffer_ts, session_attach_buffer_f08ts);
 
@@ -6418,7 +6960,9 @@ static void f_Session_attach_buffer_c(word a0, word a1, word a2, word ierror) {
 }
 static void f_Session_attach_buffer_c_ts(word a0, word a1, word a2, word ierror) {
     static const struct buffers plan = {"MPI_Session_attach_buffer_c", (void (*)(void))f_Session_attach_buffer_c, 3, 1, {{1, IN_PIECES, 1, 0}}};
-    call_with_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
+    prepare_descriptors();
+    if (is_plain(a1)) f_Session_attach_buffer_c(a0, WIDE(a1), a2, ierror);
+    else resolve_descriptors(&plan, (word[MOST_ARGUMENTS]){a0, a1, a2, ierror});
 }
 MODERN(f_Session_attach_buffer_c_ts, session_attach_buffer_c_f08ts);
 MODERN(f_Session_attach_buffer_c_ts, session_attach_buffer_f08ts_large);

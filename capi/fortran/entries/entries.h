@@ -95,6 +95,23 @@ int call_extent_fn(word datatype, word extent, word closure);
 
 enum { MOST_ARGUMENTS = 14 };
 
+// The standard's specific procedures are not BIND(C), so they get the compiler's own descriptor.
+struct gnu_descriptor {
+    char *base;
+    long offset, element;
+    int version;
+    signed char rank, type;
+    short attribute;
+    long span;
+    struct { long stride, lower, upper; } dimensions[];
+};
+
+// Tells a scalar or a vector without gaps, whose address is the first word of its descriptor, at a glance.
+static inline int is_plain(word descriptor) {
+    const struct gnu_descriptor *d = (void *)descriptor;
+    return !mpigo_sentinels.intel_descriptors && (d->rank == 0 || (d->rank == 1 && d->dimensions[0].stride == 1 && d->span <= d->element));
+}
+
 // How a procedure uses a buffer, and so what becomes of an array section with gaps.
 enum use {
     NO_BUFFER,
@@ -117,7 +134,9 @@ struct buffers {
 
 // Calls an entry with the addresses that the descriptors among these arguments stand for.
 void resolve_descriptors(const struct buffers *plan, word *arguments);
-#define call_with_descriptors(...) (mpigo_fortran_callers.descriptors = __builtin_return_address(0), resolve_descriptors(__VA_ARGS__))
+
+// The first step of an entry point that takes descriptors.
+#define prepare_descriptors() (mpigo_fortran_callers.descriptors = __builtin_return_address(0), know_sentinels())
 
 // staging.c
 

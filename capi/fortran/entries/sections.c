@@ -7,17 +7,6 @@ word PMPI_Type_get_extent_c(word, long *, long *), PMPI_Type_get_true_extent_c(w
 word PMPI_Type_create_hvector_c(long, long, long, word, word *), PMPI_Type_create_struct_c(long, long *, long *, word, word *);
 word PMPI_Type_commit(word *), PMPI_Type_free(word *);
 
-// The standard's specific procedures are not BIND(C), so they get the compiler's own descriptor.
-struct gnu_descriptor {
-    char *base;
-    long offset, element;
-    int version;
-    signed char rank, type;
-    short attribute;
-    long span;
-    struct { long stride, lower, upper; } dimensions[];
-};
-
 // Unverified: no program from Intel's compiler has been run against this layout.
 struct intel_descriptor {
     char *base;
