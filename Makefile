@@ -82,6 +82,8 @@ bench: all
 	scripts/bench/compare crowded
 	scripts/bench/compare tcp ofi
 	scripts/bench/compare start2 start16
+	scripts/bench/sizes
+	scripts/bench/costs
 
 clean:
 	rm -rf build
