@@ -107,7 +107,7 @@ func (w wrapper) answer(question string, program, rest []string) (string, error)
 func (w wrapper) command(program, args []string, link bool) []string {
 	command := slices.Concat(program, w.compileFlags())
 	// FORTRAN 77 has no interfaces, so gfortran takes buffers of two types in one file for a mistake.
-	if strings.HasPrefix(w.name, "mpif77") && strings.Contains(program[len(program)-1], "gfortran") {
+	if strings.HasPrefix(w.name, "mpif77") && strings.Contains(strings.Join(program, " "), "gfortran") {
 		command = append(command, "-fallow-argument-mismatch")
 	}
 	command = append(command, args...)

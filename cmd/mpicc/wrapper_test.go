@@ -18,6 +18,7 @@ func TestPlans(t *testing.T) {
 		{"mpicc --showme:compile", "", "-I/p/include"},
 		{"mpif90 -showme:link", "", "-L/p/lib -Wl,-rpath,/p/lib -lmpifort_abi -lmpi_abi"},
 		{"mpif77 -c a.f", "", "run: gfortran -I/p/include -fallow-argument-mismatch -c a.f"},
+		{"mpif77 -c a.f", "MPIGO_FC=gfortran -m64", "run: gfortran -m64 -I/p/include -fallow-argument-mismatch -c a.f"},
 		{"mpif77 -c a.f", "MPIGO_FC=flang", "run: flang -I/p/include -c a.f"},
 		{"mpifort -c a.f90", "", "run: gfortran -I/p/include -c a.f90"},
 		{"mpicc -showme:colour", "", "error: -showme:colour is not an option; see mpicc --help"},
