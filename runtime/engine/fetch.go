@@ -3,15 +3,9 @@ package engine
 // Over a provider.Fetcher the sender exposes a contiguous message and the receiver reads it in
 // the background, then says that it has taken it. Any answer to the offer ends the exposure.
 
-// An exposedOffer is as long as a control.
-type exposedOffer struct {
-	offer
-	key uint64
-}
-
 func (e *Engine) sendExposed(r *Request, data []byte) bool {
 	p := r.Peer
-	frame := p.link.Reserve(controlSize)
+	frame := p.link.Reserve(offerSize)
 	if frame == nil {
 		return false
 	}
@@ -19,8 +13,8 @@ func (e *Engine) sendExposed(r *Request, data []byte) bool {
 	if err != nil {
 		return e.sendOffer(r)
 	}
-	o := offer{header: r.Envelope.header(exposedFrame), size: r.Size, sender: e.register(r), address: region.Address}
-	*front[exposedOffer](frame) = exposedOffer{o, region.Key}
+	o := offer{header: r.Envelope.header(exposedFrame), size: r.Size, sender: e.register(r), address: region.Address, region: region.Key}
+	*front[offer](frame) = o
 	p.commit()
 	p.remote.exposed[o.sender], r.state = conceal, offered
 	return true

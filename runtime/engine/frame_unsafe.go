@@ -17,7 +17,7 @@ const (
 	creditFrame                    // control: this many more bytes may be sent eagerly
 	activeFrame                    // a word, then an active message
 	streamFrame                    // control: a body with these bytes follows
-	exposedFrame                   // exposedOffer: an offer whose message the receiver may read
+	exposedFrame                   // offer, whose message the receiver may read
 )
 
 // A header is 24 bytes, which leaves 32 for data in the first cache line of a ring.
@@ -26,11 +26,13 @@ type header struct {
 	key  key
 }
 
+// An offer is as long as a control.
 type offer struct {
 	header
 	size    int
 	sender  uint64 // the id of the send
 	address uint64 // of contiguous data, for a direct copy; else 0
+	region  uint64 // the key of exposed data
 }
 
 // A control is 56 bytes, which starts the data after it on a cache line of a ring.
@@ -53,7 +55,7 @@ var shortestFrame = [256]int{
 	eagerFrame: headerSize, openingFrame: offerSize, offerFrame: offerSize, withdrawFrame: offerSize,
 	acceptFrame: controlSize, takenFrame: controlSize, dataFrame: controlSize,
 	withdrawnFrame: controlSize, creditFrame: controlSize, activeFrame: wordSize,
-	streamFrame: controlSize, exposedFrame: controlSize,
+	streamFrame: controlSize, exposedFrame: offerSize,
 }
 
 // front views the start of a frame, which is long enough, as a T.

@@ -128,9 +128,9 @@ func (e *Engine) onRemoteFrame(p *Peer, k kind, c *control) bool {
 	case w.fetcher == nil:
 		return false
 	default:
-		o := front[exposedOffer](bytesOf(c))
-		w.offered[o.sender] = provider.Region{Address: o.address, Key: o.key}
-		return e.onOffer(p, &o.offer, nil)
+		o := front[offer](bytesOf(c))
+		w.offered[o.sender] = provider.Region{Address: o.address, Key: o.region}
+		return e.onOffer(p, o, nil)
 	}
 }
 
