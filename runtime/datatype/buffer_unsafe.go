@@ -148,7 +148,7 @@ func (b Buffer) Pack(dst []byte, offset int) {
 // Internal: for mpigo's own packages.
 func (b Buffer) Unpack(src []byte, offset int) {
 	if packed, ok := b.Contiguous(); ok {
-		copy(packed[offset:], src)
+		shmem.Drain(packed[offset:], src)
 	} else {
 		b.move(src, offset, true)
 	}
