@@ -90,7 +90,7 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 			break
 		}
 	}
-	return &link{writer: writer{ring: ringIn(region.Bytes)}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
+	return &link{writer: writer{ring: ringIn(region.Bytes), unfaulted: region.Bytes}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
 }
 
 // Poll delivers what has arrived in the rings.
