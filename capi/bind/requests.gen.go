@@ -74,6 +74,7 @@ func callTest(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.one(polling, request)
+	l.offerQuiet(a, done, 1, request, a[2])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[2], status)
 	return err
@@ -89,6 +90,7 @@ func callTestany(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.any(polling, count, array_of_requests, indx)
+	l.offerQuiet(a, done, count, array_of_requests, a[4])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[4], status)
 	return err

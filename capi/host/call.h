@@ -23,6 +23,7 @@ struct mpigo_call {
     word handler; // a user's error handler, to be called with object and code once Go has returned
     word object;
     int code;
+    int quiet; // see quiet.h
 };
 
 enum mpigo_phase { MPIGO_FRESH, MPIGO_INITIALIZED, MPIGO_FINALIZED };

@@ -1,4 +1,5 @@
 // The way from C into Go.
+#include "quiet.h"
 #include "runtime.h"
 
 struct mpigo_state mpigo_state;
@@ -6,17 +7,25 @@ struct mpigo_state mpigo_state;
 // Go's own way in, which cgo's exported functions reach through two more layers.
 void crosscall2(word function, void *argument, int unused, size_t context);
 
+// Threads that all call MPI must not all write this line.
+static inline void hold_quiet(int holds) {
+    if (__atomic_load_n(&mpigo_quiet.holds, __ATOMIC_RELAXED) != holds) __atomic_store_n(&mpigo_quiet.holds, holds, __ATOMIC_RELAXED);
+}
+
 word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, void *caller) {
     if (__builtin_expect(!mpigo_thread_ready, 0)) mpigo_prepare_thread(procedure->name, call);
     call->procedure = procedure;
     call->caller = caller;
     call->result = 0;
     call->handler = 0;
+    call->quiet = 0;
+    hold_quiet(0);
     mpigo_current_call = call;
     *mpigo_latest_caller = caller;
     mpigo_thread_ready = 0; // a signal handler that calls MPI meanwhile must stay out of Go
     crosscall2(mpigo_state.serve, call, 0, 0);
     mpigo_thread_ready = 1;
+    hold_quiet(call->quiet);
     // Error handlers throw and longjmp, which cannot pass through Go's frames.
     if (__builtin_expect(call->handler != 0, 0)) {
         ((void (*)(word *, int *, ...))call->handler)(&call->object, &call->code, procedure->name, NULL);

@@ -28,6 +28,7 @@ type Call struct {
 	// Handler, if set, is a C function that is called with pointers to Object and Code after Go has returned.
 	Handler, Object uintptr
 	Code            int32
+	quiet           int32
 }
 
 // The build fails if Call and its C twin differ in size.

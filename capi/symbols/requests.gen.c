@@ -45,6 +45,7 @@ word PMPI_Waitsome(word a0, word a1, word a2, word a3, word a4) {
 WEAK_ALIAS(MPI_Waitsome);
 
 word PMPI_Test(word a0, word a1, word a2) {
+    if (short_Test(a0, a1, a2)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Test", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -55,6 +56,7 @@ word PMPI_Test(word a0, word a1, word a2) {
 WEAK_ALIAS(MPI_Test);
 
 word PMPI_Testany(word a0, word a1, word a2, word a3, word a4) {
+    if (short_Testany(a0, a1, a2, a3, a4)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Testany", 0};
     struct mpigo_call call;
     call.args[0] = a0;

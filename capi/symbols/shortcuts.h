@@ -1,6 +1,7 @@
 // The calls whose whole cost would be the crossing into Go. A short cut reads tables that Go
 // fills, and returns 0 to fall through to Go; a native procedure never crosses.
 #include "../host/call.h"
+#include "quiet.h"
 #include "receives.h"
 #include "windows.h"
 
