@@ -4,8 +4,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"mpigo/runtime/shmem"
 )
 
@@ -65,13 +63,9 @@ func (r *ring) frame(size int) []byte {
 
 type writer struct {
 	ring
-	limit     uint64 // the position up to which the ring is known to be free, within this lap
-	reserved  int
-	unfaulted []byte // the ring's memory, until it has been given its pages
+	limit    uint64 // the position up to which the ring is known to be free, within this lap
+	reserved int
 }
-
-// A ring that has carried this much gets all its pages at once. One by one, each would delay a message.
-const probation = 8 << 10
 
 // Reserve returns room for a frame, or nil.
 func (w *writer) Reserve(size int) []byte {
@@ -94,12 +88,6 @@ func (w *writer) makeRoom(need uint64) bool {
 		w.publish(skip, waste)
 	}
 	w.limit = min(free, w.position+w.tail())
-	if w.unfaulted != nil && w.position+need <= probation {
-		w.limit = probation
-	} else if w.unfaulted != nil {
-		unix.Madvise(w.unfaulted, unix.MADV_POPULATE_WRITE) // an old kernel refuses, at no harm
-		w.unfaulted = nil
-	}
 	return true
 }
 

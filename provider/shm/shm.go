@@ -42,6 +42,7 @@ type Provider struct {
 	host       *shmem.Host
 	peers      []int // by rank on the host, ascending
 	capacity   int
+	crowded    bool
 	kernelCopy bool
 	news       *atomic.Uint64
 	inbound    []*inbound
@@ -64,7 +65,7 @@ func New(host *shmem.Host, peers []int, settings *tool.Settings, crowded bool) *
 		}
 	}
 	capacity = 1 << (bits.Len(uint(max(capacity, smallestRing))) - 1)
-	return &Provider{host: host, peers: peers, capacity: capacity,
+	return &Provider{host: host, peers: peers, capacity: capacity, crowded: crowded,
 		kernelCopy: settings.Bool(kernelCopy), news: host.News(host.Rank())}
 }
 
@@ -81,7 +82,9 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.mapped = append(p.mapped, region)
+	if p.mapped = append(p.mapped, region); !p.crowded {
+		region.Populate()
+	}
 	shmem.Word(region.Bytes, writerAt).Store(uint64(p.host.Rank()))
 	for news := p.host.News(rank); ; {
 		older := news.Load()
@@ -90,7 +93,7 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 			break
 		}
 	}
-	return &link{writer: writer{ring: ringIn(region.Bytes), unfaulted: region.Bytes}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
+	return &link{writer: writer{ring: ringIn(region.Bytes)}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
 }
 
 // Poll delivers what has arrived in the rings.
