@@ -67,12 +67,17 @@ type writer struct {
 	reserved int
 }
 
+// Filling a longFrame takes long enough to fetch the next flag meanwhile, which publish looks at.
+const longFrame = 1 << 10
+
 // Reserve returns room for a frame, or nil.
 func (w *writer) Reserve(size int) []byte {
 	if w.position+span(size) > w.limit && !w.makeRoom(span(size)) {
 		return nil
 	}
-	w.reserved = size
+	if w.reserved = size; size > longFrame {
+		shmem.Prefetch(unsafe.Pointer(w.flag(w.position+span(size))), 1)
+	}
 	return w.frame(size)
 }
 

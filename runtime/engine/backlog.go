@@ -16,11 +16,15 @@ type share struct {
 	length      int
 }
 
-// stream writes data frames of up to most bytes while there is room, and reports whether it got to the end.
-func (s *share) stream(most int) bool {
+// grownPiece makes little of a frame's fixed cost, and leaves room in a ring for several.
+const grownPiece = 32 << 10
+
+// stream writes data frames while there is room, and reports whether it got to the end. The first are
+// short, so that the receiver can start; each later one may be as long as all that went before.
+func (s *share) stream(firstPiece int) bool {
 	p := s.send.Peer
 	for s.offset < s.end {
-		n := min(most, (p.maxFrame-controlSize)&^63, s.end-s.offset)
+		n := min(max(firstPiece, min(s.offset&^4095, grownPiece)), (p.maxFrame-controlSize)&^63, s.end-s.offset)
 		frame := p.link.Reserve(controlSize + n)
 		if frame == nil {
 			return false
@@ -60,7 +64,7 @@ func (p *Peer) write(head, body []byte) bool {
 	return true
 }
 
-// bulkPiece is large enough to hide a frame's fixed cost and small enough to stay in the cache.
+// bulkPiece is the first piece of a message that has waited for its receive.
 const bulkPiece = 16 << 10
 
 // push moves a peer's backlog into its link while there is room, and reports whether any moved.
