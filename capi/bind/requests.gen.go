@@ -33,6 +33,7 @@ func callWait(l *Library, a *host.Args) (err error) {
 	l.checkStatus(a[1])
 	var status mpi.Status
 	status, _, err = l.one(waiting, request)
+	l.offerSent()
 	l.storeStatus(a[1], status)
 	return err
 }
@@ -42,6 +43,7 @@ func callWaitall(l *Library, a *host.Args) (err error) {
 	array_of_requests := a[1]
 	array_of_statuses := a[2]
 	_, err = l.all(waiting, count, array_of_requests, array_of_statuses)
+	l.offerSent()
 	return err
 }
 

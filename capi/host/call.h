@@ -9,6 +9,9 @@
 
 typedef uintptr_t word;
 
+// Below the first page lie NULL and the special buffers, apart from MPICH's, which are negative.
+enum { LOWEST_BUFFER = 4096 };
+
 struct mpigo_procedure {
     const char *name;
     uint32_t number; // Go looks it up by name at the first call
@@ -40,6 +43,16 @@ extern struct mpigo_state {
     int phase;
     struct mpigo_answer answers[MPIGO_QUESTIONS][256];
 } mpigo_state;
+
+// An array of handles has the stride of the program's ABI.
+static inline word mpigo_handle_at(word array, int i) {
+    return mpigo_state.handle_mask == UINT32_MAX ? ((uint32_t *)array)[i] : ((word *)array)[i];
+}
+
+static inline void mpigo_set_handle_at(word array, int i, word handle) {
+    if (mpigo_state.handle_mask == UINT32_MAX) ((uint32_t *)array)[i] = (uint32_t)handle;
+    else ((word *)array)[i] = handle;
+}
 
 static inline unsigned mpigo_answer_slot(word handle) { return (uint32_t)handle * 0x9e3779b1u >> 24; }
 

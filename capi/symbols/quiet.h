@@ -8,7 +8,7 @@ static inline int still_quiet(int count, word requests, word flag, word status) 
         mpigo_receives.noted != mpigo_receives.posted)
         return 0;
     for (int i = 0; i < count; i++)
-        if (q->requests[i] != (mpigo_state.handle_mask == UINT32_MAX ? ((uint32_t *)requests)[i] : ((word *)requests)[i])) return 0;
+        if (q->requests[i] != mpigo_handle_at(requests, i)) return 0;
     for (int i = 0; i < q->word_count; i++)
         if (__atomic_load_n((uint64_t *)q->words[i].address, __ATOMIC_RELAXED) != q->words[i].value) return 0;
     *(int *)flag = 0;

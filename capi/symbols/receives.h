@@ -1,9 +1,6 @@
 // The short cut of MPI_Irecv; see host/receives.h.
 #include "../host/receives.h"
 
-// Below the first page lie NULL and the special buffers, apart from MPICH's, which are negative.
-enum { LOWEST_BUFFER = 4096 };
-
 static inline int short_Irecv(word buffer, word count, word datatype, word source, word tag, word comm, word request) {
     struct mpigo_receives *r = &mpigo_receives;
     word mask = mpigo_state.handle_mask;
@@ -13,8 +10,7 @@ static inline int short_Irecv(word buffer, word count, word datatype, word sourc
         return 0;
     struct mpigo_note *note = &r->notes[r->noted % MPIGO_NOTES];
     note->buffer = buffer, note->count = count, note->source = source, note->tag = tag;
-    if (mask == UINT32_MAX) *(uint32_t *)request = note->request;
-    else *(word *)request = note->request;
+    mpigo_set_handle_at(request, 0, note->request);
     __atomic_store_n(&r->noted, r->noted + 1, __ATOMIC_RELEASE);
     return 1;
 }

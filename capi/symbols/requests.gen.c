@@ -3,6 +3,7 @@
 #include "shortcuts.h"
 
 word PMPI_Wait(word a0, word a1) {
+    if (short_Wait(a0, a1)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Wait", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -12,6 +13,7 @@ word PMPI_Wait(word a0, word a1) {
 WEAK_ALIAS(MPI_Wait);
 
 word PMPI_Waitall(word a0, word a1, word a2) {
+    if (short_Waitall(a0, a1, a2)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Waitall", 0};
     struct mpigo_call call;
     call.args[0] = a0;

@@ -3,6 +3,7 @@
 #include "../host/call.h"
 #include "quiet.h"
 #include "receives.h"
+#include "sent.h"
 #include "windows.h"
 
 #include <time.h>
