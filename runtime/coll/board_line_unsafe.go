@@ -7,20 +7,25 @@ import (
 	"mpigo/runtime/reduce"
 )
 
-// A barrier, or a broadcast or an allreduce of a few values, is one exchange of cache lines, which takes less time
-// than the general path spends on finding that out. These make the same posts in the same turn as
+// A barrier, or a broadcast, scatter or allreduce of a few values, is one exchange of cache lines, which takes less
+// time than the general path spends on finding that out. These make the same posts in the same turn as
 // it would, so the ranks of one call may differ in which they take.
 
 // linePayload is what shares a cache line with a slot's flag.
 const linePayload = 40
 
+// shortDeal is the most that a root posts the short way. The general path would not cut that into turns.
+const shortDeal = 512
+
 func (t *Team) goesShort(k Kind) bool {
 	return t.board != nil && t.board.size == t.size && t.Observer == nil && t.calls+1 < mostCalls && t.wantsBoard(k)
 }
 
-// inLine returns the bytes of a valid buffer that fits a line, if the call may go the short way.
-func (t *Team) inLine(k Kind, data datatype.Buffer) ([]byte, bool) {
-	if !data.Sound() || data.Base == InPlace || data.Size() > linePayload || !data.Type.Dense() || !t.goesShort(k) {
+func isPlain(b datatype.Buffer) bool { return b.Sound() && b.Base != InPlace && b.Type.Dense() }
+
+// inLine returns the bytes of a valid buffer of up to most, if the call may go the short way.
+func (t *Team) inLine(k Kind, data datatype.Buffer, most int) ([]byte, bool) {
+	if !isPlain(data) || data.Size() > most || !t.goesShort(k) {
 		return nil, false
 	}
 	return unsafe.Slice((*byte)(data.Base), data.Size()), true
@@ -50,7 +55,7 @@ func (t *Team) Barrier() error {
 
 // Bcast is Run for a broadcast.
 func (t *Team) Bcast(buffer datatype.Buffer, root int) error {
-	data, ok := t.inLine(Bcast, buffer)
+	data, ok := t.inLine(Bcast, buffer, shortDeal)
 	if !ok || uint(root) >= uint(t.size) {
 		return t.Run(&Call{Kind: Bcast, Out: Side{Buffer: buffer}, Root: root})
 	}
@@ -64,9 +69,34 @@ func (t *Team) Bcast(buffer datatype.Buffer, root int) error {
 	return b.end()
 }
 
+// Scatter is Run for a scatter.
+func (t *Team) Scatter(in, out datatype.Buffer, root int) error {
+	block, ok := t.inLine(Scatter, out, shortDeal)
+	n, posted := len(block), len(block)*(t.size-1)
+	if ok && root == t.rank {
+		ok = isPlain(in) && in.Size() == n && unsafe.Add(in.Base, root*n) != out.Base
+	}
+	if !ok || posted > shortDeal || uint(root) >= uint(t.size) {
+		return t.Run(&Call{Kind: Scatter, In: Side{Buffer: in}, Out: Side{Buffer: out}, Root: root})
+	}
+	b := t.board
+	turn := b.beginLine(stamp(Scatter)|stamp(Blocking)<<modeShift|stamp(root&rootMask)<<rootShift, n)
+	if root != b.rank {
+		if blocks := b.read(root, turn, posted); b.err == nil {
+			copy(block, blocks[b.after(b.size-1-root)*n:])
+		}
+	} else if memory, ok := b.reserve(turn, posted); ok {
+		row := unsafe.Slice((*byte)(in.Base), b.size*n)
+		copy(memory[copy(memory, row[(root+1)*n:]):], row[:root*n])
+		b.post(turn)
+		copy(block, row[root*n:])
+	}
+	return b.end()
+}
+
 // Allreduce is Run for an allreduce.
 func (t *Team) Allreduce(in unsafe.Pointer, out datatype.Buffer, op *reduce.Op) error {
-	result, ok := t.inLine(Allreduce, out)
+	result, ok := t.inLine(Allreduce, out, linePayload)
 	var kernel reduce.Kernel
 	if ok && in != nil && in != out.Base && op != nil && out.Count > 0 && t.board.groups.grain == 1 && !t.board.sharesPay(len(result), t.size-1, op) {
 		kernel = op.Kernel(out.Type)

@@ -30,7 +30,7 @@ func (c *Comm) Gatherv(send datatype.Buffer, recv Blocks, root int) error {
 
 // Scatter gives each rank its block of root's send, whose Count is that of one block.
 func (c *Comm) Scatter(send, recv datatype.Buffer, root int) error {
-	return c.collectives().Run(&coll.Call{Kind: coll.Scatter, In: equalBlocks(send), Out: equalBlocks(recv), Root: root})
+	return c.collectives().Scatter(send, recv, root)
 }
 
 // Scatterv is Scatter with blocks of any size and place.
