@@ -46,6 +46,7 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 
 func (l *Library) finalize() error {
 	err := l.process.Finalize()
+	host.ForgetSent()
 	if l.process.Finalized() {
 		l.comms.define("MPI_COMM_WORLD", nil)
 		l.comms.define("MPI_COMM_SELF", nil)

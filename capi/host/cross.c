@@ -7,11 +7,6 @@ struct mpigo_state mpigo_state;
 // Go's own way in, which cgo's exported functions reach through two more layers.
 void crosscall2(word function, void *argument, int unused, size_t context);
 
-// Threads that all call MPI must not all write this line.
-static inline void hold_quiet(int holds) {
-    if (__atomic_load_n(&mpigo_quiet.holds, __ATOMIC_RELAXED) != holds) __atomic_store_n(&mpigo_quiet.holds, holds, __ATOMIC_RELAXED);
-}
-
 word mpigo_cross(struct mpigo_call *call, struct mpigo_procedure *procedure, void *caller) {
     if (__builtin_expect(!mpigo_thread_ready, 0)) mpigo_prepare_thread(procedure->name, call);
     call->procedure = procedure;

@@ -6,6 +6,7 @@ package host
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include "quiet.h"
 #include "runtime.h"
 
 static word invoke(word f, word a, word b, word c, word d, word e, word g, word h) {
@@ -15,6 +16,9 @@ static word invoke(word f, word a, word b, word c, word d, word e, word g, word 
 	word result = ((word (*)(word, word, word, word, word, word, word))f)(a, b, c, d, e, g, h);
 	mpigo_thread_ready = 0;
 	mpigo_current_call = call, mpigo_fortran_callers = callers;
+	// What either the callback or its caller found to be quiet, the other may have changed.
+	hold_quiet(0);
+	if (call) call->quiet = 0;
 	return result;
 }
 

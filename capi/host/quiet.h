@@ -20,4 +20,9 @@ extern __attribute__((visibility("hidden"))) struct mpigo_quiet {
     } words[MPIGO_QUIET_WORDS];
 } mpigo_quiet;
 
+// Threads that all call MPI must not all write this line.
+static inline void hold_quiet(int holds) {
+    if (__atomic_load_n(&mpigo_quiet.holds, __ATOMIC_RELAXED) != holds) __atomic_store_n(&mpigo_quiet.holds, holds, __ATOMIC_RELAXED);
+}
+
 #endif

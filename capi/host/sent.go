@@ -10,8 +10,11 @@ var sent = C.sent()
 // A StatusField is four bytes of a status.
 type StatusField struct{ Offset, Value uintptr }
 
-// KnowsSent reports whether DescribeSent has been called.
+// KnowsSent reports whether C can end such waits.
 func KnowsSent() bool { return sent.handle != 0 }
+
+// ForgetSent sends every wait to Go until the next DescribeSent.
+func ForgetSent() { sent.handle = 0 }
 
 // DescribeSent tells C what a wait for the handle of finished sends leaves in its arguments; see sent.h.
 func DescribeSent(handle, null, statusIgnore, statusSize uintptr, status [C.MPIGO_STATUS_FIELDS]StatusField) {

@@ -1,5 +1,6 @@
 // Takes in each thread at its first call, and turns away the calls that cannot enter Go.
 #define _GNU_SOURCE
+#include "quiet.h"
 #include "runtime.h"
 
 #include <fenv.h>
@@ -60,6 +61,7 @@ static void forget_thread(void *memory) {
 
 static void lose_runtime(void) {
     forked = 1;
+    hold_quiet(0);
     mpigo_thread_ready = 0;
 }
 

@@ -4,8 +4,8 @@
 
 static inline int still_quiet(int count, word requests, word flag, word status) {
     const struct mpigo_quiet *q = &mpigo_quiet;
-    if (!__atomic_load_n(&q->holds, __ATOMIC_RELAXED) || count != q->request_count || status != q->status || !requests || !flag ||
-        mpigo_receives.noted != mpigo_receives.posted)
+    if (!__atomic_load_n(&q->holds, __ATOMIC_RELAXED) || count != q->request_count || status != q->status ||
+        requests < LOWEST_BUFFER || flag < LOWEST_BUFFER || mpigo_receives.noted != mpigo_receives.posted)
         return 0;
     for (int i = 0; i < count; i++)
         if (q->requests[i] != mpigo_handle_at(requests, i)) return 0;
@@ -19,7 +19,7 @@ static inline int short_Test(word request, word flag, word status) { return stil
 
 static inline int short_Testany(word count, word requests, word index, word flag, word status) {
     enum { UNDEFINED = -32766 }; // in every ABI
-    if (!index || !still_quiet((int)count, requests, flag, status)) return 0;
+    if (index < LOWEST_BUFFER || !still_quiet((int)count, requests, flag, status)) return 0;
     *(int *)index = UNDEFINED;
     return 1;
 }

@@ -20,6 +20,7 @@ var (
 	ringSize = tool.Declare(tool.Setting{
 		Name: "SHM_RING_SIZE", Kind: tool.Bytes, Default: "0", Max: 64 << 20, Verbosity: tool.TunerDetail,
 		Help: "Size of the ring to each other rank of a host, rounded down to a power of two of 16K or more. " +
+			"With a core for each rank, all its memory is taken at the first message. " +
 			"0 chooses from 256K down to 16K as the host's ranks grow in number.",
 	})
 	kernelCopy = tool.Declare(tool.Setting{
@@ -82,6 +83,7 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A crowded host may have very many rings, and a page fault is small beside its switches of process.
 	if p.mapped = append(p.mapped, region); !p.crowded {
 		region.Populate()
 	}
