@@ -5,6 +5,9 @@ import "mpigo/runtime/engine"
 // These calls on many requests only find out which are done; Wait or Peek then gives each result.
 // Nil and inactive requests are skipped.
 
+// A wait for this many requests takes long enough that it need not see each at once.
+const burstRequests = 8
+
 // AwaitLeading waits until the first request is Ready, and returns how many are before the first that is not.
 // It is for a caller that needs them all, and can complete the early ones while the later are on their way.
 // Internal: for mpigo's own packages.
@@ -14,6 +17,9 @@ func (p *Process) AwaitLeading(requests []*Request) (ready int) {
 		return ready > 0
 	}
 	if !some() {
+		if len(requests) >= burstRequests {
+			p.engine.StandBack()
+		}
 		p.engine.Await(some, func() []engine.Need { return needsOf(requests) })
 	}
 	return ready
