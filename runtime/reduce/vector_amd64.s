@@ -3,15 +3,17 @@
 // Each kernel is func(dst, a, b unsafe.Pointer, bytes int), for a positive multiple of 32 bytes.
 // a is the instruction's first source, which decides what a minimum or maximum makes of NaN.
 
-#define STEP(op, at, reg) \
-	VMOVDQU at(SI)(AX*1), reg; \
-	op      at(DX)(AX*1), reg, reg; \
-	VMOVDQU reg, at(DI)(AX*1)
+// Addresses have no index register: on Intel's cores before Ice Lake, a store with one takes a load's port.
+#define STEP(move, op, at, reg) \
+	move at(SI), reg; \
+	op   at(DX), reg, reg; \
+	move reg, at(DI)
 
-#define WIDE_STEP(op, at, reg) \
-	VMOVDQU64 at(SI), reg; \
-	op        at(DX), reg, reg; \
-	VMOVDQU64 reg, at(DI)
+#define ADVANCE(bytes) \
+	ADDQ $bytes, SI; \
+	ADDQ $bytes, DX; \
+	ADDQ $bytes, DI; \
+	SUBQ $bytes, CX
 
 #define KERNEL(op) KERNEL_OF(op, op)
 
@@ -20,38 +22,36 @@
 	MOVQ a+8(FP), SI; \
 	MOVQ b+16(FP), DX; \
 	MOVQ bytes+24(FP), CX; \
-	CMPB ·haveWideVectors(SB), $0; \
-	JEQ  narrow; \
 	CMPQ CX, $256; \
-	JLT  narrow; \
+	JLT  one; \
+	CMPB ·haveWideVectors(SB), $0; \
+	JEQ  eight; \
 wide: \
-	WIDE_STEP(wideOp, 0, Z0); \
-	WIDE_STEP(wideOp, 64, Z1); \
-	WIDE_STEP(wideOp, 128, Z2); \
-	WIDE_STEP(wideOp, 192, Z3); \
-	ADDQ $256, SI; \
-	ADDQ $256, DX; \
-	ADDQ $256, DI; \
-	SUBQ $256, CX; \
+	STEP(VMOVDQU64, wideOp, 0, Z0); \
+	STEP(VMOVDQU64, wideOp, 64, Z1); \
+	STEP(VMOVDQU64, wideOp, 128, Z2); \
+	STEP(VMOVDQU64, wideOp, 192, Z3); \
+	ADVANCE(256); \
 	CMPQ CX, $256; \
 	JGE  wide; \
-narrow: \
-	XORL AX, AX; \
-	LEAQ -128(CX), BX; \
-four: \
-	CMPQ AX, BX; \
-	JGT  one; \
-	STEP(op, 0, Y0); \
-	STEP(op, 32, Y1); \
-	STEP(op, 64, Y2); \
-	STEP(op, 96, Y3); \
-	ADDQ $128, AX; \
-	JMP  four; \
+	JMP  one; \
+eight: \
+	STEP(VMOVDQU, op, 0, Y0); \
+	STEP(VMOVDQU, op, 32, Y1); \
+	STEP(VMOVDQU, op, 64, Y2); \
+	STEP(VMOVDQU, op, 96, Y3); \
+	STEP(VMOVDQU, op, 128, Y4); \
+	STEP(VMOVDQU, op, 160, Y5); \
+	STEP(VMOVDQU, op, 192, Y6); \
+	STEP(VMOVDQU, op, 224, Y7); \
+	ADVANCE(256); \
+	CMPQ CX, $256; \
+	JGE  eight; \
 one: \
-	CMPQ AX, CX; \
-	JGE  done; \
-	STEP(op, 0, Y0); \
-	ADDQ $32, AX; \
+	TESTQ CX, CX; \
+	JLE  done; \
+	STEP(VMOVDQU, op, 0, Y0); \
+	ADVANCE(32); \
 	JMP  one; \
 done: \
 	VZEROUPPER; \
