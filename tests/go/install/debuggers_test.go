@@ -1,6 +1,10 @@
 package install
 
 import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,8 +29,13 @@ func TestGdb(t *testing.T) {
 
 func TestValgrind(t *testing.T) {
 	t.Parallel()
+	suppressions := filepath.Join(t.TempDir(), "valgrind.supp")
+	text, err := exec.Command(job.Path("scripts/packaging/suppressions")).Output()
+	if err := errors.Join(err, os.WriteFile(suppressions, text, 0o600)); err != nil {
+		t.Fatal(err)
+	}
 	valgrind := []string{"valgrind", "-q", "--error-exitcode=9", "--leak-check=full",
-		"--suppressions=" + job.Path("scripts/packaging/tree/share/mpigo/valgrind.supp"), job.Compile(t, debugged)}
+		"--suppressions=" + suppressions, job.Compile(t, debugged)}
 	for _, provider := range []string{"shm", "tcp"} {
 		job.Mpiexec(2, valgrind...).With("MPIGO_PROVIDER="+provider).Succeed(t).Shows(t, "ok\n")
 	}
