@@ -9,6 +9,12 @@
 	op   at(DX), reg, reg; \
 	move reg, at(DI)
 
+#define FOUR_STEPS(move, op, at, width, reg) \
+	STEP(move, op, (at), reg); \
+	STEP(move, op, (at+width), reg); \
+	STEP(move, op, (at+2*width), reg); \
+	STEP(move, op, (at+3*width), reg)
+
 #define ADVANCE(bytes) \
 	ADDQ $bytes, SI; \
 	ADDQ $bytes, DX; \
@@ -27,23 +33,14 @@
 	CMPB ·haveWideVectors(SB), $0; \
 	JEQ  eight; \
 wide: \
-	STEP(VMOVDQU64, wideOp, 0, Z0); \
-	STEP(VMOVDQU64, wideOp, 64, Z1); \
-	STEP(VMOVDQU64, wideOp, 128, Z2); \
-	STEP(VMOVDQU64, wideOp, 192, Z3); \
+	FOUR_STEPS(VMOVDQU64, wideOp, 0, 64, Z0); \
 	ADVANCE(256); \
 	CMPQ CX, $256; \
 	JGE  wide; \
 	JMP  one; \
 eight: \
-	STEP(VMOVDQU, op, 0, Y0); \
-	STEP(VMOVDQU, op, 32, Y1); \
-	STEP(VMOVDQU, op, 64, Y2); \
-	STEP(VMOVDQU, op, 96, Y3); \
-	STEP(VMOVDQU, op, 128, Y4); \
-	STEP(VMOVDQU, op, 160, Y5); \
-	STEP(VMOVDQU, op, 192, Y6); \
-	STEP(VMOVDQU, op, 224, Y7); \
+	FOUR_STEPS(VMOVDQU, op, 0, 32, Y0); \
+	FOUR_STEPS(VMOVDQU, op, 128, 32, Y0); \
 	ADVANCE(256); \
 	CMPQ CX, $256; \
 	JGE  eight; \
