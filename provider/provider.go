@@ -45,7 +45,7 @@ type Link interface {
 
 // A Sink takes the frames that arrive.
 type Sink interface {
-	// Deliver is given a frame, aligned to 8, that is valid until it returns. It may dial and
+	// Deliver is given a frame, aligned to 8, that is its own to read and overwrite until it returns. It may dial and
 	// send, but not poll. It returns false to ask that Poll return soon.
 	Deliver(peer int, frame []byte) (more bool)
 }
@@ -96,7 +96,7 @@ type BodySink interface {
 	Space(peer int) []byte
 	// Filled says that the next n bytes are now at the start of that memory.
 	Filled(peer, n int) (more bool)
-	// Pour is given the next bytes, which are valid until it returns.
+	// Pour is given the next bytes, which are its own until it returns.
 	Pour(peer int, piece []byte) (more bool)
 }
 

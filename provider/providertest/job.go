@@ -147,6 +147,7 @@ func (s *sink) Deliver(peer int, frame []byte) bool {
 		s.job.t.Fatalf("rank %d got %d bytes at %p from rank %d, which sent %d others", s.number, len(frame), frame, peer, len(expected[0]))
 	}
 	s.expected[peer] = s.expected[peer][1:]
+	clear(frame)
 	return s.onFrame == nil || s.onFrame()
 }
 
@@ -164,5 +165,6 @@ func (s *sink) Filled(_, n int) bool {
 
 func (s *sink) Pour(_ int, piece []byte) bool {
 	s.body = append(s.body, piece...)
+	clear(piece)
 	return true
 }

@@ -11,8 +11,13 @@ import (
 )
 
 func TestConformance(t *testing.T) {
+	t.Run("a core each", func(t *testing.T) { providertest.Run(t, opener(func(int) bool { return false })) })
+	t.Run("rings of two sizes", func(t *testing.T) { providertest.Run(t, opener(func(rank int) bool { return rank%2 == 1 })) })
+}
+
+func opener(crowded func(rank int) bool) providertest.Opener {
 	settings, _ := tool.Read(nil)
-	providertest.Run(t, func(t *testing.T, ranks int) (providers []provider.Provider) {
+	return func(t *testing.T, ranks int) (providers []provider.Provider) {
 		invitation, err := shmem.Invite(ranks)
 		if err != nil {
 			t.Fatal(err)
@@ -29,8 +34,8 @@ func TestConformance(t *testing.T) {
 			if errs[rank] != nil {
 				t.Fatal(errs[rank])
 			}
-			providers = append(providers, New(host, peers, settings, len(providers)%2 == 1)) // rings of two sizes
+			providers = append(providers, New(host, peers, settings, crowded(rank)))
 		}
 		return providers
-	})
+	}
 }

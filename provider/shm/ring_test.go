@@ -12,7 +12,7 @@ const testCapacity = 4096
 
 func newRing() (*writer, *reader) {
 	memory := make([]byte, framesAt+testCapacity)
-	return &writer{ring: ringIn(memory)}, &reader{ring: ringIn(memory)}
+	return &writer{ring: ringIn(memory, new(fleet))}, &reader{ring: ringIn(memory, new(fleet))}
 }
 
 func next(r *reader) (frame []byte) {

@@ -23,7 +23,7 @@ const (
 	framesAt   = 256
 
 	flagSize = 8
-	skip     = 1<<32 - 1 // in place of a size: the next frame is at the start of the ring
+	skip     = 1<<31 - 1 // in place of a size: the next frame is at the start of the ring
 )
 
 // stamp is the upper half of the flag at a position; no flag of fresh memory has it.
@@ -41,10 +41,11 @@ type ring struct {
 	mask     uint64 // the capacity, a power of two, less one
 	consumed *atomic.Uint64
 	position uint64
+	fleet    *fleet
 }
 
-func ringIn(memory []byte) ring {
-	return ring{frames: unsafe.Pointer(&memory[framesAt]), mask: uint64(len(memory) - framesAt - 1), consumed: shmem.Word(memory, consumedAt)}
+func ringIn(memory []byte, f *fleet) ring {
+	return ring{frames: unsafe.Pointer(&memory[framesAt]), mask: uint64(len(memory) - framesAt - 1), consumed: shmem.Word(memory, consumedAt), fleet: f}
 }
 
 func (r *ring) capacity() uint64 { return r.mask + 1 }
@@ -64,7 +65,7 @@ func (r *ring) frame(size int) []byte {
 type writer struct {
 	ring
 	limit    uint64 // the position up to which the ring is known to be free, within this lap
-	reserved int
+	reserved int    // the size, or a shuttle's announcement
 }
 
 // Filling a longFrame takes long enough to fetch the next flag meanwhile, which publish looks at.
@@ -72,6 +73,9 @@ const longFrame = 1 << 10
 
 // Reserve returns room for a frame, or nil.
 func (w *writer) Reserve(size int) []byte {
+	if size > shmem.LineSize-flagSize && size <= shuttleFrame && len(w.fleet.held) > 0 {
+		return w.reserveShuttle(size)
+	}
 	if w.position+span(size) > w.limit && !w.makeRoom(span(size)) {
 		return nil
 	}
@@ -79,6 +83,13 @@ func (w *writer) Reserve(size int) []byte {
 		shmem.Prefetch(unsafe.Pointer(w.flag(w.position+span(size))), 1)
 	}
 	return w.frame(size)
+}
+
+func (w *writer) reserveShuttle(size int) (frame []byte) {
+	if w.Reserve(0) != nil {
+		frame, w.reserved = w.fleet.offer(size)
+	}
+	return frame
 }
 
 func (w *writer) makeRoom(need uint64) bool {
@@ -96,7 +107,14 @@ func (w *writer) makeRoom(need uint64) bool {
 	return true
 }
 
-func (w *writer) commit() { w.publish(uint64(w.reserved), span(w.reserved)) }
+func (w *writer) commit() {
+	length := span(w.reserved)
+	if w.reserved >= shuttled {
+		length = shmem.LineSize
+		w.fleet.depart()
+	}
+	w.publish(uint64(w.reserved), length)
+}
 
 // claimAhead starts to take the next lines from the reader's cache. Leaving Go waits for every store,
 // so in a burst of small frames each would otherwise wait for its own line.
@@ -146,6 +164,18 @@ func (r *reader) take(size uint64) []byte {
 	frame := r.frame(int(size))
 	r.position += span(int(size))
 	return frame
+}
+
+// headStart is how many lines of a shuttle are fetched while its header is being matched.
+const headStart = 24
+
+// takeShuttle is take for a shuttle's announcement.
+func (r *reader) takeShuttle(announcement uint64) (number uint8, frame []byte) {
+	r.position += shmem.LineSize
+	if number, frame = r.fleet.arrival(announcement); frame != nil {
+		shmem.Prefetch(unsafe.Pointer(unsafe.SliceData(frame)), min(headStart, int(span(len(frame))/shmem.LineSize)))
+	}
+	return number, frame
 }
 
 // release gives the frames read so far back to the writer, in batches, and reports whether it did.

@@ -47,6 +47,7 @@ type Provider struct {
 	kernelCopy bool
 	news       *atomic.Uint64
 	inbound    []*inbound
+	fleets     map[int]*fleet // by rank on the host
 	mapped     []shmem.Region
 	polls      int
 }
@@ -67,7 +68,7 @@ func New(host *shmem.Host, peers []int, settings *tool.Settings, crowded bool) *
 	}
 	capacity = 1 << (bits.Len(uint(max(capacity, smallestRing))) - 1)
 	return &Provider{host: host, peers: peers, capacity: capacity, crowded: crowded,
-		kernelCopy: settings.Bool(kernelCopy), news: host.News(host.Rank())}
+		kernelCopy: settings.Bool(kernelCopy), news: host.News(host.Rank()), fleets: map[int]*fleet{}}
 }
 
 // Name returns "shm".
@@ -79,13 +80,15 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 	if !ok {
 		return nil, fmt.Errorf("rank %d is on another host, which shared memory cannot reach", peer)
 	}
-	region, err := p.host.Allocate(framesAt + p.capacity)
+	region, err := p.host.Allocate(regionSize(p.capacity))
 	if err != nil {
 		return nil, err
 	}
-	// A crowded host may have very many rings, and a page fault is small beside its switches of process.
+	f, memory := p.fleet(rank), region.Bytes[:framesAt+p.capacity]
+	// A crowded host may have very many rings, and a page fault or a cache miss is small beside its switches of process.
 	if p.mapped = append(p.mapped, region); !p.crowded {
-		region.Populate()
+		shmem.Populate(memory)
+		f.held = append(f.enlist(region.Bytes, p.capacity, p.host.Rank() > rank), f.held...)
 	}
 	shmem.Word(region.Bytes, writerAt).Store(uint64(p.host.Rank()))
 	for news := p.host.News(rank); ; {
@@ -95,7 +98,14 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 			break
 		}
 	}
-	return &link{writer: writer{ring: ringIn(region.Bytes)}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
+	return &link{writer: writer{ring: ringIn(memory, f)}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
+}
+
+func (p *Provider) fleet(rank int) *fleet {
+	if p.fleets[rank] == nil {
+		p.fleets[rank] = new(fleet)
+	}
+	return p.fleets[rank]
 }
 
 // Poll delivers what has arrived in the rings.
@@ -112,7 +122,16 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 				in.streak = 0
 				break
 			}
-			if frame := in.take(size); frame != nil && !sink.Deliver(in.peer, frame) {
+			if size >= shuttled {
+				number, frame := in.takeShuttle(size)
+				if frame == nil {
+					return busy, fmt.Errorf("rank %d announced a frame that shared memory does not hold", in.peer)
+				}
+				if !sink.Deliver(in.peer, frame) {
+					left = 0
+				}
+				in.fleet.keep(number)
+			} else if frame := in.take(size); frame != nil && !sink.Deliver(in.peer, frame) {
 				left = 0
 			}
 			if busy = true; in.release() {
@@ -125,7 +144,8 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 
 func (p *Provider) adoptRings() error {
 	for announced := p.news.Swap(0); announced != 0; {
-		region, err := p.host.Map(int64(announced&^sizeBits), framesAt+1<<(announced&sizeBits))
+		capacity := 1 << (announced & sizeBits)
+		region, err := p.host.Map(int64(announced&^sizeBits), regionSize(capacity))
 		if err != nil {
 			return err
 		}
@@ -134,7 +154,9 @@ func (p *Provider) adoptRings() error {
 		if rank >= len(p.peers) {
 			return fmt.Errorf("a ring in shared memory is from rank %d of a host that has %d", rank, len(p.peers))
 		}
-		p.inbound = append(p.inbound, &inbound{reader{ring: ringIn(region.Bytes)}, p.peers[rank], p.host.Doorbell(rank)})
+		f := p.fleet(rank)
+		f.enlist(region.Bytes, capacity, rank > p.host.Rank())
+		p.inbound = append(p.inbound, &inbound{reader{ring: ringIn(region.Bytes[:framesAt+capacity], f)}, p.peers[rank], p.host.Doorbell(rank)})
 		announced = shmem.Word(region.Bytes, nextRingAt).Load()
 	}
 	return nil
@@ -151,7 +173,7 @@ func (p *Provider) Close() error {
 	for _, region := range p.mapped {
 		p.host.Unmap(region)
 	}
-	p.mapped, p.inbound = nil, nil
+	p.mapped, p.inbound, p.fleets = nil, nil, nil
 	p.host.Close()
 	return nil
 }

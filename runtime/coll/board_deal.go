@@ -116,6 +116,23 @@ func (b *board) dealOut(d *deal, turn ticket, offset, n int) {
 	}
 }
 
+// readers returns how many ranks read a post that is for one rank or for everyone.
+func (b *board) readers(reader int) int {
+	if reader == everyone {
+		return b.size - 1
+	}
+	return 1
+}
+
+// unpack stores posted bytes, and spends them if no other rank reads them.
+func unpack(target datatype.Buffer, posted []byte, offset int, alone bool) {
+	if alone && len(posted) > slotPayload {
+		target.Consume(posted, offset)
+	} else {
+		target.Unpack(posted, offset)
+	}
+}
+
 func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
 	from, to := 1, b.size // the writers' distances
 	if d.writer != everyone {
@@ -133,8 +150,9 @@ func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
 		if b.err != nil {
 			return
 		}
-		if d.target(writer).Unpack(data, offset); b.observed {
+		if b.observed {
 			b.note(Received, writer, turn, offset, datatype.OfBytes(data))
 		}
+		unpack(d.target(writer), data, offset, d.personal || b.readers(d.reader) == 1)
 	}
 }

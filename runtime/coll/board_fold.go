@@ -3,6 +3,7 @@ package coll
 import (
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/reduce"
+	"mpigo/runtime/shmem"
 )
 
 // A folding combines what ranks have posted, straight out of their cells. It brackets the operands
@@ -95,6 +96,17 @@ func (f *folding) operand(rank, depth int) datatype.Buffer {
 	unpacked := f.partial(depth)
 	unpacked.Unpack(data, 0)
 	return unpacked
+}
+
+// spendOperands ends the use of operands that no other rank reads.
+func (f *folding) spendOperands() {
+	b, size := f.board, f.mine.Size()
+	if size <= slotPayload || b.err != nil {
+		return
+	}
+	for distance := 1; distance < b.size; distance++ {
+		shmem.Spend(b.payload(b.after(distance), f.turn, f.size)[f.offset:][:size])
+	}
 }
 
 func (f *folding) combine(result, left, right datatype.Buffer) datatype.Buffer {

@@ -23,7 +23,7 @@ var (
 const (
 	mostBoards   = 512 // of a process: each is a mapping, of which the kernel allows some 65,000
 	mostOnBoard  = 4096
-	smallestCell = 32 << 10  // stays in the cache on its way
+	smallestCell = 64 << 10  // stays in the cache on its way
 	crowdedCell  = 128 << 10 // when a hand-off costs a switch of processes
 	largestCell  = 256 << 10
 )

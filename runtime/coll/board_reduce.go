@@ -70,7 +70,10 @@ func (b *board) reduceWhole() {
 		if i > 0 && reads {
 			lo, hi := f.bounds(i - 1)
 			f.aim(first+ticket(i-1), f.in, lo, hi, lo, hi)
-			if f.into(f.out, 0, b.size, 1); f.pieces > 1 {
+			if f.into(f.out, 0, b.size, 1); b.readers(f.root) == 1 {
+				f.spendOperands()
+			}
+			if f.pieces > 1 {
 				b.finish(f.turn)
 			}
 		}
@@ -140,6 +143,7 @@ func (b *board) reduceOwnShare(turn ticket, piece int, keeps bool) {
 	} else if f.into(f.out, 0, b.size, 1); f.root == everyone {
 		b.postItems(turn+1, f.out, from, to, everyone)
 	}
+	f.spendOperands()
 }
 
 func (b *board) collectShares(turn ticket, piece int) {
@@ -151,7 +155,7 @@ func (b *board) collectShares(turn ticket, piece int) {
 		if b.err != nil {
 			return
 		}
-		if share.Unpack(data, 0); b.observed {
+		if unpack(share, data, 0, b.readers(f.root) == 1); b.observed {
 			b.note(Received, b.after(distance), turn, from, share)
 		}
 	}

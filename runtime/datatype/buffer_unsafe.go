@@ -154,6 +154,17 @@ func (b Buffer) Unpack(src []byte, offset int) {
 	}
 }
 
+// Consume is Unpack for bytes that nobody will read again, and may overwrite them; see shmem.Spend.
+// Internal: for mpigo's own packages.
+func (b Buffer) Consume(src []byte, offset int) {
+	if packed, ok := b.Contiguous(); ok {
+		shmem.Consume(packed[offset:], src)
+	} else {
+		b.move(src, offset, true)
+		shmem.Spend(src)
+	}
+}
+
 // Copy moves as much of src as fits into dst, as a send and a receive would.
 // Internal: for mpigo's own packages.
 func Copy(dst, src Buffer) {

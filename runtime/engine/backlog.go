@@ -19,12 +19,15 @@ type share struct {
 // grownPiece makes little of a frame's fixed cost, and leaves room in a ring for several.
 const grownPiece = 32 << 10
 
-// stream writes data frames while there is room, and reports whether it got to the end. The first are
-// short, so that the receiver can start; each later one may be as long as all that went before.
-func (s *share) stream(firstPiece int) bool {
-	p := s.send.Peer
+// stream writes data frames while there is room, and reports whether it got to the end. Within a host the
+// first are short, so that the receiver can start; each later one may be as long as all that went before.
+func (s *share) stream(longestPiece int) bool {
+	p, firstPiece := s.send.Peer, piece
+	if p.remote != nil {
+		firstPiece = longestPiece
+	}
 	for s.offset < s.end {
-		n := min(max(firstPiece, min(s.offset&^4095, grownPiece)), (p.maxFrame-controlSize)&^63, s.end-s.offset)
+		n := min(max(firstPiece, min(s.offset&^4095, longestPiece)), (p.maxFrame-controlSize)&^63, s.end-s.offset)
 		frame := p.link.Reserve(controlSize + n)
 		if frame == nil {
 			return false
@@ -63,9 +66,6 @@ func (p *Peer) write(head, body []byte) bool {
 	p.commit()
 	return true
 }
-
-// bulkPiece is the first piece of a message that has waited for its receive.
-const bulkPiece = 16 << 10
 
 // push moves a peer's backlog into its link while there is room, and reports whether any moved.
 // An item leaves its queue before it completes, because OnDone may send and so push again.

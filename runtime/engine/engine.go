@@ -145,6 +145,9 @@ func (e *Engine) newPeer(id int) *Peer {
 func (e *Engine) dial(p *Peer) {
 	e.openLink(p)
 	p.wholeBelow = 1 + min(piece, e.eagerLimit, p.maxFrame-headerSize)
+	if p.remote != nil {
+		p.wholeBelow = min(p.wholeBelow, 1+remoteCopyLimit)
+	}
 }
 
 func (e *Engine) openLink(p *Peer) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"mpigo/runtime/datatype"
+	"mpigo/runtime/shmem"
 )
 
 // Receive starts a receive of the first message that v matches.
@@ -40,10 +41,10 @@ func (r *Request) matched(p *Peer, v Envelope, size int) {
 	r.number = p.traffic.Arrived.Messages
 }
 
-// store unpacks the part of data, which starts at offset in the message, that fits the buffer.
+// store unpacks the part of data, which starts at offset in the message, that fits the buffer. It spends data.
 func (r *Request) store(data []byte, offset int) {
 	if n := min(len(data), r.buffer.Size()-offset); n > 0 {
-		r.buffer.Unpack(data[:n], offset)
+		r.buffer.Consume(data[:n], offset)
 	}
 }
 
@@ -89,7 +90,7 @@ func (s *sink) Deliver(peer int, frame []byte) bool {
 		return !e.satisfied
 	}
 	r.Envelope, r.Size, r.Peer = h.envelope(), len(data), p
-	if into, ok := r.buffer.Contiguous(); ok {
+	if into, ok := r.buffer.Contiguous(); ok && len(data) <= shmem.LineSize {
 		copy(into, data)
 	} else {
 		r.store(data, 0)

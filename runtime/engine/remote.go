@@ -17,6 +17,9 @@ type remote struct {
 	offered map[uint64]provider.Region // the peer's sends that may be read
 }
 
+// remoteCopyLimit is the size up to which copying a message into a frame costs less than avoiding that.
+const remoteCopyLimit = 8 << 10
+
 // streamPiece bounds how long other frames wait behind a body.
 const streamPiece = 8 << 20
 
@@ -38,7 +41,7 @@ func (e *Engine) newRemote(link provider.Link) *remote {
 
 // launchAnywhere is launch for a peer that may be remote.
 func (e *Engine) launchAnywhere(r *Request) bool {
-	if r.Peer.remote == nil || r.Size <= piece {
+	if r.Peer.remote == nil || r.Size <= remoteCopyLimit {
 		return e.launch(r)
 	}
 	return e.launchRemote(r)
@@ -87,7 +90,7 @@ func (e *Engine) sendInOneFrame(r *Request) bool {
 func (e *Engine) supplyShare(s *share) bool {
 	w := s.send.Peer.remote
 	if w == nil {
-		return s.stream(bulkPiece)
+		return s.stream(grownPiece)
 	}
 	data, contiguous := s.send.buffer.Contiguous()
 	if !contiguous || w.streamer == nil {

@@ -7,7 +7,7 @@ import (
 
 // piece is how much of a longer eager message goes in one frame, so that the receiver copies
 // one piece out while the sender copies the next in.
-const piece = 8 << 10
+const piece = 16 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {

@@ -42,8 +42,8 @@ type Region struct {
 	Bytes  []byte
 }
 
-// Populate gives the region all its pages now; one by one, each would delay a message. An old kernel refuses, at no harm.
-func (r Region) Populate() { unix.Madvise(r.Bytes, unix.MADV_POPULATE_WRITE) }
+// Populate gives the start of a region all its pages now; one by one, each would delay a message. An old kernel refuses, at no harm.
+func Populate(memory []byte) { unix.Madvise(memory, unix.MADV_POPULATE_WRITE) }
 
 func createArena() (fd int, err error) {
 	fd, err = unix.MemfdCreate("mpigo", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)

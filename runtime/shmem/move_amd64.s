@@ -6,3 +6,37 @@ TEXT ·stringMove(SB), NOSPLIT, $0-24
 	MOVQ n+16(FP), CX
 	REP; MOVSB
 	RET
+
+TEXT ·signature(SB), NOSPLIT, $0-4
+	MOVL $1, AX
+	CPUID
+	MOVL AX, ret+0(FP)
+	RET
+
+TEXT ·spendingMove(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ n+16(FP), CX
+
+	// The last 64 bytes may overlap the ones before, so they are read first.
+	SUBQ    $64, CX
+	VMOVDQU (SI)(CX*1), Y2
+	VMOVDQU 32(SI)(CX*1), Y3
+	XORL    AX, AX
+
+next:
+	VMOVDQU (SI)(AX*1), Y0
+	VMOVDQU 32(SI)(AX*1), Y1
+	MOVB    $0, (SI)(AX*1)
+	VMOVDQU Y0, (DI)(AX*1)
+	VMOVDQU Y1, 32(DI)(AX*1)
+	ADDQ    $64, AX
+	CMPQ    AX, CX
+	JLT     next
+
+	MOVB    $0, (SI)(CX*1)
+	MOVB    $0, 63(SI)(CX*1)
+	VMOVDQU Y2, (DI)(CX*1)
+	VMOVDQU Y3, 32(DI)(CX*1)
+	VZEROUPPER
+	RET

@@ -19,3 +19,21 @@ func TestFillIsCopyEvenWhereTheTwoOverlap(t *testing.T) {
 		}
 	}
 }
+
+func TestConsumeCopiesAllAndSpendsNothingElse(t *testing.T) {
+	for n := range 5 * LineSize {
+		for _, from := range []int{LineSize, LineSize + 1, LineSize + 32, 2*LineSize - 1} {
+			memory, got := make([]byte, 9*LineSize), make([]byte, n+1)
+			rand.NewChaCha8([32]byte{2}).Read(memory)
+			was := bytes.Clone(memory)
+			Consume(got, memory[from:from+n])
+			Spend(memory[from : from+n])
+			if !bytes.Equal(got[:n], was[from:from+n]) || got[n] != 0 {
+				t.Errorf("%d bytes from %d differ from a copy", n, from)
+			}
+			if !bytes.Equal(memory[:from], was[:from]) || !bytes.Equal(memory[from+n:], was[from+n:]) {
+				t.Errorf("%d bytes from %d: their neighbours have changed", n, from)
+			}
+		}
+	}
+}

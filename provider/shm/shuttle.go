@@ -1,0 +1,65 @@
+package shm
+
+import "mpigo/runtime/shmem"
+
+// A shuttle is a buffer for one frame that two ranks pass back and forth: whoever has read it keeps it,
+// and writes their next frame into lines that are still in their own cache. A line of a ring has to change
+// cores twice for each use. Ranks that hold no shuttle, as when traffic is one-way, use the ring.
+//
+// A rank's shuttles lie after its ring, and a one-line entry in a ring announces each trip.
+const (
+	shuttleFrame = 16<<10 + shmem.LineSize - flagSize
+	shuttleSpan  = 32 << 10 // a reader's prefetcher runs on into the untouched rest, and takes nothing there
+	mostShuttles = 8        // after one ring
+
+	// In a flag, in place of a size: this bit, the shuttle's number, and the size.
+	shuttled     = 1 << 31
+	shuttleShift = 24
+)
+
+// shuttlesAfter returns how many follow a ring of this capacity.
+func shuttlesAfter(capacity int) int { return min(capacity/shuttleSpan, mostShuttles) }
+
+func shuttlesAt(capacity int) int { return capacity + shuttleSpan }
+
+func regionSize(capacity int) int { return shuttlesAt(capacity) + shuttlesAfter(capacity)*shuttleSpan }
+
+// A fleet is the shuttles of a pair of ranks, the lower rank's first.
+type fleet struct {
+	frames [2 * mostShuttles][]byte
+	held   []uint8 // the last is the warmest
+}
+
+// enlist adds the shuttles in one rank's region, and returns their numbers.
+func (f *fleet) enlist(region []byte, capacity int, ofHigherRank bool) (numbers []uint8) {
+	for i := range shuttlesAfter(capacity) {
+		number := i
+		if ofHigherRank {
+			number += mostShuttles
+		}
+		f.frames[number] = region[shuttlesAt(capacity)+i*shuttleSpan+flagSize:][:shuttleFrame]
+		numbers = append(numbers, uint8(number))
+	}
+	return numbers
+}
+
+// offer returns room in the warmest shuttle, and what would announce it. One must be held.
+func (f *fleet) offer(size int) (frame []byte, announcement int) {
+	number := f.held[len(f.held)-1]
+	return f.frames[number][:size], shuttled | int(number)<<shuttleShift | size
+}
+
+// depart gives up the shuttle that was offered.
+func (f *fleet) depart() { f.held = f.held[:len(f.held)-1] }
+
+// arrival returns the shuttle that a peer announces and its frame, which is nil if that makes no sense.
+func (f *fleet) arrival(announcement uint64) (number uint8, frame []byte) {
+	number, size := uint8((announcement&^shuttled)>>shuttleShift), int(announcement&(1<<shuttleShift-1))
+	if int(number) >= len(f.frames) || size > len(f.frames[number]) {
+		return 0, nil
+	}
+	return number, f.frames[number][:size]
+}
+
+// keep takes a shuttle whose frame has been delivered.
+func (f *fleet) keep(number uint8) { f.held = append(f.held, number) }
