@@ -162,7 +162,7 @@ func (t *table[T]) refuse(handle word) {
 			}
 		}
 	}
-	if handleKind(handle>>kindShift) == t.kind {
+	if handleKind(handle>>kindShift) == t.kind && int(handle&indexMask) < len(t.slots) {
 		refuse(t.class, "the %s (%#x) has been freed", t.noun, handle)
 	}
 	refuse(t.class, "%#x is not the handle of any %s", handle, t.noun)
