@@ -7,7 +7,10 @@
 // Peers are numbered by the engine: the ranks of this job first, then processes met later.
 package provider
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // MinFrame is the least that any link's MaxFrame may be.
 const MinFrame = 2048
@@ -69,22 +72,27 @@ type Mortal interface {
 	Gone() bool
 }
 
+// SocketFrameTime is the FrameTime of a link over a socket.
+const SocketFrameTime = time.Microsecond
+
 // A Remote is a link on which each frame costs a system call or a trip through a network card,
 // so that few large frames beat many small ones and a handshake is dear.
 type Remote interface {
 	// EagerLimit returns the size up to which a message is best sent without a handshake.
 	EagerLimit() int
+	// FrameTime returns a lower bound on how long the peer takes to send a frame.
+	FrameTime() time.Duration
 }
 
 // MaxBody is the length of the longest body that a Streamer takes.
 const MaxBody = 1 << 30
 
-// A Streamer is a link that sends straight from the caller's memory. The peer's Sink must be a BodySink.
+// A Streamer is a link that sends straight from the caller's memory. Both ends' Sinks must be BodySinks.
 type Streamer interface {
-	// Stream sends head as a frame and body right after it, or returns false if the link is
-	// full for now. The link reads body until Streaming returns false.
-	Stream(head, body []byte) bool
-	// Streaming reports whether the link still needs the last body.
+	// Stream sends head as a frame and body right after it, unless the link is full for now. The link
+	// needs body until Streaming returns false and, if that is lent, until this end's sink has had it Returned.
+	Stream(head, body []byte) (taken, lent bool)
+	// Streaming reports whether the link is still sending the last body.
 	Streaming() bool
 }
 
@@ -98,6 +106,8 @@ type BodySink interface {
 	Filled(peer, n int) (more bool)
 	// Pour is given the next bytes, which are its own until it returns.
 	Pour(peer int, piece []byte) (more bool)
+	// Returned says that the oldest body that was lent to the peer has been read, or never will be.
+	Returned(peer int) (more bool)
 }
 
 // A Region is how a peer names memory that was exposed to it.

@@ -12,9 +12,11 @@
 #define OFI_MSG (1ULL << 1)
 #define OFI_RMA (1ULL << 2)
 #define OFI_READ (1ULL << 8)
+#define OFI_WRITE (1ULL << 9)
 #define OFI_RECV (1ULL << 10)
 #define OFI_SEND (1ULL << 11)
 #define OFI_REMOTE_READ (1ULL << 12)
+#define OFI_REMOTE_WRITE (1ULL << 13)
 #define OFI_COMPLETION (1ULL << 24)
 #define OFI_TRANSMIT_COMPLETE (1ULL << 27)
 #define OFI_REMOTE_COMM (1ULL << 52)
@@ -167,6 +169,10 @@ struct ofi_fid_ep {
     struct ofi_ops_rma {
         size_t size;
         ssize_t (*read)(void *ep, void *buffer, size_t length, void *desc, uint64_t source, uint64_t address, uint64_t key, void *context);
+        ofi_unused readv, readmsg;
+        ssize_t (*write)(void *ep, const void *buffer, size_t length, void *desc, uint64_t destination, uint64_t address, uint64_t key, void *context);
+        ofi_unused writev, writemsg;
+        ssize_t (*inject)(void *ep, const void *buffer, size_t length, uint64_t destination, uint64_t address, uint64_t key);
     } *rma;
 };
 

@@ -135,3 +135,11 @@ ssize_t mpigo_ofi_transmit(struct endpoint *e, uintptr_t buffer, size_t length, 
 ssize_t mpigo_ofi_read(struct endpoint *e, uintptr_t context, uintptr_t into, size_t length, void *desc, uint64_t from, uint64_t address, uint64_t key) {
     return e->ep->rma->read(e->ep, (void *)into, length, desc, from, address, key, (void *)context);
 }
+
+ssize_t mpigo_ofi_write(struct endpoint *e, uintptr_t context, uintptr_t from, size_t length, uint64_t to, uint64_t address, uint64_t key) {
+    return e->ep->rma->write(e->ep, (void *)from, length, e->desc, to, address, key, (void *)context);
+}
+
+ssize_t mpigo_ofi_inject_write(struct endpoint *e, uintptr_t from, size_t length, uint64_t to, uint64_t address, uint64_t key) {
+    return e->ep->rma->inject(e->ep, (void *)from, length, to, address, key);
+}

@@ -59,3 +59,5 @@ ssize_t mpigo_ofi_inject(struct endpoint *, uintptr_t buffer, size_t length, uin
 ssize_t mpigo_ofi_send(struct endpoint *, uintptr_t buffer, size_t length, uint64_t to);
 ssize_t mpigo_ofi_transmit(struct endpoint *, uintptr_t buffer, size_t length, uint64_t to);
 ssize_t mpigo_ofi_read(struct endpoint *, uintptr_t context, uintptr_t into, size_t length, void *desc, uint64_t from, uint64_t address, uint64_t key);
+ssize_t mpigo_ofi_write(struct endpoint *, uintptr_t context, uintptr_t from, size_t length, uint64_t to, uint64_t address, uint64_t key);
+ssize_t mpigo_ofi_inject_write(struct endpoint *, uintptr_t from, size_t length, uint64_t to, uint64_t address, uint64_t key);

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"mpigo/provider"
 )
 
 const (
@@ -18,8 +20,9 @@ const (
 	again         = -int(unix.EAGAIN)
 	failureQueued = -C.OFI_EAVAIL
 
-	remoteRead = C.OFI_REMOTE_READ
-	localRead  = C.OFI_READ
+	remoteRead  = C.OFI_REMOTE_READ
+	remoteWrite = C.OFI_REMOTE_WRITE
+	localRead   = C.OFI_READ
 )
 
 // An endpoint is libfabric's objects, and the buffers that it is given. Results of type int are libfabric's.
@@ -41,15 +44,21 @@ type buffer struct {
 	message []byte
 	index   int
 
-	// While it is being sent, or lends its context to a read:
+	// While it is being sent, or lends its context to RMA:
 	link   *link
 	length int
 	fetch  *fetch
+	letter []byte          // the part of message that goes into a mailbox, or nil
+	to     provider.Region // where
 }
 
 type region = C.struct_ofi_fid_mr
 
 func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+func mapMemory(size int) ([]byte, error) {
+	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+}
 
 func (l *library) open(o offering, peers, buffers, messageSize int) (*endpoint, error) {
 	e := &endpoint{c: (*C.struct_endpoint)(C.calloc(1, C.sizeof_struct_endpoint)), offering: o, library: l}
@@ -68,7 +77,7 @@ func (l *library) open(o offering, peers, buffers, messageSize int) (*endpoint, 
 
 func (e *endpoint) makeBuffers(count, messageSize int) (err error) {
 	e.stride, e.c.message_size = (contextSize+messageSize+63)&^63, C.size_t(messageSize)
-	if e.memory, err = unix.Mmap(-1, 0, count*e.stride, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS); err != nil {
+	if e.memory, err = mapMemory(count * e.stride); err != nil {
 		return err
 	}
 	for i := range count {
@@ -140,8 +149,15 @@ func (e *endpoint) register(data []byte, access uint64) (*region, error) {
 	return r, nil
 }
 
-func keyOf(r *region) uint64 { return uint64(r.key) }
-func deregister(r *region)   { C.mpigo_ofi_close(unsafe.Pointer(r)) }
+// nameOf returns how peers address the start of registered data.
+func (e *endpoint) nameOf(r *region, data []byte) provider.Region {
+	if e.virtualAddresses {
+		return provider.Region{Address: uint64(addressOf(data)), Key: uint64(r.key)}
+	}
+	return provider.Region{Key: uint64(r.key)}
+}
+
+func deregister(r *region) { C.mpigo_ofi_close(unsafe.Pointer(r)) }
 
 // repost has the next poll offer a buffer for receiving.
 func (e *endpoint) repost(b *buffer) {
@@ -170,6 +186,17 @@ func (e *endpoint) send(b *buffer, to uint64) int {
 
 func (e *endpoint) transmit(b *buffer, to uint64) int {
 	return int(C.mpigo_ofi_transmit(e.c, C.uintptr_t(b.context), C.size_t(b.length), C.uint64_t(to)))
+}
+
+func (e *endpoint) injectWrite(data []byte, peer uint64, to provider.Region) int {
+	return int(C.mpigo_ofi_inject_write(e.c, C.uintptr_t(addressOf(data)), C.size_t(len(data)),
+		C.uint64_t(peer), C.uint64_t(to.Address), C.uint64_t(to.Key)))
+}
+
+// write starts an RMA write, where local memory needs no registering.
+func (e *endpoint) write(b *buffer, data []byte, peer uint64, to provider.Region) int {
+	return int(C.mpigo_ofi_write(e.c, C.uintptr_t(b.context), C.uintptr_t(addressOf(data)), C.size_t(len(data)),
+		C.uint64_t(peer), C.uint64_t(to.Address), C.uint64_t(to.Key)))
 }
 
 // read starts an RMA read. local is into's region, if it needs one.

@@ -2,7 +2,6 @@ package ofi
 
 import (
 	"errors"
-	"runtime"
 
 	"mpigo/provider"
 )
@@ -20,14 +19,11 @@ func (l *link) Expose(data []byte) (provider.Region, func(), error) {
 		p.log.Printf(provider.Warn, "sending a message in pieces: %v", err)
 		return provider.Region{}, nil, err
 	}
-	exposed := provider.Region{Key: keyOf(r)}
-	if p.exposed++; e.virtualAddresses {
-		exposed.Address = uint64(addressOf(data))
-	}
+	exposed := e.nameOf(r, data)
+	p.exposed[exposed.Key] = data
 	return exposed, func() {
-		p.exposed--
+		delete(p.exposed, exposed.Key)
 		deregister(r)
-		runtime.KeepAlive(data)
 	}, nil
 }
 
@@ -46,19 +42,16 @@ func (l *link) Fetch(from provider.Region, into []byte, done func()) (err error)
 	if !e.rma {
 		return errNoRMA
 	}
+	if e.overStream() && len(into) <= longestRead {
+		return l.order(from, into, done)
+	}
 	if e.registerLocal {
 		if f.local, err = e.register(into, localRead); err != nil {
 			return err
 		}
 	}
-	f.startSoon()
+	l.provider.startSoon(f)
 	return nil
-}
-
-func (f *fetch) startSoon() {
-	if p := f.link.provider; len(p.fetches) > 0 || !f.start() {
-		p.fetches = append(p.fetches, f)
-	}
 }
 
 // longestRead is below the limits that providers have and do not always state.
@@ -70,30 +63,18 @@ func (f *fetch) piece() []byte {
 
 // start posts the next read, and reports false if it has to be tried again.
 func (f *fetch) start() bool {
-	l, p := f.link, f.link.provider
-	if l.outstanding >= linkShare {
-		return false
-	}
-	b := p.take(l)
-	if b == nil {
-		return false
-	}
-	b.fetch, p.active = f, true
-	result := p.endpoint.read(b, f.piece(), f.local, l.handle, f.from.Address, f.from.Key)
-	if result != 0 {
-		p.recycle(b)
-	}
-	if result != 0 && result != again {
-		l.lose(p.endpoint.library.explain(result))
-	}
-	return result != again
+	l := f.link
+	return l.operate(func(b *buffer) int {
+		b.fetch = f
+		return l.provider.endpoint.read(b, f.piece(), f.local, l.handle, f.from.Address, f.from.Key)
+	})
 }
 
 // advance goes on after a read has completed.
 func (f *fetch) advance() {
 	n := len(f.piece())
 	if f.into, f.from.Address = f.into[n:], f.from.Address+uint64(n); len(f.into) > 0 {
-		f.startSoon()
+		f.link.provider.startSoon(f)
 		return
 	}
 	if f.local != nil {

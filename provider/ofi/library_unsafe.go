@@ -55,6 +55,7 @@ type offering struct {
 	provider, domain string
 	address          netip.Addr // if it is an IP address
 	rma              bool
+	polledProgress   bool // data moves only within our calls
 
 	injectSize, maxMessage int
 	sends, receives        int // that may be outstanding
@@ -63,11 +64,29 @@ type offering struct {
 	registerLocal, virtualAddresses, bindRegions bool
 }
 
+// overStream reports whether a pair's writes and messages go through one socket, in order, as the ranks poll.
+func (o offering) overStream() bool {
+	core, _, _ := strings.Cut(o.provider, ";")
+	return o.rma && o.polledProgress && !o.registerLocal && (core == "tcp" || core == "net")
+}
+
+// wantsMailboxes reports whether this is the tcp of libfabric 1.17, which later versions have replaced.
+func (l *library) wantsMailboxes(o offering) bool {
+	return o.overStream() && o.provider == "tcp;ofi_rxm" && C.mpigo_ofi_version(&l.c) == 1<<16|17
+}
+
+// widenInjection asks for all that tcp can inject. ofi_rxm offers that less its own header, which a write does without.
+func (o *offering) widenInjection() {
+	o.injectSize = max(o.injectSize, 128)
+	o.c.tx_attr.inject_size = C.size_t(o.injectSize)
+}
+
 func describe(c *C.struct_ofi_info) offering {
 	mode := c.domain_attr.mr_mode
 	o := offering{c: c, provider: C.GoString(c.fabric_attr.prov_name), domain: C.GoString(c.domain_attr.name),
-		rma:        c.caps&C.OFI_RMA != 0 && c.domain_attr.mr_key_size <= 8,
-		injectSize: int(c.tx_attr.inject_size), maxMessage: int(min(c.ep_attr.max_msg_size, 1<<62)),
+		rma:            c.caps&C.OFI_RMA != 0 && c.domain_attr.mr_key_size <= 8,
+		polledProgress: c.domain_attr.data_progress == C.OFI_PROGRESS_MANUAL,
+		injectSize:     int(c.tx_attr.inject_size), maxMessage: int(min(c.ep_attr.max_msg_size, 1<<62)),
 		sends: int(c.tx_attr.size), receives: int(c.rx_attr.size), keySize: int(c.domain_attr.mr_key_size),
 		registerLocal: mode&C.OFI_MR_LOCAL != 0, virtualAddresses: mode&C.OFI_MR_VIRT_ADDR != 0, bindRegions: mode&C.OFI_MR_ENDPOINT != 0}
 	if c.src_addr != nil && c.addr_format >= C.OFI_SOCKADDR && c.addr_format <= C.OFI_SOCKADDR_IN6 {
@@ -88,7 +107,7 @@ func (l *library) find(name string, rma, remote bool) (found []offering, free fu
 	defer C.mpigo_ofi_free_info(&l.c, hints)
 	hints.caps, hints.mode = C.OFI_MSG|C.OFI_SEND|C.OFI_RECV, C.OFI_CONTEXT|C.OFI_CONTEXT2
 	if rma {
-		hints.caps |= C.OFI_RMA | C.OFI_READ | C.OFI_REMOTE_READ
+		hints.caps |= C.OFI_RMA | C.OFI_READ | C.OFI_REMOTE_READ | C.OFI_WRITE | C.OFI_REMOTE_WRITE
 	}
 	if remote {
 		hints.caps |= C.OFI_REMOTE_COMM

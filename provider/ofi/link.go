@@ -9,14 +9,6 @@ import (
 	"mpigo/provider"
 )
 
-// A message whose rank has signalBit set holds one of these in place of a frame.
-const (
-	signalBit = 1 << 31
-
-	hello    = 1 // comes first, so that no frame is taken before libfabric has its connection
-	farewell = 2 // the sender may exit now, and needs nothing more
-)
-
 const (
 	// linkShare keeps one slow peer from holding all the buffers.
 	linkShare = 24
@@ -38,10 +30,13 @@ type link struct {
 	held         *buffer   // until libfabric takes it
 	farewellAt   time.Time // when settling began; zero once a frame follows
 	farewellOwed bool      // it has yet to be committed
+	slot         *slot     // if the peer has offered a mailbox
 
 	received uint32
 	early    map[uint32][]byte
-	finished bool // the last message received was a farewell
+	finished bool              // the last message received was a farewell
+	mailbox  *mailbox          // if the peer has been offered one
+	orders   map[uint64]*order // not yet filled, by their target's key
 }
 
 func (l *link) resolve() error {
@@ -63,7 +58,14 @@ func (l *link) resolve() error {
 }
 
 func (l *link) MaxFrame() int   { return l.provider.maxFrame }
-func (l *link) EagerLimit() int { return l.provider.maxFrame + headerSize - overhead }
+func (l *link) EagerLimit() int { return l.provider.maxFrame + frameAt - overhead }
+
+func (l *link) FrameTime() time.Duration {
+	if l.provider.endpoint.overStream() {
+		return provider.SocketFrameTime
+	}
+	return 0
+}
 
 // Reserve takes a buffer, which the link keeps until it commits one.
 func (l *link) Reserve(size int) []byte {
@@ -75,40 +77,34 @@ func (l *link) Reserve(size int) []byte {
 			return nil
 		}
 	}
-	l.reserved.length = headerSize + size
-	return l.reserved.message[headerSize:l.reserved.length]
+	l.reserved.length = frameAt + size
+	return l.reserved.message[frameAt:l.reserved.length]
 }
 
 func (l *link) Commit() {
 	l.farewellAt = time.Time{}
-	l.commit(0)
-}
-
-func (l *link) signal(kind byte) bool {
-	message := l.Reserve(1)
-	if message != nil {
-		message[0] = kind
-		l.commit(signalBit)
+	if l.commit(0); l.mailbox == nil && l.received >= framesBeforeMailbox {
+		l.offerMailbox()
 	}
-	return message != nil
 }
 
 func (l *link) commit(flag uint32) {
 	p, b := l.provider, l.reserved
 	binary.LittleEndian.PutUint64(b.message, p.config.Token)
-	binary.LittleEndian.PutUint32(b.message[8:], uint32(p.config.Rank)|flag)
-	binary.LittleEndian.PutUint32(b.message[12:], l.sent)
-	l.sent++
+	h := headerOf(b.message[tokenSize:])
+	*h = header{length: uint32(b.length - tokenSize + sealSize), rank: uint32(p.config.Rank) | flag, place: l.sent}
+	if l.sent++; l.mailbox != nil {
+		h.emptied = l.mailbox.position
+	}
+	if l.slot != nil && signalIn(b.message[tokenSize:]) != farewell && b.length < len(b.message) {
+		if to, ok := l.slot.claim(h.length); ok {
+			b.message[b.length] = 1
+			b.letter, b.to = b.message[tokenSize:][:h.length], to
+		}
+	}
 	if l.reserved, p.active = nil, true; !l.post(b) {
 		l.held, p.holding = b, append(p.holding, l)
 	}
-}
-
-func signalIn(message []byte) byte {
-	if binary.LittleEndian.Uint32(message[8:])&signalBit == 0 {
-		return 0
-	}
-	return message[headerSize]
 }
 
 // post hands a message to libfabric, and reports false if it has to be offered again.
@@ -118,7 +114,11 @@ func (l *link) post(b *buffer) bool {
 	switch {
 	case l.gone:
 		completes = false
-	case signalIn(b.message) == farewell:
+	case b.letter != nil && len(b.letter) <= e.injectSize:
+		result, completes = e.injectWrite(b.letter, l.handle, b.to), false
+	case b.letter != nil:
+		result = e.write(b, b.letter, l.handle, b.to)
+	case signalIn(b.message[tokenSize:]) == farewell:
 		result = e.transmit(b, l.handle)
 	case b.length <= e.injectSize:
 		result, completes = e.inject(b, l.handle), false
@@ -137,6 +137,23 @@ func (l *link) post(b *buffer) bool {
 	return true
 }
 
+// operate starts an RMA operation, lending it a buffer's context, and reports false if it has to be tried again.
+func (l *link) operate(start func(*buffer) int) bool {
+	p := l.provider
+	if l.outstanding >= linkShare || len(p.spare) == 0 {
+		return false
+	}
+	b := p.take(l)
+	result := start(b)
+	if p.active = true; result != 0 {
+		p.recycle(b)
+	}
+	if result != 0 && result != again {
+		l.lose(p.endpoint.library.explain(result))
+	}
+	return result != again
+}
+
 func (l *link) lose(cause error) {
 	p := l.provider
 	if p.log.Printf(provider.Trace, "rank %d is gone: %v", l.peer, cause); !l.gone && !l.finished && l.farewellAt.IsZero() {
@@ -145,8 +162,9 @@ func (l *link) lose(cause error) {
 	l.gone = true
 }
 
+// receive takes a header and what follows it.
 func (l *link) receive(message []byte, sink provider.Sink) {
-	if place := binary.LittleEndian.Uint32(message[12:]); place != l.received {
+	if place := headerOf(message).place; place != l.received {
 		if l.early == nil {
 			l.early = map[uint32][]byte{}
 		}
@@ -154,14 +172,14 @@ func (l *link) receive(message []byte, sink provider.Sink) {
 		return
 	}
 	for ; message != nil; message = l.nextEarly() {
-		l.received++
-		switch signalIn(message) {
-		case 0:
+		if l.received++; l.slot != nil {
+			l.slot.emptied = headerOf(message).emptied
+		}
+		if kind := signalIn(message); kind != 0 {
+			l.heed(kind, message[headerSize+1:])
+		} else {
 			l.finished = false
 			sink.Deliver(l.peer, message[headerSize:])
-		case farewell:
-			l.finished = true
-			l.provider.farewells++
 		}
 	}
 }

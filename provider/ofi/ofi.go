@@ -1,8 +1,7 @@
 // Package ofi moves frames through the system's libfabric, which it loads when asked to.
 //
-// A process has one reliable-datagram endpoint. A frame is one message, after a header:
-//
-//	the job's token (8 bytes), the sender's rank (4), its place in the link's sequence (4)
+// A process has one reliable-datagram endpoint. A frame is one message, after the job's token
+// and a header, or else a letter in the receiver's mailbox (mailbox.go).
 //
 // libfabric may complete receives out of order, so the receiver orders them itself. Long
 // contiguous data is read by RMA (fetch.go). Messages too short to be frames carry the link's
@@ -22,9 +21,8 @@ import (
 )
 
 const (
-	headerSize = 16
-	overhead   = headerSize + 112 // and the engine's header
-	mostSends  = 96
+	overhead  = frameAt + 104 // and the engine's header
+	mostSends = 96
 	// grace is how long the launcher has to end the job for a rank that has died, which it explains better.
 	grace = 2 * time.Second
 )
@@ -43,8 +41,11 @@ type Provider struct {
 	links    map[int]*link
 	recent   *link
 	holding  []*link // those with a message that libfabric has not yet taken
-	fetches  []*fetch
-	exposed  int
+	chores   []chore
+	exposed  map[uint64][]byte // by key
+
+	mailboxes    []*mailbox
+	mailboxLimit int
 
 	ticker     int // a timerfd
 	active     bool
@@ -87,7 +88,7 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 func (p *Provider) link(peer int) *link {
 	if p.recent == nil || p.recent.peer != peer {
 		if p.recent = p.links[peer]; p.recent == nil {
-			p.recent = &link{provider: p, peer: peer}
+			p.recent = &link{provider: p, peer: peer, orders: map[uint64]*order{}}
 			p.links[peer] = p.recent
 		}
 	}
@@ -96,7 +97,13 @@ func (p *Provider) link(peer int) *link {
 
 // Poll reads a batch of completions, and retries what libfabric has put off.
 func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
-	switch n := p.endpoint.poll(); {
+	n := p.endpoint.poll()
+	for _, m := range p.mailboxes {
+		if m.empty(sink) {
+			busy, p.active = true, true
+		}
+	}
+	switch {
 	case n > 0:
 		for i := range n {
 			b, length := p.endpoint.completed(i)
@@ -109,13 +116,25 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 	case n < 0:
 		return false, fmt.Errorf("%s has failed: %w", p.Describe(), p.endpoint.library.explain(n))
 	}
-	if len(p.holding)+len(p.fetches) > 0 {
+	if len(p.holding)+len(p.chores) > 0 {
 		busy = p.retry() || busy
 	}
 	if p.fault != nil && time.Now().After(p.faultDue) {
 		return busy, p.fault
 	}
 	return busy, nil
+}
+
+// A chore is a step of a transfer that may have to wait for a buffer, or for libfabric.
+type chore interface {
+	// start reports false if it has to be tried again.
+	start() bool
+}
+
+func (p *Provider) startSoon(c chore) {
+	if len(p.chores) > 0 || !c.start() {
+		p.chores = append(p.chores, c)
+	}
 }
 
 func (p *Provider) retry() (moved bool) {
@@ -126,8 +145,8 @@ func (p *Provider) retry() (moved bool) {
 		}
 		return posted
 	})
-	p.fetches = slices.DeleteFunc(p.fetches, func(f *fetch) bool {
-		started := f.start()
+	p.chores = slices.DeleteFunc(p.chores, func(c chore) bool {
+		started := c.start()
 		moved = moved || started
 		return started
 	})
@@ -150,12 +169,12 @@ func (p *Provider) complete(b *buffer, length int, sink provider.Sink) {
 }
 
 func (p *Provider) receive(message []byte, sink provider.Sink) {
-	if len(message) <= headerSize || binary.LittleEndian.Uint64(message) != p.config.Token {
+	if len(message) <= frameAt || binary.LittleEndian.Uint64(message) != p.config.Token {
 		p.log.Printf(provider.Warn, "dropped a message of %d bytes that lacks the job's secret", len(message))
 		return
 	}
-	if peer := int(binary.LittleEndian.Uint32(message[8:]) &^ signalBit); peer < p.config.Size {
-		p.link(peer).receive(message, sink)
+	if peer := int(headerOf(message[tokenSize:]).rank &^ signalBit); peer < p.config.Size {
+		p.link(peer).receive(message[tokenSize:], sink)
 	}
 }
 
@@ -173,7 +192,7 @@ func (p *Provider) take(l *link) *buffer {
 
 func (p *Provider) recycle(b *buffer) {
 	b.link.outstanding--
-	b.link, b.fetch, p.spare = nil, nil, append(p.spare, b)
+	b.link, b.fetch, b.letter, p.spare = nil, nil, nil, append(p.spare, b)
 }
 
 // fail deals with an operation that has ended in an error.
@@ -207,7 +226,7 @@ func (p *Provider) Arm() int {
 	if p.active || p.lastActive.IsZero() {
 		p.active, p.lastActive = false, now
 	}
-	if p.exposed > 0 || p.receives+len(p.spare) < len(p.endpoint.buffers) {
+	if len(p.exposed) > 0 || p.receives+len(p.spare) < len(p.endpoint.buffers) {
 		longest = time.Millisecond // a transfer may need this end's help, and shows no sign till it ends
 	}
 	rest := min(max(now.Sub(p.lastActive)/8, 50*time.Microsecond), longest)
@@ -233,9 +252,13 @@ func (p *Provider) Settle() bool {
 
 // Close waits until all has settled, dropping what arrives meanwhile, and closes the endpoint.
 func (p *Provider) Close() error {
-	defer unix.Close(p.ticker)
-	defer p.endpoint.close()
-	return p.awaitSettling()
+	err := p.awaitSettling()
+	for _, m := range p.mailboxes {
+		m.close()
+	}
+	p.endpoint.close()
+	unix.Close(p.ticker)
+	return err
 }
 
 func (p *Provider) awaitSettling() (err error) {

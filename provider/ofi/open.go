@@ -119,16 +119,22 @@ func bestFirst(found []offering, config provider.FabricConfig, interfaces provid
 
 func newProvider(l *library, o offering, config provider.FabricConfig) (*Provider, error) {
 	messageSize := min(config.Settings.Int(provider.FabricEagerLimit)+overhead, o.maxMessage)
-	if messageSize < headerSize+provider.MinFrame {
+	if messageSize < frameAt+provider.MinFrame {
 		return nil, fmt.Errorf("%s on %s: messages of %d bytes are too short", o.provider, o.domain, o.maxMessage)
 	}
 	receives, sends := min(mostReceives, max(o.receives, 1)), min(mostSends, max(o.sends, 2))
+	mailboxLimit := 0
+	if l.wantsMailboxes(o) {
+		mailboxLimit = mostMailboxes
+		o.widenInjection()
+	}
 	e, err := l.open(o, config.Size, receives+sends, messageSize)
 	if err != nil {
 		return nil, err
 	}
 	e.lastKey = config.Token ^ uint64(config.Rank)
-	p := &Provider{endpoint: e, config: config, receives: receives, maxFrame: messageSize - headerSize, links: map[int]*link{},
+	p := &Provider{endpoint: e, config: config, receives: receives, maxFrame: messageSize - frameAt, links: map[int]*link{},
+		exposed: map[uint64][]byte{}, mailboxLimit: mailboxLimit,
 		log: provider.NewLog(config.Settings, config.Rank, "ofi"), timeout: provider.Timeout(config.Settings)}
 	if p.address, err = e.name(); err == nil {
 		p.ticker, err = unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC|unix.TFD_NONBLOCK)

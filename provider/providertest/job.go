@@ -34,6 +34,7 @@ type Rank struct {
 
 	body      []byte
 	withSpace bool
+	loans     int
 }
 
 // NewJob returns a job that closes the providers when the test ends.
@@ -160,6 +161,13 @@ func (s *sink) Space(int) []byte {
 
 func (s *sink) Filled(_, n int) bool {
 	s.body = s.body[:len(s.body)+n]
+	return true
+}
+
+func (s *sink) Returned(int) bool {
+	if s.loans--; s.loans < 0 {
+		s.job.t.Fatalf("rank %d got back a body that it had not lent", s.number)
+	}
 	return true
 }
 

@@ -161,8 +161,19 @@ func stream(j *Job, streamer provider.Streamer, size int, withSpace bool) {
 	want := bytes.Clone(body)
 	receiver.body, receiver.withSpace = make([]byte, 0, size), withSpace
 	receiver.expected[0] = append(receiver.expected[0], head)
-	j.Until("room for a body", func() bool { return streamer.Stream(head, body) })
-	j.Until("the body's release", func() bool { return !streamer.Streaming() })
+	j.Until("room for a body", func() bool {
+		taken, lent := streamer.Stream(head, body)
+		if lent {
+			sender.loans++
+		}
+		return taken
+	})
+	for range 3 {
+		sender.Poll() // alone, so that a body released too soon is cleared before it is read
+	}
+	if streamer.Streaming() || sender.loans != 0 {
+		j.Until("the body's release", func() bool { return !streamer.Streaming() && sender.loans == 0 })
+	}
 	clear(body)
 	sender.Send(1, 13)
 	if j.Drain(); !bytes.Equal(receiver.body, want) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -40,6 +41,7 @@ type link struct {
 	staged  []byte // the record that was last reserved
 	unsent  []byte // what the socket has not taken; while dialing, all that was committed
 	body    []byte // the caller's memory, which follows unsent
+	lending bool   // that body is lent
 	settled bool   // the last record was a farewell
 	cause   error  // why writing has failed, or the peer is gone
 }
@@ -49,9 +51,10 @@ func (p *Provider) newLink(peer int) *link {
 	return p.links[peer]
 }
 
-func (l *link) MaxFrame() int   { return maxFrame }
-func (l *link) EagerLimit() int { return l.provider.eagerLimit }
-func (l *link) Streaming() bool { return l.body != nil }
+func (l *link) MaxFrame() int            { return maxFrame }
+func (l *link) EagerLimit() int          { return l.provider.eagerLimit }
+func (l *link) FrameTime() time.Duration { return provider.SocketFrameTime }
+func (l *link) Streaming() bool          { return l.body != nil }
 
 func (l *link) waiting() bool { return len(l.unsent) > 0 || l.body != nil }
 
@@ -71,21 +74,24 @@ func (l *link) Reserve(size int) []byte {
 		l.staged = slices.Grow([]byte(nil), max(2*cap(l.staged), prefixSize+size, 256))
 	}
 	l.staged = l.staged[:prefixSize+size]
-	putPrefix(l.staged, size, 0)
+	putPrefix(l.staged, size, 0, false)
 	return l.staged[prefixSize:]
 }
 
 func (l *link) Commit() { l.send(l.staged, nil) }
 
-func (l *link) Stream(head, body []byte) bool {
+func (l *link) Stream(head, body []byte) (taken, lent bool) {
 	frame := l.Reserve(len(head))
 	if frame == nil {
-		return false
+		return false, false
 	}
 	copy(frame, head)
-	putPrefix(l.staged, len(head), len(body))
-	l.send(l.staged, body)
-	return true
+	l.lending = l.lends(len(body))
+	putPrefix(l.staged, len(head), len(body), l.lending)
+	if l.send(l.staged, body); l.lending {
+		l.loans++
+	}
+	return true, l.lending
 }
 
 // send puts a record on its way. The link is not full.
@@ -107,10 +113,16 @@ func (l *link) send(record, body []byte) {
 	}
 }
 
-// write makes one system call and returns what is left. It leaves a broken connection for the
+// write returns what the socket does not take. It leaves a broken connection for the
 // reading side to end, since frames from the peer may still be waiting there.
 func (l *link) write(first, second []byte) (restOfFirst, restOfSecond []byte) {
-	n, err := send(l.socket.fd, first, second)
+	var n int
+	var err error
+	if l.lending && second != nil {
+		n, err = l.passPages(first, second)
+	} else {
+		n, err = send(l.socket.fd, first, second)
+	}
 	switch {
 	case err != nil:
 		if err == unix.EFAULT {
@@ -165,6 +177,7 @@ func (l *link) serve(sink provider.Sink) (busy bool) {
 			break
 		}
 	}
+	l.sendReceipts()
 	return busy
 }
 
@@ -176,7 +189,7 @@ func (l *link) read(sink provider.Sink) (n int, more bool, err error) {
 		if space := bodies.Space(l.peer); len(space) > 0 {
 			space = space[:min(len(space), l.decoder.body)]
 			if n, err = receive(l.socket.fd, space); err != unix.EFAULT { // or else the copy below faults
-				l.decoder.body -= n
+				l.advance(n)
 				return n, n > 0 && bodies.Filled(l.peer, n) && n == len(space), err
 			}
 		}
@@ -232,6 +245,7 @@ func (l *link) end(err error) {
 func (l *link) drop(cause error) {
 	l.provider.log.Printf(provider.Trace, "peer %d is gone: %v", l.peer, cause)
 	l.stopDialing()
+	l.forgiveLoans()
 	l.state, l.cause = gone, cause
 	l.socket, l.staged, l.unsent, l.body, l.partial = nil, nil, nil, nil, nil
 }

@@ -1,6 +1,7 @@
 package tcp
 
 import (
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -10,17 +11,45 @@ import (
 
 // send writes first and then second, and returns 0 if the socket is full or still connecting.
 func send(fd int, first, second []byte) (int, error) {
-	var n uintptr
-	var errno unix.Errno
 	if len(second) == 0 {
-		n, _, errno = unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd),
-			uintptr(unsafe.Pointer(unsafe.SliceData(first))), uintptr(len(first)), unix.MSG_NOSIGNAL, 0, 0)
-	} else {
-		parts := [2]unix.Iovec{{Base: unsafe.SliceData(first)}, {Base: unsafe.SliceData(second)}}
-		parts[0].SetLen(len(first))
-		parts[1].SetLen(len(second))
-		message := unix.Msghdr{Iov: &parts[0], Iovlen: 2}
-		n, _, errno = unix.RawSyscall(unix.SYS_SENDMSG, uintptr(fd), uintptr(unsafe.Pointer(&message)), unix.MSG_NOSIGNAL)
+		return sendWith(fd, first, 0)
+	}
+	parts := [2]unix.Iovec{{Base: unsafe.SliceData(first)}, {Base: unsafe.SliceData(second)}}
+	parts[0].SetLen(len(first))
+	parts[1].SetLen(len(second))
+	message := unix.Msghdr{Iov: &parts[0], Iovlen: 2}
+	n, _, errno := unix.RawSyscall(unix.SYS_SENDMSG, uintptr(fd), uintptr(unsafe.Pointer(&message)), unix.MSG_NOSIGNAL)
+	return outcome(n, errno)
+}
+
+func sendWith(fd int, data []byte, flags uintptr) (int, error) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd),
+		uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)), flags|unix.MSG_NOSIGNAL, 0, 0)
+	return outcome(n, errno)
+}
+
+// referTo puts as many of data's pages into an empty pipe as fit.
+func referTo(pipe int, data []byte) (int, error) {
+	pages := unix.Iovec{Base: unsafe.SliceData(data)}
+	pages.SetLen(len(data))
+	n, _, errno := unix.RawSyscall6(unix.SYS_VMSPLICE, uintptr(pipe), uintptr(unsafe.Pointer(&pages)), 1, unix.SPLICE_F_NONBLOCK, 0, 0)
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
+}
+
+// spliceQuietly moves bytes from a pipe into a socket. splice has no MSG_NOSIGNAL, so this keeps its SIGPIPE from the program.
+func spliceQuietly(pipe, fd, size int) (int, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	brokenPipe, before := unix.Sigset_t{Val: [16]uint64{1 << (unix.SIGPIPE - 1)}}, unix.Sigset_t{}
+	unix.PthreadSigmask(unix.SIG_BLOCK, &brokenPipe, &before)
+	defer unix.PthreadSigmask(unix.SIG_SETMASK, &before, nil)
+	n, _, errno := unix.RawSyscall6(unix.SYS_SPLICE, uintptr(pipe), 0, uintptr(fd), 0, uintptr(size), unix.SPLICE_F_NONBLOCK)
+	if int(n) != size && errno != unix.EAGAIN {
+		const setSize = 8
+		unix.RawSyscall6(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&brokenPipe)), 0, uintptr(unsafe.Pointer(new(unix.Timespec))), setSize, 0, 0)
 	}
 	return outcome(n, errno)
 }

@@ -55,6 +55,7 @@ type Provider struct {
 	log        provider.Log
 	timeout    time.Duration
 	eagerLimit int
+	lendLimit  int
 	choice     provider.Interfaces
 	own        []localAddress // nil until needed
 
@@ -69,6 +70,9 @@ type Provider struct {
 	dialing []*link
 	open    []*link
 	losses  []loss
+
+	conduit  conduit
+	forgiven []int // a peer for each loan
 
 	untilSurvey int
 	nextCheck   time.Time
@@ -90,7 +94,7 @@ func New(config Config) (*Provider, error) {
 	return &Provider{
 		card: LocalCard(config.ID, config.Secret), directory: config.Directory,
 		log:     provider.NewLog(config.Settings, int(config.ID.Rank), "tcp"),
-		timeout: provider.Timeout(config.Settings), eagerLimit: config.Settings.Int(eagerLimit), choice: choice,
+		timeout: provider.Timeout(config.Settings), eagerLimit: config.Settings.Int(eagerLimit), lendLimit: config.Settings.Int(lendLimit), choice: choice,
 		epoll: epoll, watched: map[int32]*socket{}, arrivals: make([]byte, 2*maxFrame), links: map[int]*link{},
 	}, nil
 }
@@ -172,7 +176,7 @@ func (p *Provider) survey(sink provider.Sink) (busy bool) {
 	if now := time.Now(); len(p.dialing)+len(p.losses) > 0 || now.After(p.nextCheck) {
 		busy = p.keepTime(now) || busy
 	}
-	return busy
+	return p.returnForgiven(sink) || busy
 }
 
 // Arm returns the epoll descriptor, with all connections in it.
@@ -228,6 +232,7 @@ func (p *Provider) Close() (err error) {
 	for _, s := range p.watched {
 		p.release(s)
 	}
+	p.conduit.close()
 	unix.Close(p.epoll)
 	return err
 }
@@ -238,4 +243,5 @@ type drain struct{}
 func (drain) Deliver(int, []byte) bool { return true }
 func (drain) Space(int) []byte         { return nil }
 func (drain) Filled(int, int) bool     { return true }
+func (drain) Returned(int) bool        { return true }
 func (drain) Pour(int, []byte) bool    { return true }

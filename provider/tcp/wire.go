@@ -2,6 +2,7 @@ package tcp
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"mpigo/provider"
@@ -11,13 +12,20 @@ import (
 //
 //	length of the frame (4 bytes), length of the body (4), the frame, the body
 //
-// A record with neither is a farewell: if the connection ends right after it, all is well.
+// A record with neither is a farewell: if the connection ends right after it, all is well. A body whose
+// length has lentBit set is answered, once it has been read, with a receipt: a record with that bit alone.
 const (
 	prefixSize = 8
 	maxFrame   = 64<<10 + 128 // 64K of data and the engine's header
+	lentBit    = 1 << 31
 )
 
-func putPrefix(record []byte, frame, body int) {
+var receipt = [prefixSize]byte{prefixSize - 1: lentBit >> 24}
+
+func putPrefix(record []byte, frame, body int, lent bool) {
+	if lent {
+		body |= lentBit
+	}
 	binary.LittleEndian.PutUint64(record, uint64(body)<<32|uint64(frame))
 }
 
@@ -26,7 +34,11 @@ type decoder struct {
 	peer     int
 	partial  []byte // the start of a record, up to the end of its frame
 	body     int    // bytes of a body that are still to come
-	farewell bool   // the last record was one
+	lent     bool   // that body is
+	farewell bool   // the last record, receipts apart, was one
+
+	receiptsOwed int
+	loans        int // bodies that this end has lent, and has no receipt for
 }
 
 // missing returns how many more bytes the prefix or else the frame at the start of record needs.
@@ -35,7 +47,7 @@ func missing(record []byte) (int, error) {
 	if len(record) < prefixSize {
 		return prefixSize - len(record), nil
 	}
-	frame, body := binary.LittleEndian.Uint32(record), binary.LittleEndian.Uint32(record[4:])
+	frame, body := binary.LittleEndian.Uint32(record), binary.LittleEndian.Uint32(record[4:])&^lentBit
 	if frame > maxFrame || body > provider.MaxBody || frame == 0 && body != 0 {
 		return 0, fmt.Errorf("it sent a malformed record (a frame of %d bytes and a body of %d)", frame, body)
 	}
@@ -49,7 +61,8 @@ func (d *decoder) feed(data []byte, sink provider.Sink) (more bool, err error) {
 		rest := data[at:]
 		if d.body > 0 {
 			n := min(d.body, len(rest))
-			d.body, at = d.body-n, at+n
+			d.advance(n)
+			at += n
 			more = sink.(provider.BodySink).Pour(d.peer, rest[:n]) && more
 			continue
 		}
@@ -57,12 +70,28 @@ func (d *decoder) feed(data []byte, sink provider.Sink) (more bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if at += used; record != nil {
-			d.body, d.farewell = int(binary.LittleEndian.Uint32(record[4:])), len(record) == prefixSize
+		switch at += used; {
+		case record == nil:
+		case [prefixSize]byte(record) != receipt:
+			body := binary.LittleEndian.Uint32(record[4:])
+			d.body, d.lent, d.farewell = int(body&^lentBit), body >= lentBit, len(record) == prefixSize
 			more = (d.farewell || sink.Deliver(d.peer, record[prefixSize:])) && more
+		case d.loans == 0:
+			return false, errors.New("it sent a receipt for nothing")
+		default:
+			d.loans--
+			more = sink.(provider.BodySink).Returned(d.peer) && more
 		}
 	}
 	return more, nil
+}
+
+// advance notes that n bytes of the body have been read.
+func (d *decoder) advance(n int) {
+	if d.body -= n; d.body == 0 && d.lent {
+		d.lent = false
+		d.receiptsOwed++
+	}
 }
 
 // next takes bytes towards the next prefix and frame, and returns those if they are now whole.

@@ -39,7 +39,7 @@ func decode(stream []byte, cut int) string {
 
 func record(frame, body string) string {
 	prefix := make([]byte, prefixSize)
-	putPrefix(prefix, len(frame), len(body))
+	putPrefix(prefix, len(frame), len(body), false)
 	return string(prefix) + frame + body
 }
 
@@ -49,6 +49,7 @@ func TestDecoding(t *testing.T) {
 		record("", "") + record("abc", ""):                        `<"abc" at 0> false`,
 		record("", "") + "\x01":                                   ` false`,
 		record("a", "") + record("", "headless"):                  `<"a" at 0> malformed`,
+		record("a", "") + string(receipt[:]):                      `<"a" at 0> malformed`,
 		"\xff\xff\xff\xff\x00\x00\x00\x00":                        ` malformed`,
 	} {
 		if got := decode([]byte(stream), 1000); got != want {

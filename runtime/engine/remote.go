@@ -1,16 +1,22 @@
 package engine
 
-import "mpigo/provider"
+import (
+	"time"
+
+	"mpigo/provider"
+)
 
 // A remote is what the engine keeps for a peer whose link is a provider.Remote. There a longer
 // eager message goes in one piece, and contiguous data is streamed or fetched and never copied.
 type remote struct {
 	eagerLimit int
+	frameTime  time.Duration
 
 	streamer provider.Streamer // or nil
 	eagerOut bool              // the send at the front of the ordered queue is being streamed
 	bulkOut  int               // bytes of the share at the front of the bulk queue that are
 	inflow   control           // what is left of the accepted data that the peer is streaming
+	lent     queue[*Request]   // a send for each body that has yet to be returned, which counts as a missing byte
 
 	fetcher provider.Fetcher           // or nil
 	exposed map[uint64]func()          // how to conceal each send that the peer may read
@@ -28,7 +34,7 @@ func (e *Engine) newRemote(link provider.Link) *remote {
 	if !ok {
 		return nil
 	}
-	w := &remote{eagerLimit: far.EagerLimit()}
+	w := &remote{eagerLimit: far.EagerLimit(), frameTime: far.FrameTime()}
 	if e.config.Settings.Value(eagerLimit).Source != "default" {
 		w.eagerLimit = e.eagerLimit
 	}
@@ -55,12 +61,14 @@ func (e *Engine) launchRemote(r *Request) bool {
 	case w.eagerOut:
 	case eager && contiguous && w.streamer != nil:
 		head := &e.heads.offer
-		if *head = (offer{header: r.Envelope.header(openingFrame), size: r.Size}); !w.streamer.Stream(bytesOf(head), data) {
+		*head = offer{header: r.Envelope.header(openingFrame), size: r.Size}
+		if !e.stream(r, bytesOf(head), data) {
 			return false
 		}
 		p.credit -= r.Size + messageCost
-		p.sent++
-		r.state, w.eagerOut = opening, true
+		if r.state, w.eagerOut = opening, true; r.missing > r.Size {
+			r.state = sending
+		}
 	case eager && headerSize+r.Size <= p.maxFrame:
 		return e.sendInOneFrame(r)
 	case contiguous && w.fetcher != nil:
@@ -70,6 +78,28 @@ func (e *Engine) launchRemote(r *Request) bool {
 	}
 	w.eagerOut = w.streamer.Streaming()
 	return !w.eagerOut
+}
+
+// stream sends a body of r's, and reports false if the link is full.
+func (e *Engine) stream(r *Request, head, body []byte) bool {
+	w := r.Peer.remote
+	taken, lent := w.streamer.Stream(head, body)
+	if taken {
+		r.Peer.sent++
+	}
+	if lent {
+		e.register(r) // so that Drain waits for it
+		r.missing++
+		w.lent.push(r)
+	}
+	return taken
+}
+
+// Returned ends a loan.
+func (s *sink) Returned(peer int) bool {
+	e := (*Engine)(s)
+	e.account(e.Peer(peer).remote.lent.pop(), 1)
+	return !e.satisfied
 }
 
 func (e *Engine) sendInOneFrame(r *Request) bool {
@@ -102,10 +132,9 @@ func (e *Engine) supplyShare(s *share) bool {
 		}
 		head, n := &e.heads.control, min(streamPiece, s.end-s.offset)
 		*head = control{word: uint64(streamFrame), receiver: s.receiver, offset: s.offset, length: n}
-		if !w.streamer.Stream(bytesOf(head), data[s.offset:][:n]) {
+		if !e.stream(s.send, bytesOf(head), data[s.offset:][:n]) {
 			break
 		}
-		s.send.Peer.sent++
 		w.bulkOut = n
 	}
 	return false

@@ -111,7 +111,9 @@ func (e *Engine) finishLaunch(r *Request) {
 	if r.state != queued { // or it went whole, and has been counted
 		e.countLaunch(r)
 	}
-	if r.state != offered {
+	if r.state == sending { // its pages are lent
+		e.account(r, r.Size)
+	} else if r.state != offered {
 		e.complete(r)
 	}
 }

@@ -123,16 +123,3 @@ func (e *Engine) Idle() {
 		e.Yield()
 	}
 }
-
-// standBackTime lets a sender of small messages get several cache lines ahead.
-const standBackTime = 500 * time.Nanosecond
-
-// StandBack is for a rank that has caught up with a burst, and needs much more of it before it can go on.
-// Polling at once would take each line from the sender just before that writes it, and make it wait.
-func (e *Engine) StandBack() {
-	if e.config.Crowded || len(e.networks) != 0 || e.Gate.Shared() {
-		return
-	}
-	for until := e.waiting.clock() + standBackTime; e.waiting.clock() < until; {
-	}
-}

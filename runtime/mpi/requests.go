@@ -18,11 +18,30 @@ func (p *Process) AwaitLeading(requests []*Request) (ready int) {
 	}
 	if !some() {
 		if len(requests) >= burstRequests {
-			p.engine.StandBack()
+			p.engine.StandBack(func(most int) (*engine.Peer, int) { return leadingBurst(requests[:min(most, len(requests))]) })
 		}
 		p.engine.Await(some, func() []engine.Need { return needsOf(requests) })
 	}
 	return ready
+}
+
+// leadingBurst counts the requests at the start that each await a short message from one and the same peer.
+func leadingBurst(requests []*Request) (sender *engine.Peer, messages int) {
+	for _, r := range requests {
+		if r == nil || r.role != receiveRole || !r.transfer.AwaitsShortMessage() {
+			break
+		}
+		c, ok := r.owner.(*Comm)
+		if !ok || r.transfer.Envelope.Source < 0 {
+			break
+		}
+		from := c.peer(int(r.transfer.Envelope.Source))
+		if sender != nil && from != sender {
+			break
+		}
+		sender, messages = from, messages+1
+	}
+	return sender, messages
 }
 
 func needsOf(requests []*Request) (needs []engine.Need) {

@@ -17,7 +17,8 @@
 #define OBJECT(type, member) SAME(ofi_##type, type, member)
 #define ROOM(type) _Static_assert(sizeof(struct ofi_##type) >= sizeof(struct fi_##type), #type);
 
-VALUE(MSG) VALUE(RMA) VALUE(READ) VALUE(RECV) VALUE(SEND) VALUE(REMOTE_READ) VALUE(COMPLETION) VALUE(TRANSMIT_COMPLETE)
+VALUE(READ) VALUE(WRITE) VALUE(REMOTE_READ) VALUE(REMOTE_WRITE)
+VALUE(MSG) VALUE(RMA) VALUE(RECV) VALUE(SEND) VALUE(COMPLETION) VALUE(TRANSMIT_COMPLETE)
 VALUE(REMOTE_COMM) VALUE(CONTEXT2) VALUE(CONTEXT) VALUE(ORDER_SAS) VALUE(ADDR_UNSPEC) VALUE(MR_LOCAL) VALUE(MR_VIRT_ADDR)
 VALUE(MR_ALLOCATED) VALUE(MR_PROV_KEY) VALUE(MR_ENDPOINT) VALUE(EP_RDM) VALUE(THREAD_DOMAIN) VALUE(PROGRESS_MANUAL)
 VALUE(RM_ENABLED) VALUE(CQ_FORMAT_MSG) VALUE(ENABLE) VALUE(SOCKADDR) VALUE(SOCKADDR_IN) VALUE(SOCKADDR_IN6) VALUE(EAVAIL)
@@ -42,7 +43,7 @@ MEMBER(ops_av, insert)
 MEMBER(ops_cq, read) MEMBER(ops_cq, readerr)
 MEMBER(ops_cm, getname)
 MEMBER(ops_msg, recv) MEMBER(ops_msg, send) MEMBER(ops_msg, sendmsg) MEMBER(ops_msg, inject)
-MEMBER(ops_rma, read)
+MEMBER(ops_rma, read) MEMBER(ops_rma, write) MEMBER(ops_rma, inject)
 MEMBER(ops_domain, av_open) MEMBER(ops_domain, cq_open) MEMBER(ops_domain, endpoint)
 MEMBER(ops_mr, reg)
 MEMBER(ops_fabric, domain)

@@ -1,0 +1,72 @@
+package ofi
+
+import (
+	"fmt"
+
+	"mpigo/provider"
+)
+
+// An order is a fetch that the data's owner carries out, with a write and then a signal.
+//
+// Over a stream, libfabric answers a read before it shows what arrived with the request. When two ranks
+// swap long messages, one's own request would then wait behind its answer, and the data go one way at a time.
+type order struct {
+	link   *link
+	source uint64 // the key of the exposed data
+	into   []byte
+	target *region
+	done   func()
+}
+
+func (l *link) order(from provider.Region, into []byte, done func()) (err error) {
+	o := &order{link: l, source: from.Key, into: into, done: done}
+	if o.target, err = l.provider.endpoint.register(into, remoteWrite); err == nil {
+		l.provider.startSoon(o)
+	}
+	return err
+}
+
+func (o *order) start() bool {
+	l := o.link
+	at := l.provider.endpoint.nameOf(o.target, o.into)
+	if !l.signal(ordered, o.source, at.Address, at.Key, uint64(len(o.into))) {
+		return false
+	}
+	l.orders[at.Key] = o
+	return true
+}
+
+// finishOrder takes the signal that the order whose target has this key is filled.
+func (l *link) finishOrder(key uint64) {
+	if o := l.orders[key]; o != nil {
+		delete(l.orders, key)
+		deregister(o.target)
+		o.done()
+	}
+}
+
+// A shipment fills an order.
+type shipment struct {
+	link    *link
+	data    []byte
+	to      provider.Region
+	written bool
+}
+
+// takeOrder leaves the writing until Poll has delivered all else, so that this rank's own orders go first.
+func (l *link) takeOrder(source uint64, to provider.Region, length uint64) {
+	p := l.provider
+	if data := p.exposed[source]; length > uint64(len(data)) {
+		p.doom(fmt.Errorf("rank %d has asked for %d bytes that were not offered", l.peer, length))
+	} else {
+		p.chores = append(p.chores, &shipment{link: l, data: data[:length], to: to})
+	}
+}
+
+func (s *shipment) start() bool {
+	l, e := s.link, s.link.provider.endpoint
+	if !s.written {
+		s.written = l.operate(func(b *buffer) int { return e.write(b, s.data, l.handle, s.to) })
+	}
+	return s.written && l.signal(filled, s.to.Key)
+}
