@@ -53,6 +53,18 @@ type Sink interface {
 	Deliver(peer int, frame []byte) (more bool)
 }
 
+// A Head is the first three words of a frame.
+type Head struct{ A, B, C uint64 }
+
+// ShortBody is the most that a Poster takes after the head.
+const ShortBody = 32
+
+// A Poster is a link that is so fast that its calls would be most of a short frame's cost.
+type Poster interface {
+	// Post is Reserve, filling and Commit in one. It returns false if the link is full for now.
+	Post(head Head, body []byte) bool
+}
+
 // A Copier is a link that can read the peer's private memory without the peer's help.
 type Copier interface {
 	// Read copies from an address in the peer. After an error the caller sends frames instead.

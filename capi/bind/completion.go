@@ -110,6 +110,9 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 		}
 		if r == sent && how != peeking && statuses == l.statusIgnore {
 			store(address, width, l.requests.null)
+		} else if r != nil && how != peeking && statuses == l.statusIgnore && r.Reclaim() {
+			l.requests.vacate(load(address, width))
+			store(address, width, l.requests.null)
 		} else if status, err := l.result(how, r, address); err != nil || statuses != l.statusIgnore {
 			results.add(status, err)
 		}

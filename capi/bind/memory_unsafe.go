@@ -36,6 +36,7 @@ func nonNull(address word, name string) word {
 	return address
 }
 
+//go:noinline
 func refuseNull(name string) { refuse(mpierr.Arg, "the pointer %s is NULL", name) }
 
 func load(address word, width int) word {

@@ -55,8 +55,31 @@ func refuse(class mpierr.Class, format string, args ...any) {
 	panic(refusal{class.New(format, args...)})
 }
 
-// Serve runs one call.
+// Serve runs one call. The usual one is serveAny and run in one frame, with nothing to wait for or to record.
 func (l *Library) Serve(call *host.Call) {
+	p, gate := &procedures[call.Procedure.Number.Load()], l.process.Gate()
+	if p.anytime || l.watched.Load() != 0 || !l.process.Live() || !gate.EnterAlone() {
+		l.serveAny(call)
+		return
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			l.raise(p, call, errorFromPanic(recover()))
+			l.process.Leave()
+		}
+	}()
+	if host.HasNotes() {
+		l.postNotes()
+	}
+	err := p.call(l, &call.Args)
+	if returned = true; err != nil {
+		l.raise(p, call, err)
+	}
+	gate.Leave()
+}
+
+func (l *Library) serveAny(call *host.Call) {
 	number := call.Procedure.Number.Load()
 	if number == 0 {
 		number = lookUp(call.Procedure)

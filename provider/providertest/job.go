@@ -2,6 +2,7 @@ package providertest
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
@@ -118,6 +119,9 @@ func aligned(b []byte) bool { return reflect.ValueOf(b).Pointer()%8 == 0 }
 // TrySend sends a frame of random bytes unless the link is full.
 func (r *Rank) TrySend(to, size int) bool {
 	link := r.Link(to)
+	if poster, ok := link.(provider.Poster); ok && size >= headSize && size <= headSize+provider.ShortBody && r.job.random.Uint64()%4 != 0 {
+		return r.tryPost(poster, to, size)
+	}
 	frame := link.Reserve(size)
 	if frame == nil {
 		return false
@@ -129,6 +133,18 @@ func (r *Rank) TrySend(to, size int) bool {
 	copy(frame, content)
 	expected[r.number] = append(expected[r.number], content)
 	link.Commit()
+	return true
+}
+
+const headSize = 24
+
+func (r *Rank) tryPost(poster provider.Poster, to, size int) bool {
+	content, word := r.job.fresh(size), binary.NativeEndian.Uint64
+	if !poster.Post(provider.Head{A: word(content), B: word(content[8:]), C: word(content[16:])}, content[headSize:]) {
+		return false
+	}
+	expected := r.job.Ranks[to].expected
+	expected[r.number] = append(expected[r.number], content)
 	return true
 }
 

@@ -25,6 +25,7 @@ func Run(t *testing.T, open Opener) {
 	}{
 		{"AllPairsAtOnce", 4, allPairsAtOnce},
 		{"FullLink", 2, fullLink},
+		{"BurstsOfShortFrames", 2, burstsOfShortFrames},
 		{"LapsedReservation", 2, lapsedReservation},
 		{"SendingFromDeliver", 3, sendingFromDeliver},
 		{"Waking", 2, waking},
@@ -67,6 +68,17 @@ func fullLink(j *Job) {
 		sender.Send(1, size)
 	}
 	j.Drain()
+}
+
+// burstsOfShortFrames fills the link again and again, so that a sender that works ahead meets frames not yet read.
+func burstsOfShortFrames(j *Job) {
+	sender := j.Ranks[0]
+	for round := range 5 {
+		sender.Send(1, 1+400*round)
+		for i := 0; i < 10000 && sender.TrySend(1, headSize+i%(provider.ShortBody+1)); i++ {
+		}
+		j.Drain()
+	}
 }
 
 func lapsedReservation(j *Job) {

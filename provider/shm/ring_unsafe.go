@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"mpigo/provider"
 	"mpigo/runtime/shmem"
 )
 
@@ -64,8 +65,9 @@ func (r *ring) frame(size int) []byte {
 
 type writer struct {
 	ring
-	limit    uint64 // the position up to which the ring is known to be free, within this lap
-	reserved int    // the size, or a shuttle's announcement
+	limit     uint64 // the position up to which the ring is known to be free, within this lap
+	nextClaim uint64 // the position
+	reserved  int    // the size, or a shuttle's announcement
 }
 
 // Filling a longFrame takes long enough to fetch the next flag meanwhile, which publish looks at.
@@ -116,9 +118,30 @@ func (w *writer) commit() {
 	w.publish(uint64(w.reserved), length)
 }
 
-// claimAhead starts to take the next lines from the reader's cache. Leaving Go waits for every store,
-// so in a burst of small frames each would otherwise wait for its own line.
-func (w *writer) claimAhead() { shmem.PrefetchForWriting(unsafe.Pointer(w.flag(w.position)), 4) }
+// A line is a frame that shares its flag's cache line.
+type line struct {
+	flag uint64
+	head provider.Head
+	body [provider.ShortBody]byte
+}
+
+const lineHead = uint64(unsafe.Sizeof(provider.Head{}))
+
+func (w *writer) line() *line { return (*line)(unsafe.Pointer(w.flag(w.position))) }
+
+// A burst of one-line frames claims lines once in claimEvery frames, and a few more than it will fill by then.
+const claimEvery, claimedLines = 8, 10
+
+// claimAhead takes the next lines from the reader's cache, all at once. Leaving Go waits for every store, so each
+// frame would otherwise wait for its own line. It takes stores: some processors do not prefetch a line that they share.
+func (w *writer) claimAhead() {
+	end := min(w.limit, w.position+claimedLines*shmem.LineSize)
+	for at := w.position; at < end; at += shmem.LineSize {
+		shmem.Publish(w.flag(at), 0)
+	}
+	shmem.PrefetchForWriting(unsafe.Pointer(w.flag(end)), claimEvery)
+	w.nextClaim = w.position + claimEvery*shmem.LineSize
+}
 
 func (w *writer) publish(size, length uint64) {
 	at, next := w.position, w.position+length

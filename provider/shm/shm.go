@@ -183,7 +183,7 @@ type link struct {
 	reader   shmem.Doorbell
 	provider *Provider
 	rank     int
-	polls    int // the provider's, at the last frame
+	polls    int // the provider's, at the last Post
 }
 
 func (l *link) MaxFrame() int { return largestFrame(int(l.capacity())) }
@@ -191,10 +191,21 @@ func (l *link) MaxFrame() int { return largestFrame(int(l.capacity())) }
 func (l *link) Commit() {
 	l.commit()
 	l.reader.Ring()
-	if l.polls == l.provider.polls && l.reserved <= shmem.LineSize-flagSize {
+}
+
+func (l *link) Post(head provider.Head, body []byte) bool {
+	if l.position >= l.limit && !l.makeRoom(shmem.LineSize) {
+		return false
+	}
+	line := l.line()
+	line.head = head
+	l.publish(lineHead+uint64(copy(line.body[:], body)), shmem.LineSize)
+	if l.reader.Ring(); l.polls != l.provider.polls {
+		l.polls = l.provider.polls
+	} else if l.position >= l.nextClaim {
 		l.claimAhead()
 	}
-	l.polls = l.provider.polls
+	return true
 }
 
 var errKernelCopyOff = errors.New("the kernel's copy is turned off")

@@ -3,30 +3,24 @@ package engine
 import "time"
 
 const (
-	// standBackTime lets a sender of small messages get several cache lines ahead.
-	standBackTime = 500 * time.Nanosecond
-	// longestBurst bounds how many of a remote peer's frames are left to pile up.
-	longestBurst = 64
+	// LongestBurst bounds how many of a peer's frames are left to pile up.
+	LongestBurst = 64
+	// localFrameTime is the least in which a rank on this host sends a message, its call included.
+	localFrameTime = 40 * time.Nanosecond
 )
 
-// StandBack is for a rank that has caught up with a burst, and needs much more of it before it can go on.
-// Polling at once would take each cache line, or the socket, from the sender just before that needs it.
-//
-// burst is asked only if there is a network. It returns the peer that the first request
-// receives from, or nil, and how many in a row do, counting no further than most.
-func (e *Engine) StandBack(burst func(most int) (sender *Peer, messages int)) {
+// StandBack is for a rank that has caught up with a sender, and needs so many more of its messages before
+// it can go on. It waits while the last cannot have left yet. Polling meanwhile would take each cache line,
+// or the socket, from the sender just before that needs it.
+func (e *Engine) StandBack(sender *Peer, messages int) {
 	if e.config.Crowded || e.Gate.Shared() {
 		return
 	}
-	rest := standBackTime
-	if len(e.networks) != 0 {
-		sender, messages := burst(longestBurst)
-		if sender == nil || sender.remote == nil || messages < 2 || e.Progress() {
-			return
-		}
-		rest = time.Duration(messages-1) * sender.remote.frameTime // the last cannot have left any sooner
+	frameTime := localFrameTime
+	if sender.remote != nil {
+		frameTime = sender.remote.frameTime
 	}
-	for until := e.waiting.clock() + rest; e.waiting.clock() < until; {
+	for until := e.waiting.clock() + time.Duration(messages-1)*frameTime; e.waiting.clock() < until; {
 	}
 }
 

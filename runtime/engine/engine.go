@@ -110,7 +110,8 @@ type Peer struct {
 	ID int // the rank in the job; processes of other jobs follow
 
 	engine     *Engine
-	link       provider.Link // nil until something is sent
+	link       provider.Link   // nil until something is sent
+	poster     provider.Poster // the link, if it is one and takes messages of any ShortBody
 	maxFrame   int
 	wholeBelow int // a shorter message goes in one frame; 0 until there is a link
 	credit     int // bytes that may still be sent without a handshake
@@ -147,6 +148,9 @@ func (e *Engine) dial(p *Peer) {
 	p.wholeBelow = 1 + min(piece, e.eagerLimit, p.maxFrame-headerSize)
 	if p.remote != nil {
 		p.wholeBelow = min(p.wholeBelow, 1+remoteCopyLimit)
+	}
+	if p.wholeBelow > provider.ShortBody {
+		p.poster, _ = p.link.(provider.Poster)
 	}
 }
 

@@ -1,6 +1,10 @@
 package engine
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"mpigo/provider"
+)
 
 // Every frame starts with a word whose low byte is its kind. All ranks of a job share a byte order.
 type kind uint8
@@ -24,6 +28,11 @@ const (
 type header struct {
 	word uint64 // the kind, and above it the envelope's stamp
 	key  key
+}
+
+// eagerHead is an eager frame's header, as a little-endian processor has it in registers.
+func (v Envelope) eagerHead() provider.Head {
+	return provider.Head{A: v.Stamp<<8 | uint64(eagerFrame), B: v.Context, C: uint64(uint32(v.Source)) | uint64(v.Tag)<<32}
 }
 
 // An offer is as long as a control.

@@ -32,13 +32,20 @@ func (g *Gate) Shared() bool { return g.shared.Load() }
 
 // Enter waits until no other thread is inside.
 func (g *Gate) Enter() {
+	if !g.EnterAlone() {
+		g.lock()
+	}
+}
+
+// EnterAlone enters unless the lock is on, and is inlined.
+func (g *Gate) EnterAlone() bool {
 	if !g.shared.Load() {
 		if shmem.Publish(&g.alone, 1); !g.shared.Load() {
-			return
+			return true
 		}
 		g.alone.Store(0)
 	}
-	g.lock()
+	return false
 }
 
 //go:noinline
@@ -53,11 +60,16 @@ func (g *Gate) lock() {
 // Leave lets the next thread in.
 func (g *Gate) Leave() {
 	if g.locked {
-		g.locked = false
-		g.mu.Unlock()
+		g.unlock()
 	} else {
 		shmem.Publish(&g.alone, 0)
 	}
+}
+
+//go:noinline
+func (g *Gate) unlock() {
+	g.locked = false
+	g.mu.Unlock()
 }
 
 // Outside runs f, such as users' code that may call MPI or block, with other threads let in.

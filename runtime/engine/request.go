@@ -73,6 +73,9 @@ const (
 // Done reports whether the request has completed. A request never started has.
 func (r *Request) Done() bool { return r.state == done }
 
+// Whole reports whether a receive has completed, and was not truncated.
+func (r *Request) Whole() bool { return r.state == done && r.Size <= r.buffer.Size() }
+
 // Received returns how many bytes a completed receive stored.
 func (r *Request) Received() int { return min(r.Size, r.buffer.Size()) }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"mpigo/provider"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/shmem"
 )
@@ -11,7 +12,21 @@ const piece = 16 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
-	return p.ordered.empty() && p.sendWhole(v, b)
+	if !p.ordered.empty() {
+		return false
+	}
+	data, contiguous := b.Contiguous()
+	size := len(data)
+	if !contiguous || size > provider.ShortBody || p.poster == nil || p.credit < size+messageCost || e.Observer != nil {
+		return p.sendWhole(v, b)
+	}
+	if !p.poster.Post(v.eagerHead(), data) {
+		return false
+	}
+	p.sent++
+	p.credit -= size + messageCost
+	p.traffic.Eager.add(size)
+	return true
 }
 
 func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
@@ -23,8 +38,7 @@ func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 	if frame == nil {
 		return false
 	}
-	h := front[header](frame)
-	h.word, h.key = v.Stamp<<8|uint64(eagerFrame), v.key()
+	*front[provider.Head](frame) = v.eagerHead()
 	if data, ok := b.Contiguous(); ok && size <= shmem.LineSize {
 		copy(frame[headerSize:], data)
 	} else {

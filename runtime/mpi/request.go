@@ -175,12 +175,18 @@ func (r *Request) Recycle() {
 // Internal: for mpigo's own packages.
 func (r *Request) Collect() (status Status, ok bool) {
 	t := &r.transfer
-	if r.role != receiveRole || !r.active || !t.Done() || t.Received() != t.Size {
-		return status, false
+	return Status{int(t.Envelope.Source), int(t.Envelope.Tag), t.Size, t.Cancelled}, r.Reclaim()
+}
+
+// Reclaim is Collect without the status.
+// Internal: for mpigo's own packages.
+func (r *Request) Reclaim() bool {
+	if r.role != receiveRole || !r.active || !r.transfer.Whole() {
+		return false
 	}
 	r.active = false
 	r.process.requests.spare = append(r.process.requests.spare, r)
-	return Status{int(t.Envelope.Source), int(t.Envelope.Tag), t.Size, t.Cancelled}, true
+	return true
 }
 
 // Test completes the request if it is done.

@@ -17,31 +17,27 @@ func (p *Process) AwaitLeading(requests []*Request) (ready int) {
 		return ready > 0
 	}
 	if !some() {
-		if len(requests) >= burstRequests {
-			p.engine.StandBack(func(most int) (*engine.Peer, int) { return leadingBurst(requests[:min(most, len(requests))]) })
+		if len(requests) >= burstRequests && !p.engine.Progress() {
+			p.standBack(requests[:min(len(requests), engine.LongestBurst)])
 		}
 		p.engine.Await(some, func() []engine.Need { return needsOf(requests) })
 	}
 	return ready
 }
 
-// leadingBurst counts the requests at the start that each await a short message from one and the same peer.
-func leadingBurst(requests []*Request) (sender *engine.Peer, messages int) {
+// standBack leaves a sender in peace if the first few requests each await a short message from it.
+func (p *Process) standBack(requests []*Request) {
+	first, messages := &requests[0].transfer.Envelope, 0
 	for _, r := range requests {
-		if r == nil || r.role != receiveRole || !r.transfer.AwaitsShortMessage() {
+		if r == nil || r.role != receiveRole || !r.transfer.AwaitsShortMessage() ||
+			r.transfer.Envelope.Source != first.Source || r.transfer.Envelope.Context != first.Context {
 			break
 		}
-		c, ok := r.owner.(*Comm)
-		if !ok || r.transfer.Envelope.Source < 0 {
-			break
-		}
-		from := c.peer(int(r.transfer.Envelope.Source))
-		if sender != nil && from != sender {
-			break
-		}
-		sender, messages = from, messages+1
+		messages++
 	}
-	return sender, messages
+	if c, ok := requests[0].owner.(*Comm); ok && messages > 1 && first.Source != AnySource {
+		p.engine.StandBack(c.peer(int(first.Source)), messages)
+	}
 }
 
 func needsOf(requests []*Request) (needs []engine.Need) {
