@@ -57,8 +57,8 @@ func refuse(class mpierr.Class, format string, args ...any) {
 
 // Serve runs one call. The usual one is serveAny and run in one frame, with nothing to wait for or to record.
 func (l *Library) Serve(call *host.Call) {
-	p, gate := &procedures[call.Procedure.Number.Load()], l.process.Gate()
-	if p.anytime || l.watched.Load() != 0 || !l.process.Live() || !gate.EnterAlone() {
+	p := &procedures[call.Procedure.Number.Load()]
+	if p.anytime || l.watched.Load() != 0 || !l.process.Live() || !l.process.EnterAlone() {
 		l.serveAny(call)
 		return
 	}
@@ -76,7 +76,7 @@ func (l *Library) Serve(call *host.Call) {
 	if returned = true; err != nil {
 		l.raise(p, call, err)
 	}
-	gate.Leave()
+	l.process.Leave()
 }
 
 func (l *Library) serveAny(call *host.Call) {

@@ -80,6 +80,9 @@ func (r *Run) returnScratch() {
 	}
 }
 
+// unit is the length of a span that is one block or vector, where that is a constant.
+var unit = [...]int{inBlocks: 1, inFractions: whole, inShares: -1, inMirrors: -1}
+
 // buffer returns the memory of a span.
 func (r *Run) buffer(s span) datatype.Buffer {
 	b := &r.layout.scratch
@@ -91,6 +94,9 @@ func (r *Run) buffer(s span) datatype.Buffer {
 		if b = &side.Buffer; side.varied {
 			return side.blocks(s.first, 1)
 		}
+	}
+	if s.first == 0 && s.count == unit[r.plan.measures[s.area]] {
+		return *b
 	}
 	first, end := r.position(s, s.first, b.Count), r.position(s, s.first+s.count, b.Count)
 	if r.plan.measures[s.area] == inMirrors {

@@ -216,13 +216,21 @@ func (r *Run) end() {
 	t := r.team
 	r.returnScratch()
 	if r.running = false; r.stamp.mode() != Blocking {
-		i := slices.Index(t.active, r)
-		t.active = slices.Delete(t.active, i, i+1)
+		t.forget(r)
 	} else if r.err == nil && r.choice.scope <= byHost {
 		r.err = t.sweep()
 	}
 	if t.Observer != nil {
 		r.observe(Event{Action: Finished})
+	}
+}
+
+func (t *Team) forget(r *Run) {
+	if last := len(t.active) - 1; t.active[last] == r {
+		t.active[last], t.active = nil, t.active[:last]
+	} else {
+		i := slices.Index(t.active, r)
+		t.active = slices.Delete(t.active, i, i+1)
 	}
 }
 

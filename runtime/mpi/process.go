@@ -139,9 +139,9 @@ func (p *Process) Shared() *shmem.Host { return p.shared }
 // Place returns where the process stands in its job. Its Size is 0 until the process has joined.
 func (p *Process) Place() boot.Place { return p.place }
 
-// Gate returns what Enter and Leave use.
+// EnterAlone is Enter where that takes no lock, and otherwise reports false.
 // Internal: for mpigo's own packages.
-func (p *Process) Gate() *engine.Gate { return &p.gate }
+func (p *Process) EnterAlone() bool { return p.gate.EnterAlone() }
 
 // Enter waits until no other goroutine is using the process. Below ThreadMultiple it does nothing.
 func (p *Process) Enter() { p.gate.Enter() }

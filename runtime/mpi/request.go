@@ -9,12 +9,13 @@ import (
 
 // A Request is an operation that goes on after the call that started it.
 type Request struct {
-	process   *Process
-	owner     mpierr.Owner // what its errors are raised on
-	role      role
-	active    bool
-	operation Operation      // for operationRole
-	transfer  engine.Request // for the other roles, kept here so that they cost one object
+	process    *Process
+	owner      mpierr.Owner // what its errors are raised on
+	role       role
+	active     bool
+	persistent bool
+	operation  Operation      // for operationRole
+	transfer   engine.Request // for the other roles, kept here so that they cost one object
 }
 
 type role uint8
@@ -71,8 +72,8 @@ type requestPool struct {
 // It is active unless the operation is Persistent.
 func (p *Process) NewRequest(owner mpierr.Owner, op Operation) *Request {
 	r := p.newTransfer(owner, operationRole)
-	_, persistent := op.(Persistent)
-	r.operation, r.active = op, !persistent
+	_, r.persistent = op.(Persistent)
+	r.operation, r.active = op, !r.persistent
 	return r
 }
 
@@ -100,10 +101,7 @@ func (r *Request) Active() bool { return r.active }
 func (r *Request) IsTransfer() bool { return r.role != operationRole }
 
 // Persistent reports whether the request outlives its completion.
-func (r *Request) Persistent() bool {
-	_, ok := r.operation.(Persistent)
-	return ok
-}
+func (r *Request) Persistent() bool { return r.persistent }
 
 func (r *Request) done() bool {
 	if r.role == operationRole {
@@ -165,7 +163,7 @@ func (r *Request) Wait() (Status, error) {
 // Internal: for mpigo's own packages.
 func (r *Request) Recycle() {
 	if !r.active {
-		r.operation, r.owner = nil, nil
+		r.operation, r.owner, r.persistent = nil, nil, false
 		r.process.requests.spare = append(r.process.requests.spare, r)
 	}
 }
