@@ -6,14 +6,18 @@ var (
 	haveStringMove = cpu.X86.HasERMS && !spending
 
 	// Builds for the race detector spend too, so that any machine tests that spent bytes are not read again.
-	spending = cpu.X86.HasAVX2 && (isGenoa() || !storesKeepOrder)
+	spending = cpu.X86.HasAVX2 && (signature()&familyBits == zen3And4 || !storesKeepOrder)
+
+	claiming = cpu.X86.HasAVX2 && signature()&(familyBits|modelBits) == skylakeServer
 )
 
-// isGenoa reports whether this is an AMD EPYC of the fourth generation: family 19h, models 10h to 1Fh.
-func isGenoa() bool {
-	const extendedFamilyAndModel, baseFamily = 0xfff << 16, 0xf << 8
-	return signature()&(extendedFamilyAndModel|baseFamily) == 0xa1<<16|baseFamily
-}
+// The processors that copy between cores in a way of their own, as their fields of the signature.
+const (
+	familyBits, modelBits = 0xff<<20 | 0xf<<8, 0xf<<16 | 0xf<<4
+
+	zen3And4      = 0xa<<20 | 0xf<<8    // AMD's family 19h
+	skylakeServer = 6<<8 | 5<<16 | 5<<4 // Intel's family 6, model 55h; Cascade Lake too
+)
 
 // signature returns the processor's family, model and stepping, as CPUID's first leaf has them.
 func signature() uint32
@@ -22,6 +26,11 @@ func signature() uint32
 //
 //go:noescape
 func spendingMove(dst, src *byte, n int)
+
+// claimingMove copies n bytes, a line or more, and asks for each line of dst some way ahead. The two must not overlap.
+//
+//go:noescape
+func claimingMove(dst, src *byte, n int)
 
 // stringMove is REP MOVSB, whose stores all come before any later one.
 //

@@ -7,8 +7,8 @@ import (
 )
 
 func TestFillIsCopyEvenWhereTheTwoOverlap(t *testing.T) {
-	for _, n := range []int{0, 1, fillAbove, fillAbove + 1, 3000} {
-		for _, to := range []int{0, 2999, 3000, 3001, 3000 + n/2, 3000 + n} {
+	for _, n := range []int{0, 1, fillAbove, fillAbove + 1, 2047, 2048, 2111, 2112, 2113, 3000} {
+		for _, to := range []int{0, 3000 - n, 3001 - n, 2999, 3000, 3001, 3000 + n/2, 3000 + n} {
 			got := make([]byte, 9000)
 			rand.NewChaCha8([32]byte{1}).Read(got)
 			want := bytes.Clone(got)

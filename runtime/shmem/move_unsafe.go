@@ -11,13 +11,21 @@ const (
 // Fill is copy for a destination that another core has lately read, such as a frame or a cell.
 // Ordinary stores would first fetch each of its lines from that core; a string move overwrites
 // whole lines without. Between cores that share no cache, that doubles the bandwidth.
-func Fill(dst, src []byte) { move(dst, src, fillAbove) }
+// On Skylake, ordinary stores are up to a fifth faster still if their lines are asked for ahead.
+func Fill(dst, src []byte) {
+	to, from, n := unsafe.SliceData(dst), unsafe.SliceData(src), min(len(dst), len(src))
+	if claiming && n > fillAbove && gap(to, from) >= uintptr(n) && gap(from, to) >= uintptr(n) {
+		claimingMove(to, from, n)
+	} else {
+		move(dst, src, fillAbove)
+	}
+}
 
 // Drain is copy for a source that another core has lately written.
 func Drain(dst, src []byte) { move(dst, src, drainAbove) }
 
-// Spend may overwrite bytes that this core has read and that nobody will read again. On AMD's Genoa, the next writer takes
-// four times as long to get a line back from a core that has only read it as from one that has also written to it.
+// Spend may overwrite bytes that this core has read and that nobody will read again. On AMD's Zen 3 and 4, the next writer takes
+// two to four times as long to get a line back from a core that has only read it as from one that has also written to it.
 func Spend(read []byte) {
 	if !spending || len(read) == 0 {
 		return
@@ -38,11 +46,13 @@ func Consume(dst, src []byte) {
 }
 
 func move(dst, src []byte, stringAbove int) {
-	to, from := unsafe.SliceData(dst), unsafe.SliceData(src)
-	n, ahead := min(len(dst), len(src)), uintptr(unsafe.Pointer(to))-uintptr(unsafe.Pointer(from))
-	if n > stringAbove && haveStringMove && ahead >= uintptr(n) { // or it would overwrite what it has yet to read
+	to, from, n := unsafe.SliceData(dst), unsafe.SliceData(src), min(len(dst), len(src))
+	if n > stringAbove && haveStringMove && gap(from, to) >= uintptr(n) { // or it would overwrite what it has yet to read
 		stringMove(to, from, n)
 	} else {
 		copy(dst, src)
 	}
 }
+
+// gap returns how far b lies after a, which is very far if it lies before.
+func gap(a, b *byte) uintptr { return uintptr(unsafe.Pointer(b)) - uintptr(unsafe.Pointer(a)) }
