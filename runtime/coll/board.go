@@ -27,6 +27,7 @@ type board struct {
 	cellSize   int
 	bells      []*shmem.Doorbell
 	crowded    bool
+	direct     direct
 	groups     groups
 
 	safe     ticket // all ranks have read this far

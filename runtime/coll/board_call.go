@@ -42,15 +42,27 @@ func (b *board) run(c *Call, s stamp) error {
 		b.folding.binomial = b.team.choose(c).algorithm == binomial
 		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, c.Root)
 	default:
-		b.announce("shared_cells", "all ranks are on one host")
-		if b.err = b.team.checkOwnSizes(c); b.err == nil {
-			b.deal(dealOf(c))
-		}
+		b.runDeal(c)
 	}
 	if b.observed {
 		b.team.observe(Event{Action: Finished}, s, b.team.callTag())
 	}
 	return b.end()
+}
+
+func (b *board) runDeal(c *Call) {
+	d := dealOf(c)
+	if b.err = b.team.checkOwnSizes(c); b.err == nil && b.mayCopyDirectly(c) {
+		b.dealFastest(&d, c.inPlace)
+	} else {
+		b.dealByCells(&d)
+	}
+}
+
+func (b *board) dealByCells(d *deal) {
+	if b.announce("shared_cells", "all ranks are on one host"); b.err == nil {
+		b.deal(*d)
+	}
 }
 
 // runAcrossHosts is planner.byHost with the board in place of the trees within this host.

@@ -36,8 +36,10 @@ type Station struct {
 	Settings *tool.Settings
 	Arena    Arena // nil unless ranks of this host may share memory
 	// Reach reports whether a peer shares the arena, and returns its doorbell if it has one.
-	Reach   func(peer *engine.Peer) (bell *shmem.Doorbell, ok bool)
-	Crowded bool // the host has more ranks than cores
+	Reach func(peer *engine.Peer) (bell *shmem.Doorbell, ok bool)
+	// ReadPeer, if set, has the kernel copy from the private memory of a peer that shares the arena.
+	ReadPeer func(peer *engine.Peer, address uint64, into []byte) error
+	Crowded  bool // the host has more ranks than cores
 	// Observer, if set, is told what happens inside every collective.
 	Observer Observer
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"mpigo/provider/shm"
 	"mpigo/runtime/coll"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
@@ -43,6 +44,9 @@ func (p *Process) Collectives() *coll.Station {
 		if p.shared != nil {
 			p.station.Arena = p.shared
 		}
+		if p.shared != nil && shm.KernelCopyAllowed(p.settings) {
+			p.station.ReadPeer = p.readPeer
+		}
 	}
 	return p.station
 }
@@ -54,6 +58,10 @@ func (p *Process) doorbellOf(peer *engine.Peer) (*shmem.Doorbell, bool) {
 	}
 	bell := p.shared.Doorbell(rank)
 	return &bell, true
+}
+
+func (p *Process) readPeer(peer *engine.Peer, address uint64, into []byte) error {
+	return p.shared.ReadPeer(p.HostRank(peer.ID), address, into)
 }
 
 // initCollectives readies a new communicator. Its team is made by its first collective.

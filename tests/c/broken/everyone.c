@@ -29,6 +29,13 @@ static void move_much(int rank, int size) {
     MPI_Sendrecv(out, LARGE, MPI_INT, next, 0, in, LARGE, MPI_INT, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     for (int i = 0; i < LARGE; i++) CHECK(in[i] == i + previous);
 
+    int block = LARGE / size;
+    for (int round = 0; round < 6; round++) {
+        memset(in, 0, sizeof in);
+        MPI_Alltoall(out, block, MPI_INT, in, block, MPI_INT, MPI_COMM_WORLD);
+        for (int i = 0; i < block * size; i++) CHECK(in[i] == rank * block + i % block + i / block);
+    }
+
     MPI_Win_create(out, sizeof out, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     MPI_Win_fence(0, win);
     MPI_Get(in, LARGE, MPI_INT, next, 0, LARGE, MPI_INT, win);

@@ -1,0 +1,42 @@
+package coll
+
+import (
+	"testing"
+	"time"
+)
+
+// play returns how often each way is picked in four periods, at these times a call.
+func play(c *contest, times [2]time.Duration) (picks [2]int) {
+	for range 4 * callsInPeriod {
+		way := c.pick()
+		picks[way]++
+		c.record(way, times[way], 1000)
+	}
+	return picks
+}
+
+func TestContestFollowsTheFasterWay(t *testing.T) {
+	var c contest
+	for _, phase := range []struct {
+		times  [2]time.Duration
+		slower int
+		most   int
+	}{
+		{[2]time.Duration{300, 200}, 0, 4 * callsInTrial},
+		{[2]time.Duration{100, 200}, 1, 4 * callsInTrial},
+		{[2]time.Duration{400, 200}, 0, 4*callsInTrial + 4},
+	} {
+		if picks := play(&c, phase.times); picks[phase.slower] > phase.most || picks[phase.slower] == 0 {
+			t.Errorf("at times %v the ways were picked %v times", phase.times, picks)
+		}
+	}
+}
+
+func TestContestForgivesAnInterruptedCall(t *testing.T) {
+	var c contest
+	play(&c, [2]time.Duration{100, 200})
+	c.record(0, time.Second, 1000)
+	if picks := play(&c, [2]time.Duration{100, 200}); picks[1] != 4*callsInTrial {
+		t.Errorf("the ways were picked %v times", picks)
+	}
+}
