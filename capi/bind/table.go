@@ -101,7 +101,7 @@ func (t *table[T]) fix(handle word, object *T) {
 }
 
 func (t *table[T]) fixedSlot(handle word) *fixedHandle[T] {
-	i := uint8(uint32(handle) * 0x9e3779b1 >> 24)
+	i := uint8(handle) + uint8(uint32(handle>>8)*0x9e3779b1>>24) // the standard ABI's handles never collide
 	for t.fixed[i].handle != handle && t.fixed[i].handle != 0 {
 		i++
 	}

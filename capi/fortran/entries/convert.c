@@ -27,15 +27,6 @@ void close_scratch(struct scratch *s) {
     }
 }
 
-void store_error(word ierror, word code) {
-    if (ierror) INTEGER(ierror) = (int)code;
-}
-
-word c_handle(enum mpigo_handle_type type, word address) {
-    word handle = (uint32_t)INTEGER(address);
-    return handle < mpigo_dialect.indexed ? mpigo_dialect.handles[type][handle] : handle;
-}
-
 int fortran_handle(enum mpigo_handle_type type, word handle) {
     if (handle < mpigo_dialect.first_user_handle || handle > UINT32_MAX)
         for (word i = 0; i < mpigo_dialect.indexed; i++)

@@ -43,7 +43,16 @@ static inline void know_sentinels(void) {
 
 static inline int is_at(const place where, word address) { return address == where[0] || address == where[1]; }
 
-word c_buffer(word address), c_attached_buffer(word address), c_status(word address), c_weights(word address), c_errcodes(word address);
+static inline word c_buffer(word address) {
+    if (is_at(mpigo_sentinels.in_place, address)) return mpigo_dialect.in_place;
+    return is_at(mpigo_sentinels.bottom, address) ? 0 : address;
+}
+
+static inline word c_status(word address) {
+    return is_at(mpigo_sentinels.status, address) || is_at(mpigo_sentinels.statuses, address) ? mpigo_dialect.status_ignore : address;
+}
+
+word c_attached_buffer(word address), c_weights(word address), c_errcodes(word address);
 void store_detached_buffer(word address, word buffer);
 
 // convert.c
@@ -61,14 +70,21 @@ void *allocate(size_t bytes);
 // The rank and the index that MPI leaves undefined, in every ABI.
 enum { UNDEFINED = -32766 };
 
-word c_handle(enum mpigo_handle_type type, word address);
+static inline void store_error(word ierror, word code) {
+    if (ierror) INTEGER(ierror) = (int)code;
+}
+
+static inline word c_handle(enum mpigo_handle_type type, word address) {
+    word handle = (uint32_t)INTEGER(address);
+    return handle < mpigo_dialect.indexed ? mpigo_dialect.handles[type][handle] : handle;
+}
+
 int fortran_handle(enum mpigo_handle_type type, word handle);
 word c_handles(struct scratch *s, enum mpigo_handle_type type, word address, long count);
 void store_handles(enum mpigo_handle_type type, word address, word handles, long count);
 word c_addresses(struct scratch *s, word integers, long count);
 int c_keyval(word address);
 void count_from_one(word indices, int count);
-void store_error(word ierror, word code);
 
 enum blanks { KEEP_LEADING, STRIP_LEADING };
 word c_string(struct scratch *s, word address, int length, enum blanks blanks);

@@ -119,11 +119,6 @@ void mpigo_find_sentinels(void) {
     pthread_once(&once, find);
 }
 
-word c_buffer(word address) {
-    if (is_at(mpigo_sentinels.in_place, address)) return mpigo_dialect.in_place;
-    return is_at(mpigo_sentinels.bottom, address) ? 0 : address;
-}
-
 word c_attached_buffer(word address) {
     return address && is_at(mpigo_sentinels.automatic, address) ? mpigo_dialect.buffer_automatic : address;
 }
@@ -133,10 +128,6 @@ void store_detached_buffer(word address, word buffer) {
 }
 
 // A status is laid out alike in both languages, in every ABI.
-word c_status(word address) {
-    return is_at(mpigo_sentinels.status, address) || is_at(mpigo_sentinels.statuses, address) ? mpigo_dialect.status_ignore : address;
-}
-
 word c_weights(word address) {
     if (is_at(mpigo_sentinels.unweighted, address)) return mpigo_dialect.unweighted;
     return is_at(mpigo_sentinels.weights_empty, address) ? mpigo_dialect.weights_empty : address;
