@@ -149,7 +149,9 @@ func drawSteps(to io.Writer, moves []*move) {
 		if m.Args.Count > 0 {
 			fmt.Fprintf(out, "\titems %d..%d", m.Args.First, m.Args.First+m.Args.Count-1)
 		}
-		if m.Args.Shared {
+		if m.Args.Kernel {
+			fmt.Fprint(out, "\tby the kernel's copy")
+		} else if m.Args.Shared {
 			fmt.Fprint(out, "\tby shared cells")
 		}
 		if m.Args.Payload != "" {

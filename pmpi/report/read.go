@@ -63,7 +63,7 @@ type Event struct {
 	Args     struct {
 		Object, Flow, Call, Payload, Procedure, Algorithm, Reason   string
 		Peer, Tag, Bytes, Round, First, Count, Size, Error, Dropped int
-		Unfinished, Rendezvous, Shared                              bool
+		Unfinished, Rendezvous, Shared, Kernel                      bool
 		ByHost                                                      bool `json:"by_host"`
 	} `json:"args"`
 

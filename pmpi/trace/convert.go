@@ -188,6 +188,7 @@ func (c *converter) step(k kind, rest uint64, w []uint64) {
 		flow := c.flow("collective", sends, process, mix(call.id, call.flows[way]))
 		c.inside("i", "collective", verbs[sends]).args().number("peer", process).number("peer_in_comm", peer).id("flow", flow)
 	}
-	c.id("call", call.id).number("round", int64(rest>>1)).number("bytes", int64(w[4])).number("first", int64(w[5])).
-		number("count", int64(w[6])).flag("shared", rest&1 != 0).string("payload", hex.EncodeToString(data(w[7:]))).endArgs()
+	c.id("call", call.id).number("round", int64(rest>>2)).number("bytes", int64(w[4])).number("first", int64(w[5])).
+		number("count", int64(w[6])).flag("shared", rest&1 != 0).flag("kernel", rest&2 != 0).
+		string("payload", hex.EncodeToString(data(w[7:]))).endArgs()
 }

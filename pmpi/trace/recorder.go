@@ -226,7 +226,7 @@ func (r *Recorder) step(e *coll.Event, call uint64) {
 	if k != stepSendRecord || !e.Shared { // a cell, like a message, is reported once it can be read
 		now = Now()
 	}
-	w := r.reserve(k, withPayload(7, payload), uint64(uint32(e.Round))<<1|bit(e.Shared))
+	w := r.reserve(k, withPayload(7, payload), uint64(uint32(e.Round))<<2|bit(e.ByKernel)<<1|bit(e.Shared))
 	defer r.commit()
 	if w != nil {
 		w[1], w[2], w[3] = r.stamp(now), call, pair(e.Process, e.Peer)

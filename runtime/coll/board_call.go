@@ -54,14 +54,8 @@ func (b *board) runDeal(c *Call) {
 	d := dealOf(c)
 	if b.err = b.team.checkOwnSizes(c); b.err == nil && b.mayCopyDirectly(c) {
 		b.dealFastest(&d, c.inPlace)
-	} else {
-		b.dealByCells(&d)
-	}
-}
-
-func (b *board) dealByCells(d *deal) {
-	if b.announce("shared_cells", "all ranks are on one host"); b.err == nil {
-		b.deal(*d)
+	} else if b.announce("shared_cells", "all ranks are on one host"); b.err == nil {
+		b.deal(d)
 	}
 }
 

@@ -3,8 +3,8 @@ package coll_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -28,35 +28,45 @@ func readOwnProcess(_ *engine.Peer, address uint64, into []byte) error {
 
 func refuseCopy(*engine.Peer, uint64, []byte) error { return unix.EPERM }
 
+// spell has a letter for each event of an alltoall: a capital for a step by the kernel, and X if that was refused.
+func spell(e coll.Event) string {
+	letter := map[coll.Action]string{coll.Chosen: "(", coll.Sent: "s", coll.Received: "r", coll.Finished: ")"}[e.Action]
+	if !e.ByKernel {
+		return letter
+	} else if e.Bytes == 0 {
+		return "X"
+	}
+	return strings.ToUpper(letter)
+}
+
 func TestLongAlltoallTriesTheKernelWhereAllRanksCan(t *testing.T) {
-	const tried, never = "kernel_copies kernel_copies shared_cells shared_cells", "shared_cells shared_cells shared_cells shared_cells"
+	const kernel, cells = "(SSRR)", "(ssrr)"
 	for name, c := range map[string]struct {
 		exercise exercise
 		lastRank func(*engine.Peer, uint64, []byte) error
-		want     string
+		firstTwo string
 	}{
-		"long":             {exercise{count: 129}, readOwnProcess, tried},
-		"at the limit":     {exercise{count: 128}, readOwnProcess, never},
-		"in place":         {exercise{count: 129, inPlace: true}, readOwnProcess, never},
-		"one has gaps":     {exercise{count: 129, gaps: true}, readOwnProcess, never},
-		"one is refused":   {exercise{count: 129}, refuseCopy, never},
-		"one switches off": {exercise{count: 129}, nil, never},
+		"long":             {exercise{count: 129}, readOwnProcess, kernel + kernel},
+		"at the limit":     {exercise{count: 128}, readOwnProcess, cells + cells},
+		"in place":         {exercise{count: 129, inPlace: true}, readOwnProcess, cells + cells},
+		"one has gaps":     {exercise{count: 129, gaps: true}, readOwnProcess, cells + cells},
+		"one is refused":   {exercise{count: 129}, refuseCopy, "(SSXXssrr)" + cells},
+		"one switches off": {exercise{count: 129}, nil, cells + cells},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.exercise.kind = coll.Alltoall
 			job := mpitest.Job{Ranks: 3, Environ: []string{"MPIGO_ALLTOALL_DIRECT_COPY_LIMIT=1K"}}
+			var sent [3][3]atomic.Int32
 			new(arena).run(t, job, func(world *mpi.Comm) error {
-				var chosen []string
-				var moved [2]int
-				station := world.Process().Collectives()
+				got, station := "", world.Process().Collectives()
 				if station.ReadPeer = readOwnProcess; world.Rank() == job.Ranks-1 {
 					station.ReadPeer = c.lastRank
 				}
 				station.Observer = func(e coll.Event) {
-					if way := slices.Index([]coll.Action{coll.Sent, coll.Received}, e.Action); way >= 0 {
-						moved[way] += e.Bytes
-					} else if e.Action == coll.Chosen {
-						chosen = append(chosen, e.Algorithm)
+					if got += spell(e); e.ByKernel && e.Action == coll.Sent {
+						sent[e.Rank][e.Peer].Add(1)
+					} else if e.ByKernel && sent[e.Peer][e.Rank].Add(-1) < 0 {
+						t.Errorf("rank %d received from rank %d before that had sent", e.Rank, e.Peer)
 					}
 				}
 				defer func() { station.Observer = nil }()
@@ -65,8 +75,8 @@ func TestLongAlltoallTriesTheKernelWhereAllRanksCan(t *testing.T) {
 						return err
 					}
 				}
-				if got, bytes := strings.Join(chosen, " "), 4*2*8*c.exercise.count; got != c.want || moved != [2]int{bytes, bytes} {
-					return fmt.Errorf("ran %s, and moved %v bytes; want %s, and %d each way", got, moved, c.want, bytes)
+				if want := c.firstTwo + cells + cells; got != want {
+					return fmt.Errorf("the events are %s; want %s", got, want)
 				}
 				return nil
 			})

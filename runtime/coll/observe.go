@@ -33,12 +33,13 @@ type Event struct {
 	ByHost            bool // the algorithm runs between hosts, and a tree or shared cells within each
 
 	// For the steps.
-	Round   int
-	Peer    int  // not for Reduced
-	Process int  // the engine's number for Peer
-	Remote  bool // Peer is a rank of the other group
-	Shared  bool // through shared cells, not a message
-	Bytes   int
+	Round    int
+	Peer     int  // not for Reduced
+	Process  int  // the engine's number for Peer
+	Remote   bool // Peer is a rank of the other group
+	Shared   bool // through shared cells, not a message
+	ByKernel bool // with Shared: by the kernel's copy instead. If the kernel refuses, nothing is Received
+	Bytes    int
 	// First and Count are a range of the items of a reduction's vector. Elsewhere they are of the
 	// buffer at hand, and count bytes where that is packed.
 	First, Count int
