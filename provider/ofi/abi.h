@@ -23,6 +23,8 @@
 #define OFI_PROV_ATTR_ONLY (1ULL << 54)
 #define OFI_CONTEXT2 (1ULL << 52)
 #define OFI_CONTEXT (1ULL << 59)
+#define OFI_ORDER_WAW (1ULL << 4)
+#define OFI_ORDER_SAW (1ULL << 7)
 #define OFI_ORDER_SAS (1ULL << 8)
 #define OFI_ADDR_UNSPEC UINT64_MAX
 
@@ -43,7 +45,7 @@ struct ofi_tx_attr {
 struct ofi_ep_attr {
     int type;
     uint32_t protocol, protocol_version;
-    size_t max_msg_size;
+    size_t max_msg_size, msg_prefix_size, max_order_raw_size, max_order_war_size, max_order_waw_size;
 };
 
 struct ofi_domain_attr {

@@ -56,6 +56,7 @@ type offering struct {
 	address          netip.Addr // if it is an IP address
 	rma              bool
 	polledProgress   bool // data moves only within our calls
+	orderedWrites    bool // neither a send nor a write overtakes a write
 
 	injectSize, maxMessage int
 	sends, receives        int // that may be outstanding
@@ -67,7 +68,7 @@ type offering struct {
 // overStream reports whether a pair's writes and messages go through one socket, in order, as the ranks poll.
 func (o offering) overStream() bool {
 	core, _, _ := strings.Cut(o.provider, ";")
-	return o.rma && o.polledProgress && !o.registerLocal && (core == "tcp" || core == "net")
+	return o.rma && o.orderedWrites && o.polledProgress && !o.registerLocal && (core == "tcp" || core == "net")
 }
 
 // wantsMailboxes reports whether this is the tcp of libfabric 1.17, which later versions have replaced.
@@ -82,9 +83,11 @@ func (o *offering) widenInjection() {
 }
 
 func describe(c *C.struct_ofi_info) offering {
+	const afterWrite = C.OFI_ORDER_SAW | C.OFI_ORDER_WAW
 	mode := c.domain_attr.mr_mode
 	o := offering{c: c, provider: C.GoString(c.fabric_attr.prov_name), domain: C.GoString(c.domain_attr.name),
 		rma:            c.caps&C.OFI_RMA != 0 && c.domain_attr.mr_key_size <= 8,
+		orderedWrites:  c.tx_attr.msg_order&c.rx_attr.msg_order&afterWrite == afterWrite && c.ep_attr.max_order_waw_size >= longestRead,
 		polledProgress: c.domain_attr.data_progress == C.OFI_PROGRESS_MANUAL,
 		injectSize:     int(c.tx_attr.inject_size), maxMessage: int(min(c.ep_attr.max_msg_size, 1<<62)),
 		sends: int(c.tx_attr.size), receives: int(c.rx_attr.size), keySize: int(c.domain_attr.mr_key_size),

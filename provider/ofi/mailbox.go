@@ -41,7 +41,7 @@ const (
 
 // after returns the position of the letter that follows one of this length.
 func after(position, length uint32) uint32 {
-	return min(position+(length+7)&^7, position&^(ringSize-1)+ringSize)
+	return position + min((length+7)&^7, ringSize-position%ringSize)
 }
 
 // claim returns where a letter may be written, or false if that room has not been emptied.

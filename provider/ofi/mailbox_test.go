@@ -40,6 +40,12 @@ func TestALetterIsSeenOnlyWhenWholeAndNeverOverwritten(t *testing.T) {
 	}
 }
 
+func TestTheLastLapOfPositionsIsLikeAnyOther(t *testing.T) {
+	if got := [2]uint32{after(1<<32-ringSize, 20), after(1<<32-8, 20)}; got != [2]uint32{1<<32 - ringSize + 24, 0} {
+		t.Errorf("the letters that follow are at %#x", got)
+	}
+}
+
 func TestFramesKeepTheirOrderWhenAMailboxOverflows(t *testing.T) {
 	providers := opener("tcp", func(int) uint64 { return 42 })(t, 2)
 	for _, p := range providers {
