@@ -3,28 +3,33 @@ package tests
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"mpigo/tests/job"
 )
 
 func TestSmallMessagesMakeNoSystemCall(t *testing.T) {
 	t.Parallel()
-	run := job.Mpiexec(2, "sh", "-c", `exec strace -o "trace.$PMI_RANK" "$0"`, job.Compile(t, "tests/c/p2p/no_system_calls.c"))
+	run := job.Mpiexec(2, "sh", "-c", `exec strace -ttt -o "trace.$PMI_RANK" "$0"`, job.Compile(t, "tests/c/p2p/no_system_calls.c"))
 	run.Dir = t.TempDir()
-	began := time.Now()
 	run.Succeed(t)
-	// Whatever the traffic, Go's monitor looks at the rank ten times a second, and the next call may have to wake it and wait.
-	monitorCalls := 2 * int(1+time.Since(began)/(100*time.Millisecond))
 	for _, name := range []string{"trace.0", "trace.1"} {
 		trace, err := os.ReadFile(filepath.Join(run.Dir, name))
-		_, rest, _ := strings.Cut(string(trace), "first mark")
-		between, _, found := strings.Cut(rest, "second mark")
-		futexes := strings.Count(between, "\nfutex(")
-		if err != nil || !found || strings.Count(between, "\n") != 1+futexes || futexes > monitorCalls {
-			t.Errorf("%s has these calls between the marks (%v):\n%s", name, err, between)
+		marks := betweenMarks.FindStringSubmatch(string(trace))
+		if marks == nil {
+			t.Fatalf("%s lacks the marks (%v)", name, err)
+		}
+		began, _ := strconv.ParseFloat(marks[1], 64)
+		ended, _ := strconv.ParseFloat(marks[3], 64)
+		// Whatever the traffic, Go's monitor looks at the rank ten times a second, and the next call may have to wake it and wait.
+		calls, monitorCalls := marks[2], 2*int(1+10*(ended-began))
+		if futexes := strings.Count(calls, " futex("); strings.Count(calls, "\n") != futexes || futexes > monitorCalls {
+			t.Errorf("%s has these calls between the marks:\n%s", name, calls)
 		}
 	}
 }
+
+var betweenMarks = regexp.MustCompile(`(?m)^(\S+) .*first mark.*\n((?:.*\n)*)(\S+) .*second mark`)
