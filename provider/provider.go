@@ -103,7 +103,7 @@ const MaxBody = 1 << 30
 type Streamer interface {
 	// Stream sends head as a frame and body right after it, unless the link is full for now. The link
 	// needs body until Streaming returns false and, if that is lent, until this end's sink has had it Returned.
-	Stream(head, body []byte) (taken, lent bool)
+	Stream(head, body []byte, mayLend bool) (taken, lent bool)
 	// Streaming reports whether the link is still sending the last body.
 	Streaming() bool
 }

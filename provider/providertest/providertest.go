@@ -174,7 +174,7 @@ func stream(j *Job, streamer provider.Streamer, size int, withSpace bool) {
 	receiver.body, receiver.withSpace = make([]byte, 0, size), withSpace
 	receiver.expected[0] = append(receiver.expected[0], head)
 	j.Until("room for a body", func() bool {
-		taken, lent := streamer.Stream(head, body)
+		taken, lent := streamer.Stream(head, body, true)
 		if lent {
 			sender.loans++
 		}

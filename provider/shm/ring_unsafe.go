@@ -15,8 +15,7 @@ import (
 //	256    frames, each starting a cache line: an 8-byte flag, then the frame
 //
 // Positions count bytes from the ring's first use and never wrap. A flag holds its own position
-// and the frame's size, so it shares a line with a small frame, and the reader never writes to
-// the lines that it reads.
+// and the frame's size, so it shares a line with a small frame, and the reader need not clear it.
 const (
 	consumedAt = 0
 	writerAt   = 128

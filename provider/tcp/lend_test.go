@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"os/signal"
+	"runtime"
 	"testing"
 	"time"
 
@@ -62,7 +63,7 @@ func (j *lenders) until(reached func() bool) {
 func (j *lenders) stream(from, to int, body []byte) (lent bool) {
 	j.bodies = append(j.bodies, body)
 	link, _ := j.providers[from].Dial(to)
-	taken, lent := link.(provider.Streamer).Stream([]byte("head"), body)
+	taken, lent := link.(provider.Streamer).Stream([]byte("head"), body, true)
 	if !taken {
 		j.t.Fatal("an idle link is full")
 	}
@@ -88,6 +89,17 @@ func TestBodiesLentAtOnceAllArriveAndComeBack(t *testing.T) {
 func TestLendingCanBeSwitchedOff(t *testing.T) {
 	if connectedToFirst(t, 2, overIPv4, "MPIGO_TCP_LEND_LIMIT=0").stream(0, 1, make([]byte, 1<<20)) {
 		t.Error("a body was lent")
+	}
+}
+
+func TestLendingLeavesTheProgramsOwnSignalPending(t *testing.T) {
+	runtime.LockOSThread() // for good, so that the signal ends with the thread
+	unix.PthreadSigmask(unix.SIG_BLOCK, &brokenPipe, nil)
+	unix.Tgkill(unix.Getpid(), unix.Gettid(), unix.SIGPIPE)
+	j := connectedToFirst(t, 2, overIPv4)
+	j.stream(0, 1, make([]byte, 32<<20))
+	if j.until(func() bool { return j.sinks[0].returned == 1 }); !brokenPipePending() {
+		t.Error("the SIGPIPE is gone")
 	}
 }
 

@@ -80,13 +80,13 @@ func (l *link) Reserve(size int) []byte {
 
 func (l *link) Commit() { l.send(l.staged, nil) }
 
-func (l *link) Stream(head, body []byte) (taken, lent bool) {
+func (l *link) Stream(head, body []byte, mayLend bool) (taken, lent bool) {
 	frame := l.Reserve(len(head))
 	if frame == nil {
 		return false, false
 	}
 	copy(frame, head)
-	l.lending = l.lends(len(body))
+	l.lending = mayLend && l.lends(len(body))
 	putPrefix(l.staged, len(head), len(body), l.lending)
 	if l.send(l.staged, body); l.lending {
 		l.loans++

@@ -39,17 +39,27 @@ func referTo(pipe int, data []byte) (int, error) {
 	return int(n), nil
 }
 
+var brokenPipe = unix.Sigset_t{Val: [16]uint64{1 << (unix.SIGPIPE - 1)}}
+
+const kernelSetSize = 8
+
+func brokenPipePending() bool {
+	var pending unix.Sigset_t
+	unix.RawSyscall(unix.SYS_RT_SIGPENDING, uintptr(unsafe.Pointer(&pending)), kernelSetSize, 0)
+	return pending.Val[0]&brokenPipe.Val[0] != 0
+}
+
 // spliceQuietly moves bytes from a pipe into a socket. splice has no MSG_NOSIGNAL, so this keeps its SIGPIPE from the program.
 func spliceQuietly(pipe, fd, size int) (int, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	brokenPipe, before := unix.Sigset_t{Val: [16]uint64{1 << (unix.SIGPIPE - 1)}}, unix.Sigset_t{}
+	var before unix.Sigset_t
 	unix.PthreadSigmask(unix.SIG_BLOCK, &brokenPipe, &before)
 	defer unix.PthreadSigmask(unix.SIG_SETMASK, &before, nil)
+	programsOwn := before.Val[0]&brokenPipe.Val[0] != 0 && brokenPipePending()
 	n, _, errno := unix.RawSyscall6(unix.SYS_SPLICE, uintptr(pipe), 0, uintptr(fd), 0, uintptr(size), unix.SPLICE_F_NONBLOCK)
-	if int(n) != size && errno != unix.EAGAIN {
-		const setSize = 8
-		unix.RawSyscall6(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&brokenPipe)), 0, uintptr(unsafe.Pointer(new(unix.Timespec))), setSize, 0, 0)
+	if int(n) != size && errno != unix.EAGAIN && !programsOwn {
+		unix.RawSyscall6(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&brokenPipe)), 0, uintptr(unsafe.Pointer(new(unix.Timespec))), kernelSetSize, 0, 0)
 	}
 	return outcome(n, errno)
 }

@@ -83,7 +83,7 @@ func (e *Engine) launchRemote(r *Request) bool {
 // stream sends a body of r's, and reports false if the link is full.
 func (e *Engine) stream(r *Request, head, body []byte) bool {
 	w := r.Peer.remote
-	taken, lent := w.streamer.Stream(head, body)
+	taken, lent := w.streamer.Stream(head, body, !r.Unlent)
 	if taken {
 		r.Peer.sent++
 	}

@@ -43,6 +43,8 @@ type Request struct {
 	Size      int
 	Peer      *Peer // nil for a receive that has not matched
 	Cancelled bool
+	// Unlent, set before a send starts, has it end when its data has left, and not when the peer says that it has read it.
+	Unlent bool
 	// OnDone, if set, is called on completion, possibly before the starting call returns.
 	// It may start requests and post active messages, but not wait or make progress.
 	OnDone func()

@@ -106,6 +106,7 @@ func (s *SendBuffer) send(c *Comm, b datatype.Buffer, dest, tag int) error {
 		s.pending = make(map[*heldSend]bool)
 	}
 	held := new(heldSend)
+	held.Unlent = true // a program that knows its message to have arrived counts on the room
 	s.used, s.pending[held] = s.used+size, true
 	held.OnDone = func() {
 		s.used -= size

@@ -116,3 +116,10 @@ func TestABusyPeerIsNotALostOne(t *testing.T) {
 	t.Parallel()
 	mpiexec(2, "MPIGO_PROVIDER=tcp MPIGO_NETWORK_TIMEOUT=1", traffic(t), "busy").Succeed(t)
 }
+
+func TestABufferedSendIsNotLent(t *testing.T) {
+	t.Parallel()
+	run := mpiexec(2, "MPIGO_PROVIDER=tcp MPIGO_TCP_LEND_LIMIT=1", traffic(t), "buffered")
+	run.Dir = t.TempDir()
+	run.Succeed(t)
+}

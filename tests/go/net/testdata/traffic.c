@@ -69,6 +69,26 @@ static void busy(void) {
         else MPI_Recv(in, 1 << 20, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+/* Rank 1 stays outside MPI until rank 0 has the room of its buffered send back. */
+static void buffered(void) {
+    enum { SIZE = 9000 };
+    int size;
+    void *attached;
+    for (int i = 0; i < 3; i++) MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() == 0) {
+        MPI_Buffer_attach(in, SIZE + MPI_BSEND_OVERHEAD);
+        MPI_Bsend(out, SIZE, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+        MPI_Buffer_detach(&attached, &size);
+        CHECK(symlink("nothing", "detached") == 0);
+    } else {
+        for (int left = 2000; unlink("detached") != 0; left--) {
+            CHECK(left > 0);
+            usleep(10000);
+        }
+        MPI_Recv(in, SIZE, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
 /* After the barrier, rank 0 runs a command; then the ranks talk on, or each waits for the other. */
 static void after(const char *command, int talk) {
     MPI_Barrier(MPI_COMM_WORLD);
@@ -97,6 +117,7 @@ int main(int argc, char **argv) {
     in = calloc(2, MOST + 1);
     if (argc == 1) every_path();
     else if (!strcmp(argv[1], "busy")) busy();
+    else if (!strcmp(argv[1], "buffered")) buffered();
     else if (!strcmp(argv[1], "overrun")) overrun(atoi(argv[2]));
     else if (!strcmp(argv[1], "small"))
         for (int i = 0; i < 1000; i++) MPI_Sendrecv(out, 8, MPI_BYTE, !world_rank(), 0, in, 8, MPI_BYTE, !world_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
