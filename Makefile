@@ -82,7 +82,7 @@ bench: all
 	scripts/bench/compare crowded
 	scripts/bench/compare tcp ofi
 	scripts/bench/compare start2 start16
-	scripts/bench/sizes
+	scripts/bench/sizes --plot build/sizes.svg
 	scripts/bench/costs
 
 clean:
