@@ -152,8 +152,13 @@ typedef struct MPI_ABI_Datatype *MPI_Datatype;
 #define MPI_REAL16 ((MPI_Datatype)0x2e2)
 #define MPI_COMPLEX16 ((MPI_Datatype)0x2e3)
 #define MPI_COMPLEX32 ((MPI_Datatype)0x2eb)
+#define MPIX_C_FLOAT16 ((MPI_Datatype)0x24a)
+#define MPIX_BFLOAT16 ((MPI_Datatype)0x24e)
+#define MPIX_C_SHORT_FLOAT_COMPLEX ((MPI_Datatype)0x253)
+#define MPIX_CXX_SHORT_FLOAT_COMPLEX ((MPI_Datatype)0x257)
 #define MPI_LONG_LONG_INT MPI_LONG_LONG
 #define MPI_C_COMPLEX MPI_C_FLOAT_COMPLEX
+#define MPIX_SHORT_FLOAT MPIX_C_FLOAT16
 
 typedef struct MPI_ABI_T_enum *MPI_T_enum;
 typedef struct MPI_ABI_T_cvar_handle *MPI_T_cvar_handle;

@@ -286,6 +286,11 @@
       integer, parameter :: MPI_REAL16 = 738
       integer, parameter :: MPI_COMPLEX16 = 739
       integer, parameter :: MPI_COMPLEX32 = 747
+      integer, parameter :: MPIX_C_FLOAT16 = 586
+      integer, parameter :: MPIX_SHORT_FLOAT = 586
+      integer, parameter :: MPIX_BFLOAT16 = 590
+      integer, parameter :: MPIX_C_SHORT_FLOAT_COMPLEX = 595
+      integer, parameter :: MPIX_CXX_SHORT_FLOAT_COMPLEX = 599
       logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.
       logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .false.
       integer(kind=4) :: MPI_STATUS_IGNORE(MPI_STATUS_SIZE)

@@ -143,10 +143,17 @@ var (
 		{"MPI_REAL16", 0x2e2, 0x4c00102b, "ompi_mpi_real16", 16},
 		{"MPI_COMPLEX16", 0x2e3, 0x4c00102a, "ompi_mpi_complex16", 20},
 		{"MPI_COMPLEX32", 0x2eb, 0x4c00202c, "ompi_mpi_complex32", 21},
+		// Extensions. In the first column they take places that the standard leaves free among the types of 2 and 4 bytes.
+		{"MPIX_C_FLOAT16", 0x24a, 0x4c000246, "ompi_mpi_short_float", 74},
+		{"MPIX_BFLOAT16", 0x24e, 0x4c00024c, "", Absent},
+		{"MPIX_C_SHORT_FLOAT_COMPLEX", 0x253, Absent, "ompi_mpi_c_short_float_complex", 75},
+		{"MPIX_CXX_SHORT_FLOAT_COMPLEX", 0x257, Absent, "ompi_mpi_cxx_sfltcplex", 76},
 		{"MPI_LB", Absent, 0x4c000010, "ompi_mpi_lb", 4},
 		{"MPI_UB", Absent, 0x4c000011, "ompi_mpi_ub", 3},
 	}}
 )
 
 // Synonyms maps a second name of a handle to its first.
-var Synonyms = [][2]string{{"MPI_LONG_LONG_INT", "MPI_LONG_LONG"}, {"MPI_C_COMPLEX", "MPI_C_FLOAT_COMPLEX"}}
+var Synonyms = [][2]string{
+	{"MPI_LONG_LONG_INT", "MPI_LONG_LONG"}, {"MPI_C_COMPLEX", "MPI_C_FLOAT_COMPLEX"}, {"MPIX_SHORT_FLOAT", "MPIX_C_FLOAT16"},
+}

@@ -105,6 +105,11 @@
       type(MPI_Datatype), parameter :: MPI_REAL16 = MPI_Datatype(738)
       type(MPI_Datatype), parameter :: MPI_COMPLEX16 = MPI_Datatype(739)
       type(MPI_Datatype), parameter :: MPI_COMPLEX32 = MPI_Datatype(747)
+      type(MPI_Datatype), parameter :: MPIX_C_FLOAT16 = MPI_Datatype(586)
+      type(MPI_Datatype), parameter :: MPIX_SHORT_FLOAT = MPI_Datatype(586)
+      type(MPI_Datatype), parameter :: MPIX_BFLOAT16 = MPI_Datatype(590)
+      type(MPI_Datatype), parameter :: MPIX_C_SHORT_FLOAT_COMPLEX = MPI_Datatype(595)
+      type(MPI_Datatype), parameter :: MPIX_CXX_SHORT_FLOAT_COMPLEX = MPI_Datatype(599)
 
 interface
   subroutine MPI_Abi_get_version_f08(abi_major, abi_minor, ierror)

@@ -260,7 +260,7 @@ func (t *Team) checkOwnSizes(c *Call) error {
 	case Scatter, Scatterv:
 		out = 0
 	}
-	if sent, expected := c.In.blocks(in, 1).Size(), c.Out.blocks(out, 1).Size(); sent != expected {
+	if sent, expected := c.In.blocks(in, 1).Size(), c.Out.blocks(out, 1).Size(); !c.Kind.fits(sent, expected) {
 		return sizeMismatch(c.Kind.Procedure(Blocking), t.rank, sent, t.rank, expected)
 	}
 	return nil

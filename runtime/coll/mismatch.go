@@ -45,6 +45,12 @@ func gaveUp(source int, s stamp) error {
 
 func earlier(err error) error { return fmt.Errorf("in an earlier call: %w", err) }
 
+// fits reports whether a receiver may get this many bytes for the count that it gave. The standard
+// wants them equal, but programs give a scatterv or a gatherv the capacity of their buffer, and other MPIs let them.
+func (k Kind) fits(sent, expected int) bool {
+	return sent == expected || sent < expected && (k == Gatherv || k == Scatterv)
+}
+
 // verify checks a transfer that is done.
 func (r *Run) verify(x *transfer) {
 	if x.step.verb != receive || r.err != nil {
@@ -52,7 +58,7 @@ func (r *Run) verify(x *transfer) {
 	}
 	if v := &x.request.Envelope; stamp(v.Stamp) != r.stamp {
 		r.fail(callMismatch(r.team.rank, r.stamp, int(v.Source), stamp(v.Stamp)), x.request.Peer)
-	} else if x.request.Size != x.size {
+	} else if !r.call.Kind.fits(x.request.Size, x.size) {
 		r.fail(sizeMismatch(r.stamp.procedure(), int(v.Source), x.request.Size, r.team.rank, x.size), nil)
 	}
 }

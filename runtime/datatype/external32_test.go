@@ -105,13 +105,13 @@ func TestExternal32BytesOfEveryType(t *testing.T) {
 		"LOGICAL8":                 same(int64(1)),
 		"LOGICAL16":                wide(big.NewInt(1)),
 
-		"REAL2":                         same(uint16(0x3555)),
+		"REAL2 C_FLOAT16 BFLOAT16":      same(uint16(0x3555)),
 		"FLOAT REAL REAL4":              same(float32(math.Pi)),
 		"DOUBLE DOUBLE_PRECISION REAL8": same(-math.E),
 		"REAL16":                        quad(ratio(1, 3, 113)),
 		"LONG_DOUBLE":                   third,
 
-		"COMPLEX4": same([]uint16{0x3555, 0xc248}),
+		"COMPLEX4 C_SHORT_FLOAT_COMPLEX CXX_SHORT_FLOAT_COMPLEX":                         same([]uint16{0x3555, 0xc248}),
 		"C_FLOAT_COMPLEX CXX_FLOAT_COMPLEX COMPLEX COMPLEX8 2REAL":                       same(complex64(complex(math.Pi, -math.E))),
 		"C_DOUBLE_COMPLEX CXX_DOUBLE_COMPLEX DOUBLE_COMPLEX COMPLEX16 2DOUBLE_PRECISION": same(complex(math.Pi, -math.E)),
 		"COMPLEX32": join(quad(ratio(1, 3, 113)), quad(ratio(-5, 7, 113))),
@@ -127,7 +127,7 @@ func TestExternal32BytesOfEveryType(t *testing.T) {
 	byName := map[string]form{}
 	for names, f := range forms {
 		for name := range strings.FieldsSeq(names) {
-			byName["MPI_"+name] = f
+			byName["MPI_"+name], byName["MPIX_"+name] = f, f
 		}
 	}
 	for _, typ := range AllPredefined() {

@@ -58,7 +58,7 @@ func ValueIndex(value, index *Type) *Type {
 			return t
 		}
 	}
-	if !slices.Contains([]Kind{Signed, Unsigned, Real, LongReal}, value.kind) || index.kind != Signed && index.kind != Unsigned {
+	if !slices.Contains([]Kind{Signed, Unsigned, Real, LongReal, BrainReal}, value.kind) || index.kind != Signed && index.kind != Unsigned {
 		return nil
 	}
 	return intern([2]*Type{value, index}, func() *Type {

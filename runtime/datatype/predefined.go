@@ -91,6 +91,14 @@ var (
 	UB = named("MPI_UB", &Type{joined: unbounded, bounds: bounds{ubMarked: true}})
 )
 
+// The types of half precision, which the standard lacks and other MPIs have.
+var (
+	Float16           = basic("MPIX_C_FLOAT16", Real, 2)
+	BFloat16          = basic("MPIX_BFLOAT16", BrainReal, 2)
+	Float16Complex    = basic("MPIX_C_SHORT_FLOAT_COMPLEX", Complex, 4)
+	CxxFloat16Complex = basic("MPIX_CXX_SHORT_FLOAT_COMPLEX", Complex, 4)
+)
+
 // predefined holds the named types by number, from 1. It grows only while the package initialises.
 var predefined []*Type
 
@@ -118,7 +126,7 @@ func newBasic(kind Kind, size, align int) *Type {
 	return t
 }
 
-// AllPredefined returns every type that the standard names.
+// AllPredefined returns every named type that holds data.
 // Internal: for mpigo's own packages.
 func AllPredefined() []*Type {
 	return slices.DeleteFunc(slices.Clone(predefined), func(t *Type) bool { return t.size == 0 })

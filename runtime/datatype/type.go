@@ -24,6 +24,7 @@ const (
 	LongReal         // C's long double
 	LongComplex      // two LongReals
 	Pair             // a value and an index; see Type.Pair
+	BrainReal        // bfloat16: the upper half of an IEEE binary32
 )
 
 // A Type is an MPI datatype. Apart from being committed, it never changes.

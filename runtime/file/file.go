@@ -134,10 +134,14 @@ func (f *File) needs() []engine.Need {
 	return f.shared.needs()
 }
 
-// Sync puts all ranks' writes on storage, and makes them visible to this rank. It is collective.
+// Sync puts this rank's writes on storage, and makes visible to it what others have put there.
+// The standard calls it collective, but it waits for nobody: programs often call it only where they wrote.
 func (f *File) Sync() error {
 	f.settle()
-	err := f.agree(cmp.Or(f.checkNoSplit(), f.storage.sync()))
+	if f.checkDirection(writing) == nil {
+		f.storage.dirty = true // an aggregator may have written for this rank
+	}
+	err := cmp.Or(f.checkNoSplit(), f.storage.sync())
 	f.storage.refresh()
 	return err
 }

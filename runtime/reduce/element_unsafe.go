@@ -59,6 +59,8 @@ var (
 	rawBytes = only(unsigned[0], bitAnd, bitXor)
 
 	longReals, longComplexes = longDouble().reals(), longDouble().complexes()
+
+	brainReals = bfloat16.reals()
 )
 
 // elementOf returns the kernels for a type, or nil. The standard defines no arithmetic on MPI_CHAR,
@@ -76,6 +78,8 @@ func elementOf(t *datatype.Type) *element {
 		return logical[size]
 	case datatype.Complex:
 		return complexes[size]
+	case datatype.BrainReal:
+		return brainReals
 	case datatype.LongReal:
 		return longReals
 	case datatype.LongComplex:

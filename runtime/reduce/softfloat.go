@@ -13,6 +13,7 @@ type format struct {
 
 var (
 	binary16  = format{size: 2, precision: 11, exponent: 5}
+	bfloat16  = format{size: 2, precision: 8, exponent: 8}
 	binary128 = format{size: 16, precision: 113, exponent: 15}
 	x87       = format{size: 16, precision: 64, exponent: 15, explicit: true}
 )

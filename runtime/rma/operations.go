@@ -136,12 +136,8 @@ func (w *Win) perform(o *operation) error {
 	return err
 }
 
+// begin takes an epoch of any kind, as other MPIs do. The standard allows requests only under a lock.
 func (w *Win) begin(o *operation) (*mpi.Request, error) {
-	if o.target.Rank != mpi.ProcNull {
-		if err := w.checkPassive(); err != nil {
-			return nil, err
-		}
-	}
 	t, err := w.check(o)
 	done := true
 	if t != nil {

@@ -112,7 +112,8 @@ static void epochs(struct window *w) {
     MPI_Win_fence(0, w->win);
     warm(w);
     OUT_OF_EPOCH(MPI_Win_flush(w->right, w->win));
-    OUT_OF_EPOCH(MPI_Rget(result, 1, MPI_INT, w->right, w->starts[w->right], 1, MPI_INT, w->win, &request));
+    OK(MPI_Rget(result, 1, MPI_INT, w->right, w->starts[w->right], 1, MPI_INT, w->win, &request));
+    OK(MPI_Wait(&request, MPI_STATUS_IGNORE));
     OUT_OF_EPOCH(MPI_Win_start(other, 0, w->win));
     OK(MPI_Win_fence(MPI_MODE_NOSUCCEED, w->win));
     nothing_is_open(w);
