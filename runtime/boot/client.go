@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -102,7 +101,7 @@ func (c *client) introduce() error {
 }
 
 // compareHostNames finds the hosts under a launcher that does not tell them.
-func (c *client) compareHostNames() error {
+func (c *client) compareHostNames() (err error) {
 	name, _ := os.Hostname()
 	if err := c.Put("host", name); err != nil {
 		return err
@@ -110,18 +109,8 @@ func (c *client) compareHostNames() error {
 	if err := c.Fence(); err != nil {
 		return err
 	}
-	var names []string
-	for rank := range c.place.Size {
-		name, err := c.Get(rank, "host")
-		if err != nil {
-			return err
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-		c.place.Hosts = append(c.place.Hosts, slices.Index(names, name))
-	}
-	return nil
+	c.place.Hosts, err = NumberHosts(c.place.Size, func(rank int) (string, error) { return c.Get(rank, "host") })
+	return err
 }
 
 func (c *client) ask(format string, args ...any) (pmi.Line, error) {
@@ -133,7 +122,7 @@ func (c *client) exchange(command, request string) (pmi.Line, error) {
 	_, err := io.WriteString(c.socket, request)
 	var text []byte
 	if err == nil {
-		text, err = c.replies.ReadSlice('\n')
+		text, err = c.replies.ReadBytes('\n') // Slurm's process mapping has no limit
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the launcher did not answer PMI's %s: %w", command, err)

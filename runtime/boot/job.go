@@ -49,6 +49,22 @@ func (p Place) Neighbours() []int {
 	return ranks
 }
 
+// NumberHosts returns the Hosts of a Place, given the name of each rank's host.
+func NumberHosts(size int, hostOf func(rank int) (string, error)) ([]int, error) {
+	hosts, numbers := make([]int, size), map[string]int{}
+	for rank := range hosts {
+		name, err := hostOf(rank)
+		if err != nil {
+			return nil, fmt.Errorf("looking up the host of rank %d: %w", rank, err)
+		}
+		if _, known := numbers[name]; !known {
+			numbers[name] = len(numbers)
+		}
+		hosts[rank] = numbers[name]
+	}
+	return hosts, nil
+}
+
 // Join connects to the launcher that the environment tells of. Without one, the process is a job
 // of its own. PMIx needs cgo, so its client is handed in; it may be nil.
 func Join(environ []string, settings *tool.Settings, joinPMIx func(*tool.Settings) (Job, error)) (Job, error) {

@@ -48,26 +48,19 @@ func Join(settings *tool.Settings) (boot.Job, error) {
 	return c, nil
 }
 
-func (c *client) findHosts() error {
-	c.place.Hosts = make([]int, c.place.Size)
+// findHosts asks for names first, because libpmix 4 tells the node id only of the caller's own node.
+func (c *client) findHosts() (err error) {
 	if c.number(wholeJob, "pmix.local.size") == c.place.Size {
+		c.place.Hosts = make([]int, c.place.Size)
 		return nil
 	}
-	key, numbers := "pmix.nodeid", map[string]int{}
-	if _, err := c.get(0, key); err != nil {
-		key = "pmix.hname"
-	}
-	for rank := range c.place.Hosts {
-		host, err := c.get(rank, key)
-		if err != nil {
-			return fmt.Errorf("looking up the host of rank %d: %w", rank, err)
+	for _, key := range []string{"pmix.hname", "pmix.nodeid"} {
+		c.place.Hosts, err = boot.NumberHosts(c.place.Size, func(rank int) (string, error) { return c.get(rank, key) })
+		if err == nil {
+			break
 		}
-		if _, ok := numbers[host]; !ok {
-			numbers[host] = len(numbers)
-		}
-		c.place.Hosts[rank] = numbers[host]
 	}
-	return nil
+	return err
 }
 
 func (c *client) get(rank int, key string) (string, error) {
