@@ -12,8 +12,8 @@ import (
 const usageStatus = 2
 
 func main() {
-	if len(os.Args) == 2 && os.Args[1] == wire.AgentOption {
-		agent.Serve()
+	if len(os.Args) >= 2 && os.Args[1] == wire.AgentOption {
+		agent.Serve(os.Args[2:])
 	}
 	c, err := parse(os.Args[1:], os.Environ())
 	switch {

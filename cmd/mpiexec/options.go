@@ -81,7 +81,7 @@ func sections() []section {
 			{"-pernode", "", "give each host one", set(func(c *commandLine) { c.plan.PerHost = 1 })},
 			{"--map-by", "RULE", "slot (default), node, socket or ppr:N:node; :PE=N gives a rank N cores", (*commandLine).mapBy},
 			{"-rr -bynode", "", "the same as --map-by node", set(func(c *commandLine) { c.plan.Cyclic = true })},
-			{"-launcher -bootstrap", "KIND", "reach hosts by ssh or slurm; with fork, all are this one",
+			{"-launcher -bootstrap", "KIND", "reach hosts by ssh, slurm, pbs, lsf or sge; with fork, all are this one",
 				into(func(c *commandLine) *launch.Launcher { return &c.plan.Launcher }, readLauncher)},
 			{"-launcher-exec -bootstrap-exec", "COMMAND", "run this in place of ssh or srun",
 				into(func(c *commandLine) *[]string { return &c.plan.RemoteShell }, readCommand)},

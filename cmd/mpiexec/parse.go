@@ -14,7 +14,6 @@ import (
 	"mpigo/runtime/boot/pmi"
 	"mpigo/runtime/launch"
 	"mpigo/runtime/launch/agent"
-	"mpigo/runtime/launch/place"
 	"mpigo/runtime/tool"
 )
 
@@ -141,22 +140,5 @@ func (c *commandLine) complete() error {
 			plan.Hosts, program.Hosts = program.Hosts, nil
 		}
 	}
-	return c.useAllocation()
-}
-
-// useAllocation takes the hosts, and the way to reach them, from the Slurm job that we are in.
-func (c *commandLine) useAllocation() (err error) {
-	plan, nodes := &c.plan, boot.Getenv(c.environ, "SLURM_JOB_NODELIST")
-	if nodes == "" || boot.Getenv(c.environ, "SLURM_JOB_ID") == "" {
-		return nil
-	}
-	if plan.Launcher == "" && plan.RemoteShell == nil {
-		plan.Launcher = launch.Slurm
-	}
-	if plan.Hosts == nil {
-		if plan.Hosts, err = place.SlurmHosts(nodes, boot.Getenv(c.environ, "SLURM_TASKS_PER_NODE")); err != nil {
-			return fmt.Errorf("the Slurm allocation: %w", err)
-		}
-	}
-	return nil
+	return plan.UseAllocation(c.environ)
 }

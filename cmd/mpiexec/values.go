@@ -72,9 +72,9 @@ func readCommand(text string) ([]string, error) {
 }
 
 func readLauncher(text string) (launch.Launcher, error) {
-	kinds := []string{"ssh", "slurm", "fork"}
+	kinds := []string{"ssh", "slurm", "pbs", "lsf", "sge", "fork"}
 	if i := slices.Index(kinds, text); i >= 0 {
-		return []launch.Launcher{launch.SSH, launch.SlurmOnly, launch.Fork}[i], nil
+		return []launch.Launcher{launch.SSH, launch.SlurmOnly, launch.PBS, launch.LSF, launch.SGE, launch.Fork}[i], nil
 	}
 	return "", noSuch("launcher", text, kinds)
 }

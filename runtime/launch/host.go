@@ -1,30 +1,26 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
-	"time"
 
-	"mpigo/runtime/boot"
 	"mpigo/runtime/launch/wire"
 )
 
 // A host is mpiexec's side of one agent.
 type host struct {
 	name  string
+	node  string // its name in the allocation, or ""
 	local bool
 	ranks sync.Map // process number to *rank, for the goroutine that listens
 
-	carrier                  *exec.Cmd // the agent, or the ssh or srun that leads to it
+	carrier                  *carrier
 	greeted, dismissed, gone bool
 
 	mu     sync.Mutex
@@ -33,100 +29,56 @@ type host struct {
 	unsent atomic.Int64
 }
 
-// host returns the host of a name. All names of this machine are one host.
+// host returns the host of a name. All names of this machine, or of a node of the allocation, are one host.
 func (j *job) host(name string) *host {
-	short, _, _ := strings.Cut(j.hostname, ".")
-	local := slices.Contains([]string{"localhost", "127.0.0.1", "::1", strings.ToLower(j.hostname), strings.ToLower(short)}, strings.ToLower(name))
-	if local && j.plan.Launcher != SlurmOnly {
-		name = j.hostname
-	} else {
-		local = j.plan.Launcher == Fork
+	local := j.plan.Launcher == Fork
+	if j.plan.Launcher != SlurmOnly && j.isThisMachine(name) {
+		name, local = j.hostname, true
 	}
-	if j.hostNamed[name] == nil {
-		j.hostNamed[name] = &host{name: name, local: local, posted: make(chan struct{}, 1)}
+	node := j.plan.nodeOf(name)
+	if j.plan.Launcher == SlurmOnly {
+		node = cmp.Or(node, name)
 	}
-	return j.hostNamed[name]
+	key := cmp.Or(node, name)
+	if j.hostNamed[key] == nil {
+		j.hostNamed[key] = &host{name: name, node: node, local: local, posted: make(chan struct{}, 1)}
+	}
+	return j.hostNamed[key]
 }
 
-// agentCommand holds nothing of the job: all of that goes through the agent's standard input.
-func (j *job) agentCommand(h *host) (*exec.Cmd, error) {
-	if h.local {
-		cmd := exec.Command("/proc/self/exe", wire.AgentOption)
-		cmd.Args[0], cmd.ExtraFiles = "mpigo-agent", []*os.File{os.Stdin}
-		return cmd, nil
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	words := slices.Clone(j.plan.RemoteShell)
-	if j.plan.Launcher == Slurm || j.plan.Launcher == SlurmOnly {
-		if words == nil {
-			words = []string{"srun"}
-		}
-		words = append(words, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--nodelist="+h.name, "--overlap", "--whole",
-			"--cpu-bind=none", "--mpi=none", "--quiet", self, wire.AgentOption)
-	} else {
-		if words == nil {
-			words = []string{"ssh"}
-		}
-		if filepath.Base(words[0]) == "ssh" {
-			words = append(words, "-T", "-x", "-o", "BatchMode=yes")
-		}
-		words = append(words, h.name, "exec "+boot.ShellQuote(self)+" "+wire.AgentOption)
-	}
-	return exec.Command(words[0], words[1:]...), nil
+func (j *job) isThisMachine(name string) bool {
+	names := []string{"localhost", "127.0.0.1", "::1", j.hostname, shortName(j.hostname), j.plan.nodeOf(j.hostname)}
+	return slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(own, name) })
 }
 
-// connect starts a host's agent, if it has none, and does not wait for it.
-func (j *job) connect(h *host) error {
-	if h.gone {
-		return fmt.Errorf("host %s has been lost", h.name)
-	} else if h.carrier != nil {
-		return nil
-	}
-	cmd, err := j.agentCommand(h)
-	if err != nil {
-		return err
-	}
-	chatter := j.stderr.Writer("")
-	chatter.End()
-	// In a session of its own it gets signals only through us, and outlives a kill of our group.
-	cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = chatter, &syscall.SysProcAttr{Setsid: true}, 100*time.Millisecond
-	if !h.local { // an ssh that is still calling would not notice that we are gone
-		cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM
-	}
-	to, toErr := cmd.StdinPipe()
-	from, fromErr := cmd.StdoutPipe()
-	if err = errors.Join(toErr, fromErr); err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return fmt.Errorf("cannot reach host %s: %w", h.name, err)
-	}
-	h.carrier, j.hosts = cmd, append(j.hosts, h)
+// attach serves a host's agent, which a carrier is starting, over two streams.
+func (j *job) attach(h *host, c *carrier, from io.ReadCloser, to io.WriteCloser) {
+	h.carrier, j.hosts = c, append(j.hosts, h)
 	link := wire.NewLink(from, to)
 	go h.post(link)
 	go func() {
-		err := j.listen(h, link, chatter)
+		err := j.listen(h, link, c.chatter)
 		to.Close()
-		stuck := time.AfterFunc(time.Second, func() { cmd.Process.Kill() })
-		cmd.Wait()
-		stuck.Stop()
+		c.release()
 		j.events <- func() { j.disconnected(h, err) }
 	}()
-	if !h.local {
-		h.send(wire.Message{Kind: wire.Watch, Number: int(j.plan.HostTimeout.Milliseconds())})
-		go func() {
-			link.Watch(j.plan.HostTimeout)
-			j.events <- func() {
-				j.lose(h, fmt.Sprintf("no answer for %v (see --host-timeout)", j.plan.HostTimeout))
-				cmd.Process.Kill()
-				from.Close()
-			}
-		}()
+	if h.local {
+		return
 	}
-	return nil
+	h.send(wire.Message{Kind: wire.Watch, Number: int(j.plan.HostTimeout.Milliseconds())})
+	switch j.launcherOf(h) {
+	case Slurm:
+		h.send(wire.Message{Kind: wire.InStep, Data: []byte(strings.Join(c.Environ(), "\x00"))})
+	case PBS, LSF, SGE:
+		h.send(wire.Message{Kind: wire.InTask, Data: []byte(strings.Join(c.Environ(), "\x00"))})
+	}
+	go func() {
+		link.Watch(j.plan.HostTimeout)
+		j.events <- func() {
+			j.lose(h, fmt.Sprintf("no answer for %v (see --host-timeout)", j.plan.HostTimeout))
+			from.Close()
+		}
+	}()
 }
 
 // send never blocks, so that a host that has vanished holds nobody up.
@@ -198,7 +150,7 @@ func (j *job) disconnected(h *host, err error) {
 	switch {
 	case err == nil:
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		j.lose(h, fmt.Sprintf("%s ended (%v)", filepath.Base(h.carrier.Args[0]), h.carrier.ProcessState))
+		j.lose(h, h.carrier.fate())
 	default:
 		j.lose(h, err.Error())
 	}

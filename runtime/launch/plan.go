@@ -31,6 +31,8 @@ type Plan struct {
 	Tagged       bool          // start each line of output with the rank
 	InputRank    int           // who reads standard input; -1 means nobody
 	AdoptsParent bool          // the job is mpiexec's parent, a singleton that wants to spawn
+
+	nodes map[string]string // the allocation's hosts, by their names and short names in lower case
 }
 
 // A Program is one part of a job.
@@ -49,8 +51,11 @@ type Launcher string
 // The launchers.
 const (
 	SSH       Launcher = "ssh"
-	Slurm     Launcher = "slurm"      // srun for other hosts
-	SlurmOnly Launcher = "slurm-only" // srun for this host too
+	Slurm     Launcher = "slurm"      // srun, unless all ranks are on this host
+	SlurmOnly Launcher = "slurm-only" // srun even then
+	PBS       Launcher = "pbs"        // pbs_tmrsh or pbsdsh
+	LSF       Launcher = "lsf"        // blaunch
+	SGE       Launcher = "sge"        // qrsh
 	Fork      Launcher = "fork"       // every host is this one
 )
 

@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -111,10 +112,8 @@ func (j *job) startWorld(w *world, programs []Program) error {
 	if err != nil {
 		return err
 	}
-	for h := range sizes {
-		if err := j.connect(h); err != nil {
-			return err
-		}
+	if err := j.connect(slices.Collect(maps.Keys(sizes))); err != nil {
+		return err
 	}
 	j.register(w)
 	var mapping []int

@@ -6,6 +6,7 @@ package agent
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mpigo/runtime/hang"
+	"mpigo/runtime/launch/callback"
 	"mpigo/runtime/launch/place"
 	"mpigo/runtime/launch/wire"
 )
@@ -23,27 +25,33 @@ import (
 type agent struct {
 	link    *wire.Link
 	machine place.Machine
+	grants  []grant
 	input   chan []byte
 	streams sync.WaitGroup // the ranks' open outputs
 	born    chan struct{}  // wakes the reaper when it has no child to wait for
+
+	calledBack bool
+	hungUp     chan struct{} // closed when mpiexec has
 
 	mu        sync.Mutex // held from fork until the process is listed, and from reaping until it is not
 	byPid     map[int]*process
 	processes map[int]*process
 }
 
-// Serve obeys mpiexec over standard input and output, and then ends the process.
-func Serve() {
+// Serve obeys mpiexec, and then ends the process. Arguments say how to call it; without any, it is at standard input and output.
+func Serve(args []string) {
+	in, out := reach(args)
 	runtime.LockOSThread() // ranks die with the thread that started them, and inherit its CPUs
 	unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	os.WriteFile("/proc/self/comm", []byte("mpigo-agent"), 0) // "killall -9 mpiexec" must spare it
 	a := &agent{
-		link: wire.NewLink(os.Stdin, os.Stdout), machine: place.ThisMachine(),
+		link: wire.NewLink(in, out), machine: place.ThisMachine(),
 		input: make(chan []byte, 1), born: make(chan struct{}, 1),
 		byPid: map[int]*process{}, processes: map[int]*process{},
 	}
+	a.hungUp, a.calledBack = make(chan struct{}), len(args) > 0
 	a.relaySignals()
-	os.Stdout.WriteString(wire.Greeting)
+	io.WriteString(out, wire.Greeting)
 	go a.reap()
 	for {
 		m, err := a.link.Receive()
@@ -51,9 +59,22 @@ func Serve() {
 			err = a.obey(m)
 		}
 		if err != nil {
+			close(a.hungUp)
 			a.abandon()
 		}
 	}
+}
+
+func reach(args []string) (io.Reader, io.Writer) {
+	if len(args) == 0 {
+		return os.Stdin, os.Stdout
+	}
+	line, err := callback.Call(args)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "mpiexec:", err)
+		os.Exit(1)
+	}
+	return line, line
 }
 
 func (a *agent) obey(m wire.Message) error {
@@ -64,6 +85,8 @@ func (a *agent) obey(m wire.Message) error {
 			a.link.Watch(time.Duration(m.Number) * time.Millisecond)
 			a.abandon()
 		}()
+	case wire.InStep, wire.InTask:
+		a.grants = grantsOf(m, os.Environ())
 	case wire.Start:
 		order, err := wire.DecodeOrder(m.Data)
 		if err != nil {
@@ -157,6 +180,9 @@ func (a *agent) finish(patience time.Duration) {
 		p.drain()
 	}
 	a.link.Send(wire.Message{Kind: wire.Finished})
+	if a.calledBack { // a ping that met a closed socket would discard what that still had to send
+		<-a.hungUp
+	}
 	os.Exit(0)
 }
 

@@ -43,6 +43,9 @@ func (a *agent) sharedVariables(order *wire.Order) []string {
 		environ = append(slices.DeleteFunc(environ, describesHost),
 			slices.DeleteFunc(os.Environ(), func(variable string) bool { return !describesHost(variable) })...)
 	}
+	for _, g := range a.grants {
+		environ = g.apply(environ)
+	}
 	if order.Spawned {
 		environ = append(environ, "PMI_SPAWNED=1")
 	}

@@ -1,5 +1,6 @@
 // Package wire is the protocol between mpiexec and its agent on a host. It runs over the agent's
-// standard input and output, so it needs no port and is as private as the ssh that carries it.
+// standard input and output, so it needs no port and is as private as the ssh that carries it,
+// or else over a line of package callback.
 package wire
 
 import (
@@ -39,6 +40,8 @@ const (
 	Signal // Number is a signal for the process, or for All
 	Finish // Number is the milliseconds that stragglers may go on writing
 	Survey // Number is repeated in the answer
+	InStep // Slurm has started the agent; Data is the environment that srun was given, joined by NULs
+	InTask // another batch system has; Data is the same for its command
 
 	// From the agent.
 	Started

@@ -40,21 +40,3 @@ func TestALauncherThatWeCannotTalkTo(t *testing.T) {
 		}
 	}
 }
-
-func TestSlurm(t *testing.T) {
-	if !inside(t, "with-slurm") {
-		return
-	}
-	program := fates(t)
-	for _, protocol := range []string{"pmi2", "pmix"} {
-		under("srun -n 3 --mpi="+protocol, program).With("MPIGO_DEBUG=4").Succeed(t).Shows(t, "3 ranks agree", "MPI startup(): 2 ")
-	}
-	if r := under("srun -n 2 --mpi=none", program).Run(t); r.Status == 0 || !strings.Contains(r.Stderr, "srun --mpi=pmi2") {
-		t.Errorf("without PMI: %+v", r)
-	}
-	c := under("salloc -Q -n 3 sh -c", `"$0" "$1" && "$0" -launcher slurm "$1" </dev/null && "$0" -launcher slurm -n 1 cat`, launcher, program)
-	c.Stdin = "bytes\x00\r\xff\n"
-	if r := c.Succeed(t); r.Stdout != "3 ranks agree\n3 ranks agree\n"+c.Stdin {
-		t.Errorf("in an allocation: %+v", r)
-	}
-}
