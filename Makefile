@@ -36,7 +36,7 @@ commands:
 	@for name in mpicxx mpic++ mpiCC mpifort mpif90 mpif77; do ln -sf mpicc $(TREE)/bin/$$name; done
 	@ln -sf mpiexec $(TREE)/bin/mpirun
 
-build/lib/mpigo/openmpi/libmpi.so.40: $(wildcard capi/abi/*.go scripts/standins/*.go) runtime/launch/preload/preload.go | library
+build/lib/mpigo/openmpi/libmpi.so.40: $(wildcard capi/abi/*.go capi/redirect/* scripts/standins/*.go) runtime/launch/preload/preload.go | library
 	$(GO) run -trimpath ./scripts/standins build/lib/mpigo
 
 $(TREE)/include/%: include/%

@@ -9,6 +9,13 @@ var Families = []*Family{
 	Whences, Keyvals, FortranStatus, Safeties, SourceOrders, Verbosities, Bindings, Scopes, VariableClasses,
 }
 
+// FaultClasses are the error classes of the vendors' extension for fault tolerance. They can be asked about, and are never raised.
+var FaultClasses = []Constant{
+	{"MPIX_ERR_PROC_FAILED", Values{Absent, 101, 75}},
+	{"MPIX_ERR_PROC_FAILED_PENDING", Values{Absent, 102, 76}},
+	{"MPIX_ERR_REVOKED", Values{Absent, 103, 77}},
+}
+
 // The families. Each row gives the standard's value, MPICH's and Open MPI's.
 var (
 	ErrorClasses = &Family{"error class", mpierr.Arg, Closed, []Constant{
@@ -73,7 +80,7 @@ var (
 		{"MPI_ERR_PROC_ABORTED", Values{58, 76, 74}},
 		{"MPI_ERR_VALUE_TOO_LARGE", Values{59, 77, 79}},
 		{"MPI_ERR_SESSION", Values{60, 75, 78}},
-		{"MPI_ERR_ERRHANDLER", Values{61, 80, Absent}},
+		{"MPI_ERR_ERRHANDLER", Values{61, 80, 13}}, // Open MPI has MPI_ERR_ARG in its place
 		{"MPI_ERR_ABI", Values{62, 81, Absent}},
 		{"MPI_T_ERR_CANNOT_INIT", Values{1001, 61, 56}},
 		{"MPI_T_ERR_NOT_ACCESSIBLE", Values{1002, 79, Absent}},

@@ -63,7 +63,7 @@ func callAbiGetInfo(l *Library, a *host.Args) (err error) {
 func callAbiGetFortranInfo(l *Library, a *host.Args) (err error) {
 	nonNull(a[0], "info")
 	var info *infos.Info
-	info = fortranInfo()
+	info = l.fortranInfo()
 	store(a[0], l.infos.width, l.infos.handle(info))
 	return err
 }

@@ -26,10 +26,16 @@ func abiInfo() *info.Info {
 	return info.Of("mpi_aint_size", "8", "mpi_count_size", "8", "mpi_offset_size", "8")
 }
 
-func fortranInfo() *info.Info {
+// fortranInfo calls a type unsupported if the caller's ABI has no handle for it.
+func (l *Library) fortranInfo() *info.Info {
 	sizes := map[string]int{}
 	for _, t := range datatype.AllPredefined() {
 		sizes[strings.ToLower(t.String())] = t.Size()
+	}
+	for _, h := range abi.Datatypes.Handles {
+		if l.abi == abi.OpenMPI && h.OpenMPI == "" {
+			delete(sizes, strings.ToLower(h.Name))
+		}
 	}
 	described := info.New()
 	for name := range strings.FieldsSeq("logical integer real double_precision") {
@@ -43,7 +49,7 @@ func fortranInfo() *info.Info {
 }
 
 func (l *Library) setFortranInfo(given *info.Info) error {
-	known := fortranInfo()
+	known := l.fortranInfo()
 	for _, key := range known.Keys() {
 		ours, _ := known.Get(key)
 		if theirs, ok := given.Get(key); ok && strings.HasSuffix(key, "_size") && strings.TrimSpace(theirs) != ours {

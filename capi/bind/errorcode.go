@@ -50,6 +50,11 @@ func (l *Library) describeCode(code int) (class int, text string, err error) {
 	if class, text, ok := l.errors.users.Lookup(code); ok {
 		return class, text, nil
 	}
+	for _, class := range abi.FaultClasses {
+		if class.Values[l.abi] == code {
+			return code, class.Name + ": a process has failed", nil
+		}
+	}
 	predefined, ok := l.predefinedClass(code)
 	switch {
 	case !ok:

@@ -5,11 +5,15 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
+	"mpigo/runtime/boot"
 	"mpigo/runtime/symbol"
 	"mpigo/runtime/symbol/debuginfo"
+	"mpigo/runtime/tool"
 )
 
 var _ = register(command{
@@ -23,7 +27,11 @@ var _ = register(command{
 			if err == nil && *heading == "" {
 				symbol.Print(out, debuginfo.Resolve(sites))
 			} else if err == nil {
-				printBacktrace(out, *heading, sites)
+				var report strings.Builder
+				printBacktrace(io.MultiWriter(out, &report), *heading, sites)
+				if *pid == os.Getppid() && tool.Inode(1) == tool.Inode(2) { // a rank that has crashed has started us
+					tool.Echo(report.String(), boot.Getenv(boot.EnvironOf(*pid), tool.AgentVariable), boot.ParentOf(*pid))
+				}
 			}
 			return err
 		}

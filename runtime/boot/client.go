@@ -35,15 +35,19 @@ func (c *client) underMpiexec() bool { return strings.HasPrefix(c.place.Job, pmi
 
 func joinByDescriptor(environ []string) (Job, error) {
 	env := pmi.Line{"fd": Getenv(environ, "PMI_FD"), "rank": Getenv(environ, "PMI_RANK"), "size": Getenv(environ, "PMI_SIZE")}
-	c := newClient(env.Int("fd", -1), environ)
-	if c.place.Rank, c.place.Size = env.Int("rank", -1), env.Int("size", 0); c.place.Rank < 0 || c.place.Rank >= c.place.Size {
+	rank, size := env.Int("rank", -1), env.Int("size", 0)
+	if rank < 0 || rank >= size {
 		return nil, fmt.Errorf("PMI_FD=%s, PMI_RANK=%s and PMI_SIZE=%s do not describe a job", env["fd"], env["rank"], env["size"])
 	}
-	if _, err := unix.GetsockoptInt(int(c.socket), unix.SOL_SOCKET, unix.SO_TYPE); err != nil {
-		return nil, fmt.Errorf("PMI_FD=%s is not open to a launcher; a wrapper must pass that descriptor on, "+
-			"and a program that a rank runs by itself needs an mpiexec of its own", env["fd"])
+	fd, err := claimRank(environ)
+	if err != nil {
+		return nil, err
 	}
-	unix.CloseOnExec(int(c.socket))
+	if fd < 0 {
+		return newSingleton(environ), nil
+	}
+	c := newClient(fd, environ)
+	c.place.Rank, c.place.Size = rank, size
 	if err := c.introduce(); err != nil {
 		return nil, err
 	}

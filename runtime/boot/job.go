@@ -68,12 +68,18 @@ func NumberHosts(size int, hostOf func(rank int) (string, error)) ([]int, error)
 // Join connects to the launcher that the environment tells of. Without one, the process is a job
 // of its own. PMIx needs cgo, so its client is handed in; it may be nil.
 func Join(environ []string, settings *tool.Settings, joinPMIx func(*tool.Settings) (Job, error)) (Job, error) {
+	byPort := Getenv(environ, "PMI_PORT") != ""
+	byPMIx := Getenv(environ, "PMIX_NAMESPACE") != "" && Getenv(environ, "PMIX_RANK") != ""
+	// Our agent removes the variables of both, so they are those of a launcher that a rank has started.
+	nested := (byPort || byPMIx) && Getenv(environ, tool.AgentVariable) != ""
 	switch {
-	case Getenv(environ, "PMI_FD") != "":
+	case Getenv(environ, "PMI_FD") != "" && !nested:
 		return joinByDescriptor(environ)
-	case Getenv(environ, "PMI_PORT") != "":
+	case (byPort || byPMIx) && startedByRank(environ, "PMI_PORT", "PMI_ID", "PMIX_NAMESPACE", "PMIX_RANK"):
+		return newSingleton(environ), nil
+	case byPort:
 		return joinByPort(environ)
-	case Getenv(environ, "PMIX_NAMESPACE") != "" && Getenv(environ, "PMIX_RANK") != "":
+	case byPMIx:
 		if joinPMIx == nil {
 			return nil, errors.New("the launcher speaks PMIx, which this program was built without; use mpigo's mpiexec or srun --mpi=pmi2")
 		}
@@ -85,7 +91,7 @@ func Join(environ []string, settings *tool.Settings, joinPMIx func(*tool.Setting
 				sign.launcher, n, sign.size, advice)
 		}
 	}
-	return &singleton{environ: environ, values: map[string]string{}, names: map[string]string{}}, nil
+	return newSingleton(environ), nil
 }
 
 const advice = "use mpigo's mpiexec, srun --mpi=pmi2 or srun --mpi=pmix"

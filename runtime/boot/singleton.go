@@ -23,6 +23,10 @@ type singleton struct {
 	launcher *client
 }
 
+func newSingleton(environ []string) *singleton {
+	return &singleton{environ: environ, values: map[string]string{}, names: map[string]string{}}
+}
+
 func (*singleton) Place() Place { return Place{Job: "singleton", Size: 1, Hosts: []int{0}} }
 func (*singleton) Fence() error { return nil }
 

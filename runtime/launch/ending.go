@@ -2,8 +2,6 @@ package launch
 
 import (
 	"fmt"
-	"os"
-	"os/signal"
 	"syscall"
 	"time"
 
@@ -13,11 +11,8 @@ import (
 )
 
 const (
-	failureGrace      = time.Second     // from SIGTERM to SIGKILL, once a rank has failed
-	signalGrace       = 5 * time.Second // from a signal passed on to SIGKILL
-	stragglerPatience = 2 * time.Second // for what the ranks of a good job left running
-	lastWait          = 5 * time.Second // for agents, after an interrupted job's SIGKILL
-	timeoutStatus     = 124             // as timeout(1)
+	failureGrace  = time.Second // from SIGTERM to SIGKILL, once a rank has failed
+	timeoutStatus = 124         // as timeout(1)
 )
 
 // ending is how the job ends. The first cause stands.
@@ -28,6 +23,7 @@ type ending struct {
 	aborter *rank  // if the verdict is an abort
 
 	stopping, killed bool
+	gentle, echoing  bool // the ranks have as long as they need after SIGTERM; it has only just come
 	suspended        bool // the ranks are stopped, and mpiexec is to follow
 	orphans          bool // an agent on this host has died
 	abandoned        bool // stop waiting for agents
@@ -56,8 +52,13 @@ func (j *job) stop(s syscall.Signal, grace time.Duration) {
 }
 
 func (j *job) kill() {
-	j.killed = true
+	j.killed, j.gentle = true, false
 	j.broadcast(unix.SIGKILL)
+	j.dropUnreached()
+}
+
+// dropUnreached gives up calling the hosts that have not answered yet.
+func (j *job) dropUnreached() {
 	for _, h := range j.hosts {
 		if !h.greeted && !h.local {
 			h.carrier.Process.Kill()
@@ -133,6 +134,9 @@ func (j *job) aborted(r *rank, status int) {
 		j.aborter = r
 	}
 	r.left = true
+	if j.gentle {
+		j.after(failureGrace, j.kill)
+	}
 	j.fail(status&0xff, "%v aborted the job with status %d", r, status&0xff)
 }
 
@@ -144,47 +148,14 @@ func (j *job) failedToStart(r *rank, status int, reason string) {
 	}
 }
 
-func listenForSignals() chan os.Signal {
-	signals := make(chan os.Signal, 8)
-	for _, s := range []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGTSTP, unix.SIGCONT} {
-		if s != unix.SIGHUP || !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
-		}
-	}
-	return signals
-}
-
-func (j *job) signalled(s syscall.Signal) {
+func (j *job) outcome() wire.Outcome {
 	switch {
-	case s == unix.SIGUSR1 || s == unix.SIGUSR2:
-		j.broadcast(s)
-	case s == unix.SIGCONT:
-		j.suspended = false
-		j.broadcast(s)
-	case s == unix.SIGTSTP:
-		j.suspended = true
-		j.broadcast(unix.SIGSTOP)
-		j.after(100*time.Millisecond, j.suspendSelf)
+	case j.gentle:
+		return wire.Terminated
 	case j.stopping:
-		j.kill()
-		j.after(time.Second, func() { j.abandoned = true })
-	default:
-		j.record(128+int(s), "the job was ended by %s", unix.SignalName(s))
-		j.stop(s, signalGrace)
-		j.after(signalGrace+lastWait, func() { j.abandoned = true })
+		return wire.Stopped
+	case j.status == 0:
+		return wire.Succeeded
 	}
-}
-
-// suspendSelf stops mpiexec once the order to stop the ranks has left it.
-func (j *job) suspendSelf() {
-	for _, h := range j.hosts {
-		if h.unsent.Load() > 0 && !h.gone {
-			j.after(100*time.Millisecond, j.suspendSelf)
-			return
-		}
-	}
-	if j.suspended {
-		j.suspended = false
-		unix.Kill(os.Getpid(), unix.SIGSTOP)
-	}
+	return wire.Ended
 }

@@ -94,11 +94,7 @@ func (j *job) over() bool {
 	for _, h := range j.hosts {
 		if !h.dismissed {
 			h.dismissed = true
-			patience := stragglerPatience
-			if j.stopping {
-				patience = 0
-			}
-			h.send(wire.Message{Kind: wire.Finish, Number: int(patience.Milliseconds())})
+			h.send(wire.Message{Kind: wire.Finish, Number: int(j.outcome())})
 		}
 		gone = gone && h.gone
 	}

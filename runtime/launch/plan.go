@@ -28,6 +28,7 @@ type Plan struct {
 	RemoteShell  []string      // replaces ssh or srun
 	HostTimeout  time.Duration // how long a host may be silent
 	Timeout      time.Duration // 0 means none
+	Grace        time.Duration // from SIGTERM to SIGKILL; 0 means no limit
 	Tagged       bool          // start each line of output with the rank
 	InputRank    int           // who reads standard input; -1 means nobody
 	AdoptsParent bool          // the job is mpiexec's parent, a singleton that wants to spawn

@@ -55,6 +55,9 @@ func (j *job) surveyed(h *host, m wire.Message) {
 
 // timeOut shows a job that has outlasted --timeout as it is, and then ends it.
 func (j *job) timeOut() {
+	if j.gentle {
+		j.kill()
+	}
 	if j.running == 0 || j.stopping {
 		return
 	}

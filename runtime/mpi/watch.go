@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -203,6 +202,6 @@ func (w *watch) Describe() hang.Rank {
 
 func (w *watch) Deadlocked(ranks []hang.Rank) {
 	hang.Resolve(ranks, symbol.Resolve)
-	fmt.Fprintf(tool.Stderr, "mpigo: %sTo keep such a job for a debugger, set %s=0.\n", hang.Deadlock(ranks), detectDeadlock.Variable())
+	tool.Complain("%sTo keep such a job for a debugger, set %s=0.", hang.Deadlock(ranks), detectDeadlock.Variable())
 	w.process.Abort(1)
 }

@@ -75,6 +75,9 @@ func (r *Registry) RemoveClass(class int) error {
 	if entry.codes > 0 {
 		return Arg.New("error class %d still has %d codes; remove those first", class, entry.codes)
 	}
+	if entry.text != nil {
+		return Arg.New("error class %d still has a string; remove that first", class)
+	}
 	delete(r.entries, class)
 	return nil
 }

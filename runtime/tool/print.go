@@ -2,6 +2,7 @@ package tool
 
 import (
 	"fmt"
+	"os"
 	"syscall"
 )
 
@@ -31,5 +32,7 @@ func (s Stream) Write(p []byte) (int, error) {
 
 // Complain prints one line to standard error, under the project's name.
 func Complain(format string, args ...any) {
-	fmt.Fprintf(Stderr, "mpigo: %s\n", fmt.Sprintf(format, args...))
+	text := "mpigo: " + fmt.Sprintf(format, args...) + "\n"
+	Stderr.Write([]byte(text))
+	Echo(text, os.Getenv(AgentVariable), os.Getppid())
 }

@@ -1,6 +1,6 @@
 // Standins builds, under the folder given, the libraries that let a program start whose own MPI
 // is not installed. They have that MPI's names and data objects; libmpi.so, in the folder above,
-// has the procedures.
+// has the procedures. It also builds capi/redirect, and runs in the project's root.
 package main
 
 import (
@@ -36,7 +36,7 @@ func run(folder string) error {
 			return err
 		}
 	}
-	return nil
+	return buildRedirect(folder)
 }
 
 func exports(library string) (map[string]bool, error) {
@@ -64,10 +64,17 @@ func build(folder string, sonames []string, source, ours string) error {
 		}
 	}
 	cc := exec.Command("cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Wl,-soname,"+sonames[0],
-		"-Wno-unused-parameter", "-x", "c", "-", "-x", "none", "-Wl,--no-as-needed,-rpath,$ORIGIN/../..", ours, "-o", filepath.Join(folder, sonames[0]))
+		"-Wno-unused-parameter", "-x", "c", "-", "-x", "none", "-Wl,--no-as-needed,-rpath,$ORIGIN/../..", ours, "-Wl,--as-needed", "-ldl", "-o", filepath.Join(folder, sonames[0]))
 	cc.Stdin, cc.Stderr = strings.NewReader(source), os.Stderr
 	return cc.Run()
 }
+
+// inCxxLibrary passes a call on to Open MPI's own C++ library, which may come after the stand-in.
+const inCxxLibrary = `void NAME(word a, word b, word c, word d, word e) {
+	void (*next)(word, word, word, word, word) = dlsym(RTLD_NEXT, "NAME");
+	if (!next) fputs("mpigo: NAME: the C++ bindings need Open MPI's libmpi_cxx\n", stderr), exit(1);
+	next(a, b, c, d, e);
+}`
 
 // source makes an object that is known by its address one byte long: the dynamic loader warns
 // of one that is larger than the program's copy, but not of one that is smaller.
@@ -85,10 +92,16 @@ func source(a abi.ABI, exported map[string]bool) string {
 	}
 	objects := strings.Fields("MPIR_F08_MPI_BOTTOM MPIR_F08_MPI_IN_PLACE MPIR_F08_MPI_STATUS_IGNORE_OBJ MPIR_F08_MPI_STATUSES_IGNORE_OBJ")
 	if a == abi.OpenMPI {
-		objects = strings.Fields("ompi_mpi_2cplex ompi_mpi_2dblcplex")
+		objects = strings.Fields("ompi_mpi_2cplex ompi_mpi_2dblcplex ompi_mpi_real2 ompi_mpi_complex4 ompi_mpi_integer16 ompi_mpi_errors_throw_exceptions")
+		// Open MPI's own C++ library refers to these, which stay zero as long as its C library is not initialised.
+		for name := range strings.FieldsSeq("ompi_errcode_intern_lastused ompi_errcodes_intern ompi_registered_datareps") {
+			definitions[name] = "word NAME[64];"
+		}
+		// Older releases of PETSc look in the library's version for the one that they were built with.
+		definitions["ompi_version_string"] = `const char NAME[] = "3.0, v3.1, v4.0, v4.1 or v5.0";`
 		// Open MPI 4's mpi.h makes every C++ program refer to these, whether it uses the C++ bindings or not.
 		for name := range strings.FieldsSeq("_ZN3MPI3Win4FreeEv _ZN3MPI4CommC2Ev _ZN3MPI8Datatype4FreeEv ompi_mpi_cxx_op_intercept") {
-			definitions[name] = `void NAME(void) { fputs("mpigo: NAME: the C++ bindings need Open MPI's libmpi_cxx\n", stderr); exit(1); }`
+			definitions[name] = inCxxLibrary
 		}
 		for _, t := range abi.HandleTypes {
 			for _, h := range t.Handles {
@@ -101,7 +114,7 @@ func source(a abi.ABI, exported map[string]bool) string {
 	}
 	delete(definitions, "")
 	var b strings.Builder
-	b.WriteString("#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\ntypedef uintptr_t word;\n")
+	b.WriteString("#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\ntypedef uintptr_t word;\n")
 	for _, name := range slices.Sorted(maps.Keys(definitions)) {
 		fmt.Fprintln(&b, strings.ReplaceAll(definitions[name], "NAME", name))
 	}

@@ -26,6 +26,7 @@ type agent struct {
 	link    *wire.Link
 	machine place.Machine
 	grants  []grant
+	socket  string // at which the ranks' processes can call
 	input   chan []byte
 	streams sync.WaitGroup // the ranks' open outputs
 	born    chan struct{}  // wakes the reaper when it has no child to wait for
@@ -36,6 +37,7 @@ type agent struct {
 	mu        sync.Mutex // held from fork until the process is listed, and from reaping until it is not
 	byPid     map[int]*process
 	processes map[int]*process
+	killed    bool // all have been sent SIGKILL
 }
 
 // Serve obeys mpiexec, and then ends the process. Arguments say how to call it; without any, it is at standard input and output.
@@ -51,6 +53,7 @@ func Serve(args []string) {
 	}
 	a.hungUp, a.calledBack = make(chan struct{}), len(args) > 0
 	a.relaySignals()
+	a.listen()
 	io.WriteString(out, wire.Greeting)
 	go a.reap()
 	for {
@@ -95,7 +98,7 @@ func (a *agent) obey(m wire.Message) error {
 		a.start(order)
 	case wire.Reply:
 		if p := a.processes[m.Process]; p != nil {
-			p.pmi.reply(m.Data)
+			p.pmi.Load().reply(m.Data)
 		}
 	case wire.Input:
 		a.input <- m.Data
@@ -107,7 +110,7 @@ func (a *agent) obey(m wire.Message) error {
 			a.link.Send(wire.Message{Kind: wire.Surveyed, Number: m.Number, Data: hang.Append(nil, hang.Survey(os.Getpid())...)})
 		}()
 	case wire.Finish:
-		go a.finish(time.Duration(m.Number) * time.Millisecond)
+		go a.finish(wire.Outcome(m.Number))
 	default:
 		return fmt.Errorf("unexpected message %d", m.Kind)
 	}
@@ -131,13 +134,19 @@ func (a *agent) relaySignals() {
 	}()
 }
 
-// signal reaches a rank's process group, so that it gets past a wrapping script.
+// signal reaches a rank's process group, so that it gets past a wrapping script, and its MPI program if that has left the group.
 func (a *agent) signal(number int, s syscall.Signal) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.killed = a.killed || number == wire.All && s == unix.SIGKILL
 	for pid, p := range a.byPid {
-		if (number == wire.All || number == p.number) && unix.Kill(-pid, s) != nil {
+		if number != wire.All && number != p.number {
+			continue
+		}
+		if unix.Kill(-pid, s) != nil {
 			unix.Kill(pid, s)
+		} else if p.member.pid != 0 && p.member.group != pid && p.member.alive() {
+			unix.Kill(p.member.pid, s)
 		}
 	}
 }
@@ -161,36 +170,4 @@ func (a *agent) reap() {
 			a.link.Send(wire.Message{Kind: wire.Exited, Process: p.number, Number: int(status)})
 		}
 	}
-}
-
-// finish lets what the ranks left running, such as a filter on their output, end by itself first.
-func (a *agent) finish(patience time.Duration) {
-	closed := make(chan struct{})
-	go func() {
-		a.streams.Wait()
-		close(closed)
-	}()
-	select {
-	case <-closed:
-	case <-time.After(patience):
-	}
-	a.mu.Lock()
-	Sweep(-1)
-	for _, p := range a.processes {
-		p.drain()
-	}
-	a.link.Send(wire.Message{Kind: wire.Finished})
-	if a.calledBack { // a ping that met a closed socket would discard what that still had to send
-		<-a.hungUp
-	}
-	os.Exit(0)
-}
-
-// abandon ends everything, since mpiexec is gone.
-func (a *agent) abandon() {
-	time.AfterFunc(10*time.Second, func() { os.Exit(1) }) // finish may be stuck writing to it
-	a.signal(wire.All, unix.SIGKILL)
-	a.mu.Lock()
-	Sweep(-1)
-	os.Exit(1)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -15,6 +16,7 @@ import (
 	"mpigo/runtime/launch/place"
 	"mpigo/runtime/launch/preload"
 	"mpigo/runtime/launch/wire"
+	"mpigo/runtime/tool"
 )
 
 // pmiDescriptor is above those that shell scripts redirect.
@@ -22,14 +24,20 @@ const pmiDescriptor = 10
 
 // A process is a rank that has been started.
 type process struct {
-	number              int
-	stdout, stderr, pmi *stream
+	number, pid    int
+	inodes         [4]uint64 // of its ends of the channels
+	stdout, stderr *stream
+	pmi            atomic.Pointer[stream]
+
+	// Guarded by the agent's lock.
+	member      task // the latest to start MPI as this rank: the process itself, or one behind a wrapper
+	reconnected bool // pmi is a member's call, and the descriptor that it was given is dead
 }
 
 func (p *process) drain() {
 	p.stdout.drain()
 	p.stderr.drain()
-	p.pmi.drain()
+	p.pmi.Load().drain()
 }
 
 // A recipe is what the ranks of an order have in common on this host.
@@ -71,6 +79,10 @@ func (a *agent) prepare(order *wire.Order) (*recipe, error) {
 	a.mu.Lock() // the reaper must not take the loader that preload runs
 	defer a.mu.Unlock()
 	r := &recipe{Order: order, environ: a.sharedVariables(order)}
+	// Python would keep whole blocks back from a pipe, and lose them when the job is ended.
+	if !slices.ContainsFunc(r.environ, func(variable string) bool { return nameOf(variable) == "PYTHONUNBUFFERED" }) {
+		r.environ = append(r.environ, "PYTHONUNBUFFERED=1")
+	}
 	if err := checkOpenFiles(len(a.byPid) + len(order.Ranks)); err != nil {
 		return nil, err
 	}
@@ -118,7 +130,7 @@ func (a *agent) startRank(r *recipe, rank wire.Rank) error {
 		return explain(r.program, err)
 	}
 	if rank.Input == wire.ForwardedInput {
-		go a.feed(ends.ours[0])
+		go a.feed(ends.ours[inputChannel])
 	}
 	select {
 	case a.born <- struct{}{}:
@@ -143,8 +155,12 @@ func (a *agent) fork(r *recipe, rank wire.Rank, ends channels, p *process) error
 	for i, fd := range []int{0, 1, 2, pmiDescriptor} {
 		files[fd] = uintptr(ends.theirs[i])
 	}
+	address := tool.AgentVariable + "="
+	if a.socket != "" {
+		address += tool.AgentAddress(a.socket, rank.Process)
+	}
 	attributes := &syscall.ProcAttr{
-		Dir: r.Dir, Env: Override(r.environ, rankVariables(rank)), Files: files,
+		Dir: r.Dir, Env: Override(r.environ, append(rankVariables(rank), address)), Files: files,
 		Sys: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: unix.SIGKILL},
 	}
 	a.mu.Lock()
@@ -157,9 +173,13 @@ func (a *agent) fork(r *recipe, rank wire.Rank, ends channels, p *process) error
 		return err
 	}
 	a.streams.Add(2)
-	p.stdout = a.forward(ends.ours[1], wire.Stdout, p.number, a.streams.Done)
-	p.stderr = a.forward(ends.ours[2], wire.Stderr, p.number, a.streams.Done)
-	p.pmi = a.forward(ends.ours[3], wire.Request, p.number, func() {})
+	p.stdout = a.forward(ends.ours[outputChannel], wire.Stdout, p.number, a.streams.Done)
+	p.stderr = a.forward(ends.ours[errorChannel], wire.Stderr, p.number, a.streams.Done)
+	p.pmi.Store(a.forward(ends.ours[pmiChannel], wire.Request, p.number, func() {}))
+	p.pid = pid
+	for i, fd := range ends.theirs {
+		p.inodes[i] = tool.Inode(fd)
+	}
 	a.byPid[pid], a.processes[p.number] = p, p
 	return nil
 }
@@ -195,6 +215,13 @@ func runOn(cpus []int) error {
 	}
 	return unix.SchedSetaffinity(0, &set)
 }
+
+const (
+	inputChannel = iota
+	outputChannel
+	errorChannel
+	pmiChannel
+)
 
 // channels are the two ends of a rank's input, output, error and PMI, in that order; -1 is none.
 type channels struct{ ours, theirs [4]int }

@@ -16,7 +16,7 @@ import (
 type library struct{ soname, path string }
 
 // loadOrder returns a program's libraries, direct or not, in the order in which symbols are
-// sought. It returns nil for a script, and where it is plain that none is another MPI.
+// sought. It returns nil for a script, and only the MPI where it is plain that that is ours.
 func loadOrder(program, dir, lib string, environ []string) (libraries []library) {
 	file, err := elf.Open(program)
 	if err != nil {
@@ -24,15 +24,19 @@ func loadOrder(program, dir, lib string, environ []string) (libraries []library)
 	}
 	defer file.Close()
 	loader := interpreter(file)
-	if loader == "" || plainlyOurs(file, lib, environ) {
+	needed, _ := file.ImportedLibraries()
+	if loader == "" || slices.Equal(needed, []string{"libc.so.6"}) {
 		return nil
+	}
+	if slices.Contains(needed, standardSoname) && plainlyOurs(file, lib, environ) {
+		return []library{{standardSoname, filepath.Join(lib, standardSoname)}}
 	}
 	if resolved, err := filepath.EvalSymlinks(program); err == nil {
 		program = resolved // for $ORIGIN
 	}
 	// Only the dynamic loader knows all of its rules. Asked like this, it runs none of the program's code.
 	list := exec.Command(loader, program)
-	list.Dir, list.Env = dir, slices.Concat(environ, []string{"LD_TRACE_LOADED_OBJECTS=1", "LD_PRELOAD=", "LD_DEBUG="})
+	list.Dir, list.Env = dir, slices.Concat(environ, []string{"LD_TRACE_LOADED_OBJECTS=1", "LD_PRELOAD=", "LD_AUDIT=", "LD_DEBUG="})
 	output, _ := list.Output()
 	for line := range strings.Lines(string(output)) {
 		line, _, _ = strings.Cut(strings.TrimSpace(line), " (0x")
@@ -61,14 +65,10 @@ func interpreter(file *elf.File) string {
 	return ""
 }
 
-// plainlyOurs spares the usual job a run of the loader: our mpicc linked the program, or it needs only libc.
+// plainlyOurs spares the usual job a run of the loader: our mpicc linked the program.
 func plainlyOurs(file *elf.File, lib string, environ []string) bool {
-	needed, _ := file.ImportedLibraries()
-	if slices.Equal(needed, []string{"libc.so.6"}) {
-		return true
-	}
 	runPath, _ := file.DynString(elf.DT_RUNPATH)
-	if len(runPath) == 0 || !slices.Contains(needed, standardSoname) {
+	if len(runPath) == 0 {
 		return false
 	}
 	for _, folder := range filepath.SplitList(boot.Getenv(environ, "LD_LIBRARY_PATH") + ":" + runPath[0]) {

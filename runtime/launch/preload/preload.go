@@ -1,4 +1,4 @@
-// Package preload arranges for a program that was linked with another MPI to run on mpigo.
+// Package preload arranges for a program that was built for another MPI to run on mpigo.
 package preload
 
 import (
@@ -16,7 +16,7 @@ type Mode string
 
 // The modes.
 const (
-	Auto   Mode = ""       // if the program or one of its libraries was linked with another MPI
+	Auto   Mode = ""       // if the program was linked with another MPI; one that shows no MPI is redirected
 	Always Mode = "always" // also for a script, whose programs cannot be seen
 	Never  Mode = "never"
 )
@@ -51,17 +51,25 @@ func Variables(mode Mode, program string, args []string, dir, lib string, enviro
 		return vendorOf(l.soname) != "" || l.soname == standardSoname && !sameFile(l.path, ours)
 	}
 	var libraries []library
-	at := -1
+	at, showsMPI := -1, false
 	for _, candidate := range programsOf(program, args, dir, environ) {
 		libraries = loadOrder(candidate, dir, lib, environ)
-		if at = slices.IndexFunc(libraries, anotherMPI); at >= 0 {
+		at = slices.IndexFunc(libraries, anotherMPI)
+		showsMPI = at >= 0 || slices.ContainsFunc(libraries, func(l library) bool { return l.soname == standardSoname })
+		if showsMPI {
 			break
 		}
 	}
-	if at < 0 && mode == Auto {
-		return nil, nil
+	var variables []string
+	if !showsMPI {
+		variables = redirection(mode, lib, environ)
 	}
-	if _, err := os.Stat(ours); err != nil {
+	if at < 0 && mode == Auto && (showsMPI || variables != nil) {
+		return variables, nil
+	}
+	if _, err := os.Stat(ours); err != nil && at < 0 && mode == Auto {
+		return nil, nil // mpiexec has been copied without the library, as for Go programs
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot preload mpigo: %w", err)
 	}
 	folders := filepath.SplitList(searched)
@@ -85,7 +93,7 @@ func Variables(mode Mode, program string, args []string, dir, lib string, enviro
 			list = append(list, nameable(l.path))
 		}
 	}
-	for _, given := range strings.FieldsFunc(boot.Getenv(environ, "LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' }) {
+	for _, given := range preloads(environ) {
 		if !sameFile(given, ours) {
 			list = append(list, given)
 		}
@@ -95,11 +103,15 @@ func Variables(mode Mode, program string, args []string, dir, lib string, enviro
 			list = append(list, nameable(l.path))
 		}
 	}
-	variables := []string{"LD_PRELOAD=" + strings.Join(append(list, nameable(ours)), ":")}
+	variables = append(variables, "LD_PRELOAD="+strings.Join(append(list, nameable(ours)), ":"))
 	if path := strings.Join(folders, ":"); path != searched {
 		variables = append(variables, "LD_LIBRARY_PATH="+path)
 	}
 	return variables, nil
+}
+
+func preloads(environ []string) []string {
+	return strings.FieldsFunc(boot.Getenv(environ, "LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' })
 }
 
 func sameFile(a, b string) bool {

@@ -38,7 +38,7 @@ const (
 	Reply  // Data answers a PMI request
 	Input  // Data is standard input; none means its end
 	Signal // Number is a signal for the process, or for All
-	Finish // Number is the milliseconds that stragglers may go on writing
+	Finish // Number is an Outcome
 	Survey // Number is repeated in the answer
 	InStep // Slurm has started the agent; Data is the environment that srun was given, joined by NULs
 	InTask // another batch system has; Data is the same for its command
@@ -55,6 +55,17 @@ const (
 	Surveyed // Data is the state of the host's ranks, as package hang encodes it
 
 	kinds
+)
+
+// An Outcome tells an agent what to do with the processes that its ranks have left.
+type Outcome int
+
+// The outcomes.
+const (
+	Stopped    Outcome = iota // kill them
+	Ended                     // let them finish writing first
+	Succeeded                 // the same, and spare those that are detached
+	Terminated                // first wait for those that handle SIGTERM
 )
 
 // All stands for every process of an agent.

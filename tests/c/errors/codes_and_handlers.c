@@ -56,7 +56,9 @@ int main(void) {
     SAYS(MPI_ERR_ARG, "is not from", MPI_Add_error_string(MPI_ERR_IO, "mine"));
     SAYS(MPI_ERR_ARG, "still has 1 codes", MPI_Remove_error_class(class));
     SAYS(MPI_ERR_ARG, "still has a string", MPI_Remove_error_code(code));
-    CHECK(!MPI_Remove_error_string(code) && !MPI_Remove_error_code(code) && !MPI_Remove_error_class(class));
+    CHECK(!MPI_Remove_error_string(code) && !MPI_Remove_error_code(code) && !MPI_Add_error_string(class, "mesh"));
+    SAYS(MPI_ERR_ARG, "still has a string", MPI_Remove_error_class(class));
+    CHECK(!MPI_Remove_error_string(class) && !MPI_Remove_error_class(class));
     SAYS(MPI_ERR_ARG, "has no string", MPI_Remove_error_string(code));
     SAYS(MPI_ERR_ARG, "not an error code", MPI_Error_string(class, text, &length));
     CHECK(last_used() == MPI_ERR_LASTCODE);

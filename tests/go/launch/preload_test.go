@@ -28,6 +28,7 @@ func TestAnotherMPIsProgramRunsOnOurs(t *testing.T) {
 			run(job.Mpiexec(2, program).With(preloaded))
 			run(job.Mpiexec(2, "env", "A=b", "nice", "-n", "1", program))
 			run(job.Mpiexec(2, "--preload", "sh", "-c", program))
+			run(job.Mpiexec(2, "sh", "-c", program))
 
 			tool := job.CompileWith(t, compiler, "tests/c/launch/tool.c", "-shared", "-fPIC")
 			traced := job.CompileWith(t, compiler, "tests/c/launch/fates.c", tool)
@@ -35,6 +36,9 @@ func TestAnotherMPIsProgramRunsOnOurs(t *testing.T) {
 				if r := run(job.Mpiexec(2, traced).With(env)); strings.Count(r.Stdout, "the tool saw") != 2 {
 					t.Errorf("with %s the tool was passed over:\n%s", env, r.Stdout)
 				}
+			}
+			if r := run(job.Mpiexec(2, "sh", "-c", traced)); strings.Count(r.Stdout, "the tool saw") != 2 {
+				t.Errorf("behind a script the tool was passed over:\n%s", r.Stdout)
 			}
 
 			// This copy needs a library of the vendor's that Debian does not have.
@@ -48,6 +52,7 @@ func TestAnotherMPIsProgramRunsOnOurs(t *testing.T) {
 				os.WriteFile(stranded, bytes.ReplaceAll(image, []byte(soname), []byte(absent+"\x00\x00")), 0o777)
 			}
 			run(job.Mpiexec(2, stranded))
+			run(job.Mpiexec(2, "sh", "-c", stranded))
 			r := isolated(mpiexec("-genv", "LD_DEBUG", "libs", stranded)).Succeed(t)
 			if !strings.Contains(r.Stderr, "calling init: "+job.Path("build/lib/mpigo/"+vendor)) || strings.Contains(r.Stderr, "-gnu/"+soname) {
 				t.Errorf("the stand-in did not take the library's place:\n%s", r.Stderr)

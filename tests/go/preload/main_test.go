@@ -44,6 +44,13 @@ func preloaded(ranks int, args ...string) job.Command {
 	return c
 }
 
+// behindAScript returns the command that runs a job whose program the launcher cannot see, and which prints our banner.
+func behindAScript(ranks int, args ...string) job.Command {
+	c := job.Mpiexec(ranks, append([]string{"sh", "-c", `"$@"`, "-"}, args...)...).With("MPIGO_DEBUG=1")
+	c.Isolated = true
+	return c
+}
+
 var (
 	binding        = regexp.MustCompile("binding file (\\S+) \\[\\d+\\] to (\\S+) \\[\\d+\\]: normal symbol `([^']+)'")
 	vendorsLibrary = regexp.MustCompile(`/lib(mpi|mpich|mpichfort|mpifort|mpichcxx|mpicxx|mpi_cxx|mpi_mpifh|mpi_usempi\w*)\.so\.\d+$`)

@@ -93,6 +93,7 @@ func TestFortranPrograms(t *testing.T) {
 				if r := onStandIns(c, vendor).Succeed(t); r.Stderr != "" || !strings.Contains(r.Stdout, "ok\n") {
 					t.Errorf("on the stand-ins:\n%s%s", r.Stdout, r.Stderr)
 				}
+				behindAScript(2, filepath.Join(dir, "program")).Succeed(t).Shows(t, "mpigo", "ok\n")
 			})
 		}
 	})
@@ -101,7 +102,9 @@ func TestFortranPrograms(t *testing.T) {
 func TestCxxBindings(t *testing.T) {
 	run := func(t *testing.T, compiler string, flags ...string) {
 		flags = slices.Concat(flags, []string{"-O0", "-w", "-Wno-error"})
-		runWatched(t, preloaded(2, job.CompileWith(t, compiler, "tests/c/preload/bindings.cpp", flags...))).Shows(t, "ok\n")
+		program := job.CompileWith(t, compiler, "tests/c/preload/bindings.cpp", flags...)
+		runWatched(t, preloaded(2, program)).Shows(t, "ok\n")
+		behindAScript(2, program).Succeed(t).Shows(t, "mpigo", "ok\n")
 	}
 	eachVendor(t, func(t *testing.T, vendor string) { run(t, "mpicxx."+vendor) })
 	for _, name := range []string{"mpich", "intel"} {
@@ -142,6 +145,7 @@ func TestLateLoading(t *testing.T) {
 		opener := job.CompileWith(t, "cc", "tests/c/preload/opener.c", "-ldl")
 		runWatched(t, preloaded(2, opener, module)).Shows(t, "ok\n")
 		onStandIns(preloaded(2, opener, module), vendor).With("LD_PRELOAD=").Succeed(t).Shows(t, "ok\n")
+		behindAScript(2, opener, module).Succeed(t).Shows(t, "mpigo", "ok\n")
 
 		tooEarly := preloaded(1, opener, module, "ask first")
 		tooEarly.Run(t).Shows(t, "was loaded after an earlier MPI call had chosen the standard ABI; set MPIGO_ABI="+vendor)

@@ -1,0 +1,94 @@
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"mpigo/tests/job"
+)
+
+func family(t *testing.T) string { return job.Compile(t, "tests/c/launch/family.c") }
+
+func TestAWrapperMayCloseDescriptors(t *testing.T) {
+	t.Parallel()
+	const twice = `import os, subprocess, sys; subprocess.run(sys.argv[1:], check=True); sys.exit(os.system(sys.argv[1]))`
+	wantLines(t, job.Mpiexec(2, python, "-c", twice, family(t)).Succeed(t).Stdout, slices.Repeat([]string{"a job of 2"}, 4)...)
+	wantFailure(t, job.Mpiexec(2, python, "-c", twice, fates(t), "abort").Run(t), 7, "aborted the job")
+}
+
+func TestAProgramThatARankStartsIsAJobOfItsOwn(t *testing.T) {
+	t.Parallel()
+	program := family(t)
+	want := append(slices.Repeat([]string{"a job of 1"}, 4), "a job of 2", "a job of 2")
+	for _, launcher := range []string{
+		launcher + " -n 2",
+		"mpiexec.mpich -n 2",
+		"mpiexec.mpich -pmi-port -n 2",
+		"mpiexec.openmpi --allow-run-as-root --oversubscribe -n 2",
+	} {
+		wantLines(t, isolated(under(launcher, program, program)).Succeed(t).Stdout, want...)
+	}
+	wantLines(t, job.Mpiexec(2, program, "setsid -f "+program+" | cat").Succeed(t).Stdout, want...)
+}
+
+func TestARankMayStartALauncher(t *testing.T) {
+	t.Parallel()
+	program := family(t)
+	for _, inner := range []string{launcher, "mpiexec.mpich", "mpiexec.mpich -pmi-port"} {
+		r := isolated(job.Mpiexec(1, program, inner+" -n 2 "+program)).Succeed(t)
+		wantLines(t, r.Stdout, append(slices.Repeat([]string{"a job of 2"}, 4), "a job of 1")...)
+	}
+}
+
+func TestRanksMayWriteTheirCheckpoint(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/launch/checkpoint.c")
+	for name, args := range map[string][]string{
+		"alone":                     {program, "6"},
+		"behind a script that dies": {"sh", "-c", `"$0" 1; exit`, program},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := start(t, append([]string{"-n", "2"}, args...)...)
+			r.expect("running\n")
+			r.Process.Signal(syscall.SIGTERM)
+			wantFailure(t, r.end(), 143, "saved\n", "ended by SIGTERM")
+		})
+	}
+	r := start(t, "-n", "2", "sh", "-c", `"$0" 600; exit`, program)
+	r.expect("running\n")
+	r.Process.Signal(syscall.SIGTERM)
+	r.expect("warned\n")
+	r.Process.Signal(syscall.SIGTERM)
+	wantFailure(t, r.end(), 143)
+	r.wantNothingLeft()
+}
+
+func TestADetachedHelperOutlivesAGoodJob(t *testing.T) {
+	t.Parallel()
+	program := family(t)
+	for _, detach := range []string{"setsid -f sh helper >/dev/null 2>&1", "nohup sh helper >/dev/null 2>&1 &"} {
+		c := job.Mpiexec(1, "sh", "-c", `"$0" && `+"{ "+detach+"\n}", program)
+		c.Dir = t.TempDir()
+		helper := "for i in $(seq 600); do [ -e over ] || sleep 0.1; done; " + program + " >result"
+		os.WriteFile(filepath.Join(c.Dir, "helper"), []byte(helper), 0o666)
+		c.Succeed(t)
+		os.WriteFile(filepath.Join(c.Dir, "over"), nil, 0o666)
+		if !eventually(func() bool {
+			result, _ := os.ReadFile(filepath.Join(c.Dir, "result"))
+			return strings.TrimSpace(string(result)) == "a job of 1"
+		}) {
+			t.Errorf("the helper of %q did not finish", detach)
+		}
+	}
+	failed := start(t, "sh", "-c", "setsid -f sleep 600 >/dev/null 2>&1; exit 3")
+	wantFailure(t, failed.end(), 3)
+	failed.wantNothingLeft()
+	attached := start(t, "sh", "-c", "sleep 600 &")
+	wantFailure(t, attached.end(), 0)
+	attached.wantNothingLeft()
+}
