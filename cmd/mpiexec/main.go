@@ -1,4 +1,4 @@
-// Mpiexec starts an MPI job. It takes the everyday options of MPICH's and of Open MPI's launcher.
+// Mpiexec starts an MPI job. It takes the options of the launchers of Open MPI, MPICH and Intel MPI.
 package main
 
 import (
@@ -16,6 +16,9 @@ func main() {
 		agent.Serve(os.Args[2:])
 	}
 	c, err := parse(os.Args[1:], os.Environ())
+	if err == nil {
+		err = reportPid(c.pidFile)
+	}
 	switch {
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "mpiexec:", err)
@@ -23,6 +26,9 @@ func main() {
 	case c.answer != "":
 		fmt.Print(c.answer)
 	default:
+		for _, warning := range c.warnings {
+			fmt.Fprintln(os.Stderr, "mpiexec:", warning)
+		}
 		os.Exit(runTraced(c.plan))
 	}
 }

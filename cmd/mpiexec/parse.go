@@ -10,36 +10,48 @@ import (
 	"strings"
 	"time"
 
-	"mpigo/runtime/boot"
 	"mpigo/runtime/boot/pmi"
 	"mpigo/runtime/launch"
 	"mpigo/runtime/launch/agent"
+	"mpigo/runtime/launch/place"
 	"mpigo/runtime/tool"
 )
 
 // A commandLine is what the options have said so far.
 type commandLine struct {
-	plan    launch.Plan
-	program launch.Program // the one being read
-	answer  string         // to print in place of running a job
+	plan     launch.Plan
+	program  launch.Program // the one being read
+	answer   string         // to print in place of running a job
+	warnings []string
 
 	environ   []string
 	inherited []string // the part of environ that ranks get
 	variables []string
-	width     string // CPUs a rank, from -map-by
-	spread    bool
 
-	inConfigFile bool
+	// An option for the job must win over a variable, which may be set further on, by -genv. So it waits here.
+	parameters []func() error // from --mca
+	deferred   []func() error
+
+	defaultHosts []place.Host
+	ownHosts     bool // the batch system's do not count
+	defaultPath  string
+	interfaces   string
+	sequential   bool  // each entry of the hosts takes one rank
+	rankMap      []int // the index of each rank's host
+	rankFile     []place.RankLine
+	physical     bool   // the rank file's numbers are the kernel's
+	pidFile      string // or "-" or "+", for standard output or error
+
+	tuneFiles  int // how many have been read
+	configLine int // of the file of programs that is being read, or 0
 }
 
 func parse(args, environ []string) (*commandLine, error) {
-	c := &commandLine{environ: environ, inherited: environ, plan: launch.Plan{HostTimeout: 30 * time.Second}}
-	if err := c.readEnvironment(); err != nil {
-		return nil, err
-	}
+	c := &commandLine{environ: environ, inherited: environ, plan: launch.Plan{HostTimeout: 30 * time.Second, Readers: []int{0}}}
 	if slices.Equal(args, []string{pmi.AdoptionOption}) {
+		err := c.complete()
 		c.plan.AdoptsParent, c.plan.Timeout = true, 0
-		return c, c.complete()
+		return c, err
 	}
 	for {
 		var err error
@@ -68,64 +80,99 @@ func (c *commandLine) addProgram(args []string) {
 	c.plan.Programs, c.program = append(c.plan.Programs, c.program), launch.Program{}
 }
 
-// readEnvironment takes the defaults that MPICH's users set.
-func (c *commandLine) readEnvironment() error {
-	for variable, name := range map[string]string{"MPIEXEC_TIMEOUT": "timeout", "MPIEXEC_UNIVERSE_SIZE": "usize"} {
-		if value := boot.Getenv(c.environ, variable); value != "" {
-			if err := find(name).apply(c, []string{value}); err != nil {
-				return fmt.Errorf("%s=%s: %w", variable, value, err)
-			}
-		}
-	}
-	return nil
-}
-
 // readOptions returns the arguments from the program on. One dash is as good as two.
-func (c *commandLine) readOptions(args []string) ([]string, error) {
-	for len(args) > 0 && strings.HasPrefix(args[0], "-") && c.answer == "" {
+func (c *commandLine) readOptions(args []string) (rest []string, err error) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") && c.answer == "" && err == nil {
 		if args[0] == "--" {
 			return args[1:], nil
 		}
-		typed, value, attached := strings.Cut(args[0], "=")
-		if count := strings.TrimPrefix(strings.TrimPrefix(typed, "-np"), "-n"); count != "" && strings.Trim(count, "0123456789") == "" {
-			typed, value, attached = "-n", count, true
-		}
-		o := find(strings.TrimLeft(typed, "-"))
-		if o == nil {
-			return nil, fmt.Errorf("unknown option %s%s; see mpiexec --help", typed, tool.Suggest(typed, spellings()))
-		}
-		wanted := len(strings.Fields(o.operands))
-		if args = args[1:]; attached && wanted == 0 {
-			return nil, fmt.Errorf("%s takes no value", typed)
-		} else if attached {
-			args = append([]string{value}, args...)
-		}
-		if o.operands == "NAME VALUE" && len(args) > 0 && strings.Contains(args[0], "=") {
-			wanted = 1
-		}
-		if len(args) < wanted {
-			return nil, fmt.Errorf("%s must be followed by %s", typed, o.operands)
-		}
-		if err := o.apply(c, args[:wanted]); err != nil {
-			return nil, fmt.Errorf("%s %s: %w", typed, strings.Join(args[:wanted], " "), err)
-		}
-		args = args[wanted:]
+		args, err = c.readOption(args)
 	}
-	return args, nil
+	return args, err
+}
+
+func (c *commandLine) readOption(args []string) (rest []string, err error) {
+	typed, value, attached := strings.Cut(args[0], "=")
+	if count := strings.TrimPrefix(strings.TrimPrefix(typed, "-np"), "-n"); count != "" && strings.Trim(count, "0123456789") == "" {
+		typed, value, attached = "-n", count, true
+	}
+	if args = args[1:]; attached {
+		args = append([]string{value}, args...)
+	}
+	o, isForJob := find(meaningOf(strings.TrimLeft(typed, "-"), args))
+	if o == nil {
+		return nil, fmt.Errorf("unknown option %s%s; see mpiexec --help", typed, tool.Suggest(typed, spellings()))
+	}
+	if o.apply == nil {
+		return nil, fmt.Errorf("%s: %w", typed, refusal(o.help))
+	}
+	wanted := len(strings.Fields(o.operands))
+	if o.operands == "NAME VALUE" && len(args) > 0 && strings.Contains(args[0], "=") {
+		wanted = 1
+	}
+	switch {
+	case attached && wanted == 0:
+		return nil, fmt.Errorf("%s takes no value", typed)
+	case len(args) < wanted:
+		return nil, fmt.Errorf("%s must be followed by %s", typed, o.operands)
+	}
+	operands, where := args[:wanted], ""
+	if isForJob && c.configLine > 0 {
+		where = fmt.Sprintf("line %d of the file of programs: ", c.configLine)
+	}
+	apply := func() error {
+		if err := o.apply(c, operands); err != nil {
+			return fmt.Errorf("%s%s: %w", where, strings.Join(append([]string{typed}, operands...), " "), err)
+		}
+		return nil
+	}
+	if isForJob {
+		c.deferred = append(c.deferred, apply)
+		return args[wanted:], nil
+	}
+	return args[wanted:], apply()
+}
+
+// meaningOf tells apart the options that Open MPI and Intel MPI spell alike, by what follows them.
+func meaningOf(name string, following []string) string {
+	next := ""
+	if len(following) > 0 {
+		next = following[0]
+	}
+	switch name {
+	case "s":
+		if next == "all" || next == "none" || place.ParseCPUs(next) != nil {
+			return "stdin"
+		}
+		return "preload-binary"
+	case "tune":
+		if file, err := os.Stat(next); strings.HasPrefix(next, "-") || err == nil && file.Mode()&0o111 != 0 {
+			return "autotune"
+		}
+	}
+	return name
 }
 
 // complete fills in what follows from the whole command line.
 func (c *commandLine) complete() error {
+	if err := c.readVariables(); err != nil {
+		return err
+	}
+	for _, queue := range []*[]func() error{&c.parameters, &c.deferred} {
+		for i := 0; i < len(*queue); i++ { // a file of parameters adds more
+			if err := (*queue)[i](); err != nil {
+				return err
+			}
+		}
+	}
 	plan := &c.plan
+	if c.interfaces != "" {
+		c.variables = append(c.variables, interfacesVariable+"="+c.interfaces)
+	}
 	plan.Env = agent.Override(c.inherited, c.variables)
-	if c.width != "" && plan.Binding != "none" {
-		plan.Binding = cmp.Or(plan.Binding, "core") + ":" + c.width
-	}
-	if c.spread {
-		plan.Binding += ":spread"
-	}
 	for i := range plan.Programs {
 		program := &plan.Programs[i]
+		program.Path = cmp.Or(program.Path, c.defaultPath)
 		if program.Dir == "" && i > 0 {
 			program.Dir = plan.Programs[0].Dir
 		}
@@ -140,5 +187,8 @@ func (c *commandLine) complete() error {
 			plan.Hosts, program.Hosts = program.Hosts, nil
 		}
 	}
-	return plan.UseAllocation(c.environ)
+	if plan.Policy.Binding.Listed && plan.Policy.CPUSet == nil {
+		return errors.New("--bind-to cpu-list:ordered needs a --cpu-list")
+	}
+	return c.completeHosts()
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"mpigo/runtime/launch"
 	"mpigo/runtime/launch/place"
 	"mpigo/runtime/tool"
 )
@@ -27,38 +26,44 @@ func upTo(most int) func(string) (int, error) {
 	}
 }
 
-func readDuration(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(text + "s")
-	if _, notNumber := strconv.ParseFloat(text, 64); notNumber != nil {
-		d, err = time.ParseDuration(text)
+// readDuration reads "90" for seconds, "10m", or "1:30:00" with days, hours and minutes before the seconds.
+func readDuration(text string) (d time.Duration, err error) {
+	parts := strings.Split(text, ":")
+	units := []string{"s", "m", "h", "h"}
+	for i := range min(len(parts), len(units)) {
+		part := parts[len(parts)-1-i]
+		if _, notNumber := strconv.ParseFloat(part, 64); notNumber == nil || len(parts) > 1 {
+			part += units[i]
+		}
+		length, partErr := time.ParseDuration(part)
+		if i == 3 {
+			length *= 24
+		}
+		d, err = d+length, errors.Join(err, partErr)
 	}
-	if err != nil || d < 0 {
-		return 0, errors.New("not a time, such as 90 (seconds) or 10m")
+	if err != nil || d < 0 || len(parts) > len(units) {
+		return 0, errors.New("not a time, such as 90 (seconds), 10m or 1:30:00")
 	}
 	return d, nil
 }
 
-func (c *commandLine) hostTimeout(operands []string) (err error) {
-	c.plan.HostTimeout, err = readDuration(operands[0])
-	if err == nil && (c.plan.HostTimeout < time.Second || c.plan.HostTimeout > 24*time.Hour) {
-		return errors.New("not from a second to a day")
+// readRanks reads a list such as "0,4-7".
+func readRanks(text string) (ranks []int, err error) {
+	for span := range strings.SplitSeq(text, ",") {
+		low, high, isRange := strings.Cut(span, "-")
+		if !isRange {
+			high = low
+		}
+		first, firstErr := strconv.Atoi(low)
+		last, lastErr := strconv.Atoi(high)
+		if firstErr != nil || lastErr != nil || first > last || last >= place.MaxRanks || len(ranks)+last-first >= place.MaxRanks {
+			return nil, errors.New("not a list of numbers, such as 0,4-7")
+		}
+		for rank := first; rank <= last; rank++ {
+			ranks = append(ranks, rank)
+		}
 	}
-	return err
-}
-
-func readInputRank(text string) (int, error) {
-	if text == "none" {
-		return -1, nil
-	}
-	if rank, err := strconv.Atoi(text); err == nil && rank >= 0 {
-		return rank, nil
-	}
-	return 0, errors.New("neither a rank nor \"none\"")
-}
-
-func readBinding(text string) (string, error) {
-	_, err := place.ParseBinding(text)
-	return strings.ToLower(text), err
+	return ranks, nil
 }
 
 func readCommand(text string) ([]string, error) {
@@ -71,24 +76,21 @@ func readCommand(text string) ([]string, error) {
 	return nil, errors.New("the command is empty")
 }
 
-func readLauncher(text string) (launch.Launcher, error) {
-	kinds := []string{"ssh", "slurm", "pbs", "lsf", "sge", "fork"}
-	if i := slices.Index(kinds, text); i >= 0 {
-		return []launch.Launcher{launch.SSH, launch.SlurmOnly, launch.PBS, launch.LSF, launch.SGE, launch.Fork}[i], nil
+// choose returns the choice that a word is, or is the start of alone, in any case. Open MPI takes its words so.
+func choose(noun, word string, choices ...string) (string, error) {
+	word = strings.ToLower(word)
+	if slices.Contains(choices, word) {
+		return word, nil
 	}
-	return "", noSuch("launcher", text, kinds)
+	started := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !strings.HasPrefix(choice, word) })
+	if len(started) != 1 {
+		return "", noSuch(noun, word, choices)
+	}
+	return started[0], nil
 }
 
 func noSuch(noun, word string, choices []string) error {
 	return fmt.Errorf("no such %s%s; choose from %s", noun, tool.Suggest(word, choices), strings.Join(choices, ", "))
-}
-
-func readHostFile(name string) ([]place.Host, error) {
-	data, err := readSmallFile(name)
-	if err != nil {
-		return nil, err
-	}
-	return place.ParseHostFile(data)
 }
 
 func readSmallFile(name string) ([]byte, error) {
@@ -106,70 +108,4 @@ func readSmallFile(name string) ([]byte, error) {
 		return nil, errors.New("the file is larger than 16 MiB")
 	}
 	return data, nil
-}
-
-// addVariable takes NAME and VALUE, or NAME=VALUE.
-func addVariable(variables *[]string, operands []string) error {
-	variable := strings.Join(operands, "=")
-	if strings.HasPrefix(variable, "=") {
-		return errors.New("the variable has no name")
-	}
-	*variables = append(*variables, variable)
-	return nil
-}
-
-func (c *commandLine) export(operands []string) error {
-	if !strings.Contains(operands[0], "=") {
-		c.variables = append(c.variables, c.named(operands)...)
-		return nil
-	}
-	return addVariable(&c.variables, operands)
-}
-
-func (c *commandLine) inheritOnly(operands []string) error {
-	c.inherited = nil
-	c.variables = append(c.named(strings.Split(operands[0], ",")), c.variables...)
-	return nil
-}
-
-func (c *commandLine) named(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(c.environ), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains(names, name)
-	})
-}
-
-func (c *commandLine) setWidth(text string) error {
-	n, err := upTo(1024)(text)
-	c.width = strconv.Itoa(n)
-	return err
-}
-
-// mapBy reads a rule such as "node", "socket:PE=4" or "ppr:2:node".
-func (c *commandLine) mapBy(operands []string) (err error) {
-	rules := []string{"slot", "core", "hwthread", "node", "socket", "package", "numa", "ppr"}
-	words := strings.Split(strings.ToLower(strings.ReplaceAll(operands[0], ",", ":")), ":")
-	switch words[0] {
-	case "", "slot", "core", "hwthread":
-	case "node":
-		c.plan.Cyclic = true
-	case "socket", "package", "numa":
-		c.spread = true
-	case "ppr":
-		if len(words) < 3 || words[2] != "node" {
-			return errors.New("ranks are counted by host only: write ppr:N:node, which spreads them over its sockets")
-		}
-		c.plan.PerHost, err = upTo(place.MaxHostRanks)(words[1])
-		words = words[2:]
-	default:
-		return noSuch("rule", words[0], rules)
-	}
-	for _, word := range words[1:] {
-		if width, ok := strings.CutPrefix(word, "pe="); ok {
-			err = errors.Join(err, c.setWidth(width))
-		} else if word != "oversubscribe" && word != "span" {
-			return noSuch("modifier", word, []string{"PE=N", "OVERSUBSCRIBE", "SPAN"})
-		}
-	}
-	return err
 }

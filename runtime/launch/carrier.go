@@ -21,7 +21,7 @@ type carrier struct {
 }
 
 func (j *job) startCarrier(cmd *exec.Cmd, hosts ...*host) (*carrier, error) {
-	chatter := j.stderr.Writer("")
+	chatter := j.stderr.Writer(nil)
 	chatter.End()
 	// In a session of its own it gets signals only through us, and outlives a kill of our group.
 	cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = chatter, &syscall.SysProcAttr{Setsid: true}, 100*time.Millisecond

@@ -31,10 +31,17 @@ func (j *job) launcherOf(h *host) Launcher {
 	return cmp.Or(j.plan.Launcher, SSH)
 }
 
-// remoteShell returns the user's command, or else the named one, which may be in a folder outside PATH.
+// remoteShell returns the user's command, or else the named one, which may be in a folder outside PATH, with the user's arguments.
 func (j *job) remoteShell(name string, folders ...string) []string {
+	return slices.Concat(j.shellCommand(name, folders), j.plan.ShellArgs[""], j.plan.ShellArgs[name])
+}
+
+func (j *job) shellCommand(name string, folders []string) []string {
 	if j.plan.RemoteShell != nil {
-		return slices.Clone(j.plan.RemoteShell)
+		return j.plan.RemoteShell
+	}
+	if name == "ssh" && j.plan.SSH != nil {
+		return j.plan.SSH
 	}
 	for _, folder := range folders {
 		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(path) {

@@ -123,8 +123,8 @@ func (j *job) listen(h *host, link *wire.Link, chatter io.Writer) error {
 		case m.Kind == wire.Surveyed:
 			j.events <- func() { j.surveyed(h, m) }
 			continue
-		case m.Kind == wire.InputTaken:
-			j.inputWanted <- h
+		case m.Kind == wire.Measured:
+			j.events <- func() { j.measured(h, m.Data) }
 			continue
 		}
 		known, _ := h.ranks.Load(m.Process)
@@ -132,6 +132,8 @@ func (j *job) listen(h *host, link *wire.Link, chatter io.Writer) error {
 		switch {
 		case !ok:
 			return errors.New("its agent spoke of a process that it does not have")
+		case m.Kind == wire.InputTaken:
+			r.wantsInput <- true
 		case m.Kind == wire.Stdout:
 			r.stdout.Write(m.Data)
 		case m.Kind == wire.Stderr:
@@ -140,6 +142,7 @@ func (j *job) listen(h *host, link *wire.Link, chatter io.Writer) error {
 			if m.Kind == wire.Exited {
 				r.stdout.End()
 				r.stderr.End()
+				r.wantsInput <- false
 			}
 			j.events <- func() { j.receive(r, m) }
 		}
@@ -166,6 +169,9 @@ func (j *job) lose(h *host, reason string) {
 	news := fmt.Sprintf("lost host %s: %s", h.name, reason)
 	if !h.greeted {
 		news = fmt.Sprintf("cannot reach host %s: %s", h.name, reason)
+	}
+	if j.unmeasured[h] {
+		j.fail(1, "%s", news)
 	}
 	for _, r := range j.ranks {
 		if r.host != h || r.ended || r == j.parent {

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/signal"
@@ -22,8 +23,9 @@ type job struct {
 	hostname       string
 	events         chan func() // what other goroutines want the loop to do
 	stdout, stderr *console.Console
-	dealer         *place.Dealer
-	inputWanted    chan *host
+	files          map[string]*console.Console // of the ranks' output, by path
+	placer         *place.Placer
+	unmeasured     map[*host]bool // those that the first world's placement waits for
 
 	hosts     []*host
 	hostNamed map[string]*host
@@ -41,23 +43,26 @@ type job struct {
 // Run runs a job to its end and returns its exit status.
 func Run(plan Plan) int {
 	j := &job{
-		plan: plan, events: make(chan func(), 256), inputWanted: make(chan *host, 1),
+		plan: plan, events: make(chan func(), 256),
 		hostNamed: map[string]*host{}, names: map[string]string{},
-		dealer: place.NewDealer(plan.slotted(plan.Hosts), plan.Cyclic),
+		files: map[string]*console.Console{},
 	}
 	j.hostname, _ = os.Hostname()
 	j.openConsoles()
 	unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // for the ranks of an agent that is killed
 	signals := listenForSignals()
-	if plan.AdoptsParent {
+	err := j.preparePlacer()
+	if err == nil && plan.AdoptsParent {
 		j.adoptParent()
-	} else if err := j.startWorld(&world{}, plan.Programs); err != nil {
+	} else if err == nil {
+		err = j.startFirstWorld()
+	}
+	if err != nil {
 		j.fail(1, "%v", err)
 	}
 	if plan.Timeout > 0 {
 		j.after(plan.Timeout, j.timeOut)
 	}
-	go j.forwardInput()
 	go hang.AnswerInquiries(j.survey)
 	for !j.over() {
 		select {
@@ -75,19 +80,9 @@ func (j *job) after(delay time.Duration, event func()) {
 	time.AfterFunc(delay, func() { j.events <- event })
 }
 
-// openConsoles keeps lines whole across both streams when they go to one place.
-func (j *job) openConsoles() {
-	j.stdout, j.stderr = console.New(os.Stdout), console.New(os.Stderr)
-	out, outErr := os.Stdout.Stat()
-	errs, errsErr := os.Stderr.Stat()
-	if outErr == nil && errsErr == nil && os.SameFile(out, errs) {
-		j.stderr = j.stdout
-	}
-}
-
 // over dismisses the agents once the last rank has ended, and reports whether they have all gone.
 func (j *job) over() bool {
-	if j.running > 0 && !j.abandoned {
+	if placing := len(j.unmeasured) > 0 && !j.stopping; placing || j.running > 0 && !j.abandoned {
 		return false
 	}
 	gone := true
@@ -110,12 +105,15 @@ func (j *job) conclude() int {
 	if j.abandoned { // the consoles may be what is stuck
 		time.AfterFunc(time.Second, func() { os.Exit(j.status) })
 	}
-	if err := j.stdout.Flush(); err != nil && j.verdict == "" {
+	if err := j.flushOutput(); err != nil && j.verdict == "" {
 		j.status, j.verdict = 1, fmt.Sprint("output was lost: ", err)
 	}
 	j.stderr.Flush()
+	if j.plan.ShowExitCodes {
+		fmt.Fprint(j.stderr.Writer(nil), j.exitCodes())
+	}
 	if j.verdict != "" {
-		fmt.Fprintf(j.stderr.Writer(""), "%smpiexec: %s\n", j.picture, j.verdict)
+		fmt.Fprintf(j.stderr.Writer(nil), "%smpiexec: %s\n", j.picture, j.verdict)
 		j.stderr.Flush()
 	}
 	j.releaseParent()
@@ -134,8 +132,26 @@ func (j *job) receive(r *rank, m wire.Message) {
 		j.serve(r, m.Data)
 	case wire.Exited:
 		j.markEnded(r)
-		j.judge(r, syscall.WaitStatus(m.Number))
+		r.end = new(syscall.WaitStatus(m.Number))
+		if !j.tolerates(r) {
+			j.judge(r, *r.end)
+		}
 	}
+}
+
+// tolerates reports whether a rank has failed and the plan has the others go on. Its failure is still the job's.
+func (j *job) tolerates(r *rank) bool {
+	if !j.plan.KeepGoing || j.stopping || r.world.withdrawn || *r.end == 0 {
+		return false
+	}
+	if r.end.Signaled() {
+		j.record(128+int(r.end.Signal()), "%v was killed by %s", r, describe(*r.end))
+	} else {
+		j.record(r.end.ExitStatus(), "%v exited with status %d", r, r.end.ExitStatus())
+	}
+	r.world.absent = cmp.Or(r.world.absent, r)
+	j.checkBarrier(r.world)
+	return true
 }
 
 func (j *job) markEnded(r *rank) {

@@ -17,21 +17,27 @@ type Plan struct {
 	Env      []string // of every rank, spawned ones included
 
 	Hosts        []place.Host // default: this host
-	PerHost      int          // replaces every host's slots, if not 0
-	Cyclic       bool         // deal ranks to hosts one at a time
-	UniverseSize int          // default: the slots
-	Binding      string       // as place.ParseBinding reads it
-	ShowBinding  bool
+	NoLocal      bool         // leave this host out
+	Policy       place.Policy
+	UniverseSize int // default: the slots
+	Show         Display
+	ShowBinding  bool // each agent reports its ranks' CPUs
+	DryRun       bool // place the ranks, and start none
 	Preload      preload.Mode
 
-	Launcher     Launcher
-	RemoteShell  []string      // replaces ssh or srun
-	HostTimeout  time.Duration // how long a host may be silent
-	Timeout      time.Duration // 0 means none
-	Grace        time.Duration // from SIGTERM to SIGKILL; 0 means no limit
-	Tagged       bool          // start each line of output with the rank
-	InputRank    int           // who reads standard input; -1 means nobody
-	AdoptsParent bool          // the job is mpiexec's parent, a singleton that wants to spawn
+	Launcher      Launcher
+	RemoteShell   []string            // replaces ssh or srun
+	SSH           []string            // replaces ssh alone
+	ShellArgs     map[string][]string // more arguments for the command of a name, such as ssh; under "" for any
+	HostTimeout   time.Duration       // how long a host may be silent
+	Timeout       time.Duration       // 0 means none
+	Grace         time.Duration       // from SIGTERM to SIGKILL; 0 means no limit
+	KeepGoing     bool                // a rank's failure leaves the others running
+	Output        Output
+	ShowExitCodes bool
+	Readers       []int // the ranks that read standard input
+	AllRead       bool
+	AdoptsParent  bool // the job is mpiexec's parent, a singleton that wants to spawn
 
 	nodes map[string]string // the allocation's hosts, by their names and short names in lower case
 }
@@ -44,7 +50,19 @@ type Program struct {
 	Dir   string       // absolute
 	Path  string       // folders to search before PATH
 	Hosts []place.Host // default: the plan's
+
+	Binding *place.Binding // default: the policy's
 }
+
+// A Display is a set of things to print before the ranks start.
+type Display int
+
+// The things to print.
+const (
+	ShowHosts Display = 1 << iota
+	ShowLayouts
+	ShowMap
+)
 
 // A Launcher is a way to start an agent on another host.
 type Launcher string
@@ -59,20 +77,3 @@ const (
 	SGE       Launcher = "sge"        // qrsh
 	Fork      Launcher = "fork"       // every host is this one
 )
-
-func (p *Plan) slotted(hosts []place.Host) []place.Host {
-	if len(hosts) == 0 {
-		hosts = []place.Host{{Name: "localhost", Slots: 1}}
-	}
-	if p.PerHost == 0 {
-		return hosts
-	}
-	var distinct []place.Host
-	seen := map[string]bool{}
-	for _, host := range hosts {
-		if !seen[host.Name] {
-			distinct, seen[host.Name] = append(distinct, place.Host{Name: host.Name, Slots: p.PerHost}), true
-		}
-	}
-	return distinct
-}

@@ -62,7 +62,7 @@ func (j *job) stopGently() {
 	})
 	j.after(signalGrace, func() {
 		if j.gentle {
-			go fmt.Fprintln(j.stderr.Writer(""), "mpiexec: waiting for the ranks that handle SIGTERM; a second signal kills them")
+			go fmt.Fprintln(j.stderr.Writer(nil), "mpiexec: waiting for the ranks that handle SIGTERM; a second signal kills them")
 		}
 	})
 	if j.plan.Grace > 0 {

@@ -31,7 +31,7 @@ func (j *job) spawn(r *rank, request pmi.Line) string {
 		err = errors.New("the job is ending")
 	}
 	if err == nil {
-		err = j.startWorld(&world{spawner: r, values: command.Preput}, programs)
+		err = j.startDealt(&world{spawner: r, values: command.Preput}, programs)
 	}
 	if err != nil {
 		return refusal(err.Error())

@@ -58,7 +58,7 @@ func (j *job) timeOut() {
 	if j.gentle {
 		j.kill()
 	}
-	if j.running == 0 || j.stopping {
+	if j.running == 0 && len(j.unmeasured) == 0 || j.stopping {
 		return
 	}
 	j.record(timeoutStatus, "the job was ended at its time limit of %v, with %d of %d ranks running", j.plan.Timeout, j.running, len(j.ranks))

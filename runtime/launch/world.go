@@ -1,16 +1,13 @@
 package launch
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"runtime"
 	"slices"
+	"syscall"
 
 	"mpigo/runtime/boot/pmi"
 	"mpigo/runtime/launch/agent"
-	"mpigo/runtime/launch/console"
 	"mpigo/runtime/launch/place"
 	"mpigo/runtime/launch/wire"
 )
@@ -35,7 +32,9 @@ type rank struct {
 	host           *host
 	process        int // its number in the job
 	rank, app      int
-	stdout, stderr *console.Writer
+	hostNumber     int // in its world
+	stdout, stderr outlet
+	wantsInput     chan bool // its agent has room for more, or false once it has ended
 
 	reply    func(line string)
 	requests pmi.Reader
@@ -45,6 +44,7 @@ type rank struct {
 	joined   bool // it has begun to use MPI
 	left     bool // and has finished
 	ended    bool
+	end      *syscall.WaitStatus // nil until its agent has told
 }
 
 func (r *rank) String() string {
@@ -62,14 +62,7 @@ func (j *job) register(w *world) {
 }
 
 func (j *job) addRank(w *world, h *host, app int) *rank {
-	r := &rank{world: w, host: h, process: len(j.ranks), rank: len(w.ranks), app: app}
-	tag := ""
-	if j.plan.Tagged && w.number > 0 {
-		tag = fmt.Sprintf("[%d:%d] ", w.number, r.rank)
-	} else if j.plan.Tagged {
-		tag = fmt.Sprintf("[%d] ", r.rank)
-	}
-	r.stdout, r.stderr = j.stdout.Writer(tag), j.stderr.Writer(tag)
+	r := &rank{world: w, host: h, process: len(j.ranks), rank: len(w.ranks), app: app, wantsInput: make(chan bool, 2)}
 	r.reply = func(line string) {
 		h.send(wire.Message{Kind: wire.Reply, Process: r.process, Data: []byte(line + "\n")})
 	}
@@ -78,96 +71,87 @@ func (j *job) addRank(w *world, h *host, app int) *rank {
 	return r
 }
 
-// deal returns the host of each rank of each program, and how many ranks each host gets.
-func (j *job) deal(programs []Program) (dealt [][]*host, sizes map[*host]int, err error) {
-	sizes = map[*host]int{}
-	total := 0
-	for _, program := range programs {
-		dealer, hosts := j.dealer, j.plan.Hosts
-		if program.Hosts != nil {
-			dealer, hosts = place.NewDealer(j.plan.slotted(program.Hosts), j.plan.Cyclic), program.Hosts
+// startWorld orders the agents to start a rank in each seat.
+func (j *job) startWorld(w *world, programs []Program, seats []place.Seat) error {
+	for _, reader := range j.plan.Readers {
+		if j.worlds == 0 && reader >= len(seats) {
+			return fmt.Errorf("there is no rank %d to read standard input", reader)
 		}
-		var own []*host
-		for range cmp.Or(program.Ranks, place.Slots(j.plan.slotted(hosts))) {
-			h := j.host(dealer.Next())
-			if sizes[h]++; sizes[h] > place.MaxHostRanks {
-				return nil, nil, fmt.Errorf("%s would get more than %d ranks, the most that a host can have", h.name, place.MaxHostRanks)
-			}
-			if total++; total > place.MaxRanks {
-				return nil, nil, fmt.Errorf("a job can have at most %d ranks", place.MaxRanks)
-			}
-			own = append(own, h)
+	}
+	var hosts []*host
+	var mapping []int
+	numbers := map[string]int{}
+	for _, seat := range seats {
+		if _, ok := numbers[seat.Host]; !ok {
+			numbers[seat.Host], hosts = len(hosts), append(hosts, j.host(seat.Host))
 		}
-		dealt = append(dealt, own)
+		mapping = append(mapping, numbers[seat.Host])
 	}
-	if j.worlds == 0 && j.plan.InputRank >= total {
-		return nil, nil, fmt.Errorf("there is no rank %d to read standard input", j.plan.InputRank)
-	}
-	return dealt, sizes, nil
-}
-
-// startWorld places the programs' ranks and orders the agents to start them.
-func (j *job) startWorld(w *world, programs []Program) error {
-	dealt, sizes, err := j.deal(programs)
-	if err != nil {
-		return err
-	}
-	if err := j.connect(slices.Collect(maps.Keys(sizes))); err != nil {
+	if err := j.connect(slices.Clone(hosts)); err != nil {
 		return err
 	}
 	j.register(w)
-	var mapping []int
-	hostNumbers, placed := map[*host]int{}, map[*host]int{}
-	for _, h := range slices.Concat(dealt...) {
-		if _, ok := hostNumbers[h]; !ok {
-			hostNumbers[h] = len(hostNumbers)
-		}
-		mapping = append(mapping, hostNumbers[h])
-	}
 	if text := pmi.FormatMapping(mapping); len(text) < pmi.MaxValue {
 		w.values[pmi.MappingKey] = text
 	}
-	w.starting = len(mapping)
+	for i, seat := range seats {
+		r := j.addRank(w, hosts[mapping[i]], seat.Part)
+		r.hostNumber, r.dir = mapping[i], programs[seat.Part].Dir
+		if err := j.openOutlets(r, len(seats)); err != nil {
+			for _, unstarted := range w.ranks {
+				j.markEnded(unstarted)
+			}
+			return err
+		}
+	}
+	w.starting = len(seats)
+	j.sendOrders(w, programs, seats)
+	return nil
+}
+
+// sendOrders sends each host an order for each program that it has.
+func (j *job) sendOrders(w *world, programs []Program, seats []place.Seat) {
+	sizes, placed, cpus := map[*host]int{}, map[*host]int{}, map[*host]map[int]bool{}
+	for _, r := range w.ranks {
+		if sizes[r.host]++; cpus[r.host] == nil {
+			cpus[r.host] = map[int]bool{}
+		}
+		for _, cpu := range seats[r.rank].CPUs {
+			cpus[r.host][cpu] = true
+		}
+	}
+	input, unordered := unreadInput(), w.ranks
 	for app, program := range programs {
 		orders, common := map[*host]*wire.Order{}, j.order(w, program)
-		for _, h := range dealt[app] {
+		for ; len(unordered) > 0 && unordered[0].app == app; unordered = unordered[1:] {
+			r := unordered[0]
+			h := r.host
 			if orders[h] == nil {
 				order := common
-				order.Size, order.HostSize, order.Remote = len(mapping), sizes[h], !h.local
+				order.Size, order.HostSize, order.HostCPUs, order.Remote = len(seats), sizes[h], len(cpus[h]), !h.local
 				orders[h] = &order
 			}
-			r := j.addRank(w, h, app)
-			r.dir = program.Dir
 			h.ranks.Store(r.process, r)
-			orders[h].Ranks = append(orders[h].Ranks, wire.Rank{Process: r.process, Rank: r.rank, HostRank: placed[h], Input: j.inputOf(r)})
+			source := j.inputOf(r)
+			if source == wire.ForwardedInput {
+				go forwardInput(r, input)
+			}
+			orders[h].Ranks = append(orders[h].Ranks,
+				wire.Rank{Process: r.process, Rank: r.rank, HostRank: placed[h], Input: source, CPUs: place.FormatCPUs(seats[r.rank].CPUs)})
 			placed[h]++
 		}
 		for h, order := range orders {
 			h.send(wire.Message{Kind: wire.Start, Data: order.Encode()})
 		}
 	}
-	return nil
 }
 
 func (j *job) order(w *world, program Program) wire.Order {
-	order := wire.Order{
-		Args: program.Args, Env: agent.Override(j.plan.Env, program.Env), Dir: program.Dir, Path: program.Path,
-		Binding: j.plan.Binding, Preload: string(j.plan.Preload), Report: j.plan.ShowBinding, Spawned: w.spawner != nil,
+	environ := agent.Override(j.plan.Env, program.Env)
+	return wire.Order{
+		Args: program.Args, Env: environ, Dir: program.Dir, Path: program.Path,
+		Preload: string(j.plan.Preload), Report: j.plan.ShowBinding, Spawned: w.spawner != nil, Threads: Threads(environ),
+		// Spawned ranks stay unbound: the first world has been given the cores.
+		Share: w.spawner == nil && len(j.placer.Layouts) == 0 && j.placer.Shares(),
 	}
-	if order.Spawned { // the first world has been given the cores
-		order.Binding = "none"
-	}
-	return order
-}
-
-func (j *job) universeSize(w *world) int {
-	slots := place.Slots(j.plan.slotted(j.plan.Hosts))
-	if j.plan.Hosts == nil && j.plan.PerHost == 0 {
-		slots = runtime.NumCPU()
-	}
-	running := len(w.ranks)
-	if first := j.ranks[0].world; first != w {
-		running += len(first.ranks)
-	}
-	return cmp.Or(j.plan.UniverseSize, max(slots, running))
 }

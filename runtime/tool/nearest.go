@@ -13,12 +13,20 @@ func Nearest(word string, candidates []string) string {
 	return best
 }
 
-// Suggest returns " (did you mean X?)" for the nearest candidate, or "" if there are none.
+// Suggest returns " (did you mean X?)" for the nearest candidate, or "" if none is close.
+// Dashes at the start do not count.
 func Suggest(word string, candidates []string) string {
-	if len(candidates) == 0 {
+	bare := func(s string) string { return strings.ToLower(strings.TrimLeft(s, "-")) }
+	best, fewest := "", (len(bare(word))+1)/4+1
+	for _, candidate := range candidates {
+		if d := slips(bare(word), bare(candidate)); d < fewest {
+			best, fewest = candidate, d
+		}
+	}
+	if best == "" {
 		return ""
 	}
-	return " (did you mean " + Nearest(word, candidates) + "?)"
+	return " (did you mean " + best + "?)"
 }
 
 // slips counts insertions, deletions, replacements and swaps of neighbours.

@@ -5,6 +5,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -26,8 +27,7 @@ type agent struct {
 	link    *wire.Link
 	machine place.Machine
 	grants  []grant
-	socket  string // at which the ranks' processes can call
-	input   chan []byte
+	socket  string         // at which the ranks' processes can call
 	streams sync.WaitGroup // the ranks' open outputs
 	born    chan struct{}  // wakes the reaper when it has no child to wait for
 
@@ -48,7 +48,7 @@ func Serve(args []string) {
 	os.WriteFile("/proc/self/comm", []byte("mpigo-agent"), 0) // "killall -9 mpiexec" must spare it
 	a := &agent{
 		link: wire.NewLink(in, out), machine: place.ThisMachine(),
-		input: make(chan []byte, 1), born: make(chan struct{}, 1),
+		born:  make(chan struct{}, 1),
 		byPid: map[int]*process{}, processes: map[int]*process{},
 	}
 	a.hungUp, a.calledBack = make(chan struct{}), len(args) > 0
@@ -101,7 +101,12 @@ func (a *agent) obey(m wire.Message) error {
 			p.pmi.Load().reply(m.Data)
 		}
 	case wire.Input:
-		a.input <- m.Data
+		if p := a.processes[m.Process]; p != nil {
+			p.input <- m.Data
+		}
+	case wire.Measure:
+		layout, _ := json.Marshal(a.machine.Layout())
+		return a.link.Send(wire.Message{Kind: wire.Measured, Data: layout})
 	case wire.Signal:
 		a.link.Patient.Store(m.Number == int(unix.SIGSTOP))
 		a.signal(m.Process, syscall.Signal(m.Number))

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mpigo/runtime/boot"
+	"mpigo/runtime/boot/pmi"
 	"mpigo/runtime/launch/place"
 	"mpigo/runtime/launch/preload"
 	"mpigo/runtime/launch/wire"
@@ -26,6 +27,7 @@ const pmiDescriptor = 10
 type process struct {
 	number, pid    int
 	inodes         [4]uint64 // of its ends of the channels
+	input          chan []byte
 	stdout, stderr *stream
 	pmi            atomic.Pointer[stream]
 
@@ -45,7 +47,7 @@ type recipe struct {
 	*wire.Order
 	program string
 	environ []string
-	cpus    [][]int // by rank on the host; nil if unbound
+	shares  [][]int // the default binding, by rank on the host; nil if there is none
 }
 
 // start answers for each rank of the order with Started or Failed.
@@ -59,9 +61,7 @@ func (a *agent) start(order *wire.Order) {
 			a.link.Send(wire.Message{Kind: wire.Failed, Process: rank.Process, Number: statusOf(err), Data: []byte(err.Error())})
 		}
 	}
-	if r != nil && r.cpus != nil {
-		runOn(a.machine.CPUs)
-	}
+	runOn(a.machine.CPUs)
 }
 
 // statusOf follows the shell.
@@ -89,13 +89,13 @@ func (a *agent) prepare(order *wire.Order) (*recipe, error) {
 	if err := unix.Access(order.Dir+"/.", unix.X_OK); err != nil {
 		return nil, fmt.Errorf("cannot enter the folder %s: %v", order.Dir, err)
 	}
-	binding, err := place.ParseBinding(order.Binding)
-	if err == nil {
-		r.cpus, err = binding.Assign(a.machine, order.HostSize)
+	if order.Share {
+		r.shares = a.machine.Share(order.HostSize, order.Threads)
 	}
-	if err != nil {
-		return nil, err
+	if 0 < order.HostCPUs && order.HostCPUs < order.HostSize { // they take turns, however many CPUs the host has
+		r.environ = Override(r.environ, numbered(min(order.HostCPUs, a.machine.Capacity()), pmi.CoresVariable))
 	}
+	var err error
 	if r.program, err = boot.FindProgram(order.Args[0], order.Dir, order.Path+":"+boot.Getenv(r.environ, "PATH")); err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func checkOpenFiles(ranks int) error {
 func (a *agent) startRank(r *recipe, rank wire.Rank) error {
 	ends, err := connect(rank.Input)
 	defer closeAll(ends.theirs)
-	p := &process{number: rank.Process}
+	p := &process{number: rank.Process, input: make(chan []byte, 1)}
 	if err == nil {
 		err = a.fork(r, rank, ends, p)
 	}
@@ -130,7 +130,7 @@ func (a *agent) startRank(r *recipe, rank wire.Rank) error {
 		return explain(r.program, err)
 	}
 	if rank.Input == wire.ForwardedInput {
-		go a.feed(ends.ours[inputChannel])
+		go a.feed(p, ends.ours[inputChannel])
 	}
 	select {
 	case a.born <- struct{}{}:
@@ -140,12 +140,14 @@ func (a *agent) startRank(r *recipe, rank wire.Rank) error {
 }
 
 func (a *agent) fork(r *recipe, rank wire.Rank, ends channels, p *process) error {
-	cpus := a.machine.CPUs
-	if r.cpus != nil {
-		cpus = r.cpus[rank.HostRank]
-		if err := runOn(cpus); err != nil {
-			return err
-		}
+	cpus := place.ParseCPUs(rank.CPUs)
+	if r.shares != nil {
+		cpus = r.shares[rank.HostRank]
+	}
+	if cpus == nil {
+		cpus = a.machine.CPUs
+	} else if err := runOn(cpus); err != nil {
+		return err
 	}
 	if r.Report {
 		host, _ := os.Hostname()

@@ -77,12 +77,12 @@ func (s *stream) reply(data []byte) {
 }
 
 // feed writes forwarded input to a rank, asking for each next piece when it has room.
-func (a *agent) feed(fd int) {
+func (a *agent) feed(p *process, fd int) {
 	pipe := os.NewFile(uintptr(fd), "input")
 	defer pipe.Close()
 	for {
-		a.link.Send(wire.Message{Kind: wire.InputTaken})
-		data := <-a.input
+		a.link.Send(wire.Message{Kind: wire.InputTaken, Process: p.number})
+		data := <-p.input
 		if _, err := pipe.Write(data); err != nil || len(data) == 0 {
 			return
 		}

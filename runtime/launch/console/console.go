@@ -35,13 +35,13 @@ func New(out io.Writer) *Console { return &Console{out: out} }
 // A Writer is one source of lines.
 type Writer struct {
 	console *Console
-	tag     string
+	tag     func() string
 	held    []byte
 	ended   bool
 }
 
-// Writer returns a new source, whose lines start with tag.
-func (c *Console) Writer(tag string) *Writer { return &Writer{console: c, tag: tag} }
+// Writer returns a new source, whose lines start with what tag returns, unless that is nil.
+func (c *Console) Writer(tag func() string) *Writer { return &Writer{console: c, tag: tag} }
 
 // Write never fails: Flush reports the destination's first error.
 func (w *Writer) Write(p []byte) (int, error) {
@@ -119,8 +119,8 @@ func (c *Console) emit(w *Writer, n int) {
 		c.batch, c.last = append(c.batch, '\n'), nil
 	}
 	for line := range bytes.Lines(w.held[:n]) {
-		if c.last == nil {
-			c.batch = append(c.batch, w.tag...)
+		if c.last == nil && w.tag != nil {
+			c.batch = append(c.batch, w.tag()...)
 		}
 		if c.batch, c.last = append(c.batch, line...), w; line[len(line)-1] == '\n' {
 			c.last = nil

@@ -11,7 +11,7 @@ func TestTheFloor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
 		c := New(&out)
-		a, b := c.Writer("a:"), c.Writer("b:")
+		a, b := c.Writer(func() string { return "a:" }), c.Writer(func() string { return "b:" })
 		shows := func(want string) {
 			t.Helper()
 			c.mu.Lock()

@@ -89,6 +89,7 @@ func addSlots(hosts []Host, name, slots string) ([]Host, error) {
 	host, err := parseHost(name)
 	if err == nil {
 		host.Slots, err = parseSlots(slots)
+		host.Uncounted = false
 	}
 	if err != nil {
 		return nil, err

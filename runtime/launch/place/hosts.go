@@ -2,6 +2,7 @@
 package place
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -20,6 +21,29 @@ const (
 type Host struct {
 	Name  string
 	Slots int // the ranks that it takes before the next entry has its turn
+	Most  int // the ranks that it may ever take, if not 0
+
+	Uncounted bool // its one slot is only the default
+}
+
+func (h Host) String() string { return fmt.Sprint(h.Name, ":", h.Slots) }
+
+// ErrNoHost is the error for a list or a file without any.
+var ErrNoHost = errors.New("it names no host")
+
+// countRepeats takes a name that a list repeats for a count of that host's slots.
+func countRepeats(hosts []Host) ([]Host, error) {
+	if len(hosts) == 0 {
+		return nil, ErrNoHost
+	}
+	entries := map[string]int{}
+	for _, host := range hosts {
+		entries[host.Name]++
+	}
+	for i, host := range hosts {
+		hosts[i].Uncounted = host.Uncounted && entries[host.Name] == 1
+	}
+	return hosts, nil
 }
 
 // ParseHosts reads a list such as "a,b:4".
@@ -32,10 +56,7 @@ func ParseHosts(list string) ([]Host, error) {
 		}
 		hosts = append(hosts, host)
 	}
-	if len(hosts) == 0 {
-		return nil, errors.New("it names no host")
-	}
-	return hosts, nil
+	return countRepeats(hosts)
 }
 
 // ParseHostFile reads lines of "host", "host:4" or "host slots=4".
@@ -52,10 +73,7 @@ func ParseHostFile(data []byte) ([]Host, error) {
 		}
 		hosts = append(hosts, host)
 	}
-	if len(hosts) == 0 {
-		return nil, errors.New("it names no host")
-	}
-	return hosts, nil
+	return countRepeats(hosts)
 }
 
 // Lines splits a text file, whatever system saved it.
@@ -99,10 +117,8 @@ func parseHostLine(line string) (Host, error) {
 			err = fmt.Errorf("%.40q is not understood; write HOST, HOST:4 or HOST slots=4", word)
 		}
 	}
-	if slots > 0 {
-		host.Slots = slots
-	} else if most > 0 {
-		host.Slots = most
+	if slots > 0 || most > 0 {
+		host.Slots, host.Most, host.Uncounted = cmp.Or(slots, most), most, false
 	}
 	return host, err
 }
@@ -119,7 +135,7 @@ func parseHost(entry string) (host Host, err error) {
 	if name == "" || name[0] == '-' || len(name) > 255 || strings.ContainsFunc(name, foreignToNames) {
 		return host, fmt.Errorf("%.40q is not a host name", entry)
 	}
-	if host = (Host{name, 1}); counted {
+	if host = (Host{Name: name, Slots: 1, Uncounted: !counted}); counted {
 		host.Slots, err = parseSlots(slots)
 	}
 	return host, err
@@ -164,8 +180,14 @@ func NewDealer(hosts []Host, cyclic bool) *Dealer {
 	return d
 }
 
-// Next returns the host of the next rank.
-func (d *Dealer) Next() string {
-	d.next++
-	return d.round[(d.next-1)%len(d.round)]
+// Next returns the host of the next rank: the next that has room, if any has.
+func (d *Dealer) Next(hasRoom func(name string) bool) (name string, ok bool) {
+	for range d.round {
+		name = d.round[d.next%len(d.round)]
+		d.next++
+		if hasRoom(name) {
+			return name, true
+		}
+	}
+	return "", false
 }

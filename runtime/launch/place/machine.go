@@ -1,7 +1,6 @@
 package place
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -37,49 +36,7 @@ func ThisMachine() Machine {
 
 func (m Machine) read(name string) string {
 	data, _ := fs.ReadFile(m.Root, name)
-	return strings.TrimSpace(string(data))
-}
-
-// groups divides the CPUs into units; cores of one socket are adjacent.
-func (m Machine) groups(unit string) [][]int {
-	sockets := m.divide("topology/core_siblings_list")
-	switch unit {
-	case "socket", "package":
-		return sockets
-	case "numa":
-		return m.divide("node*/cpulist")
-	}
-	cores, order := m.divide("topology/thread_siblings_list"), slices.Concat(sockets...)
-	slices.SortStableFunc(cores, func(a, b []int) int { return cmp.Compare(slices.Index(order, a[0]), slices.Index(order, b[0])) })
-	if unit == "hwthread" {
-		return slices.Collect(slices.Chunk(slices.Concat(cores...), 1))
-	}
-	return cores
-}
-
-// divide groups the CPUs by a file in which each lists its siblings.
-func (m Machine) divide(file string) (groups [][]int) {
-	free := make(map[int]bool)
-	for _, cpu := range m.CPUs {
-		free[cpu] = true
-	}
-	for _, cpu := range m.CPUs {
-		if !free[cpu] {
-			continue
-		}
-		group := []int{cpu}
-		free[cpu] = false
-		names, _ := fs.Glob(m.Root, fmt.Sprintf("sys/devices/system/cpu/cpu%d/%s", cpu, file))
-		for _, name := range names {
-			for _, sibling := range ParseCPUs(m.read(name)) {
-				if free[sibling] {
-					group, free[sibling] = append(group, sibling), false
-				}
-			}
-		}
-		groups = append(groups, group)
-	}
-	return groups
+	return strings.Trim(string(data), " \n\x00") // some kernels end a list of CPUs with a NUL
 }
 
 // Capacity returns how many ranks can run at once: the CPUs, or fewer under a control group's quota.

@@ -9,11 +9,11 @@ import (
 
 func TestHostFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"a:2\nb\n": "[{a 2} {b 1}]",
-		"\ufeff# nodes\r\n a\tslots = 2 # big\r\n\r\nb\r": "[{a 2} {b 1}]",
-		"\xff\xfea\x00:\x002\x00\r\x00\n\x00":             "[{a 2}]",
-		"a\u00a0slots=2 max_slots=8\nme@b max-slots=3":    "[{a 2} {me@b 3}]",
-		"[fe80::1]:4\nfe80::2\n":                          "[{fe80::1 4} {fe80::2 1}]",
+		"a:2\nb\n": "[a:2 b:1]",
+		"\ufeff# nodes\r\n a\tslots = 2 # big\r\n\r\nb\r": "[a:2 b:1]",
+		"\xff\xfea\x00:\x002\x00\r\x00\n\x00":             "[a:2]",
+		"a\u00a0slots=2 max_slots=8\nme@b max-slots=3":    "[a:2 me@b:3]",
+		"[fe80::1]:4\nfe80::2\n":                          "[fe80::1:4 fe80::2:1]",
 		"a\n\nb slots=x":                                  `line 3: "x" is not a number of slots from 1 to 4096`,
 		"a:0":                                             `line 1: "0" is not a number of slots from 1 to 4096`,
 		"a 4":                                             `line 1: "4" is not understood; write HOST, HOST:4 or HOST slots=4`,
@@ -43,7 +43,7 @@ func FuzzHostFile(f *testing.F) {
 
 func TestSlurmHosts(t *testing.T) {
 	hosts, err := SlurmHosts("n[08-10,7],r[1-2]x[1],gpu", "4(x3),2(x3),1")
-	if got, want := fmt.Sprint(hosts), "[{n08 4} {n09 4} {n10 4} {n7 2} {r1x1 2} {r2x1 2} {gpu 1}]"; got != want {
+	if got, want := fmt.Sprint(hosts), "[n08:4 n09:4 n10:4 n7:2 r1x1:2 r2x1:2 gpu:1]"; got != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 	if _, err := SlurmHosts("n[3-1]", "1"); err == nil {
@@ -52,43 +52,6 @@ func TestSlurmHosts(t *testing.T) {
 }
 
 func file(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text + "\n")} }
-
-// twoSockets has two cores a socket and two threads a core, with the sockets' numbers interleaved.
-func twoSockets(cpus string) Machine {
-	root := fstest.MapFS{}
-	for cpu := range 8 {
-		dir, socket := fmt.Sprintf("sys/devices/system/cpu/cpu%d/", cpu), file([]string{"0,2,4,6", "1,3,5,7"}[cpu%2])
-		root[dir+"topology/thread_siblings_list"] = file(fmt.Sprintf("%d,%d", cpu%4, cpu%4+4))
-		root[dir+"topology/core_siblings_list"], root[fmt.Sprint(dir, "node", cpu%2, "/cpulist")] = socket, socket
-	}
-	return Machine{ParseCPUs(cpus), root}
-}
-
-func TestBinding(t *testing.T) {
-	for _, c := range []struct {
-		rule, cpus string
-		ranks      int
-		want       string
-	}{
-		{"", "0-7", 1, "[]"},
-		{"", "0-7", 2, "[[0 2 4 6] [1 3 5 7]]"},
-		{"", "0-7", 4, "[[0 4] [2 6] [1 5] [3 7]]"},
-		{"", "0-7", 5, "[]"},
-		{"", "1,3,5", 2, "[[1 5] [3]]"},
-		{"core", "0-7", 2, "[[0 4] [2 6]]"},
-		{"core:spread", "0-7", 2, "[[0 4] [1 5]]"},
-		{"core:2", "0-3", 3, "[[0 2] [1 3] [0 2]]"},
-		{"hwthread", "0-7", 3, "[[0] [4] [2]]"},
-		{"socket", "0-3", 2, "[[0 2] [1 3]]"},
-		{"numa", "0-3", 2, "[[0 2] [1 3]]"},
-		{"user:5,0-1", "0-7", 2, "[[5] [0]]"},
-	} {
-		binding, _ := ParseBinding(c.rule)
-		if got, err := binding.Assign(twoSockets(c.cpus), c.ranks); fmt.Sprint(got) != c.want || err != nil {
-			t.Errorf("%+v: got %v, %v", c, got, err)
-		}
-	}
-}
 
 func TestQuotaLimitsCapacity(t *testing.T) {
 	for want, root := range map[int]fstest.MapFS{

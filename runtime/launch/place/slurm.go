@@ -40,7 +40,7 @@ func SlurmHosts(nodes, tasks string) ([]Host, error) {
 			return nil, fmt.Errorf("%q is not a list of task counts", tasks)
 		}
 		for ; n > 0 && len(rest) > 0; n, rest = n-1, rest[1:] {
-			rest[0].Slots = slots
+			rest[0].Slots, rest[0].Uncounted = slots, false
 		}
 	}
 	return hosts, nil

@@ -40,6 +40,7 @@ const (
 	Signal // Number is a signal for the process, or for All
 	Finish // Number is an Outcome
 	Survey // Number is repeated in the answer
+	Measure
 	InStep // Slurm has started the agent; Data is the environment that srun was given, joined by NULs
 	InTask // another batch system has; Data is the same for its command
 
@@ -52,6 +53,7 @@ const (
 	InputTaken
 	Exited // Number is a wait status
 	Finished
+	Measured // Data is the host's place.Layout, in JSON
 	Surveyed // Data is the state of the host's ranks, as package hang encodes it
 
 	kinds

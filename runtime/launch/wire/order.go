@@ -7,13 +7,15 @@ type Order struct {
 	Args, Env []string
 	Dir       string
 	Path      string // folders to search before PATH
-	Binding   string // as place.ParseBinding reads it
 	Preload   string // a preload.Mode
 	Remote    bool   // Env is another host's
 	Spawned   bool
 	Report    bool // print each rank's CPUs
+	Share     bool // bind the ranks by default
+	Threads   int  // of each rank, for that; 0 if unknown
 
 	Size, HostSize int
+	HostCPUs       int // how many the host's ranks are bound to in all; 0 if they are not, or not yet
 	Ranks          []Rank
 }
 
@@ -21,6 +23,7 @@ type Order struct {
 type Rank struct {
 	Process, Rank, HostRank int
 	Input                   InputSource
+	CPUs                    string // as place.ParseCPUs reads them; "" if mpiexec has chosen none
 }
 
 // An InputSource says what a rank reads as standard input.
@@ -60,14 +63,17 @@ func DecodeOrder(data []byte) (*Order, error) {
 func (o *Order) visit(c *codec) {
 	list(c, &o.Args, c.text)
 	list(c, &o.Env, c.text)
-	for _, text := range []*string{&o.Dir, &o.Path, &o.Binding, &o.Preload} {
+	for _, text := range []*string{&o.Dir, &o.Path, &o.Preload} {
 		c.text(text)
 	}
-	for _, flag := range []*bool{&o.Remote, &o.Spawned, &o.Report} {
+	for _, flag := range []*bool{&o.Remote, &o.Spawned, &o.Report, &o.Share} {
 		c.flag(flag)
 	}
-	c.numbers(&o.Size, &o.HostSize)
-	list(c, &o.Ranks, func(r *Rank) { c.numbers(&r.Process, &r.Rank, &r.HostRank, (*int)(&r.Input)) })
+	c.numbers(&o.Size, &o.HostSize, &o.HostCPUs, &o.Threads)
+	list(c, &o.Ranks, func(r *Rank) {
+		c.numbers(&r.Process, &r.Rank, &r.HostRank, (*int)(&r.Input))
+		c.text(&r.CPUs)
+	})
 }
 
 // A codec writes or reads the fields that it is shown, so that their order is stated once.

@@ -12,8 +12,8 @@ import (
 )
 
 var sample = &Order{
-	Args: []string{"a b", "", "\xff\n"}, Env: []string{"A=1"}, Dir: "/", Binding: "core", Spawned: true,
-	Size: 300, HostSize: 2, Ranks: []Rank{{Process: 299, Rank: 299, HostRank: 1, Input: ForwardedInput}},
+	Args: []string{"a b", "", "\xff\n"}, Env: []string{"A=1"}, Dir: "/", Share: true, Threads: 4, Spawned: true,
+	Size: 300, HostSize: 2, Ranks: []Rank{{Process: 299, Rank: 299, HostRank: 1, Input: ForwardedInput, CPUs: "0,4-7"}},
 }
 
 func TestOrderSurvives(t *testing.T) {

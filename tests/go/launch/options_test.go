@@ -52,7 +52,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"-n 0 true", 2, "-n 0: not a whole number"},
 		{"-n", 2, "-n must be followed by N"},
 		{"--bind-to cores true", 2, "did you mean core?"},
-		{"--map-by nod true", 2, "did you mean node?"},
+		{"--map-by noed true", 2, "did you mean node?"},
 		{"-f missing true", 2, "-f missing: no such file"},
 		{"-hosts -oProxyCommand=x true", 2, "not a host name"},
 		{"--timeout soon true", 2, "not a time"},
@@ -88,11 +88,10 @@ func TestRanksAreBoundBeforeTheyStart(t *testing.T) {
 	t.Parallel()
 	cpus := place.ThisMachine().CPUs
 	first, last, all := fmt.Sprint(cpus[0]), fmt.Sprint(cpus[len(cpus)-1]), place.FormatCPUs(cpus)
-	show := []string{"awk", "/Cpus_allowed_list/ { print $2 }", "/proc/self/status"}
-	wantLines(t, mpiexec(append([]string{"-l", "-n", "2", "--bind-to", "user:" + last + "," + first}, show...)...).Succeed(t).Stdout,
+	wantLines(t, mpiexec(append([]string{"-l", "-n", "2", "--bind-to", "user:" + last + "," + first}, showCPUs...)...).Succeed(t).Stdout,
 		"[0] "+last, "[1] "+first)
-	wantLines(t, mpiexec(append([]string{"-n", "2", "--bind-to", "none"}, show...)...).Succeed(t).Stdout, all, all)
-	wantLines(t, shell(`taskset -c `+last+` "$0" -n 2 "$@"`, show...).Succeed(t).Stdout, last, last)
+	wantLines(t, mpiexec(append([]string{"-n", "2", "--bind-to", "none"}, showCPUs...)...).Succeed(t).Stdout, all, all)
+	wantLines(t, shell(`taskset -c `+last+` "$0" -n 2 "$@"`, showCPUs...).Succeed(t).Stdout, last, last)
 	wantLines(t, shell(`taskset -c `+last+` "$0" printenv MPIEXEC_HOST_CORES`).Succeed(t).Stdout, "1")
 }
 

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+func timeoutOf(c *commandLine) *time.Duration { return &c.plan.Timeout }
+func graceOf(c *commandLine) *time.Duration   { return &c.plan.Grace }
+
+func faultTolerance(_ *commandLine, operands []string) error {
+	if on, err := readTruth(operands[0]); err != nil || on {
+		return refusal("with -disable-auto-cleanup, at least mpiexec leaves the other ranks running")
+	}
+	return nil
+}
+
+// runtimeOptions reads Open MPI 5's list, such as "timeout=1:30:00,recoverable".
+func (c *commandLine) runtimeOptions(operands []string) error {
+	for entry := range strings.SplitSeq(operands[0], ",") {
+		word, value, _ := strings.Cut(entry, "=")
+		word, err := choose("runtime option", word, "timeout", "donotlaunch", "recoverable", "error-nonzero-status", "abort-nonzero-status",
+			"show-progress", "notifyerrors", "spawn-timeout", "report-state-on-timeout", "get-stack-traces", "aggregate-help-messages",
+			"fwd-environment", "default-exec-agent", "autorestart", "continuous", "max-restarts", "exec-agent", "output-proctable",
+			"stop-on-exec", "stop-in-init", "stop-in-app", "report-child-jobs-separately")
+		on, notTruth := readTruth(cmp.Or(value, "true"))
+		switch o, _ := find(word); {
+		case word == "timeout":
+			c.plan.Timeout, err = readDuration(value)
+		case word == "donotlaunch":
+			c.plan.DryRun, err = on, notTruth
+		case word == "recoverable":
+			c.plan.KeepGoing, err = on, notTruth
+		case strings.HasSuffix(word, "nonzero-status"):
+			c.plan.KeepGoing, err = !on, notTruth
+		case !on && notTruth == nil:
+		case word == "autorestart":
+			err = refusal(useRestart)
+		case o != nil && o.apply == nil:
+			err = refusal(o.help)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
