@@ -15,15 +15,14 @@ STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 COMMANDS := $(notdir $(wildcard cmd/*))
 
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
-LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,--wrap=pthread_create
+LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,-T,$(CURDIR)/capi/unwind.ld
 
 .PHONY: all library commands generate promise demo test soak lint bench clean
 all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
 library:
-	@GO=$(GO) scripts/runtime-overlay build/overlay
-	CGO_ENABLED=1 $(GO) build -overlay build/overlay/overlay.json -trimpath -buildmode=c-shared -ldflags='-compressdwarf=false -extldflags=$(LINK)' -o $(TREE)/lib/libmpi.so ./capi
+	CGO_ENABLED=1 $(GO) build -trimpath -buildmode=c-shared -ldflags='-compressdwarf=false -extldflags=$(LINK)' -o $(TREE)/lib/libmpi.so ./capi
 	@ln -sf libmpi.so $(TREE)/lib/$(SONAME)
 	@ln -sf libmpi.so $(TREE)/lib/libmpi_abi.so
 

@@ -8,7 +8,6 @@
 package provider
 
 import (
-	"sync/atomic"
 	"time"
 )
 
@@ -69,13 +68,6 @@ type Poster interface {
 type Copier interface {
 	// Read copies from an address in the peer. After an error the caller sends frames instead.
 	Read(address uint64, into []byte) error
-}
-
-// A Watcher is a provider whose frames are announced by words of shared memory.
-type Watcher interface {
-	// Watch lists words and their values: Poll has nothing to deliver until one differs. It reports
-	// false if a frame is there already, or if watch does.
-	Watch(watch func(word *atomic.Uint64, value uint64) bool) bool
 }
 
 // A Mortal is a link that can tell when its peer has exited.

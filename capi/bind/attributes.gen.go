@@ -48,7 +48,10 @@ func callCommFreeKeyval(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetAttr(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	comm_keyval := int(int32(a[1]))
 	attribute_val := a[2]
 	err = l.commAttributes.set(languageOf(attribute_val), comm, comm_keyval, attribute_val)
@@ -56,7 +59,10 @@ func callCommSetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callCommGetAttr(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	comm_keyval := int(int32(a[1]))
 	attribute_val := a[2]
 	nonNull(a[3], "flag")
@@ -69,7 +75,10 @@ func callCommGetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDeleteAttr(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	comm_keyval := int(int32(a[1]))
 	err = l.commAttributes.delete(comm, comm_keyval)
 	return err
@@ -99,7 +108,10 @@ func callTypeFreeKeyval(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSetAttr(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	type_keyval := int(int32(a[1]))
 	attribute_val := a[2]
 	err = l.typeAttributes.set(languageOf(attribute_val), datatype, type_keyval, attribute_val)
@@ -107,7 +119,10 @@ func callTypeSetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetAttr(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	type_keyval := int(int32(a[1]))
 	attribute_val := a[2]
 	nonNull(a[3], "flag")
@@ -120,7 +135,10 @@ func callTypeGetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeDeleteAttr(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	type_keyval := int(int32(a[1]))
 	err = l.typeAttributes.delete(datatype, type_keyval)
 	return err
@@ -150,7 +168,10 @@ func callKeyvalFree(l *Library, a *host.Args) (err error) {
 }
 
 func callAttrPut(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	keyval := int(int32(a[1]))
 	attribute_val := a[2]
 	err = l.commAttributes.set(languageOf(attribute_val), comm, keyval, attribute_val)
@@ -158,7 +179,10 @@ func callAttrPut(l *Library, a *host.Args) (err error) {
 }
 
 func callAttrGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	keyval := int(int32(a[1]))
 	attribute_val := a[2]
 	nonNull(a[3], "flag")
@@ -171,7 +195,10 @@ func callAttrGet(l *Library, a *host.Args) (err error) {
 }
 
 func callAttrDelete(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	keyval := int(int32(a[1]))
 	err = l.commAttributes.delete(comm, keyval)
 	return err

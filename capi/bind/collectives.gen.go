@@ -44,52 +44,85 @@ var _ = register([]procedure{
 })
 
 func callBarrier(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	err = comm.Barrier()
 	return err
 }
 
 func callBcast(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	root := l.rankOrTag(abi.Ranks, a[3])
 	err = comm.Bcast(buffer(buffer_, count, datatype), root)
 	return err
 }
 
 func callBcastC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	buffer_ := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	root := l.rankOrTag(abi.Ranks, a[3])
 	err = comm.Bcast(buffer(buffer_, count, datatype), root)
 	return err
 }
 
 func callGather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Gather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
 
 func callGatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Gather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
@@ -97,12 +130,21 @@ func callGatherC(l *Library, a *host.Args) (err error) {
 
 func callGatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	recvcounts := a[4]
 	displs := a[5]
@@ -113,12 +155,21 @@ func callGatherv(l *Library, a *host.Args) (err error) {
 
 func callGathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	recvcounts := a[4]
 	displs := a[5]
@@ -128,26 +179,44 @@ func callGathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callScatter(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Scatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
 
 func callScatterC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	err = comm.Scatter(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype), root)
 	return err
@@ -155,12 +224,21 @@ func callScatterC(l *Library, a *host.Args) (err error) {
 
 func callScatterv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	sendcounts := a[1]
 	displs := a[2]
@@ -171,12 +249,21 @@ func callScatterv(l *Library, a *host.Args) (err error) {
 
 func callScattervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	sendcounts := a[1]
 	displs := a[2]
@@ -186,37 +273,64 @@ func callScattervC(l *Library, a *host.Args) (err error) {
 }
 
 func callAllgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.Allgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callAllgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.Allgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callAllgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
@@ -226,12 +340,21 @@ func callAllgatherv(l *Library, a *host.Args) (err error) {
 
 func callAllgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
@@ -240,36 +363,63 @@ func callAllgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callAlltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.Alltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callAlltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.Alltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callAlltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	sendcounts := a[1]
 	sdispls := a[2]
 	recvcounts := a[5]
@@ -282,11 +432,20 @@ func callAlltoallv(l *Library, a *host.Args) (err error) {
 
 func callAlltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	sendcounts := a[1]
 	sdispls := a[2]
 	recvcounts := a[5]
@@ -299,7 +458,10 @@ func callAlltoallvC(l *Library, a *host.Args) (err error) {
 
 func callAlltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	sendcounts := a[1]
@@ -316,7 +478,10 @@ func callAlltoallw(l *Library, a *host.Args) (err error) {
 
 func callAlltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	sendcounts := a[1]
@@ -332,80 +497,143 @@ func callAlltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callReduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
-	op := l.ops.find(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.find(a[4])
+	}
 	root := l.rankOrTag(abi.Ranks, a[5])
 	err = comm.Reduce(sendbuf, buffer(recvbuf, count, datatype), op, root)
 	return err
 }
 
 func callReduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
-	op := l.ops.find(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.find(a[4])
+	}
 	root := l.rankOrTag(abi.Ranks, a[5])
 	err = comm.Reduce(sendbuf, buffer(recvbuf, count, datatype), op, root)
 	return err
 }
 
 func callAllreduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.Allreduce(sendbuf, buffer(recvbuf, count, datatype), op)
 	return err
 }
 
 func callAllreduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.Allreduce(sendbuf, buffer(recvbuf, count, datatype), op)
 	return err
 }
 
 func callReduceScatterBlock(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.ReduceScatterBlock(sendbuf, buffer(recvbuf, recvcount, datatype), op)
 	return err
 }
 
 func callReduceScatterBlockC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.ReduceScatterBlock(sendbuf, buffer(recvbuf, recvcount, datatype), op)
 	return err
 }
 
 func callReduceScatter(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	recvcounts := a[2]
 	err = comm.ReduceScatter(sendbuf, recvbuf, l.shareCounts(large, comm.Size(), recvcounts), datatype, op)
 	return err
@@ -413,56 +641,101 @@ func callReduceScatter(l *Library, a *host.Args) (err error) {
 
 func callReduceScatterC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	recvcounts := a[2]
 	err = comm.ReduceScatter(sendbuf, recvbuf, l.shareCounts(large, comm.Size(), recvcounts), datatype, op)
 	return err
 }
 
 func callScan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.Scan(sendbuf, buffer(recvbuf, count, datatype), op)
 	return err
 }
 
 func callScanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.Scan(sendbuf, buffer(recvbuf, count, datatype), op)
 	return err
 }
 
 func callExscan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.Exscan(sendbuf, buffer(recvbuf, count, datatype), op)
 	return err
 }
 
 func callExscanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = comm.Exscan(sendbuf, buffer(recvbuf, count, datatype), op)
 	return err
 }

@@ -45,7 +45,10 @@ var _ = register([]procedure{
 })
 
 func callIbarrier(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "request")
 	var request *mpi.Request
 	request, err = comm.Ibarrier()
@@ -54,10 +57,16 @@ func callIbarrier(l *Library, a *host.Args) (err error) {
 }
 
 func callIbcast(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	root := l.rankOrTag(abi.Ranks, a[3])
 	nonNull(a[5], "request")
 	var request *mpi.Request
@@ -67,10 +76,16 @@ func callIbcast(l *Library, a *host.Args) (err error) {
 }
 
 func callIbcastC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	buffer_ := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	root := l.rankOrTag(abi.Ranks, a[3])
 	nonNull(a[5], "request")
 	var request *mpi.Request
@@ -80,13 +95,22 @@ func callIbcastC(l *Library, a *host.Args) (err error) {
 }
 
 func callIgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -96,13 +120,22 @@ func callIgather(l *Library, a *host.Args) (err error) {
 }
 
 func callIgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -113,12 +146,21 @@ func callIgatherC(l *Library, a *host.Args) (err error) {
 
 func callIgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -132,12 +174,21 @@ func callIgatherv(l *Library, a *host.Args) (err error) {
 
 func callIgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -150,13 +201,22 @@ func callIgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIscatter(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -166,13 +226,22 @@ func callIscatter(l *Library, a *host.Args) (err error) {
 }
 
 func callIscatterC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -183,12 +252,21 @@ func callIscatterC(l *Library, a *host.Args) (err error) {
 
 func callIscatterv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -202,12 +280,21 @@ func callIscatterv(l *Library, a *host.Args) (err error) {
 
 func callIscattervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -220,13 +307,22 @@ func callIscattervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIallgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.Iallgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -235,13 +331,22 @@ func callIallgather(l *Library, a *host.Args) (err error) {
 }
 
 func callIallgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.Iallgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -251,12 +356,21 @@ func callIallgatherC(l *Library, a *host.Args) (err error) {
 
 func callIallgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	recvcounts := a[4]
@@ -269,12 +383,21 @@ func callIallgatherv(l *Library, a *host.Args) (err error) {
 
 func callIallgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	recvcounts := a[4]
@@ -286,13 +409,22 @@ func callIallgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIalltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.Ialltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -301,13 +433,22 @@ func callIalltoall(l *Library, a *host.Args) (err error) {
 }
 
 func callIalltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.Ialltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -317,11 +458,20 @@ func callIalltoallC(l *Library, a *host.Args) (err error) {
 
 func callIalltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	sendcounts := a[1]
@@ -337,11 +487,20 @@ func callIalltoallv(l *Library, a *host.Args) (err error) {
 
 func callIalltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	sendcounts := a[1]
@@ -357,7 +516,10 @@ func callIalltoallvC(l *Library, a *host.Args) (err error) {
 
 func callIalltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	nonNull(a[9], "request")
@@ -377,7 +539,10 @@ func callIalltoallw(l *Library, a *host.Args) (err error) {
 
 func callIalltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	nonNull(a[9], "request")
@@ -396,12 +561,21 @@ func callIalltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
-	op := l.ops.find(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.find(a[4])
+	}
 	root := l.rankOrTag(abi.Ranks, a[5])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -411,12 +585,21 @@ func callIreduce(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
-	op := l.ops.find(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.find(a[4])
+	}
 	root := l.rankOrTag(abi.Ranks, a[5])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -426,12 +609,21 @@ func callIreduceC(l *Library, a *host.Args) (err error) {
 }
 
 func callIallreduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.Iallreduce(sendbuf, buffer(recvbuf, count, datatype), op)
@@ -440,12 +632,21 @@ func callIallreduce(l *Library, a *host.Args) (err error) {
 }
 
 func callIallreduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.Iallreduce(sendbuf, buffer(recvbuf, count, datatype), op)
@@ -454,12 +655,21 @@ func callIallreduceC(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduceScatterBlock(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.IreduceScatterBlock(sendbuf, buffer(recvbuf, recvcount, datatype), op)
@@ -468,12 +678,21 @@ func callIreduceScatterBlock(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduceScatterBlockC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.IreduceScatterBlock(sendbuf, buffer(recvbuf, recvcount, datatype), op)
@@ -483,11 +702,20 @@ func callIreduceScatterBlockC(l *Library, a *host.Args) (err error) {
 
 func callIreduceScatter(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	recvcounts := a[2]
@@ -498,11 +726,20 @@ func callIreduceScatter(l *Library, a *host.Args) (err error) {
 
 func callIreduceScatterC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	recvcounts := a[2]
@@ -512,12 +749,21 @@ func callIreduceScatterC(l *Library, a *host.Args) (err error) {
 }
 
 func callIscan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.Iscan(sendbuf, buffer(recvbuf, count, datatype), op)
@@ -526,12 +772,21 @@ func callIscan(l *Library, a *host.Args) (err error) {
 }
 
 func callIscanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.Iscan(sendbuf, buffer(recvbuf, count, datatype), op)
@@ -540,12 +795,21 @@ func callIscanC(l *Library, a *host.Args) (err error) {
 }
 
 func callIexscan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.Iexscan(sendbuf, buffer(recvbuf, count, datatype), op)
@@ -554,12 +818,21 @@ func callIexscan(l *Library, a *host.Args) (err error) {
 }
 
 func callIexscanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	nonNull(a[6], "request")
 	var request *mpi.Request
 	request, err = comm.Iexscan(sendbuf, buffer(recvbuf, count, datatype), op)

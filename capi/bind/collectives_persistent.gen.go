@@ -45,7 +45,10 @@ var _ = register([]procedure{
 })
 
 func callBarrierInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	info := l.infos.optional(a[1])
 	nonNull(a[2], "request")
 	var request *mpi.Request
@@ -55,10 +58,16 @@ func callBarrierInit(l *Library, a *host.Args) (err error) {
 }
 
 func callBcastInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	root := l.rankOrTag(abi.Ranks, a[3])
 	info := l.infos.optional(a[5])
 	nonNull(a[6], "request")
@@ -69,10 +78,16 @@ func callBcastInit(l *Library, a *host.Args) (err error) {
 }
 
 func callBcastInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	buffer_ := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	root := l.rankOrTag(abi.Ranks, a[3])
 	info := l.infos.optional(a[5])
 	nonNull(a[6], "request")
@@ -83,13 +98,22 @@ func callBcastInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callGatherInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
@@ -100,13 +124,22 @@ func callGatherInit(l *Library, a *host.Args) (err error) {
 }
 
 func callGatherInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
@@ -118,12 +151,21 @@ func callGatherInitC(l *Library, a *host.Args) (err error) {
 
 func callGathervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
@@ -138,12 +180,21 @@ func callGathervInit(l *Library, a *host.Args) (err error) {
 
 func callGathervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
@@ -157,13 +208,22 @@ func callGathervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callScatterInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
@@ -174,13 +234,22 @@ func callScatterInit(l *Library, a *host.Args) (err error) {
 }
 
 func callScatterInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.find(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[5])
+	}
 	root := l.rankOrTag(abi.Ranks, a[6])
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
@@ -192,12 +261,21 @@ func callScatterInitC(l *Library, a *host.Args) (err error) {
 
 func callScattervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
@@ -212,12 +290,21 @@ func callScattervInit(l *Library, a *host.Args) (err error) {
 
 func callScattervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
-	recvtype := l.datatypes.find(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[6])
+	}
 	root := l.rankOrTag(abi.Ranks, a[7])
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
@@ -231,13 +318,22 @@ func callScattervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callAllgatherInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -247,13 +343,22 @@ func callAllgatherInit(l *Library, a *host.Args) (err error) {
 }
 
 func callAllgatherInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -264,12 +369,21 @@ func callAllgatherInitC(l *Library, a *host.Args) (err error) {
 
 func callAllgathervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -283,12 +397,21 @@ func callAllgathervInit(l *Library, a *host.Args) (err error) {
 
 func callAllgathervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -301,13 +424,22 @@ func callAllgathervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callAlltoallInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -317,13 +449,22 @@ func callAlltoallInit(l *Library, a *host.Args) (err error) {
 }
 
 func callAlltoallInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -334,11 +475,20 @@ func callAlltoallInitC(l *Library, a *host.Args) (err error) {
 
 func callAlltoallvInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -355,11 +505,20 @@ func callAlltoallvInit(l *Library, a *host.Args) (err error) {
 
 func callAlltoallvInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.find(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -376,7 +535,10 @@ func callAlltoallvInitC(l *Library, a *host.Args) (err error) {
 
 func callAlltoallwInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	info := l.infos.optional(a[9])
@@ -397,7 +559,10 @@ func callAlltoallwInit(l *Library, a *host.Args) (err error) {
 
 func callAlltoallwInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	info := l.infos.optional(a[9])
@@ -417,12 +582,21 @@ func callAlltoallwInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
-	op := l.ops.find(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.find(a[4])
+	}
 	root := l.rankOrTag(abi.Ranks, a[5])
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
@@ -433,12 +607,21 @@ func callReduceInit(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
-	op := l.ops.find(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.find(a[4])
+	}
 	root := l.rankOrTag(abi.Ranks, a[5])
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
@@ -449,12 +632,21 @@ func callReduceInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callAllreduceInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -464,12 +656,21 @@ func callAllreduceInit(l *Library, a *host.Args) (err error) {
 }
 
 func callAllreduceInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -479,12 +680,21 @@ func callAllreduceInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceScatterBlockInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -494,12 +704,21 @@ func callReduceScatterBlockInit(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceScatterBlockInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -510,11 +729,20 @@ func callReduceScatterBlockInitC(l *Library, a *host.Args) (err error) {
 
 func callReduceScatterInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -526,11 +754,20 @@ func callReduceScatterInit(l *Library, a *host.Args) (err error) {
 
 func callReduceScatterInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -541,12 +778,21 @@ func callReduceScatterInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callScanInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -556,12 +802,21 @@ func callScanInit(l *Library, a *host.Args) (err error) {
 }
 
 func callScanInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -571,12 +826,21 @@ func callScanInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callExscanInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request
@@ -586,12 +850,21 @@ func callExscanInit(l *Library, a *host.Args) (err error) {
 }
 
 func callExscanInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	info := l.infos.optional(a[6])
 	nonNull(a[7], "request")
 	var request *mpi.Request

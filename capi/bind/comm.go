@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"mpigo/capi/abi"
-	"mpigo/capi/host"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
@@ -12,17 +11,10 @@ import (
 
 var _ = onOpen(func(l *Library) {
 	l.comms.open(l, commKind, abi.Comms, mpierr.Comm, "communicator")
+	l.comms.changed = l.showPlace
 	l.groups.open(l, groupKind, abi.Groups, mpierr.Group, "group")
 	l.groups.define("MPI_GROUP_EMPTY", l.process.EmptyGroup())
 })
-
-// remember lets C give this answer for this handle from now on, and returns it.
-func (l *Library) remember(q host.Question, handle word, answer int) int {
-	if answer == int(int32(answer)) && !l.tracing() {
-		host.Remember(q, handle&l.comms.mask, int32(answer))
-	}
-	return answer
-}
 
 func remoteSize(comm *mpi.Comm) (int, error) {
 	remote, err := comm.RemoteGroup()

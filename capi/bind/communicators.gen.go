@@ -40,10 +40,13 @@ var _ = register([]procedure{
 })
 
 func callCommRank(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "rank")
 	var rank int
-	rank = l.remember(host.CommRank, a[0], comm.Rank())
+	rank = comm.Rank()
 	if err == nil {
 		store(a[1], 4, narrow(rank))
 	}
@@ -51,10 +54,13 @@ func callCommRank(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSize(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "size")
 	var size int
-	size = l.remember(host.CommSize, a[0], comm.Size())
+	size = comm.Size()
 	if err == nil {
 		store(a[1], 4, narrow(size))
 	}
@@ -62,7 +68,10 @@ func callCommSize(l *Library, a *host.Args) (err error) {
 }
 
 func callCommGroup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "group")
 	var group *mpi.Group
 	group = comm.Group()
@@ -71,8 +80,14 @@ func callCommGroup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCompare(l *Library, a *host.Args) (err error) {
-	comm1 := l.comms.object(a[0])
-	comm2 := l.comms.object(a[1])
+	comm1 := l.comms.atAGlance(a[0])
+	if comm1 == nil {
+		comm1 = l.comms.object(a[0])
+	}
+	comm2 := l.comms.atAGlance(a[1])
+	if comm2 == nil {
+		comm2 = l.comms.object(a[1])
+	}
 	nonNull(a[2], "result")
 	var result mpi.Comparison
 	result = comm1.Compare(comm2)
@@ -83,7 +98,10 @@ func callCommCompare(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "newcomm")
 	var newcomm *mpi.Comm
 	newcomm, err = comm.Dup()
@@ -92,7 +110,10 @@ func callCommDup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDupWithInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	info := l.infos.optional(a[1])
 	nonNull(a[2], "newcomm")
 	var newcomm *mpi.Comm
@@ -102,7 +123,10 @@ func callCommDupWithInfo(l *Library, a *host.Args) (err error) {
 }
 
 func callCommIdup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "newcomm")
 	var newcomm *mpi.Comm
 	nonNull(a[2], "request")
@@ -114,7 +138,10 @@ func callCommIdup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommIdupWithInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	info := l.infos.optional(a[1])
 	nonNull(a[2], "newcomm")
 	var newcomm *mpi.Comm
@@ -127,7 +154,10 @@ func callCommIdupWithInfo(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCreate(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	group := l.groups.object(a[1])
 	nonNull(a[2], "newcomm")
 	var newcomm *mpi.Comm
@@ -137,7 +167,10 @@ func callCommCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCreateGroup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	group := l.groups.object(a[1])
 	tag := l.rankOrTag(abi.Tags, a[2])
 	nonNull(a[3], "newcomm")
@@ -160,7 +193,10 @@ func callCommCreateFromGroup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSplit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	color := int(int32(a[1]))
 	key := int(int32(a[2]))
 	nonNull(a[3], "newcomm")
@@ -171,7 +207,10 @@ func callCommSplit(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSplitType(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	split_type := mpi.SplitType(l.choice(abi.SplitTypes, a[1]))
 	key := int(int32(a[2]))
 	info := l.infos.optional(a[3])
@@ -203,14 +242,20 @@ func callCommDisconnect(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	info := l.infos.optional(a[1])
 	comm.SetInfo(info)
 	return err
 }
 
 func callCommGetInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "info_used")
 	var info_used *infos.Info
 	info_used = l.fitInfo(comm.Info())
@@ -219,7 +264,10 @@ func callCommGetInfo(l *Library, a *host.Args) (err error) {
 }
 
 func callCommTestInter(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "flag")
 	var flag bool
 	flag = comm.IsInter()
@@ -230,7 +278,10 @@ func callCommTestInter(l *Library, a *host.Args) (err error) {
 }
 
 func callCommRemoteSize(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "size")
 	var size int
 	size, err = remoteSize(comm)
@@ -241,7 +292,10 @@ func callCommRemoteSize(l *Library, a *host.Args) (err error) {
 }
 
 func callCommRemoteGroup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "group")
 	var group *mpi.Group
 	group, err = comm.RemoteGroup()
@@ -250,7 +304,10 @@ func callCommRemoteGroup(l *Library, a *host.Args) (err error) {
 }
 
 func callIntercommCreate(l *Library, a *host.Args) (err error) {
-	local_comm := l.comms.object(a[0])
+	local_comm := l.comms.atAGlance(a[0])
+	if local_comm == nil {
+		local_comm = l.comms.object(a[0])
+	}
 	peer_comm := a[2]
 	local_leader := l.rankOrTag(abi.Ranks, a[1])
 	remote_leader := int(int32(a[3]))
@@ -280,7 +337,10 @@ func callIntercommCreateFromGroups(l *Library, a *host.Args) (err error) {
 }
 
 func callIntercommMerge(l *Library, a *host.Args) (err error) {
-	intercomm := l.comms.object(a[0])
+	intercomm := l.comms.atAGlance(a[0])
+	if intercomm == nil {
+		intercomm = l.comms.object(a[0])
+	}
 	high := int32(a[1]) != 0
 	nonNull(a[2], "newintracomm")
 	var newintracomm *mpi.Comm
@@ -290,14 +350,20 @@ func callIntercommMerge(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetName(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	comm_name := loadString(nonNull(a[1], "comm_name"))
 	comm.SetName(l.objectName(comm_name))
 	return err
 }
 
 func callCommGetName(l *Library, a *host.Args) (err error) {
-	comm := l.comms.optional(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.optional(a[0])
+	}
 	comm_name := a[1]
 	nonNull(a[2], "resultlen")
 	var resultlen int
@@ -309,7 +375,10 @@ func callCommGetName(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSetName(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	type_name := loadString(nonNull(a[1], "type_name"))
 	l.process.SetTypeName(datatype, l.objectName(type_name))
 	return err

@@ -35,10 +35,13 @@ var _ = register([]procedure{
 })
 
 func callTypeSize(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "size")
 	var size int
-	size = l.remember(host.TypeSize, a[0], datatype.Size())
+	size = datatype.Size()
 	if err == nil {
 		store(a[1], 4, narrow(size))
 	}
@@ -46,10 +49,13 @@ func callTypeSize(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSizeC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "size")
 	var size int
-	size = l.remember(host.TypeSize, a[0], datatype.Size())
+	size = datatype.Size()
 	if err == nil {
 		store(a[1], 8, word(size))
 	}
@@ -57,7 +63,10 @@ func callTypeSizeC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSizeX(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "size")
 	var size int
 	size = datatype.Size()
@@ -79,7 +88,10 @@ func callGetAddress(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetExtent(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "lb")
 	var lb int
 	nonNull(a[2], "extent")
@@ -93,7 +105,10 @@ func callTypeGetExtent(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetExtentC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "lb")
 	var lb int
 	nonNull(a[2], "extent")
@@ -107,7 +122,10 @@ func callTypeGetExtentC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetExtentX(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "lb")
 	var lb int
 	nonNull(a[2], "extent")
@@ -121,7 +139,10 @@ func callTypeGetExtentX(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetTrueExtent(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "true_lb")
 	var true_lb int
 	nonNull(a[2], "true_extent")
@@ -135,7 +156,10 @@ func callTypeGetTrueExtent(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetTrueExtentC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "true_lb")
 	var true_lb int
 	nonNull(a[2], "true_extent")
@@ -149,7 +173,10 @@ func callTypeGetTrueExtentC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetTrueExtentX(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "true_lb")
 	var true_lb int
 	nonNull(a[2], "true_extent")
@@ -180,7 +207,10 @@ func callTypeFree(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeDup(l *Library, a *host.Args) (err error) {
-	oldtype := l.datatypes.object(a[0])
+	oldtype := l.datatypes.atAGlance(a[0])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "newtype")
 	var newtype *dt.Type
 	newtype, err = l.dupType(oldtype)
@@ -189,7 +219,10 @@ func callTypeDup(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetEnvelope(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "num_integers")
 	var num_integers int
 	nonNull(a[2], "num_addresses")
@@ -210,7 +243,10 @@ func callTypeGetEnvelope(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetEnvelopeC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "num_integers")
 	var num_integers int
 	nonNull(a[2], "num_addresses")
@@ -234,7 +270,10 @@ func callTypeGetEnvelopeC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetContents(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	max_integers := int(int32(a[1]))
 	max_addresses := int(int32(a[2]))
 	max_datatypes := int(int32(a[3]))
@@ -255,7 +294,10 @@ func callTypeGetContents(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetContentsC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	max_integers := int(a[1])
 	max_addresses := int(a[2])
 	max_large_counts := int(a[3])
@@ -281,7 +323,10 @@ func callTypeGetContentsC(l *Library, a *host.Args) (err error) {
 
 func callGetElements(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "count")
 	var count int
 	count = elementsIn(status, datatype)
@@ -293,7 +338,10 @@ func callGetElements(l *Library, a *host.Args) (err error) {
 
 func callGetElementsC(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "count")
 	var count int
 	count = elementsIn(status, datatype)
@@ -305,7 +353,10 @@ func callGetElementsC(l *Library, a *host.Args) (err error) {
 
 func callGetElementsX(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "count")
 	var count int
 	count = elementsIn(status, datatype)
@@ -317,7 +368,10 @@ func callGetElementsX(l *Library, a *host.Args) (err error) {
 
 func callStatusSetElements(l *Library, a *host.Args) (err error) {
 	status := a[0]
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	count := int(int32(a[2]))
 	err = l.setElements(status, datatype, count)
 	return err
@@ -325,7 +379,10 @@ func callStatusSetElements(l *Library, a *host.Args) (err error) {
 
 func callStatusSetElementsC(l *Library, a *host.Args) (err error) {
 	status := a[0]
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	count := int(a[2])
 	err = l.setElements(status, datatype, count)
 	return err
@@ -333,7 +390,10 @@ func callStatusSetElementsC(l *Library, a *host.Args) (err error) {
 
 func callStatusSetElementsX(l *Library, a *host.Args) (err error) {
 	status := a[0]
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	count := int(a[2])
 	err = l.setElements(status, datatype, count)
 	return err

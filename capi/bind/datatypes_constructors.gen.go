@@ -41,7 +41,10 @@ var _ = register([]procedure{
 func callTypeContiguous(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.object(a[1])
+	oldtype := l.datatypes.atAGlance(a[1])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "newtype")
 	var newtype *dt.Type
 	newtype, err = constructor(large).made(dt.Contiguous(count, oldtype))
@@ -52,7 +55,10 @@ func callTypeContiguous(l *Library, a *host.Args) (err error) {
 func callTypeContiguousC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
-	oldtype := l.datatypes.object(a[1])
+	oldtype := l.datatypes.atAGlance(a[1])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "newtype")
 	var newtype *dt.Type
 	newtype, err = constructor(large).made(dt.Contiguous(count, oldtype))
@@ -65,7 +71,10 @@ func callTypeVector(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
 	stride := int(int32(a[2]))
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	newtype, err = constructor(large).made(dt.Vector(count, blocklength, stride, oldtype))
@@ -78,7 +87,10 @@ func callTypeVectorC(l *Library, a *host.Args) (err error) {
 	count := int(a[0])
 	blocklength := int(a[1])
 	stride := int(a[2])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	newtype, err = constructor(large).made(dt.Vector(count, blocklength, stride, oldtype))
@@ -91,7 +103,10 @@ func callTypeCreateHvector(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
 	stride := int(a[2])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	newtype, err = constructor(large).made(dt.Hvector(count, blocklength, stride, oldtype))
@@ -104,7 +119,10 @@ func callTypeCreateHvectorC(l *Library, a *host.Args) (err error) {
 	count := int(a[0])
 	blocklength := int(a[1])
 	stride := int(a[2])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	newtype, err = constructor(large).made(dt.Hvector(count, blocklength, stride, oldtype))
@@ -115,7 +133,10 @@ func callTypeCreateHvectorC(l *Library, a *host.Args) (err error) {
 func callTypeIndexed(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })
@@ -128,7 +149,10 @@ func callTypeIndexed(l *Library, a *host.Args) (err error) {
 func callTypeIndexedC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 8, func(w word) int { return int(w) })
@@ -141,7 +165,10 @@ func callTypeIndexedC(l *Library, a *host.Args) (err error) {
 func callTypeCreateHindexed(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })
@@ -154,7 +181,10 @@ func callTypeCreateHindexed(l *Library, a *host.Args) (err error) {
 func callTypeCreateHindexedC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 8, func(w word) int { return int(w) })
@@ -168,7 +198,10 @@ func callTypeCreateIndexedBlock(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 4, func(w word) int { return int(int32(w)) })
@@ -181,7 +214,10 @@ func callTypeCreateIndexedBlockC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
 	blocklength := int(a[1])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
@@ -194,7 +230,10 @@ func callTypeCreateHindexedBlock(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
@@ -207,7 +246,10 @@ func callTypeCreateHindexedBlockC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
 	blocklength := int(a[1])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
@@ -246,7 +288,10 @@ func callTypeCreateSubarray(l *Library, a *host.Args) (err error) {
 	const large = false
 	ndims := int(int32(a[0]))
 	order := dt.Order(l.choice(abi.Orders, a[4]))
-	oldtype := l.datatypes.object(a[5])
+	oldtype := l.datatypes.atAGlance(a[5])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[6], "newtype")
 	var newtype *dt.Type
 	array_of_sizes := loadArray(a[1], checkArray(a[1], "array_of_sizes", ndims), 4, func(w word) int { return int(int32(w)) })
@@ -261,7 +306,10 @@ func callTypeCreateSubarrayC(l *Library, a *host.Args) (err error) {
 	const large = true
 	ndims := int(int32(a[0]))
 	order := dt.Order(l.choice(abi.Orders, a[4]))
-	oldtype := l.datatypes.object(a[5])
+	oldtype := l.datatypes.atAGlance(a[5])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[6], "newtype")
 	var newtype *dt.Type
 	array_of_sizes := loadArray(a[1], checkArray(a[1], "array_of_sizes", ndims), 8, func(w word) int { return int(w) })
@@ -278,7 +326,10 @@ func callTypeCreateDarray(l *Library, a *host.Args) (err error) {
 	rank := int(int32(a[1]))
 	ndims := int(int32(a[2]))
 	order := dt.Order(l.choice(abi.Orders, a[7]))
-	oldtype := l.datatypes.object(a[8])
+	oldtype := l.datatypes.atAGlance(a[8])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[8])
+	}
 	nonNull(a[9], "newtype")
 	var newtype *dt.Type
 	array_of_gsizes := loadArray(a[3], checkArray(a[3], "array_of_gsizes", ndims), 4, func(w word) int { return int(int32(w)) })
@@ -296,7 +347,10 @@ func callTypeCreateDarrayC(l *Library, a *host.Args) (err error) {
 	rank := int(int32(a[1]))
 	ndims := int(int32(a[2]))
 	order := dt.Order(l.choice(abi.Orders, a[7]))
-	oldtype := l.datatypes.object(a[8])
+	oldtype := l.datatypes.atAGlance(a[8])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[8])
+	}
 	nonNull(a[9], "newtype")
 	var newtype *dt.Type
 	array_of_gsizes := loadArray(a[3], checkArray(a[3], "array_of_gsizes", ndims), 8, func(w word) int { return int(w) })
@@ -310,7 +364,10 @@ func callTypeCreateDarrayC(l *Library, a *host.Args) (err error) {
 
 func callTypeCreateResized(l *Library, a *host.Args) (err error) {
 	const large = false
-	oldtype := l.datatypes.object(a[0])
+	oldtype := l.datatypes.atAGlance(a[0])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[0])
+	}
 	lb := int(a[1])
 	extent := int(a[2])
 	nonNull(a[3], "newtype")
@@ -322,7 +379,10 @@ func callTypeCreateResized(l *Library, a *host.Args) (err error) {
 
 func callTypeCreateResizedC(l *Library, a *host.Args) (err error) {
 	const large = true
-	oldtype := l.datatypes.object(a[0])
+	oldtype := l.datatypes.atAGlance(a[0])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[0])
+	}
 	lb := int(a[1])
 	extent := int(a[2])
 	nonNull(a[3], "newtype")
@@ -372,8 +432,14 @@ func callTypeMatchSize(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetValueIndex(l *Library, a *host.Args) (err error) {
-	value_type := l.datatypes.object(a[0])
-	index_type := l.datatypes.object(a[1])
+	value_type := l.datatypes.atAGlance(a[0])
+	if value_type == nil {
+		value_type = l.datatypes.object(a[0])
+	}
+	index_type := l.datatypes.atAGlance(a[1])
+	if index_type == nil {
+		index_type = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "pair_type")
 	var pair_type *dt.Type
 	pair_type = dt.ValueIndex(value_type, index_type)

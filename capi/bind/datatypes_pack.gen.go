@@ -26,7 +26,10 @@ func callPack(l *Library, a *host.Args) (err error) {
 	_ = l.comms.object(a[6])
 	inbuf := l.address(a[0])
 	incount := int(int32(a[1]))
-	datatype := l.datatypes.object(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[2])
+	}
 	outbuf := l.address(a[3])
 	outsize := int(int32(a[4]))
 	positionWord := load(nonNull(a[5], "position"), 4)
@@ -42,7 +45,10 @@ func callPackC(l *Library, a *host.Args) (err error) {
 	_ = l.comms.object(a[6])
 	inbuf := l.address(a[0])
 	incount := int(a[1])
-	datatype := l.datatypes.object(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[2])
+	}
 	outbuf := l.address(a[3])
 	outsize := int(a[4])
 	positionWord := load(nonNull(a[5], "position"), 8)
@@ -62,7 +68,10 @@ func callUnpack(l *Library, a *host.Args) (err error) {
 	position := int(int32(positionWord))
 	outbuf := l.address(a[3])
 	outcount := int(int32(a[4]))
-	datatype := l.datatypes.object(a[5])
+	datatype := l.datatypes.atAGlance(a[5])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[5])
+	}
 	position, err = dt.Native.Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
 	if err == nil {
 		store(a[2], 4, narrow(position))
@@ -78,7 +87,10 @@ func callUnpackC(l *Library, a *host.Args) (err error) {
 	position := int(positionWord)
 	outbuf := l.address(a[3])
 	outcount := int(a[4])
-	datatype := l.datatypes.object(a[5])
+	datatype := l.datatypes.atAGlance(a[5])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[5])
+	}
 	position, err = dt.Native.Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
 	if err == nil {
 		store(a[2], 8, word(position))
@@ -89,7 +101,10 @@ func callUnpackC(l *Library, a *host.Args) (err error) {
 func callPackSize(l *Library, a *host.Args) (err error) {
 	_ = l.comms.object(a[2])
 	incount := int(int32(a[0]))
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[3], "size")
 	var size int
 	size, err = dt.Native.PackedSize(incount, datatype)
@@ -102,7 +117,10 @@ func callPackSize(l *Library, a *host.Args) (err error) {
 func callPackSizeC(l *Library, a *host.Args) (err error) {
 	_ = l.comms.object(a[2])
 	incount := int(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[3], "size")
 	var size int
 	size, err = dt.Native.PackedSize(incount, datatype)
@@ -116,7 +134,10 @@ func callPackExternal(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	inbuf := l.address(a[1])
 	incount := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
 	outbuf := l.address(a[4])
 	outsize := int(a[5])
 	positionWord := load(nonNull(a[6], "position"), 8)
@@ -132,7 +153,10 @@ func callPackExternalC(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	inbuf := l.address(a[1])
 	incount := int(a[2])
-	datatype := l.datatypes.object(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
 	outbuf := l.address(a[4])
 	outsize := int(a[5])
 	positionWord := load(nonNull(a[6], "position"), 8)
@@ -152,7 +176,10 @@ func callUnpackExternal(l *Library, a *host.Args) (err error) {
 	position := int(positionWord)
 	outbuf := l.address(a[4])
 	outcount := int(int32(a[5]))
-	datatype := l.datatypes.object(a[6])
+	datatype := l.datatypes.atAGlance(a[6])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[6])
+	}
 	position, err = external(datarep).Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
 	if err == nil {
 		store(a[3], 8, word(position))
@@ -168,7 +195,10 @@ func callUnpackExternalC(l *Library, a *host.Args) (err error) {
 	position := int(positionWord)
 	outbuf := l.address(a[4])
 	outcount := int(a[5])
-	datatype := l.datatypes.object(a[6])
+	datatype := l.datatypes.atAGlance(a[6])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[6])
+	}
 	position, err = external(datarep).Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
 	if err == nil {
 		store(a[3], 8, word(position))
@@ -179,7 +209,10 @@ func callUnpackExternalC(l *Library, a *host.Args) (err error) {
 func callPackExternalSize(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	incount := int(int32(a[1]))
-	datatype := l.datatypes.object(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[2])
+	}
 	nonNull(a[3], "size")
 	var size int
 	size, err = external(datarep).PackedSize(incount, datatype)
@@ -192,7 +225,10 @@ func callPackExternalSize(l *Library, a *host.Args) (err error) {
 func callPackExternalSizeC(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	incount := int(a[1])
-	datatype := l.datatypes.object(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[2])
+	}
 	nonNull(a[3], "size")
 	var size int
 	size, err = external(datarep).PackedSize(incount, datatype)

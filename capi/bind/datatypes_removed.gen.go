@@ -29,7 +29,10 @@ func callAddress(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeExtent(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "extent")
 	var extent int
 	extent = datatype.Extent()
@@ -40,7 +43,10 @@ func callTypeExtent(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeLb(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "displacement")
 	var displacement int
 	displacement = datatype.LowerBound()
@@ -51,7 +57,10 @@ func callTypeLb(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeUb(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.object(a[0])
+	datatype := l.datatypes.atAGlance(a[0])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[0])
+	}
 	nonNull(a[1], "displacement")
 	var displacement int
 	displacement = datatype.LowerBound() + datatype.Extent()
@@ -65,7 +74,10 @@ func callTypeHvector(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
 	stride := int(a[2])
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	newtype, err = dt.Hvector(count, blocklength, stride, oldtype)
@@ -75,7 +87,10 @@ func callTypeHvector(l *Library, a *host.Args) (err error) {
 
 func callTypeHindexed(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.object(a[3])
+	oldtype := l.datatypes.atAGlance(a[3])
+	if oldtype == nil {
+		oldtype = l.datatypes.object(a[3])
+	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
 	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })

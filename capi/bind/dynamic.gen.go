@@ -22,7 +22,10 @@ var _ = register([]procedure{
 })
 
 func callCommSpawn(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	command := a[0]
 	argv := a[1]
 	maxprocs := int(int32(a[2]))
@@ -37,7 +40,10 @@ func callCommSpawn(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSpawnMultiple(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	count := int(int32(a[0]))
 	array_of_commands := a[1]
 	array_of_argv := a[2]
@@ -74,7 +80,10 @@ func callClosePort(l *Library, a *host.Args) (err error) {
 }
 
 func callCommAccept(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[3])
+	comm := l.comms.atAGlance(a[3])
+	if comm == nil {
+		comm = l.comms.object(a[3])
+	}
 	port_name := a[0]
 	info := a[1]
 	root := int(int32(a[2]))
@@ -86,7 +95,10 @@ func callCommAccept(l *Library, a *host.Args) (err error) {
 }
 
 func callCommConnect(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[3])
+	comm := l.comms.atAGlance(a[3])
+	if comm == nil {
+		comm = l.comms.object(a[3])
+	}
 	port_name := a[0]
 	info := a[1]
 	root := int(int32(a[2]))

@@ -21,7 +21,7 @@ func callGetVersion(l *Library, a *host.Args) (err error) {
 	var version int
 	nonNull(a[1], "subversion")
 	var subversion int
-	version, subversion = 5, 0
+	version, subversion = standardVersion, standardSubversion
 	if err == nil {
 		store(a[0], 4, narrow(version))
 		store(a[1], 4, narrow(subversion))

@@ -36,14 +36,20 @@ func callCommCreateErrhandler(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetErrhandler(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	errhandler := l.errhandlers.object(a[1])
 	err = setErrhandler(comm, mpierr.Comm, errhandler)
 	return err
 }
 
 func callCommGetErrhandler(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "errhandler")
 	var errhandler *mpierr.Handler
 	errhandler = errhandlerOf(comm)
@@ -147,14 +153,20 @@ func callErrhandlerCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callErrhandlerSet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	errhandler := l.errhandlers.object(a[1])
 	err = setErrhandler(comm, mpierr.Comm, errhandler)
 	return err
 }
 
 func callErrhandlerGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "errhandler")
 	var errhandler *mpierr.Handler
 	errhandler = errhandlerOf(comm)

@@ -44,7 +44,10 @@ var _ = register([]procedure{
 })
 
 func callFileOpen(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	filename := loadString(nonNull(a[1], "filename"))
 	amode := a[2]
 	info := l.infos.optional(a[3])
@@ -133,8 +136,14 @@ func callFileGetInfo(l *Library, a *host.Args) (err error) {
 func callFileSetView(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	disp := int(a[1])
-	etype := l.datatypes.find(a[2])
-	filetype := l.datatypes.find(a[3])
+	etype := l.datatypes.atAGlance(a[2])
+	if etype == nil {
+		etype = l.datatypes.find(a[2])
+	}
+	filetype := l.datatypes.atAGlance(a[3])
+	if filetype == nil {
+		filetype = l.datatypes.find(a[3])
+	}
 	datarep := loadString(nonNull(a[4], "datarep"))
 	info := l.infos.optional(a[5])
 	err = l.setView(fh, files.View{Displacement: disp, Etype: etype, Filetype: filetype, Representation: datarep}, info)
@@ -161,7 +170,10 @@ func callFileGetView(l *Library, a *host.Args) (err error) {
 
 func callFileGetTypeExtent(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "extent")
 	var extent int
 	extent, err = fh.TypeExtent(datatype)
@@ -173,7 +185,10 @@ func callFileGetTypeExtent(l *Library, a *host.Args) (err error) {
 
 func callFileGetTypeExtentC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "extent")
 	var extent int
 	extent, err = fh.TypeExtent(datatype)

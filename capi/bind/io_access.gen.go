@@ -78,7 +78,10 @@ func callFileReadAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.Read(files.At(offset), buffer(buf, count, datatype))
@@ -91,7 +94,10 @@ func callFileReadAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.Read(files.At(offset), buffer(buf, count, datatype))
@@ -104,7 +110,10 @@ func callFileIreadAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.Iread(files.At(offset), buffer(buf, count, datatype))
@@ -117,7 +126,10 @@ func callFileIreadAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.Iread(files.At(offset), buffer(buf, count, datatype))
@@ -130,7 +142,10 @@ func callFileReadAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.ReadAll(files.At(offset), buffer(buf, count, datatype))
@@ -143,7 +158,10 @@ func callFileReadAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.ReadAll(files.At(offset), buffer(buf, count, datatype))
@@ -156,7 +174,10 @@ func callFileIreadAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.IreadAll(files.At(offset), buffer(buf, count, datatype))
@@ -169,7 +190,10 @@ func callFileIreadAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.IreadAll(files.At(offset), buffer(buf, count, datatype))
@@ -182,7 +206,10 @@ func callFileReadAtAllBegin(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	err = fh.BeginReadAll(files.At(offset), buffer(buf, count, datatype))
 	return err
 }
@@ -192,7 +219,10 @@ func callFileReadAtAllBeginC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	err = fh.BeginReadAll(files.At(offset), buffer(buf, count, datatype))
 	return err
 }
@@ -213,7 +243,10 @@ func callFileWriteAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.Write(files.At(offset), buffer(buf, count, datatype))
@@ -226,7 +259,10 @@ func callFileWriteAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.Write(files.At(offset), buffer(buf, count, datatype))
@@ -239,7 +275,10 @@ func callFileIwriteAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.Iwrite(files.At(offset), buffer(buf, count, datatype))
@@ -252,7 +291,10 @@ func callFileIwriteAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.Iwrite(files.At(offset), buffer(buf, count, datatype))
@@ -265,7 +307,10 @@ func callFileWriteAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.WriteAll(files.At(offset), buffer(buf, count, datatype))
@@ -278,7 +323,10 @@ func callFileWriteAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	l.checkStatus(a[5])
 	var status mpi.Status
 	status, err = fh.WriteAll(files.At(offset), buffer(buf, count, datatype))
@@ -291,7 +339,10 @@ func callFileIwriteAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.IwriteAll(files.At(offset), buffer(buf, count, datatype))
@@ -304,7 +355,10 @@ func callFileIwriteAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	nonNull(a[5], "request")
 	var request *mpi.Request
 	request, err = fh.IwriteAll(files.At(offset), buffer(buf, count, datatype))
@@ -317,7 +371,10 @@ func callFileWriteAtAllBegin(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	err = fh.BeginWriteAll(files.At(offset), buffer(buf, count, datatype))
 	return err
 }
@@ -327,7 +384,10 @@ func callFileWriteAtAllBeginC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.find(a[4])
+	datatype := l.datatypes.atAGlance(a[4])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[4])
+	}
 	err = fh.BeginWriteAll(files.At(offset), buffer(buf, count, datatype))
 	return err
 }
@@ -346,7 +406,10 @@ func callFileRead(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Read(files.Individual(), buffer(buf, count, datatype))
@@ -358,7 +421,10 @@ func callFileReadC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Read(files.Individual(), buffer(buf, count, datatype))
@@ -370,7 +436,10 @@ func callFileIread(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iread(files.Individual(), buffer(buf, count, datatype))
@@ -382,7 +451,10 @@ func callFileIreadC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iread(files.Individual(), buffer(buf, count, datatype))
@@ -394,7 +466,10 @@ func callFileReadAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.ReadAll(files.Individual(), buffer(buf, count, datatype))
@@ -406,7 +481,10 @@ func callFileReadAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.ReadAll(files.Individual(), buffer(buf, count, datatype))
@@ -418,7 +496,10 @@ func callFileIreadAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.IreadAll(files.Individual(), buffer(buf, count, datatype))
@@ -430,7 +511,10 @@ func callFileIreadAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.IreadAll(files.Individual(), buffer(buf, count, datatype))
@@ -442,7 +526,10 @@ func callFileReadAllBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginReadAll(files.Individual(), buffer(buf, count, datatype))
 	return err
 }
@@ -451,7 +538,10 @@ func callFileReadAllBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginReadAll(files.Individual(), buffer(buf, count, datatype))
 	return err
 }
@@ -471,7 +561,10 @@ func callFileWrite(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Write(files.Individual(), buffer(buf, count, datatype))
@@ -483,7 +576,10 @@ func callFileWriteC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Write(files.Individual(), buffer(buf, count, datatype))
@@ -495,7 +591,10 @@ func callFileIwrite(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iwrite(files.Individual(), buffer(buf, count, datatype))
@@ -507,7 +606,10 @@ func callFileIwriteC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iwrite(files.Individual(), buffer(buf, count, datatype))
@@ -519,7 +621,10 @@ func callFileWriteAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.WriteAll(files.Individual(), buffer(buf, count, datatype))
@@ -531,7 +636,10 @@ func callFileWriteAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.WriteAll(files.Individual(), buffer(buf, count, datatype))
@@ -543,7 +651,10 @@ func callFileIwriteAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.IwriteAll(files.Individual(), buffer(buf, count, datatype))
@@ -555,7 +666,10 @@ func callFileIwriteAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.IwriteAll(files.Individual(), buffer(buf, count, datatype))
@@ -567,7 +681,10 @@ func callFileWriteAllBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginWriteAll(files.Individual(), buffer(buf, count, datatype))
 	return err
 }
@@ -576,7 +693,10 @@ func callFileWriteAllBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginWriteAll(files.Individual(), buffer(buf, count, datatype))
 	return err
 }
@@ -595,7 +715,10 @@ func callFileReadShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Read(files.Shared(), buffer(buf, count, datatype))
@@ -607,7 +730,10 @@ func callFileReadSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Read(files.Shared(), buffer(buf, count, datatype))
@@ -619,7 +745,10 @@ func callFileIreadShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iread(files.Shared(), buffer(buf, count, datatype))
@@ -631,7 +760,10 @@ func callFileIreadSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iread(files.Shared(), buffer(buf, count, datatype))
@@ -643,7 +775,10 @@ func callFileReadOrdered(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.ReadAll(files.Shared(), buffer(buf, count, datatype))
@@ -655,7 +790,10 @@ func callFileReadOrderedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.ReadAll(files.Shared(), buffer(buf, count, datatype))
@@ -667,7 +805,10 @@ func callFileReadOrderedBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginReadAll(files.Shared(), buffer(buf, count, datatype))
 	return err
 }
@@ -676,7 +817,10 @@ func callFileReadOrderedBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginReadAll(files.Shared(), buffer(buf, count, datatype))
 	return err
 }
@@ -696,7 +840,10 @@ func callFileWriteShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Write(files.Shared(), buffer(buf, count, datatype))
@@ -708,7 +855,10 @@ func callFileWriteSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.Write(files.Shared(), buffer(buf, count, datatype))
@@ -720,7 +870,10 @@ func callFileIwriteShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iwrite(files.Shared(), buffer(buf, count, datatype))
@@ -732,7 +885,10 @@ func callFileIwriteSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	nonNull(a[4], "request")
 	var request *mpi.Request
 	request, err = fh.Iwrite(files.Shared(), buffer(buf, count, datatype))
@@ -744,7 +900,10 @@ func callFileWriteOrdered(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.WriteAll(files.Shared(), buffer(buf, count, datatype))
@@ -756,7 +915,10 @@ func callFileWriteOrderedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	l.checkStatus(a[4])
 	var status mpi.Status
 	status, err = fh.WriteAll(files.Shared(), buffer(buf, count, datatype))
@@ -768,7 +930,10 @@ func callFileWriteOrderedBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginWriteAll(files.Shared(), buffer(buf, count, datatype))
 	return err
 }
@@ -777,7 +942,10 @@ func callFileWriteOrderedBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.find(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[3])
+	}
 	err = fh.BeginWriteAll(files.Shared(), buffer(buf, count, datatype))
 	return err
 }

@@ -1,7 +1,7 @@
 // Package bind decodes C calls and runs them. Most of it is generated from the API table; the
 // rest is the tables of handles, and the procedures that are more than a line.
 //
-// A decoder that meets a bad argument panics with a refusal, which Serve turns into an MPI
+// A decoder that meets a bad argument panics with a refusal, which serve turns into an MPI
 // error. That keeps checks off the path of a good call, and out of every table entry.
 package bind
 
@@ -13,6 +13,7 @@ import (
 	"mpigo/provider/ofi"
 	"mpigo/runtime/boot/pmix"
 	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
 	"mpigo/runtime/file"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
@@ -27,8 +28,9 @@ type word = uintptr
 // A Library is the C view of one process.
 type Library struct {
 	process *mpi.Process
+	gate    *engine.Gate // the process's
 	abi     abi.ABI
-	watched atomic.Uint32 // the reasons for serveWatched
+	watched atomic.Uint32 // the reasons for watching calls
 
 	status       abi.StatusLayout
 	statusIgnore word
@@ -57,7 +59,6 @@ type Library struct {
 
 	requests     table[mpi.Request]
 	requestLists [][]*mpi.Request // spare memory for calls on many requests
-	noting       noting
 	messages     table[mpi.Message]
 
 	infos table[info.Info]
@@ -89,10 +90,14 @@ func Open() host.Server {
 	}
 	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
 	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open, Tracer: &l.trace})
+	l.gate = l.process.Gate()
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
 	for _, open := range openers {
 		open(l)
 	}
 	host.SetHandleMask(l.comms.mask)
-	return l
+	if !l.process.Settings().Bool(abi.Resident) {
+		return host.Server{General: l.serveGeneral}
+	}
+	return host.Server{General: l.serveGeneral, Resident: l.residentServer(), Recover: l.recoverResident}
 }

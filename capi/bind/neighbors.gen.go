@@ -41,37 +41,64 @@ var _ = register([]procedure{
 })
 
 func callNeighborAllgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.NeighborAllgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callNeighborAllgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.NeighborAllgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callNeighborAllgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
@@ -81,12 +108,21 @@ func callNeighborAllgatherv(l *Library, a *host.Args) (err error) {
 
 func callNeighborAllgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
@@ -95,36 +131,63 @@ func callNeighborAllgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAlltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.NeighborAlltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callNeighborAlltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	err = comm.NeighborAlltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
 	return err
 }
 
 func callNeighborAlltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.object(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	sendcounts := a[1]
 	sdispls := a[2]
 	recvcounts := a[5]
@@ -137,11 +200,20 @@ func callNeighborAlltoallv(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.object(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	sendcounts := a[1]
 	sdispls := a[2]
 	recvcounts := a[5]
@@ -154,7 +226,10 @@ func callNeighborAlltoallvC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	sendcounts := a[1]
@@ -171,7 +246,10 @@ func callNeighborAlltoallw(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	sendcounts := a[1]
@@ -187,13 +265,22 @@ func callNeighborAlltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAllgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.IneighborAllgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -202,13 +289,22 @@ func callIneighborAllgather(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAllgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.IneighborAllgather(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -218,12 +314,21 @@ func callIneighborAllgatherC(l *Library, a *host.Args) (err error) {
 
 func callIneighborAllgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	recvcounts := a[4]
@@ -236,12 +341,21 @@ func callIneighborAllgatherv(l *Library, a *host.Args) (err error) {
 
 func callIneighborAllgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	nonNull(a[8], "request")
 	var request *mpi.Request
 	recvcounts := a[4]
@@ -253,13 +367,22 @@ func callIneighborAllgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAlltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.IneighborAlltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -268,13 +391,22 @@ func callIneighborAlltoall(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAlltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	nonNull(a[7], "request")
 	var request *mpi.Request
 	request, err = comm.IneighborAlltoall(buffer(sendbuf, sendcount, sendtype), buffer(recvbuf, recvcount, recvtype))
@@ -284,11 +416,20 @@ func callIneighborAlltoallC(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.object(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	sendcounts := a[1]
@@ -304,11 +445,20 @@ func callIneighborAlltoallv(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.object(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	nonNull(a[9], "request")
 	var request *mpi.Request
 	sendcounts := a[1]
@@ -324,7 +474,10 @@ func callIneighborAlltoallvC(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	nonNull(a[9], "request")
@@ -344,7 +497,10 @@ func callIneighborAlltoallw(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	nonNull(a[9], "request")
@@ -363,13 +519,22 @@ func callIneighborAlltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAllgatherInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -379,13 +544,22 @@ func callNeighborAllgatherInit(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAllgatherInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -396,12 +570,21 @@ func callNeighborAllgatherInitC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAllgathervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -415,12 +598,21 @@ func callNeighborAllgathervInit(l *Library, a *host.Args) (err error) {
 
 func callNeighborAllgathervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.object(a[6])
+	recvtype := l.datatypes.atAGlance(a[6])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[6])
+	}
 	info := l.infos.optional(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -433,13 +625,22 @@ func callNeighborAllgathervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAlltoallInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -449,13 +650,22 @@ func callNeighborAlltoallInit(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAlltoallInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.object(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[2])
+	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.object(a[5])
+	recvtype := l.datatypes.atAGlance(a[5])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[5])
+	}
 	info := l.infos.optional(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -466,11 +676,20 @@ func callNeighborAlltoallInitC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallvInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.object(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -487,11 +706,20 @@ func callNeighborAlltoallvInit(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallvInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.object(a[3])
+	sendtype := l.datatypes.atAGlance(a[3])
+	if sendtype == nil {
+		sendtype = l.datatypes.object(a[3])
+	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.object(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.object(a[7])
+	}
 	info := l.infos.optional(a[9])
 	nonNull(a[10], "request")
 	var request *mpi.Request
@@ -508,7 +736,10 @@ func callNeighborAlltoallvInitC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallwInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	info := l.infos.optional(a[9])
@@ -529,7 +760,10 @@ func callNeighborAlltoallwInit(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallwInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.object(a[8])
+	comm := l.comms.atAGlance(a[8])
+	if comm == nil {
+		comm = l.comms.object(a[8])
+	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[4])
 	info := l.infos.optional(a[9])

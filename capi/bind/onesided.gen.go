@@ -41,7 +41,10 @@ var _ = register([]procedure{
 })
 
 func callWinCreate(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	base := l.address(a[0])
 	size := int(a[1])
 	disp_unit := int(int32(a[2]))
@@ -54,7 +57,10 @@ func callWinCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callWinCreateC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[4])
+	comm := l.comms.atAGlance(a[4])
+	if comm == nil {
+		comm = l.comms.object(a[4])
+	}
 	base := l.address(a[0])
 	size := int(a[1])
 	disp_unit := int(a[2])
@@ -67,7 +73,10 @@ func callWinCreateC(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocate(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[3])
+	comm := l.comms.atAGlance(a[3])
+	if comm == nil {
+		comm = l.comms.object(a[3])
+	}
 	size := int(a[0])
 	disp_unit := int(int32(a[1]))
 	info := l.infos.optional(a[2])
@@ -85,7 +94,10 @@ func callWinAllocate(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocateC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[3])
+	comm := l.comms.atAGlance(a[3])
+	if comm == nil {
+		comm = l.comms.object(a[3])
+	}
 	size := int(a[0])
 	disp_unit := int(a[1])
 	info := l.infos.optional(a[2])
@@ -103,7 +115,10 @@ func callWinAllocateC(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocateShared(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[3])
+	comm := l.comms.atAGlance(a[3])
+	if comm == nil {
+		comm = l.comms.object(a[3])
+	}
 	size := int(a[0])
 	disp_unit := int(int32(a[1]))
 	info := l.infos.optional(a[2])
@@ -121,7 +136,10 @@ func callWinAllocateShared(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocateSharedC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[3])
+	comm := l.comms.atAGlance(a[3])
+	if comm == nil {
+		comm = l.comms.object(a[3])
+	}
 	size := int(a[0])
 	disp_unit := int(a[1])
 	info := l.infos.optional(a[2])
@@ -179,7 +197,10 @@ func callWinSharedQueryC(l *Library, a *host.Args) (err error) {
 }
 
 func callWinCreateDynamic(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[1])
+	comm := l.comms.atAGlance(a[1])
+	if comm == nil {
+		comm = l.comms.object(a[1])
+	}
 	info := l.infos.optional(a[0])
 	nonNull(a[2], "win")
 	var win *rma.Win

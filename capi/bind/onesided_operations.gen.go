@@ -32,68 +32,97 @@ var _ = register([]procedure{
 func callPut(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	err = win.Put(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
 func callPutC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	err = win.Put(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
 func callGet(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	err = win.Get(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
 func callGetC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	err = win.Get(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
 func callAccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.object(a[6])
-	op := l.ops.object(a[7])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
+	op := l.ops.atAGlance(a[7])
+	if op == nil {
+		op = l.ops.object(a[7])
+	}
 	win := l.wins.object(a[8])
 	err = win.Accumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
@@ -102,12 +131,21 @@ func callAccumulate(l *Library, a *host.Args) (err error) {
 func callAccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.object(a[6])
-	op := l.ops.object(a[7])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
+	op := l.ops.atAGlance(a[7])
+	if op == nil {
+		op = l.ops.object(a[7])
+	}
 	win := l.wins.object(a[8])
 	err = win.Accumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
@@ -116,15 +154,27 @@ func callAccumulateC(l *Library, a *host.Args) (err error) {
 func callGetAccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.find(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.find(a[2])
+	}
 	result_addr := l.address(a[3])
 	result_count := int(int32(a[4]))
-	result_datatype := l.datatypes.object(a[5])
+	result_datatype := l.datatypes.atAGlance(a[5])
+	if result_datatype == nil {
+		result_datatype = l.datatypes.object(a[5])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(int32(a[8]))
-	target_datatype := l.datatypes.object(a[9])
-	op := l.ops.object(a[10])
+	target_datatype := l.datatypes.atAGlance(a[9])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[9])
+	}
+	op := l.ops.atAGlance(a[10])
+	if op == nil {
+		op = l.ops.object(a[10])
+	}
 	win := l.wins.object(a[11])
 	err = win.GetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
@@ -133,15 +183,27 @@ func callGetAccumulate(l *Library, a *host.Args) (err error) {
 func callGetAccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.find(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.find(a[2])
+	}
 	result_addr := l.address(a[3])
 	result_count := int(a[4])
-	result_datatype := l.datatypes.object(a[5])
+	result_datatype := l.datatypes.atAGlance(a[5])
+	if result_datatype == nil {
+		result_datatype = l.datatypes.object(a[5])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(a[8])
-	target_datatype := l.datatypes.object(a[9])
-	op := l.ops.object(a[10])
+	target_datatype := l.datatypes.atAGlance(a[9])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[9])
+	}
+	op := l.ops.atAGlance(a[10])
+	if op == nil {
+		op = l.ops.object(a[10])
+	}
 	win := l.wins.object(a[11])
 	err = win.GetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
@@ -150,10 +212,16 @@ func callGetAccumulateC(l *Library, a *host.Args) (err error) {
 func callFetchAndOp(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	result_addr := l.address(a[1])
-	datatype := l.datatypes.object(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
-	op := l.ops.object(a[5])
+	op := l.ops.atAGlance(a[5])
+	if op == nil {
+		op = l.ops.object(a[5])
+	}
 	win := l.wins.object(a[6])
 	err = win.FetchAndOp(origin_addr, result_addr, datatype, target_rank, target_disp, op)
 	return err
@@ -163,7 +231,10 @@ func callCompareAndSwap(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	compare_addr := l.address(a[1])
 	result_addr := l.address(a[2])
-	datatype := l.datatypes.object(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[4])
 	target_disp := int(a[5])
 	win := l.wins.object(a[6])
@@ -174,11 +245,17 @@ func callCompareAndSwap(l *Library, a *host.Args) (err error) {
 func callRput(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -190,11 +267,17 @@ func callRput(l *Library, a *host.Args) (err error) {
 func callRputC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -206,11 +289,17 @@ func callRputC(l *Library, a *host.Args) (err error) {
 func callRget(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -222,11 +311,17 @@ func callRget(l *Library, a *host.Args) (err error) {
 func callRgetC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.object(a[6])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
@@ -238,12 +333,21 @@ func callRgetC(l *Library, a *host.Args) (err error) {
 func callRaccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.object(a[6])
-	op := l.ops.object(a[7])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
+	op := l.ops.atAGlance(a[7])
+	if op == nil {
+		op = l.ops.object(a[7])
+	}
 	win := l.wins.object(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -255,12 +359,21 @@ func callRaccumulate(l *Library, a *host.Args) (err error) {
 func callRaccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.object(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.object(a[2])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.object(a[6])
-	op := l.ops.object(a[7])
+	target_datatype := l.datatypes.atAGlance(a[6])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[6])
+	}
+	op := l.ops.atAGlance(a[7])
+	if op == nil {
+		op = l.ops.object(a[7])
+	}
 	win := l.wins.object(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
@@ -272,15 +385,27 @@ func callRaccumulateC(l *Library, a *host.Args) (err error) {
 func callRgetAccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.find(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.find(a[2])
+	}
 	result_addr := l.address(a[3])
 	result_count := int(int32(a[4]))
-	result_datatype := l.datatypes.object(a[5])
+	result_datatype := l.datatypes.atAGlance(a[5])
+	if result_datatype == nil {
+		result_datatype = l.datatypes.object(a[5])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(int32(a[8]))
-	target_datatype := l.datatypes.object(a[9])
-	op := l.ops.object(a[10])
+	target_datatype := l.datatypes.atAGlance(a[9])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[9])
+	}
+	op := l.ops.atAGlance(a[10])
+	if op == nil {
+		op = l.ops.object(a[10])
+	}
 	win := l.wins.object(a[11])
 	nonNull(a[12], "request")
 	var request *mpi.Request
@@ -292,15 +417,27 @@ func callRgetAccumulate(l *Library, a *host.Args) (err error) {
 func callRgetAccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.find(a[2])
+	origin_datatype := l.datatypes.atAGlance(a[2])
+	if origin_datatype == nil {
+		origin_datatype = l.datatypes.find(a[2])
+	}
 	result_addr := l.address(a[3])
 	result_count := int(a[4])
-	result_datatype := l.datatypes.object(a[5])
+	result_datatype := l.datatypes.atAGlance(a[5])
+	if result_datatype == nil {
+		result_datatype = l.datatypes.object(a[5])
+	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(a[8])
-	target_datatype := l.datatypes.object(a[9])
-	op := l.ops.object(a[10])
+	target_datatype := l.datatypes.atAGlance(a[9])
+	if target_datatype == nil {
+		target_datatype = l.datatypes.object(a[9])
+	}
+	op := l.ops.atAGlance(a[10])
+	if op == nil {
+		op = l.ops.object(a[10])
+	}
 	win := l.wins.object(a[11])
 	nonNull(a[12], "request")
 	var request *mpi.Request

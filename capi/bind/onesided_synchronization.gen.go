@@ -29,7 +29,6 @@ var _ = register([]procedure{
 func callWinFence(l *Library, a *host.Args) (err error) {
 	assert := rma.Assertion(l.choice(abi.Assertions, a[0]))
 	win := l.wins.object(a[1])
-	host.ForgetWindows()
 	err = win.Fence(assert)
 	return err
 }
@@ -44,7 +43,6 @@ func callWinStart(l *Library, a *host.Args) (err error) {
 
 func callWinComplete(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
-	host.ForgetWindows()
 	err = win.Complete()
 	return err
 }
@@ -93,14 +91,12 @@ func callWinLockAll(l *Library, a *host.Args) (err error) {
 func callWinUnlock(l *Library, a *host.Args) (err error) {
 	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
-	host.ForgetWindows()
 	err = win.Unlock(rank)
 	return err
 }
 
 func callWinUnlockAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
-	host.ForgetWindows()
 	err = win.UnlockAll()
 	return err
 }
@@ -109,14 +105,12 @@ func callWinFlush(l *Library, a *host.Args) (err error) {
 	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
 	err = win.Flush(rank)
-	l.rememberTarget(a[1], win, rank)
 	return err
 }
 
 func callWinFlushAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	err = win.FlushAll()
-	l.rememberWindow(a[0], win)
 	return err
 }
 
@@ -124,14 +118,12 @@ func callWinFlushLocal(l *Library, a *host.Args) (err error) {
 	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
 	err = win.FlushLocal(rank)
-	l.rememberTarget(a[1], win, rank)
 	return err
 }
 
 func callWinFlushLocalAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	err = win.FlushLocalAll()
-	l.rememberWindow(a[0], win)
 	return err
 }
 

@@ -50,7 +50,10 @@ func callOpFree(l *Library, a *host.Args) (err error) {
 }
 
 func callOpCommutative(l *Library, a *host.Args) (err error) {
-	op := l.ops.object(a[0])
+	op := l.ops.atAGlance(a[0])
+	if op == nil {
+		op = l.ops.object(a[0])
+	}
 	nonNull(a[1], "commute")
 	var commute bool
 	commute = op.Commutes()
@@ -64,8 +67,14 @@ func callReduceLocal(l *Library, a *host.Args) (err error) {
 	inbuf := l.address(a[0])
 	inoutbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = mpi.ReduceLocal(buffer(inbuf, count, datatype), buffer(inoutbuf, count, datatype), op)
 	return err
 }
@@ -74,8 +83,14 @@ func callReduceLocalC(l *Library, a *host.Args) (err error) {
 	inbuf := l.address(a[0])
 	inoutbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
-	op := l.ops.object(a[4])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
+	op := l.ops.atAGlance(a[4])
+	if op == nil {
+		op = l.ops.object(a[4])
+	}
 	err = mpi.ReduceLocal(buffer(inbuf, count, datatype), buffer(inoutbuf, count, datatype), op)
 	return err
 }

@@ -20,11 +20,17 @@ var _ = register([]procedure{
 })
 
 func callPsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[4])
 	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])
@@ -36,11 +42,17 @@ func callPsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callPsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[4])
 	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])
@@ -52,11 +64,17 @@ func callPsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callPrecvInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(int32(a[2]))
-	datatype := l.datatypes.object(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
 	source := l.rankOrTag(abi.Ranks, a[4])
 	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])
@@ -68,11 +86,17 @@ func callPrecvInit(l *Library, a *host.Args) (err error) {
 }
 
 func callPrecvInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[6])
+	comm := l.comms.atAGlance(a[6])
+	if comm == nil {
+		comm = l.comms.object(a[6])
+	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(a[2])
-	datatype := l.datatypes.object(a[3])
+	datatype := l.datatypes.atAGlance(a[3])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[3])
+	}
 	source := l.rankOrTag(abi.Ranks, a[4])
 	tag := l.rankOrTag(abi.Tags, a[5])
 	_ = l.infos.optional(a[7])

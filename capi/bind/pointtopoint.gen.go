@@ -58,10 +58,16 @@ var _ = register([]procedure{
 })
 
 func callSend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.Send(buffer(buf, count, datatype), dest, tag)
@@ -69,10 +75,16 @@ func callSend(l *Library, a *host.Args) (err error) {
 }
 
 func callSendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.Send(buffer(buf, count, datatype), dest, tag)
@@ -80,10 +92,16 @@ func callSendC(l *Library, a *host.Args) (err error) {
 }
 
 func callRecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	l.checkStatus(a[6])
@@ -94,10 +112,16 @@ func callRecv(l *Library, a *host.Args) (err error) {
 }
 
 func callRecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	l.checkStatus(a[6])
@@ -108,15 +132,24 @@ func callRecvC(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[10])
+	comm := l.comms.atAGlance(a[10])
+	if comm == nil {
+		comm = l.comms.object(a[10])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(int32(a[6]))
-	recvtype := l.datatypes.find(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[7])
+	}
 	source := l.rankOrTag(abi.Ranks, a[8])
 	recvtag := l.rankOrTag(abi.Tags, a[9])
 	l.checkStatus(a[11])
@@ -127,15 +160,24 @@ func callSendrecv(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[10])
+	comm := l.comms.atAGlance(a[10])
+	if comm == nil {
+		comm = l.comms.object(a[10])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(a[6])
-	recvtype := l.datatypes.find(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[7])
+	}
 	source := l.rankOrTag(abi.Ranks, a[8])
 	recvtag := l.rankOrTag(abi.Tags, a[9])
 	l.checkStatus(a[11])
@@ -146,10 +188,16 @@ func callSendrecvC(l *Library, a *host.Args) (err error) {
 }
 
 func callIsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -160,10 +208,16 @@ func callIsend(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -174,38 +228,56 @@ func callIsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIrecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
 	var request *mpi.Request
-	request, err = l.irecv(a, comm, buffer(buf, count, datatype), source, tag)
+	request, err = comm.Irecv(buffer(buf, count, datatype), source, tag)
 	store(a[6], l.requests.width, l.requests.handle(request))
 	return err
 }
 
 func callIrecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
 	var request *mpi.Request
-	request, err = l.irecv(a, comm, buffer(buf, count, datatype), source, tag)
+	request, err = comm.Irecv(buffer(buf, count, datatype), source, tag)
 	store(a[6], l.requests.width, l.requests.handle(request))
 	return err
 }
 
 func callSsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.SendIn(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
@@ -213,10 +285,16 @@ func callSsend(l *Library, a *host.Args) (err error) {
 }
 
 func callSsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.SendIn(mpi.Synchronous, buffer(buf, count, datatype), dest, tag)
@@ -224,10 +302,16 @@ func callSsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIssend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -238,10 +322,16 @@ func callIssend(l *Library, a *host.Args) (err error) {
 }
 
 func callIssendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -252,10 +342,16 @@ func callIssendC(l *Library, a *host.Args) (err error) {
 }
 
 func callBsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.SendIn(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
@@ -263,10 +359,16 @@ func callBsend(l *Library, a *host.Args) (err error) {
 }
 
 func callBsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.SendIn(mpi.Buffered, buffer(buf, count, datatype), dest, tag)
@@ -274,10 +376,16 @@ func callBsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIbsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -288,10 +396,16 @@ func callIbsend(l *Library, a *host.Args) (err error) {
 }
 
 func callIbsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -302,10 +416,16 @@ func callIbsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callRsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.Send(buffer(buf, count, datatype), dest, tag)
@@ -313,10 +433,16 @@ func callRsend(l *Library, a *host.Args) (err error) {
 }
 
 func callRsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	err = comm.Send(buffer(buf, count, datatype), dest, tag)
@@ -324,10 +450,16 @@ func callRsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIrsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -338,10 +470,16 @@ func callIrsend(l *Library, a *host.Args) (err error) {
 }
 
 func callIrsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -352,10 +490,16 @@ func callIrsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callSendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -366,10 +510,16 @@ func callSendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callSendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -380,10 +530,16 @@ func callSendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callSsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -394,10 +550,16 @@ func callSsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callSsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -408,10 +570,16 @@ func callSsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callBsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -422,10 +590,16 @@ func callBsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callBsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -436,10 +610,16 @@ func callBsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callRsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -450,10 +630,16 @@ func callRsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callRsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -464,10 +650,16 @@ func callRsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callRecvInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -478,10 +670,16 @@ func callRecvInit(l *Library, a *host.Args) (err error) {
 }
 
 func callRecvInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[5])
+	comm := l.comms.atAGlance(a[5])
+	if comm == nil {
+		comm = l.comms.object(a[5])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[3])
 	tag := l.rankOrTag(abi.Tags, a[4])
 	nonNull(a[6], "request")
@@ -492,10 +690,16 @@ func callRecvInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecvReplace(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	source := l.rankOrTag(abi.Ranks, a[5])
@@ -508,10 +712,16 @@ func callSendrecvReplace(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecvReplaceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	source := l.rankOrTag(abi.Ranks, a[5])
@@ -524,15 +734,24 @@ func callSendrecvReplaceC(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[10])
+	comm := l.comms.atAGlance(a[10])
+	if comm == nil {
+		comm = l.comms.object(a[10])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(int32(a[6]))
-	recvtype := l.datatypes.find(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[7])
+	}
 	source := l.rankOrTag(abi.Ranks, a[8])
 	recvtag := l.rankOrTag(abi.Tags, a[9])
 	nonNull(a[11], "request")
@@ -543,15 +762,24 @@ func callIsendrecv(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[10])
+	comm := l.comms.atAGlance(a[10])
+	if comm == nil {
+		comm = l.comms.object(a[10])
+	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.find(a[2])
+	sendtype := l.datatypes.atAGlance(a[2])
+	if sendtype == nil {
+		sendtype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(a[6])
-	recvtype := l.datatypes.find(a[7])
+	recvtype := l.datatypes.atAGlance(a[7])
+	if recvtype == nil {
+		recvtype = l.datatypes.find(a[7])
+	}
 	source := l.rankOrTag(abi.Ranks, a[8])
 	recvtag := l.rankOrTag(abi.Tags, a[9])
 	nonNull(a[11], "request")
@@ -562,10 +790,16 @@ func callIsendrecvC(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecvReplace(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	source := l.rankOrTag(abi.Ranks, a[5])
@@ -578,10 +812,16 @@ func callIsendrecvReplace(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecvReplaceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[7])
+	comm := l.comms.atAGlance(a[7])
+	if comm == nil {
+		comm = l.comms.object(a[7])
+	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	dest := l.rankOrTag(abi.Ranks, a[3])
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	source := l.rankOrTag(abi.Ranks, a[5])
@@ -594,7 +834,10 @@ func callIsendrecvReplaceC(l *Library, a *host.Args) (err error) {
 }
 
 func callProbe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[2])
+	comm := l.comms.atAGlance(a[2])
+	if comm == nil {
+		comm = l.comms.object(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[0])
 	tag := l.rankOrTag(abi.Tags, a[1])
 	l.checkStatus(a[3])
@@ -605,7 +848,10 @@ func callProbe(l *Library, a *host.Args) (err error) {
 }
 
 func callIprobe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[2])
+	comm := l.comms.atAGlance(a[2])
+	if comm == nil {
+		comm = l.comms.object(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[0])
 	tag := l.rankOrTag(abi.Tags, a[1])
 	nonNull(a[3], "flag")
@@ -621,7 +867,10 @@ func callIprobe(l *Library, a *host.Args) (err error) {
 }
 
 func callMprobe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[2])
+	comm := l.comms.atAGlance(a[2])
+	if comm == nil {
+		comm = l.comms.object(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[0])
 	tag := l.rankOrTag(abi.Tags, a[1])
 	nonNull(a[3], "message")
@@ -635,7 +884,10 @@ func callMprobe(l *Library, a *host.Args) (err error) {
 }
 
 func callImprobe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[2])
+	comm := l.comms.atAGlance(a[2])
+	if comm == nil {
+		comm = l.comms.object(a[2])
+	}
 	source := l.rankOrTag(abi.Ranks, a[0])
 	tag := l.rankOrTag(abi.Tags, a[1])
 	nonNull(a[3], "flag")
@@ -657,7 +909,10 @@ func callImprobe(l *Library, a *host.Args) (err error) {
 func callMrecv(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	messageWord := load(nonNull(a[3], "message"), l.messages.width)
 	message := l.messages.object(messageWord)
 	l.checkStatus(a[4])
@@ -673,7 +928,10 @@ func callMrecv(l *Library, a *host.Args) (err error) {
 func callMrecvC(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	messageWord := load(nonNull(a[3], "message"), l.messages.width)
 	message := l.messages.object(messageWord)
 	l.checkStatus(a[4])
@@ -689,7 +947,10 @@ func callMrecvC(l *Library, a *host.Args) (err error) {
 func callImrecv(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	messageWord := load(nonNull(a[3], "message"), l.messages.width)
 	message := l.messages.object(messageWord)
 	nonNull(a[4], "request")
@@ -705,7 +966,10 @@ func callImrecv(l *Library, a *host.Args) (err error) {
 func callImrecvC(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.find(a[2])
+	datatype := l.datatypes.atAGlance(a[2])
+	if datatype == nil {
+		datatype = l.datatypes.find(a[2])
+	}
 	messageWord := load(nonNull(a[3], "message"), l.messages.width)
 	message := l.messages.object(messageWord)
 	nonNull(a[4], "request")

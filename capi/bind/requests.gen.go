@@ -33,7 +33,6 @@ func callWait(l *Library, a *host.Args) (err error) {
 	l.checkStatus(a[1])
 	var status mpi.Status
 	status, _, err = l.one(waiting, request)
-	l.offerSent()
 	l.storeStatus(a[1], status)
 	return err
 }
@@ -43,7 +42,6 @@ func callWaitall(l *Library, a *host.Args) (err error) {
 	array_of_requests := a[1]
 	array_of_statuses := a[2]
 	_, err = l.all(waiting, count, array_of_requests, array_of_statuses)
-	l.offerSent()
 	return err
 }
 
@@ -76,7 +74,6 @@ func callTest(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.one(polling, request)
-	l.offerQuiet(a, done, 1, request, a[2])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[2], status)
 	return err
@@ -92,7 +89,6 @@ func callTestany(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.any(polling, count, array_of_requests, indx)
-	l.offerQuiet(a, done, count, array_of_requests, a[4])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[4], status)
 	return err

@@ -82,7 +82,10 @@ func callBufferIflush(l *Library, a *host.Args) (err error) {
 }
 
 func callCommAttachBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	buffer_ := a[1]
 	size := int(int32(a[2]))
 	err = l.attachBuffer(comm.SendBuffer(), buffer_, size)
@@ -90,7 +93,10 @@ func callCommAttachBuffer(l *Library, a *host.Args) (err error) {
 }
 
 func callCommAttachBufferC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	buffer_ := a[1]
 	size := int(a[2])
 	err = l.attachBuffer(comm.SendBuffer(), buffer_, size)
@@ -98,7 +104,10 @@ func callCommAttachBufferC(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDetachBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "buffer_addr")
 	var buffer_addr word
 	nonNull(a[2], "size")
@@ -112,7 +121,10 @@ func callCommDetachBuffer(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDetachBufferC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "buffer_addr")
 	var buffer_addr word
 	nonNull(a[2], "size")
@@ -126,13 +138,19 @@ func callCommDetachBufferC(l *Library, a *host.Args) (err error) {
 }
 
 func callCommFlushBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	comm.SendBuffer().Flush()
 	return err
 }
 
 func callCommIflushBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "request")
 	var request *mpi.Request
 	request = comm.SendBuffer().Iflush()

@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"mpigo/capi/host"
+	"mpigo/pmpi/trace"
+	"mpigo/runtime/engine"
 	"mpigo/runtime/mpierr"
 )
 
-// A procedure is what Serve needs to know of an entry in the API table.
+// A procedure is what serve needs to know of an entry in the API table.
 type procedure struct {
 	name          string
 	call          func(*Library, *host.Args) error
@@ -55,48 +57,65 @@ func refuse(class mpierr.Class, format string, args ...any) {
 	panic(refusal{class.New(format, args...)})
 }
 
-// Serve runs one call. The usual one is serveAny and run in one frame, with nothing to wait for or to record.
-func (l *Library) Serve(call *host.Call) {
-	p := &procedures[call.Procedure.Number.Load()]
-	if p.anytime || l.watched.Load() != 0 || !l.process.Live() || !l.process.EnterAlone() {
-		l.serveAny(call)
-		return
-	}
-	returned := false
-	defer func() {
-		if !returned {
-			l.raise(p, call, errorFromPanic(recover()))
-			l.process.Leave()
+// residentServer returns what runs a call on the resident goroutine. The usual call, with nothing
+// to wait for or to record, costs three tests before its decoder.
+//
+//go:noinline
+func (l *Library) residentServer() func(*host.Call) {
+	var usual [1024]func(*Library, *host.Args) error // by number; nil for those that do not enter the gate
+	for number, p := range procedures {
+		if !p.anytime {
+			usual[number] = p.call
 		}
-	}()
-	if host.HasNotes() {
-		l.postNotes()
 	}
-	err := p.call(l, &call.Args)
-	if returned = true; err != nil {
-		l.raise(p, call, err)
+	return func(call *host.Call) {
+		decoder := usual[call.Procedure.Number.Load()%uint32(len(usual))]
+		if decoder == nil || l.watched.Load() != 0 || !l.gate.TryEnterFavoured() {
+			l.serve(call, (*engine.Gate).EnterFavoured)
+			return
+		}
+		if err := decoder(l, &call.Args); err != nil {
+			l.raise(procedureOf(call), call, err)
+		}
+		l.gate.Leave()
 	}
-	l.process.Leave()
 }
 
-func (l *Library) serveAny(call *host.Call) {
+// recoverResident ends a usual call whose decoder has panicked.
+func (l *Library) recoverResident(call *host.Call, value any) {
+	l.raise(procedureOf(call), call, errorFromPanic(value))
+	l.gate.Leave()
+}
+
+func procedureOf(call *host.Call) *procedure { return &procedures[call.Procedure.Number.Load()] }
+
+// serveGeneral runs a call that came by cgo.
+func (l *Library) serveGeneral(call *host.Call) { l.serve(call, (*engine.Gate).Enter) }
+
+func (l *Library) serve(call *host.Call, enter func(*engine.Gate)) {
 	number := call.Procedure.Number.Load()
 	if number == 0 {
 		number = lookUp(call.Procedure)
 	}
-	if l.watched.Load() != 0 {
-		l.serveWatched(number, call)
-		return
+	p, watched := &procedures[number], l.watched.Load() != 0
+	var slice traceSlice
+	if watched {
+		slice.began = trace.Now()
 	}
-	p := &procedures[number]
 	if !p.anytime {
-		l.process.Enter()
+		enter(l.gate)
+	}
+	if watched {
+		l.beginSlice(&slice, number, call)
 	}
 	if err := l.run(p, call); err != nil {
 		l.raise(p, call, err)
 	}
 	if !p.anytime {
-		l.process.Leave()
+		l.gate.Leave()
+	}
+	if watched {
+		l.endWatched(&slice, number, call)
 	}
 }
 
@@ -110,9 +129,6 @@ func (l *Library) run(p *procedure, call *host.Call) (err error) {
 			err = errorFromPanic(recover())
 		}
 	}()
-	if host.HasNotes() && !p.anytime {
-		l.postNotes()
-	}
 	err = p.call(l, &call.Args)
 	returned = true
 	return err

@@ -37,7 +37,7 @@ func callSessionFinalize(l *Library, a *host.Args) (err error) {
 	sessionWord := load(nonNull(a[0], "session"), l.sessions.width)
 	session := l.sessions.object(sessionWord)
 	err = session.Finalize()
-	host.ForgetSent()
+	l.noteLife()
 	if err == nil {
 		store(a[0], l.sessions.width, l.sessions.release(sessionWord))
 	}

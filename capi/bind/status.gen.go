@@ -21,7 +21,10 @@ var _ = register([]procedure{
 
 func callGetCount(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "count")
 	var count int
 	count = status.Count(datatype)
@@ -33,7 +36,10 @@ func callGetCount(l *Library, a *host.Args) (err error) {
 
 func callGetCountC(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.object(a[1])
+	datatype := l.datatypes.atAGlance(a[1])
+	if datatype == nil {
+		datatype = l.datatypes.object(a[1])
+	}
 	nonNull(a[2], "count")
 	var count int
 	count = status.Count(datatype)

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"mpigo/capi/abi"
-	"mpigo/capi/host"
 	"mpigo/runtime/mpierr"
 )
 
@@ -52,6 +51,8 @@ type table[T any] struct {
 	handles map[*T]word
 	// constant is the one exception: an object that is handed out again and again, and never freed.
 	constant fixedHandle[T]
+	// changed, if set, is told of each handle that becomes valid and, with nil, of each that stops being so.
+	changed func(handle word, object *T)
 	// mu is set for tables that any thread may use at any time.
 	mu *sync.Mutex
 
@@ -97,11 +98,29 @@ func (t *table[T]) fix(handle word, object *T) {
 	if object != nil && t.handles != nil {
 		t.handles[object] = handle
 	}
-	host.Forget(handle)
+	t.announce(handle, object)
+}
+
+func (t *table[T]) announce(handle word, object *T) {
+	if t.changed != nil {
+		t.changed(handle, object)
+	}
+}
+
+// firstProbe is such that the standard ABI's handles never collide.
+func firstProbe(handle word) uint8 { return uint8(handle) + uint8(uint32(handle>>8)*0x9e3779b1>>24) }
+
+// atAGlance returns the object of most predefined handles, and otherwise nil. It is inlined.
+func (t *table[T]) atAGlance(handle word) *T {
+	handle &= t.mask
+	if entry := &t.fixed[firstProbe(handle)]; entry.handle == handle {
+		return entry.object
+	}
+	return nil
 }
 
 func (t *table[T]) fixedSlot(handle word) *fixedHandle[T] {
-	i := uint8(handle) + uint8(uint32(handle>>8)*0x9e3779b1>>24) // the standard ABI's handles never collide
+	i := firstProbe(handle)
 	for t.fixed[i].handle != handle && t.fixed[i].handle != 0 {
 		i++
 	}
@@ -189,6 +208,7 @@ func (t *table[T]) share(object *T) word {
 	if !known {
 		handle = t.add(object)
 		t.handles[object] = handle
+		t.announce(handle, object)
 	} else if !t.isFixed(handle) {
 		t.slots[handle&indexMask].refs++
 	}
@@ -233,7 +253,7 @@ func (t *table[T]) release(handle word) word {
 	if s.refs--; s.refs == 0 {
 		if t.handles != nil {
 			delete(t.handles, s.object)
-			host.Forget(word(s.handle))
+			t.announce(word(s.handle), nil)
 		}
 		t.vacate(handle)
 	}

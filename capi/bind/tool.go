@@ -40,10 +40,6 @@ func asToolCall(p procedure) func(*Library, *host.Args) error {
 			l.process.Enter()
 			defer l.process.Leave()
 		}
-		if initializes {
-			l.noting.off.Store(true)
-			host.StopNoting()
-		}
 		l.tools.mu.Lock()
 		defer l.tools.mu.Unlock()
 		if !initializes && !l.tools.Initialized() {

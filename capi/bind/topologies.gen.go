@@ -43,7 +43,10 @@ func callDimsCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callCartCreate(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.object(a[0])
+	comm_old := l.comms.atAGlance(a[0])
+	if comm_old == nil {
+		comm_old = l.comms.object(a[0])
+	}
 	ndims := int(int32(a[1]))
 	_ = int32(a[4]) != 0
 	nonNull(a[5], "comm_cart")
@@ -56,7 +59,10 @@ func callCartCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callCartMap(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	ndims := int(int32(a[1]))
 	nonNull(a[4], "newrank")
 	var newrank int
@@ -70,7 +76,10 @@ func callCartMap(l *Library, a *host.Args) (err error) {
 }
 
 func callCartSub(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[2], "newcomm")
 	var newcomm *mpi.Comm
 	remain_dims := loadArray(a[1], checkArray(a[1], "remain_dims", len(gridOf(comm).Dims)), 4, func(w word) bool { return int32(w) != 0 })
@@ -80,7 +89,10 @@ func callCartSub(l *Library, a *host.Args) (err error) {
 }
 
 func callCartdimGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "ndims")
 	var ndims int
 	ndims = len(gridOf(comm).Dims)
@@ -91,7 +103,10 @@ func callCartdimGet(l *Library, a *host.Args) (err error) {
 }
 
 func callCartGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	maxdims := int(int32(a[1]))
 	dimsRoom := checkArray(a[2], "dims", roomForGrid(comm, maxdims))
 	var dims []int
@@ -111,7 +126,10 @@ func callCartGet(l *Library, a *host.Args) (err error) {
 }
 
 func callCartRank(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[2], "rank")
 	var rank int
 	coords := loadArray(a[1], checkArray(a[1], "coords", len(gridOf(comm).Dims)), 4, func(w word) int { return int(int32(w)) })
@@ -123,7 +141,10 @@ func callCartRank(l *Library, a *host.Args) (err error) {
 }
 
 func callCartCoords(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	rank := int(int32(a[1]))
 	maxdims := int(int32(a[2]))
 	coordsRoom := checkArray(a[3], "coords", roomForGrid(comm, maxdims))
@@ -136,7 +157,10 @@ func callCartCoords(l *Library, a *host.Args) (err error) {
 }
 
 func callCartShift(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	direction := int(int32(a[1]))
 	disp := int(int32(a[2]))
 	nonNull(a[3], "rank_source")
@@ -152,7 +176,10 @@ func callCartShift(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphCreate(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.object(a[0])
+	comm_old := l.comms.atAGlance(a[0])
+	if comm_old == nil {
+		comm_old = l.comms.object(a[0])
+	}
 	nnodes := int(int32(a[1]))
 	_ = int32(a[4]) != 0
 	nonNull(a[5], "comm_graph")
@@ -165,7 +192,10 @@ func callGraphCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphMap(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nnodes := int(int32(a[1]))
 	nonNull(a[4], "newrank")
 	var newrank int
@@ -179,7 +209,10 @@ func callGraphMap(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphdimsGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "nnodes")
 	var nnodes int
 	nonNull(a[2], "nedges")
@@ -194,7 +227,10 @@ func callGraphdimsGet(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	maxindex := int(int32(a[1]))
 	maxedges := int(int32(a[2]))
 	indxRoom := checkArray(a[3], "indx", notNegative(maxindex, "maxindex"))
@@ -210,7 +246,10 @@ func callGraphGet(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphNeighborsCount(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	rank := int(int32(a[1]))
 	nonNull(a[2], "nneighbors")
 	var nneighbors int
@@ -223,7 +262,10 @@ func callGraphNeighborsCount(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphNeighbors(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	rank := int(int32(a[1]))
 	maxneighbors := int(int32(a[2]))
 	neighborsRoom := checkArray(a[3], "neighbors", notNegative(maxneighbors, "maxneighbors"))
@@ -236,7 +278,10 @@ func callGraphNeighbors(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphCreateAdjacent(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.object(a[0])
+	comm_old := l.comms.atAGlance(a[0])
+	if comm_old == nil {
+		comm_old = l.comms.object(a[0])
+	}
 	indegree := int(int32(a[1]))
 	outdegree := int(int32(a[4]))
 	info := l.infos.optional(a[7])
@@ -254,7 +299,10 @@ func callDistGraphCreateAdjacent(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphCreate(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.object(a[0])
+	comm_old := l.comms.atAGlance(a[0])
+	if comm_old == nil {
+		comm_old = l.comms.object(a[0])
+	}
 	n := int(int32(a[1]))
 	info := l.infos.optional(a[6])
 	_ = int32(a[7]) != 0
@@ -270,7 +318,10 @@ func callDistGraphCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphNeighborsCount(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "indegree")
 	var indegree int
 	nonNull(a[2], "outdegree")
@@ -288,7 +339,10 @@ func callDistGraphNeighborsCount(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphNeighbors(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	maxindegree := int(int32(a[1]))
 	maxoutdegree := int(int32(a[4]))
 	sourcesRoom := checkArray(a[2], "sources", notNegative(maxindegree, "maxindegree"))
@@ -309,7 +363,10 @@ func callDistGraphNeighbors(l *Library, a *host.Args) (err error) {
 }
 
 func callTopoTest(l *Library, a *host.Args) (err error) {
-	comm := l.comms.object(a[0])
+	comm := l.comms.atAGlance(a[0])
+	if comm == nil {
+		comm = l.comms.object(a[0])
+	}
 	nonNull(a[1], "status")
 	var status mpi.TopologyKind
 	status = comm.Topology()

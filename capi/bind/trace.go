@@ -9,9 +9,10 @@ import (
 	"mpigo/pmpi/tracer"
 )
 
-// The reasons for which calls go through serveWatched.
+// The reasons for which calls are watched.
 const (
 	forStart = 1 << iota // the process has yet to join its job, which may start a trace
+	forLife              // MPI may not be live
 	forTrace
 	forEvents
 )
@@ -30,7 +31,7 @@ type traceState struct {
 
 var _ = onOpen(func(l *Library) {
 	l.trace.procedures = make([]atomic.Uint32, len(procedures))
-	l.watch(forStart, true)
+	l.watch(forStart|forLife, true)
 })
 
 func (l *Library) watch(reason uint32, on bool) {
@@ -41,36 +42,49 @@ func (l *Library) watch(reason uint32, on bool) {
 	}
 }
 
-// tracing reports whether C's short cuts must stay off, so that every call is seen.
-func (l *Library) tracing() bool { return l.watched.Load()&(forStart|forTrace) != 0 }
+// noteLife has calls watched, and so checked, unless MPI is live. It follows each call that may end MPI.
+func (l *Library) noteLife() {
+	l.watch(forLife, false)
+	if !l.process.Live() { // asked second, so that another thread's end of MPI is not overwritten
+		l.watch(forLife, true)
+	}
+}
 
-// serveWatched is Serve with a slice of the trace around the call, and the events of MPI_T after it.
-func (l *Library) serveWatched(number uint32, call *host.Call) {
-	p, recorder, began := &procedures[number], l.trace.Recorder(), trace.Now()
-	thread, entered := 0, false
-	if !p.anytime {
-		l.process.Enter()
+// A traceSlice is one call's part of the trace.
+type traceSlice struct {
+	began    int64
+	recorder *trace.Recorder // nil unless the call's beginning has been recorded
+	thread   int
+}
+
+// beginSlice is called inside the gate, if the procedure enters that.
+func (l *Library) beginSlice(s *traceSlice, number uint32, call *host.Call) {
+	recorder := l.trace.Recorder()
+	if recorder == nil || number == 0 {
+		return
 	}
-	if recorder != nil && number != 0 {
-		thread = l.trace.thread(call)
-		entered = recorder.Enter(began, thread, l.trace.procedureLabel(recorder, number), l.objectLabel(recorder, p, call))
+	s.thread = l.trace.thread(call)
+	if recorder.Enter(s.began, s.thread, l.trace.procedureLabel(recorder, number), l.objectLabel(recorder, &procedures[number], call)) {
+		s.recorder = recorder
 	}
-	if err := l.run(p, call); err != nil {
-		l.raise(p, call, err)
-	}
-	if !p.anytime {
-		l.process.Leave()
-	}
+}
+
+// endWatched ends a call's slice, and delivers the events of MPI_T. It is called outside the gate.
+func (l *Library) endWatched(s *traceSlice, number uint32, call *host.Call) {
+	p := &procedures[number]
 	if l.watched.Load()&forStart != 0 && joins(p) && l.process.Engine() != nil {
-		if recorder = l.trace.Recorder(); recorder != nil {
+		if l.trace.Recorder() != nil { // this very call has started the trace
 			l.watch(forTrace, true)
-			thread = l.trace.thread(call)
-			entered = recorder.Enter(began, thread, l.trace.procedureLabel(recorder, number), 0)
+			host.ShowEveryCall()
+			l.beginSlice(s, number, call)
 		}
 		l.watch(forStart, false)
 	}
-	if entered {
-		recorder.Leave(thread, p.errorOf(call))
+	if l.watched.Load()&forLife != 0 {
+		l.noteLife()
+	}
+	if s.recorder != nil {
+		s.recorder.Leave(s.thread, p.errorOf(call))
 	}
 	if l.watched.Load()&forEvents != 0 {
 		l.tools.Deliver(&l.tools)

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"mpigo/capi/abi"
-	"mpigo/capi/host"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/rma"
@@ -57,30 +56,4 @@ func baseOf(w *rma.Win) word {
 
 func target(rank, disp, count int, t *datatype.Type) rma.Target {
 	return rma.Target{Rank: rank, Disp: disp, Count: count, Type: t}
-}
-
-// mayShortcut reports whether C may be told of windows and receives. Its tables suit one thread at a time.
-func (l *Library) mayShortcut() bool { return !l.process.Engine().Gate.Shared() && !l.tracing() }
-
-// rememberTarget lets C do the next puts, gets and flushes on a target, if they are that simple.
-// Every call that closes an epoch ends that with host.ForgetWindows.
-func (l *Library) rememberTarget(handle word, w *rma.Win, rank int) {
-	if s, ok := w.Direct(rank); ok && l.mayShortcut() {
-		host.RememberTarget(handle&l.wins.mask, rank, word(s.Base), s.Size, s.DispUnit, w.Passive())
-	}
-}
-
-// rememberCopy is rememberTarget after a put or a get, with its arguments.
-func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.Type) {
-	const datatypeArgument, windowArgument = 6, 7
-	if handle := a[datatypeArgument] & l.datatypes.mask; l.datatypes.isFixed(handle) && t.Dense() && l.mayShortcut() {
-		host.RememberElement(handle, t.Size())
-		l.rememberTarget(a[windowArgument], w, rank)
-	}
-}
-
-func (l *Library) rememberWindow(handle word, w *rma.Win) {
-	if w.Passive() && w.AllDirect() && l.mayShortcut() {
-		host.RememberWindow(handle & l.wins.mask)
-	}
 }

@@ -40,13 +40,14 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 	}
 	l.comms.define("MPI_COMM_WORLD", l.process.World())
 	l.comms.define("MPI_COMM_SELF", l.process.Self())
+	l.answerThreadLevelInChild(required)
 	host.SetPhase(host.Initialized)
 	return nil
 }
 
 func (l *Library) finalize() error {
 	err := l.process.Finalize()
-	host.ForgetSent()
+	l.noteLife()
 	if l.process.Finalized() {
 		l.comms.define("MPI_COMM_WORLD", nil)
 		l.comms.define("MPI_COMM_SELF", nil)

@@ -1,9 +1,9 @@
 # The Fortran modules and libmpifort_abi, where there is a gfortran. libmpi.so has the procedures
-# themselves; this library holds only what the compiler makes of the modules' types.
+# themselves; this library holds what the compiler makes of the modules' types, and the names without an underscore.
 
 GFORTRAN ?= gfortran
 FORTRAN_SONAME := libmpifort_abi.so.1
-FORTRAN_OBJECTS := $(addprefix build/fortran/,mpigo_shared.o mpi.o mpi_f08.o)
+FORTRAN_OBJECTS := $(addprefix build/fortran/,mpigo_shared.o mpi.o mpi_f08.o bare_names.o)
 
 all: build/include/mpif.h
 ifneq ($(shell command -v $(GFORTRAN)),)
@@ -16,6 +16,12 @@ build/fortran/%.o: capi/fortran/%.f90 capi/fortran/%.gen.f90
 
 build/fortran/mpigo_shared.o: capi/fortran/comparisons.gen.f90
 build/fortran/mpi.o build/fortran/mpi_f08.o: build/fortran/mpigo_shared.o
+
+# Each procedure that has the spelling with two underscores gets the one with none.
+build/fortran/bare_names.o: $(wildcard capi/fortran/entries/*.[ch]) | library
+	@mkdir -p $(@D)
+	nm -D --defined-only build/lib/libmpi.so | sed -n 's/.* \(.*\)__$$/BARE_NAME(\1)/p' | \
+		$(CC) -O1 -fPIC -Wall -Wextra -Werror -include capi/fortran/entries/bare_names.h -x c -c - -o $@
 
 build/lib/$(FORTRAN_SONAME): $(FORTRAN_OBJECTS) | library
 	$(GFORTRAN) -shared -Wl,-soname,$(FORTRAN_SONAME),-rpath,'$$ORIGIN' $^ -Lbuild/lib -Wl,--no-as-needed -lmpi_abi -Wl,--as-needed -o $@

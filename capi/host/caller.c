@@ -7,7 +7,7 @@ __thread struct mpigo_fortran_callers mpigo_fortran_callers;
 static void *unseen;
 void **mpigo_latest_caller = &unseen;
 
-int mpigo_rank = -1, mpigo_runtime_threads;
+int mpigo_rank = -1;
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden"))), __etext[] __attribute__((visibility("hidden")));
 

@@ -17,14 +17,8 @@
 
 enum { MOST_FRAMES = 48, PATIENCE_SECONDS = 5 };
 
-#ifdef __x86_64__
-enum { FRAME_POINTER = 6 }; // as DWARF numbers it
-#else
-enum { FRAME_POINTER = 29 };
-#endif
-
 // Filled by a child that shares this memory. Each frame is an address within an instruction.
-static word frames[MOST_FRAMES + 1], last_frame_pointer;
+static word frames[MOST_FRAMES + 1];
 static volatile int depth;
 
 static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *unused) {
@@ -33,18 +27,13 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *unu
     if (!depth && !interrupted) return _URC_NO_REASON; // still in the handler
     if (!address || depth == MOST_FRAMES) return _URC_END_OF_STACK;
     frames[depth++] = address - !interrupted;
-    last_frame_pointer = _Unwind_GetGR(context, FRAME_POINTER);
     return _URC_NO_REASON;
 }
 
-// The C unwinder stops at the first Go frame; from there Go's frame pointers lead on.
+// Where the stack cannot be followed out of the library, the call's own record gives the last frame.
 static void collect_frames(void *unused) {
     _Unwind_Backtrace(note_frame, NULL);
     if (!depth || !mpigo_current_call || !mpigo_is_own_code((void *)frames[depth - 1])) return;
-    word *frame = (word *)last_frame_pointer, *entry = (word *)mpigo_current_call;
-    // The chain is good until it is back on the C stack, just below the call.
-    for (; frame && depth < MOST_FRAMES && mpigo_is_own_code((void *)frame[1]) && (word)(entry - frame) > 256; frame = (word *)frame[0])
-        frames[depth++] = frame[1] - 1;
     word caller = (word)mpigo_caller_of(mpigo_current_call);
     if (caller) frames[depth++] = caller - 1;
 }

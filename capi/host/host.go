@@ -2,8 +2,9 @@
 // and callbacks out, and asks the dynamic linker about the process. It knows nothing of MPI.
 package host
 
-// #cgo CFLAGS: -O2 -Wall -Wextra -Werror -Wno-unused-parameter -fno-stack-protector
-// #cgo LDFLAGS: -ldl -lm -Wl,--wrap=sigaction -static-libgcc
+// #cgo CFLAGS: -O2 -Wall -Wextra -Werror -Wno-unused-parameter -fno-stack-protector -fno-omit-frame-pointer
+// #cgo LDFLAGS: -ldl -lm -static-libgcc
+// #cgo LDFLAGS: -Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,--wrap=x_cgo_mmap -Wl,--wrap=x_cgo_getstackbound
 // #include "call.h"
 import "C"
 
@@ -14,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"mpigo/capi/host/resident"
 )
 
 // Args are a call's arguments as raw machine words. The upper half of an int's is undefined.
@@ -22,13 +25,13 @@ type Args [13]uintptr
 // A Call is one call from C. It lives on the caller's stack.
 type Call struct {
 	Args      Args
-	Result    uintptr
 	Procedure *Procedure
 	Caller    uintptr // the return address in the program
+	Result    uintptr
 	// Handler, if set, is a C function that is called with pointers to Object and Code after Go has returned.
 	Handler, Object uintptr
 	Code            int32
-	quiet           int32
+	_               int32
 }
 
 // The build fails if Call and its C twin differ in size.
@@ -48,7 +51,14 @@ type Procedure struct {
 func (p *Procedure) Name() string { return C.GoString(p.name) }
 
 // A Server runs calls.
-type Server interface{ Serve(*Call) }
+type Server struct {
+	// General may be called by any number of threads at once.
+	General func(*Call)
+	// Resident, unless it is nil, gets most calls instead: one at a time, but beside those of General.
+	Resident func(*Call)
+	// Recover ends a call in which Resident has panicked.
+	Recover func(call *Call, value any)
+}
 
 var (
 	open   func() Server
@@ -60,19 +70,37 @@ var (
 func Serve(f func() Server) { open = f }
 
 // serve is called from C by its address.
-func serve(call *Call) { server.Serve(call) }
+func serve(call *Call) {
+	enteredGo()
+	server.General(call)
+	leavingGo()
+}
 
 //export mpigoAdoptThread
 func mpigoAdoptThread(threads C.int) {
-	// A thread that is back in C keeps its processor for long, so each needs its own, and the collector one more.
-	if int(threads)+2 > runtime.GOMAXPROCS(0) {
+	enteredGo()
+	defer leavingGo()
+	// A thread that is back in C keeps its processor for long, so each needs its own; and so do the resident and the collector.
+	if int(threads)+3 > runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(2 * (int(threads) + 2))
 	}
+	prepareGoroutine()
+	opened.Do(start)
+}
+
+func start() {
+	server, state.serve = open(), C.word(reflect.ValueOf(serve).Pointer())
+	if server.Resident != nil {
+		serve := *(*func(unsafe.Pointer))(unsafe.Pointer(&server.Resident)) // a wrapper would cost every call
+		recoverCall := func(value any) { server.Recover(currentCall(), value) }
+		resident.Start(resident.Hooks{Begin: prepareGoroutine, Wake: enteredGo, Sleep: leavingGo, Serve: serve, Recover: recoverCall})
+	}
+}
+
+// prepareGoroutine makes the calling goroutine fit to run on the program's threads.
+func prepareGoroutine() {
 	growStack(false)
 	debug.SetPanicOnFault(true)
-	opened.Do(func() {
-		server, state.serve = open(), C.word(reflect.ValueOf(serve).Pointer())
-	})
 }
 
 // growStack makes room for the program's signal handlers: one installed without SA_ONSTACK

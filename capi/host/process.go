@@ -6,21 +6,7 @@ package host
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include "quiet.h"
 #include "runtime.h"
-
-static word invoke(word f, word a, word b, word c, word d, word e, word g, word h) {
-	struct mpigo_call *call = mpigo_current_call;
-	struct mpigo_fortran_callers callers = mpigo_fortran_callers;
-	mpigo_thread_ready = 1; // the callback may call MPI
-	word result = ((word (*)(word, word, word, word, word, word, word))f)(a, b, c, d, e, g, h);
-	mpigo_thread_ready = 0;
-	mpigo_current_call = call, mpigo_fortran_callers = callers;
-	// What either the callback or its caller found to be quiet, the other may have changed.
-	hold_quiet(0);
-	if (call) call->quiet = 0;
-	return result;
-}
 
 static word lookup(const char *soname, const char *name) {
 	void *address = dlsym(RTLD_DEFAULT, name), *library;
@@ -35,16 +21,6 @@ static char *variable(int i) { return environ ? environ[i] : NULL; }
 import "C"
 
 import "unsafe"
-
-// Invoke calls a C function with up to seven integer or pointer arguments. Memory that they point
-// to must not be on a goroutine's stack, which moves if the function calls MPI.
-func Invoke(function uintptr, args ...uintptr) uintptr {
-	var a [7]C.word
-	for i, arg := range args {
-		a[i] = C.word(arg)
-	}
-	return uintptr(C.invoke(C.word(function), a[0], a[1], a[2], a[3], a[4], a[5], a[6]))
-}
 
 // Loaded reports whether a library with this soname is in the process.
 func Loaded(soname string) bool { return C.loaded(cString(soname)) != 0 }

@@ -27,6 +27,8 @@ import (
 // or 0. It must be asked on the call's thread.
 func (c *Call) Origin() uintptr { return uintptr(C.caller_of(C.word(uintptr(unsafe.Pointer(c))))) }
 
+func currentCall() *Call { return (*Call)(unsafe.Pointer(C.current_call())) }
+
 // A Program is the process around the library.
 type Program struct{}
 
@@ -37,7 +39,7 @@ func (Program) Joined(rank int, latest *atomic.Uint64) {
 
 // Call returns the procedure that this thread is in, and its Origin.
 func (Program) Call() (procedure string, from uintptr) {
-	call := (*Call)(unsafe.Pointer(C.current_call()))
+	call := currentCall()
 	if call == nil {
 		return "exit", 0
 	}

@@ -2,6 +2,7 @@
 #include "call.h"
 
 #include <signal.h>
+#include <sys/types.h>
 
 // Exported from Go.
 void mpigoAdoptThread(int threads);
@@ -12,13 +13,36 @@ void mpigoAdoptThread(int threads);
 extern __thread int mpigo_thread_ready __attribute__((tls_model("initial-exec")));
 
 // Makes the calling thread fit to run Go, starting the runtime for the first. It does not
-// return where Go cannot run: in a forked child, or in a signal handler that interrupted a call.
+// return in a signal handler that interrupted a call.
 void mpigo_prepare_thread(const char *procedure, struct mpigo_call *call);
 
-// Tells whether Go can run here, that is, whether mpigo_prepare_thread would return.
+// Tells whether Go can run here: this is no forked child, and no such signal handler.
 int mpigo_thread_may_cross(void);
 
+// The threads that have called and are still alive.
+extern int mpigo_calling_threads;
+
+// Set in a child that was forked after the runtime had started. Go cannot run there.
+extern int mpigo_forked;
+
+// Serves a call in such a child, or ends it with a message.
+word mpigo_serve_in_child(const char *procedure, struct mpigo_call *call);
+
 void mpigo_start_runtime(const char *procedure);
+
+// Must come before the runtime's first thread is made.
+void mpigo_prepare_runtime_threads(void);
+size_t mpigo_runtime_stack_size(void);
+
+// Starts a thread of the library's that never runs Go. It blocks every signal.
+int mpigo_start_plain_thread(void *(*body)(void *));
+
+// Go unblocks some signals on each thread that it takes in. Between these two calls, on a thread that
+// blocks every signal, that is undone before any of them can arrive.
+void mpigo_guard_mask(void), mpigo_unguard_mask(void);
+
+// Ends the process when the program has no thread left, as it would end without the library's.
+void mpigo_watch_for_last_thread(void);
 
 // Runs start, which installs Go's signal handlers, and leaves the program's in charge.
 void mpigo_share_signals(void (*start)(void));
@@ -27,7 +51,7 @@ void mpigo_share_signals(void (*start)(void));
 extern __thread struct mpigo_call *mpigo_current_call __attribute__((tls_model("initial-exec")));
 extern void **mpigo_latest_caller; // where mpigo stat looks
 extern int mpigo_rank;             // -1 until it is known
-extern int mpigo_runtime_threads;  // those of Go's that are surely alive
+extern int mpigo_runtime_threads;  // those of the library's that are surely alive
 
 // Returns the return address in the program of one of this thread's calls, or NULL.
 void *mpigo_caller_of(const struct mpigo_call *call);

@@ -1,6 +1,6 @@
 // Keeps the program's handling of signals as it was. Go gets the faults and broken pipes of its
-// own code, which become MPI errors, and no other signal. A crash that the program leaves to the
-// kernel gets a backtrace first.
+// own code that the program cannot mend, which become MPI errors, and no other signal. A crash that
+// the program leaves to the kernel gets a backtrace first.
 #define _GNU_SOURCE
 #include "runtime.h"
 
@@ -29,13 +29,32 @@ static void pass_to_program(int number, siginfo_t *info, void *context) {
     else action.sa_handler(number);
 }
 
+// A page may be protected on purpose, for a handler to open: as a collector's write barrier, or to page
+// data in. So the handler gets the fault, unless it has had this one several times in a row to no effect.
+static int program_may_mend(int number, const siginfo_t *info) {
+    enum { MOST_REPEATS = 3 };
+    static __thread void *latest __attribute__((tls_model("initial-exec")));
+    struct mpigo_call *call = mpigo_current_call;
+    int is_mapped = number == SIGBUS || (number == SIGSEGV && (info->si_code == SEGV_ACCERR || info->si_code == SEGV_PKUERR));
+    if (!is_mapped || !call || programs[number].sa_handler == SIG_DFL) return 0;
+    call->repeated_faults = info->si_addr == latest ? call->repeated_faults + 1 : 0;
+    latest = info->si_addr;
+    return call->repeated_faults <= MOST_REPEATS;
+}
+
+// The program has asked for these, and they are about its data.
+static int is_floating_point_trap(int number, const siginfo_t *info) {
+    return number == SIGFPE && info->si_code != FPE_INTDIV && info->si_code != FPE_INTOVF;
+}
+
 // Go's handler passes on what was not raised by Go code. It can run only on the alternate stack,
 // where we are not if a later handler of the program calls the one that it replaced.
 static void dispatch(int number, siginfo_t *info, void *context) {
     stack_t stack;
     sigaltstack(NULL, &stack);
     int from_this_thread = number == SIGPIPE ? info->si_code == SI_USER && info->si_pid == getpid() : info->si_code > 0;
-    if (from_this_thread && stack.ss_flags & SS_ONSTACK && !mpigo_thread_ready) go_handler(number, info, context);
+    int in_library = from_this_thread && stack.ss_flags & SS_ONSTACK && !mpigo_thread_ready;
+    if (in_library && !is_floating_point_trap(number, info) && !program_may_mend(number, info)) go_handler(number, info, context);
     else pass_to_program(number, info, context);
 }
 
@@ -67,10 +86,23 @@ static void report_if_fatal(int number) {
     if (programs[number].sa_handler == SIG_DFL) __real_sigaction(number, &ours, NULL);
 }
 
+// On arm64, Go keeps live words below its stack pointer, where the kernel would put a handler's frame.
+static void move_handlers_off_go_stacks(void) {
+#ifdef __aarch64__
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (__real_sigaction(number, NULL, &action) || action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) continue;
+        action.sa_flags |= SA_ONSTACK;
+        __real_sigaction(number, &action, NULL);
+    }
+#endif
+}
+
 void mpigo_share_signals(void (*start)(void)) {
     starting = 1;
     start();
     starting = 0;
+    move_handlers_off_go_stacks();
     report_if_fatal(SIGABRT);
     report_if_fatal(SIGILL);
 }

@@ -1,6 +1,6 @@
 // Takes in each thread at its first call, and turns away the calls that cannot enter Go.
 #define _GNU_SOURCE
-#include "quiet.h"
+#include "resident/resident.h"
 #include "runtime.h"
 
 #include <fenv.h>
@@ -19,7 +19,8 @@ static __thread int adopted __attribute__((tls_model("initial-exec")));
 // One thread at a time is taken in, so that each finds a processor made ready by the one before.
 static pthread_mutex_t adoption = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t thread_key;
-static int started, live_threads, forked;
+static int started;
+int mpigo_calling_threads, mpigo_forked;
 
 void mpigo_die(int status, const char *format, ...) {
     char line[512] = "mpigo: ";
@@ -51,7 +52,9 @@ static char *provide_signal_stack(void) {
 static void forget_thread(void *memory) {
     // Another library's destructor may still call MPI on this thread, which is then taken in again.
     adopted = mpigo_thread_ready = 0;
-    __atomic_sub_fetch(&live_threads, 1, __ATOMIC_RELAXED);
+    if (mpigo_forked) return;
+    mpigo_resident_disown();
+    if (__atomic_sub_fetch(&mpigo_calling_threads, 1, __ATOMIC_SEQ_CST) == 0) mpigo_watch_for_last_thread();
     if (memory == &thread_key) return;
     stack_t stack;
     sigaltstack(NULL, &stack);
@@ -60,8 +63,8 @@ static void forget_thread(void *memory) {
 }
 
 static void lose_runtime(void) {
-    forked = 1;
-    hold_quiet(0);
+    mpigo_forked = 1;
+    mpigo_state.traced = 0;
     mpigo_thread_ready = 0;
 }
 
@@ -74,10 +77,9 @@ static void leave_interrupted_call(const char *procedure, struct mpigo_call *cal
     mpigo_die(code && !(code & 0xff) ? 1 : code & 0xff, "MPI_Abort was called with code %d", code);
 }
 
-int mpigo_thread_may_cross(void) { return !forked && (mpigo_thread_ready || !adopted); }
+int mpigo_thread_may_cross(void) { return !mpigo_forked && (mpigo_thread_ready || !adopted); }
 
 void mpigo_prepare_thread(const char *procedure, struct mpigo_call *call) {
-    if (forked) mpigo_die(1, "%s: called in a child forked after MPI started; only the parent may use MPI", procedure);
     if (adopted) leave_interrupted_call(procedure, call);
 
     // The runtime's threads inherit the mask, and must take none of the program's signals.
@@ -97,7 +99,9 @@ void mpigo_prepare_thread(const char *procedure, struct mpigo_call *call) {
         mpigo_start_runtime(procedure);
     }
     pthread_setspecific(thread_key, signal_stack ? (void *)signal_stack : &thread_key);
-    mpigoAdoptThread(__atomic_add_fetch(&live_threads, 1, __ATOMIC_RELAXED));
+    mpigo_guard_mask();
+    mpigoAdoptThread(__atomic_add_fetch(&mpigo_calling_threads, 1, __ATOMIC_SEQ_CST));
+    mpigo_unguard_mask();
     pthread_mutex_unlock(&adoption);
 
     mpigo_thread_ready = 1;

@@ -57,7 +57,7 @@ const (
 	Anytime    Flag = "anytime"    // callable before MPI_Init, and from any thread without the gate
 	Tool       Flag = "tool"       // as Anytime, and errors are returned, never raised
 	Native     Flag = "native"     // written in C, in capi/symbols; it has no Go code
-	Shortcut   Flag = "shortcut"   // C first tries short_NAME of capi/symbols/shortcuts.h
+	Shortcut   Flag = "shortcut"   // C first tries short_NAME of capi/symbols/native.h
 	Single     Flag = "single"     // no _c twin is derived
 	Deprecated Flag = "deprecated" // by the standard
 	Removed    Flag = "removed"    // exported for vendors' binaries, but not in mpi.h

@@ -8,9 +8,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+
+	"mpigo/runtime/tool"
 )
 
 func main() {
+	tool.IgnoreGoVariables()
 	name := filepath.Base(os.Args[0])
 	if err := run(name, os.Args[1:]); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)

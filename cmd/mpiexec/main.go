@@ -7,11 +7,13 @@ import (
 
 	"mpigo/runtime/launch/agent"
 	"mpigo/runtime/launch/wire"
+	"mpigo/runtime/tool"
 )
 
 const usageStatus = 2
 
 func main() {
+	tool.IgnoreGoVariables()
 	if len(os.Args) >= 2 && os.Args[1] == wire.AgentOption {
 		agent.Serve(os.Args[2:])
 	}

@@ -38,6 +38,7 @@ type usageError struct{ error }
 func misuse(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
+	tool.IgnoreGoVariables()
 	out := bufio.NewWriter(os.Stdout)
 	err := run(out, os.Args[1:])
 	if err = errors.Join(err, out.Flush()); err == nil {

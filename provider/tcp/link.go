@@ -42,6 +42,7 @@ type link struct {
 	unsent  []byte // what the socket has not taken; while dialing, all that was committed
 	body    []byte // the caller's memory, which follows unsent
 	lending bool   // that body is lent
+	touched bool   // the last write met a page that the kernel could not read, but we could
 	settled bool   // the last record was a farewell
 	cause   error  // why writing has failed, or the peer is gone
 }
@@ -124,15 +125,19 @@ func (l *link) write(first, second []byte) (restOfFirst, restOfSecond []byte) {
 		n, err = send(l.socket.fd, first, second)
 	}
 	switch {
+	case err == unix.EFAULT && !l.touched:
+		touch(second) // a handler of the program's may open the pages, and then the rest goes at the next poll
+		l.touched, n = true, max(n, 0)
 	case err != nil:
-		if err == unix.EFAULT {
-			touch(second)
-		}
 		if l.cause == nil {
 			l.cause = err
 			unix.Shutdown(l.socket.fd, unix.SHUT_RDWR)
 		}
 		return nil, nil
+	default:
+		l.touched = false
+	}
+	switch {
 	case n == len(first)+len(second):
 		return nil, nil
 	case n < len(first):

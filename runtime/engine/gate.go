@@ -8,76 +8,122 @@ import (
 	"mpigo/runtime/shmem"
 )
 
-// A Gate admits one thread at a time to a process's MPI state. Until Share is called it assumes
-// that there is only one, and costs no locked instruction. A thread leaves it while it waits and
-// while it runs users' code, so state may change across either.
+// A Gate admits one thread at a time to a process's MPI state. A thread leaves it while it waits
+// and while it runs users' code, so state may change across either.
+//
+// One caller is favoured: a C program's resident goroutine, or whoever calls Enter before Share.
+// Once it has had the mutex to itself for a while, it marks the gate as open, and from then on passes
+// with no locked instruction: it sets inside, and then reads open. Any other caller takes the mutex,
+// clears open, has every thread fenced, and waits until inside is clear. So one of the two sees the other.
 type Gate struct {
+	inside atomic.Uint64 // 1 while the favoured caller is in without the mutex
+	open   atomic.Bool   // written under the mutex
 	shared atomic.Bool
-	alone  atomic.Uint64 // 1 while a thread that came before Share is inside
-	mu     sync.Mutex
-	locked bool // by the thread that is inside
+
+	mu       sync.Mutex
+	holder   holder
+	streak   int // the favoured caller's entries since another's
+	patience int // the streak that opens the gate; it doubles with each closing, which takes microseconds
 }
 
-// Share turns the lock on for good. Any thread may call it, even while another is inside.
-func (g *Gate) Share() {
-	if !g.shared.Swap(true) {
-		// Enter has no fence between its store and its load, so the store is given time to show.
-		for began := time.Now(); time.Since(began) < armedTime; {
-		}
-	}
-}
+// A holder is who has the mutex.
+type holder uint8
 
-// Shared reports whether the lock is on.
-func (g *Gate) Shared() bool { return g.shared.Load() }
+const (
+	nobody holder = iota
+	favoured
+	another
+)
+
+const leastPatience, mostPatience = 64, 1 << 16
+
+// Share ends the favour for callers of Enter. Any thread may call it, even while another is inside.
+func (g *Gate) Share() { g.shared.Store(true) }
+
+// Contended reports whether another thread has come lately, so that the one inside should let it in soon.
+func (g *Gate) Contended() bool { return !g.open.Load() && g.shared.Load() }
 
 // Enter waits until no other thread is inside.
 func (g *Gate) Enter() {
-	if !g.EnterAlone() {
-		g.lock()
+	if g.shared.Load() {
+		g.lockAsAnother()
+	} else {
+		g.EnterFavoured()
 	}
 }
 
-// EnterAlone enters unless the lock is on, and is inlined.
-func (g *Gate) EnterAlone() bool {
-	if !g.shared.Load() {
-		if shmem.Publish(&g.alone, 1); !g.shared.Load() {
-			return true
-		}
-		g.alone.Store(0)
+// EnterFavoured is Enter for the favoured caller.
+func (g *Gate) EnterFavoured() {
+	if !g.TryEnterFavoured() {
+		g.lockAsFavoured()
 	}
-	return false
 }
 
-//go:noinline
-func (g *Gate) lock() {
+// TryEnterFavoured enters if that takes no lock, and is inlined.
+func (g *Gate) TryEnterFavoured() bool {
+	shmem.Publish(&g.inside, 1)
+	if !g.open.Load() {
+		g.inside.Store(0)
+		return false
+	}
+	return true
+}
+
+func (g *Gate) lockAsFavoured() {
 	g.mu.Lock()
-	for g.alone.Load() != 0 {
-		time.Sleep(10 * time.Microsecond)
+	g.holder = favoured
+	g.streak++
+	if g.streak > g.patience && shmem.CanFenceThreads() {
+		g.open.Store(true)
 	}
-	g.locked = true
+}
+
+func (g *Gate) lockAsAnother() {
+	g.mu.Lock()
+	if g.open.Load() {
+		g.open.Store(false)
+		g.patience = min(max(2*g.patience, leastPatience), mostPatience)
+		shmem.FenceThreads()
+		g.awaitFavoured()
+	}
+	g.holder, g.streak = another, 0
+}
+
+// awaitFavoured is brief: a caller that waits inside sees Contended at its next poll.
+func (g *Gate) awaitFavoured() {
+	const spins = 2000
+	for looks := 0; g.inside.Load() != 0; looks++ {
+		if looks > spins {
+			time.Sleep(min(time.Duration(looks-spins)*10*time.Microsecond, time.Millisecond))
+		}
+	}
 }
 
 // Leave lets the next thread in.
 func (g *Gate) Leave() {
-	if g.locked {
+	if g.holder != nobody {
 		g.unlock()
 	} else {
-		shmem.Publish(&g.alone, 0)
+		shmem.Publish(&g.inside, 0)
 	}
 }
 
 //go:noinline
 func (g *Gate) unlock() {
-	g.locked = false
+	g.holder = nobody
 	g.mu.Unlock()
 }
 
 // Outside runs f, such as users' code that may call MPI or block, with other threads let in.
 // A program with one goroutine need not have entered.
 func (g *Gate) Outside(f func()) {
-	if g.locked || g.alone.Load() != 0 {
+	switch {
+	case g.holder == another:
 		g.Leave()
-		defer g.Enter()
+		defer g.lockAsAnother()
+	case g.holder == favoured || g.inside.Load() != 0:
+		g.Leave()
+		defer g.EnterFavoured()
 	}
 	f()
 }

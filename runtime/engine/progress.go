@@ -1,11 +1,6 @@
 package engine
 
-import (
-	"slices"
-	"sync/atomic"
-
-	"mpigo/provider"
-)
+import "slices"
 
 // A Task is work that goes on in the background of other calls, such as a nonblocking collective.
 type Task interface {
@@ -47,16 +42,6 @@ func (e *Engine) Progress() (moved bool) {
 		e.Stir()
 	}
 	return moved
-}
-
-// Quiet reports whether Progress will do nothing until the engine is otherwise called, or until one
-// of the words that it lists changes. A crowded rank is never quiet, since its polls have to yield.
-func (e *Engine) Quiet(watch func(word *atomic.Uint64, value uint64) bool) bool {
-	if len(e.self.frames)|len(e.backlogged)|len(e.tasks) != 0 || e.config.Crowded || len(e.config.Providers) != 1 {
-		return false
-	}
-	watcher, ok := e.config.Providers[0].(provider.Watcher)
-	return ok && watcher.Watch(watch)
 }
 
 func (e *Engine) progressLocally() (moved bool) {

@@ -46,7 +46,7 @@ func (r *Request) Needs() []Need {
 // Wait drives all progress until the request is done.
 func (e *Engine) Wait(r *Request) {
 	r.awaited = r.state != done
-	for polls := 0; r.state != done && polls < e.waiting.briefSpins && !e.Gate.Shared(); polls++ {
+	for polls := 0; r.state != done && polls < e.waiting.briefSpins && !e.Gate.Contended(); polls++ {
 		e.Progress()
 	}
 	if r.state != done {
@@ -62,13 +62,13 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 	for !reached() {
 		if e.Progress() {
 			w = wait{}
-		} else if w.polls++; w.polls > e.waiting.spins || e.Gate.locked && w.polls > threadSpins {
+		} else if w.polls++; w.polls > e.waiting.spins || w.polls > threadSpins && e.Gate.Contended() {
 			if e.idle(&w, reached); e.waiting.notice != nil && w.now-w.since > longWait {
 				e.awaitWatched(w, reached, needs)
 				return
 			}
 		}
-		if e.Gate.Shared() {
+		if e.Gate.Contended() {
 			e.Gate.Outside(func() {})
 		}
 	}

@@ -40,7 +40,7 @@ func (e *Engine) awaitWatched(w wait, reached func() bool, needs func() []Need) 
 	for !reached() {
 		if e.Progress() {
 			w = wait{}
-		} else if w.polls++; w.polls > e.waiting.spins || e.Gate.locked && w.polls > threadSpins {
+		} else if w.polls++; w.polls > e.waiting.spins || w.polls > threadSpins && e.Gate.Contended() {
 			switch {
 			case !witness.Due():
 				e.idle(&w, reached)
@@ -50,7 +50,7 @@ func (e *Engine) awaitWatched(w wait, reached func() bool, needs func() []Need) 
 				witness.Look(needs())
 			}
 		}
-		if e.Gate.Shared() {
+		if e.Gate.Contended() {
 			e.Gate.Outside(func() {})
 		}
 	}

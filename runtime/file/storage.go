@@ -154,7 +154,7 @@ func (s *storage) close() error {
 // read fills data from a position, and returns less only at the end of the file or with an error.
 func (s *storage) read(data []byte, position int) (done int, err error) {
 	for n := -1; done < len(data) && n != 0 && err == nil; done += max(n, 0) {
-		err = s.call("read", func() (err error) {
+		err = s.callOn(data[done:], true, "read", func() (err error) {
 			if s.pipe {
 				n, err = unix.Read(s.fd, data[done:])
 			} else {
@@ -169,7 +169,7 @@ func (s *storage) read(data []byte, position int) (done int, err error) {
 // write stores data at a position, and returns less only with an error.
 func (s *storage) write(data []byte, position int) (done int, err error) {
 	for n := 0; done < len(data) && err == nil; done += max(n, 0) {
-		err = s.call("write to", func() (err error) {
+		err = s.callOn(data[done:], false, "write to", func() (err error) {
 			if s.pipe {
 				n, err = unix.Write(s.fd, data[done:])
 			} else {

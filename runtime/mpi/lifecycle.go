@@ -44,7 +44,7 @@ func (p *Process) addUser(level ThreadLevel) error {
 		return err
 	}
 	if level == ThreadMultiple || p.users.Load() > 0 {
-		p.gate.Share()
+		p.AdmitThreads()
 	}
 	p.users.Add(1)
 	return nil

@@ -41,13 +41,16 @@ func (p *Process) attachObservers() {
 	}
 }
 
-// Threaded reports whether Enter takes a lock. Once it does, it always will.
+// Threaded reports whether several threads may call at once. Once they may, they always will.
 // Internal: for mpigo's own packages.
-func (p *Process) Threaded() bool { return p.gate.Shared() }
+func (p *Process) Threaded() bool { return p.threaded.Load() }
 
-// AdmitThreads makes Enter take a lock from now on, for a tool that has threads of its own.
+// AdmitThreads lets several threads call at once from now on.
 // Internal: for mpigo's own packages.
-func (p *Process) AdmitThreads() { p.gate.Share() }
+func (p *Process) AdmitThreads() {
+	p.gate.Share()
+	p.threaded.Store(true)
+}
 
 // Peers returns the engine's number for each rank that the communicator's messages can address.
 // The caller must not change them.

@@ -67,6 +67,7 @@ type Process struct {
 	dynamic   dynamic
 	watch     watch
 	level     ThreadLevel
+	threaded  atomic.Bool // several threads may call at once
 
 	users     atomic.Int32 // the world model, if it is live, and the open sessions
 	exiting   bool
@@ -139,9 +140,9 @@ func (p *Process) Shared() *shmem.Host { return p.shared }
 // Place returns where the process stands in its job. Its Size is 0 until the process has joined.
 func (p *Process) Place() boot.Place { return p.place }
 
-// EnterAlone is Enter where that takes no lock, and otherwise reports false.
+// Gate returns what Enter and Leave pass through.
 // Internal: for mpigo's own packages.
-func (p *Process) EnterAlone() bool { return p.gate.EnterAlone() }
+func (p *Process) Gate() *engine.Gate { return &p.gate }
 
 // Enter waits until no other goroutine is using the process. Below ThreadMultiple it does nothing.
 func (p *Process) Enter() { p.gate.Enter() }

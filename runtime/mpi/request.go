@@ -96,10 +96,6 @@ func (p *Process) Sent() *Request { return p.requests.sent }
 // Active reports whether the request has been started and not yet completed by a wait or a test.
 func (r *Request) Active() bool { return r.active }
 
-// IsTransfer reports whether the request is one send or receive, and so moves only with the engine.
-// Internal: for mpigo's own packages.
-func (r *Request) IsTransfer() bool { return r.role != operationRole }
-
 // Persistent reports whether the request outlives its completion.
 func (r *Request) Persistent() bool { return r.persistent }
 

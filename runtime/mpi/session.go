@@ -29,8 +29,8 @@ const (
 const threadLevelKey = "thread_level"
 
 // NewSession opens a session, joining the job if this is the first use of MPI. The hint
-// thread_level defaults to MPI_THREAD_SERIALIZED, or to MPI_THREAD_MULTIPLE once the lock for that
-// is on. Any goroutine may call it, outside the gate.
+// thread_level defaults to MPI_THREAD_SERIALIZED, or to MPI_THREAD_MULTIPLE once the process
+// admits that. Any goroutine may call it, outside the gate.
 func (p *Process) NewSession(hints *info.Info) (*Session, error) {
 	level, err := requestedLevel(hints)
 	if err != nil {
@@ -41,7 +41,7 @@ func (p *Process) NewSession(hints *info.Info) (*Session, error) {
 	if err := p.addUser(level); err != nil {
 		return nil, err
 	}
-	if _, asked := hints.Get(threadLevelKey); !asked && p.gate.Shared() {
+	if _, asked := hints.Get(threadLevelKey); !asked && p.Threaded() {
 		level = ThreadMultiple
 	}
 	kinds, _ := hints.Get(memoryKindsKey)

@@ -36,7 +36,11 @@ type Program interface {
 }
 
 // EmbedIn says, before the process joins its job, that its calls come from C code.
-func (p *Process) EmbedIn(program Program) { p.watch.program = program }
+// The gate's favour is then for those who ask for it.
+func (p *Process) EmbedIn(program Program) {
+	p.watch.program = program
+	p.gate.Share()
+}
 
 const (
 	lookInterval = 5 * time.Millisecond
@@ -178,7 +182,7 @@ func (w *watch) otherJobMayCall() bool {
 // otherThreadMayCall trusts a thread level that forbids it. Nothing counts a Go program's goroutines.
 func (w *watch) otherThreadMayCall() bool {
 	p := w.process
-	oneCaller := p.phase.Load() == initialized && p.level <= ThreadFunneled && !p.gate.Shared()
+	oneCaller := p.phase.Load() == initialized && p.level <= ThreadFunneled && !p.Threaded()
 	if oneCaller && !w.waiters[0].unnamed {
 		return false
 	}

@@ -67,8 +67,9 @@ type heap struct {
 // A chunk is a mapping that is cut into equal blocks.
 type chunk struct {
 	shmem.Region
-	shared    bool // it lies in the host's arena
-	first     int  // where the first block starts
+	shared    bool   // it lies in the host's arena
+	forget    func() // ends KeepPrivate
+	first     int    // where the first block starts
 	blockSize int
 	live      []bool
 }
@@ -155,7 +156,9 @@ func (h *heap) addChunk(size int) (*chunk, error) {
 		c.Region, err = host.Allocate(size)
 		c.shared = err == nil
 	}
-	if !c.shared {
+	if c.shared {
+		c.forget = h.process.KeepPrivate(c.Region)
+	} else {
 		if c.Bytes, err = unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON); err != nil {
 			return nil, mpierr.NoMem.New("allocating %d bytes: %w", size, err)
 		}
@@ -191,7 +194,9 @@ func (h *heap) free(address int) bool {
 		h.spare[class] = append(h.spare[class], block{c, index})
 		return true
 	}
-	if h.chunks = slices.Delete(h.chunks, at, at+1); c.shared {
+	h.chunks = slices.Delete(h.chunks, at, at+1)
+	if c.shared {
+		c.forget()
 		h.process.Shared().Free(c.Region)
 	} else {
 		unix.Munmap(c.Bytes)

@@ -52,11 +52,25 @@ func (k operationKind) atomic() bool   { return k == accumulating || k == fetchi
 
 // Put copies origin to the target.
 func (w *Win) Put(origin datatype.Buffer, to Target) error {
+	if alike(origin, to) {
+		if t, memory, size := w.plainTarget(to); t != nil {
+			move(memory, origin.Base, size)
+			w.poll()
+			return nil
+		}
+	}
 	return w.perform(&operation{kind: putting, target: to, origin: origin})
 }
 
 // Get copies the target to result.
 func (w *Win) Get(result datatype.Buffer, from Target) error {
+	if alike(result, from) {
+		if t, memory, size := w.plainTarget(from); t != nil {
+			move(result.Base, memory, size)
+			w.look()
+			return nil
+		}
+	}
 	return w.perform(&operation{kind: getting, target: from, result: result})
 }
 

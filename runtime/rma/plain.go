@@ -36,16 +36,14 @@ func (w *Win) accumulatePlainly(origin, old unsafe.Pointer, to Target, op *reduc
 	if w.plain.op != op || w.plain.typ != to.Type {
 		w.plain = plainAccumulateOf(op, to.Type)
 	}
-	if w.plain.kernel == nil || uint(to.Rank) >= uint(len(w.targets)) {
+	if w.plain.kernel == nil {
 		return false
 	}
-	t, size := &w.targets[to.Rank], to.Count*to.Type.Size()
-	offset := to.Disp * t.unit
-	// A dynamic window's size is 0, so nothing fits it.
-	if !w.direct(t) || uint(size-1) >= chunkSize || uint(to.Disp|t.unit) > math.MaxInt32 || offset > t.size-size {
+	t, memory, size := w.plainTarget(to)
+	if t == nil || size > chunkSize {
 		return false
 	}
-	memory, mutex := displace(t.view, offset), &t.control.mutex
+	mutex := &t.control.mutex
 	mutex.lock()
 	defer mutex.unlock()
 	if old != nil {
@@ -53,6 +51,21 @@ func (w *Win) accumulatePlainly(origin, old unsafe.Pointer, to Target, op *reduc
 	}
 	w.plain.kernel(memory, origin, memory, to.Count)
 	return true
+}
+
+// plainTarget finds a sound target buffer that is one run of bytes in mapped memory, open to this rank.
+// For any other, t is nil, and the general way says what is wrong with it.
+func (w *Win) plainTarget(to Target) (t *target, memory unsafe.Pointer, size int) {
+	if uint(to.Rank) >= uint(len(w.targets)) || !to.Type.Dense() {
+		return nil, nil, 0
+	}
+	t, size = &w.targets[to.Rank], to.Count*to.Type.Size()
+	offset := to.Disp * t.unit
+	// A dynamic window's size is 0, so nothing fits it.
+	if !w.direct(t) || size == 0 || uint(to.Disp|t.unit) > math.MaxInt32 || offset > t.size-size {
+		return nil, nil, 0
+	}
+	return t, displace(t.view, offset), size
 }
 
 // alike reports whether a buffer is plainly good, and of the target's count and type.

@@ -23,7 +23,6 @@ type holdings struct {
 	region     shmem.Region   // what the window's ranks on this host share
 	ownRegion  bool           // this rank allocated it
 	borrowed   []*mapping
-	allMapped  bool
 	contiguous bool // each rank's memory follows that of the one before
 }
 
@@ -158,7 +157,6 @@ func (w *Win) shareMemory(p floorPlan, offers []offer, shifts []int) {
 		}
 	}
 	w.memory.contiguous = p.contiguous
-	w.memory.allMapped = !slices.ContainsFunc(w.targets, func(t target) bool { return !t.mapped })
 }
 
 // borrow maps memory that the target got from AllocMem. If that fails, the other ways remain.

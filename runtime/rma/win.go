@@ -148,24 +148,10 @@ func (t *target) segment() Segment {
 	return Segment{t.view, t.size, t.unit}
 }
 
-// Direct returns a rank's memory if, until the next call that opens or closes an epoch, a put
-// or a get on it is no more than a copy.
-// Internal: for mpigo's own packages.
-func (w *Win) Direct(rank int) (s Segment, ok bool) {
-	if uint(rank) >= uint(len(w.targets)) || w.flavor == Dynamic {
-		return s, false
-	}
-	t := &w.targets[rank]
-	return t.segment(), w.direct(t)
-}
-
+// direct reports whether, in the present epoch, a put or a get on a target is no more than a copy.
 func (w *Win) direct(t *target) bool {
 	return t.mapped && (w.epoch == lockedAll || t.open || w.epoch == fenceInUse)
 }
-
-// AllDirect reports whether every operation on the window is complete when its call returns.
-// Internal: for mpigo's own packages.
-func (w *Win) AllDirect() bool { return w.memory.allMapped }
 
 func (w *Win) target(rank int) (*target, error) {
 	if uint(rank) >= uint(len(w.targets)) {

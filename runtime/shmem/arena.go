@@ -93,6 +93,9 @@ func (h *Host) Rank() int { return h.rank }
 // Ranks returns how many ranks share the arena.
 func (h *Host) Ranks() int { return h.ranks }
 
+// Descriptor returns the arena's file.
+func (h *Host) Descriptor() int { return h.fd }
+
 // Pid returns the process id of a rank that has attached.
 func (h *Host) Pid(rank int) int { return int(h.mailbox(rank).pid.Load()) }
 

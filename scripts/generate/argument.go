@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"mpigo/capi/spec"
 )
@@ -81,6 +82,9 @@ func (a argument) encode(value string) string {
 	return value
 }
 
+// mostlyPredefined are the kinds of handle whose lookup begins in line.
+var mostlyPredefined = []string{"comm", "datatype", "op"}
+
 // decode declares the argument's variable. An input that the code does not use is still checked.
 func (a argument) decode(t *text, used bool) {
 	declare := a.variable + " :="
@@ -98,6 +102,9 @@ func (a argument) decode(t *text, used bool) {
 	case a.Array:
 		t.line("%s loadArray(%s, checkArray(%[2]s, %q, %s), %s, func(w word) %s { return %s })",
 			declare, a.word, a.Name, a.Length, a.width(), a.Kind.Go, a.value("w"))
+	case a.Direction == spec.In && used && slices.Contains(mostlyPredefined, a.Kind.Name):
+		t.line("%s l.%s.atAGlance(%s)", declare, a.Kind.Via, a.word)
+		t.line("if %s == nil {\n%[1]s = %s\n}", a.variable, a.value(a.word))
 	case a.Direction == spec.In || form == spec.Buffer || form == spec.Status && a.Direction == spec.InOut:
 		t.line("%s %s", declare, a.value(a.word))
 	case a.Direction == spec.Out:

@@ -12,7 +12,7 @@ import (
 func symbols(files tree, chapters []spec.Chapter) error {
 	for _, chapter := range chapters {
 		var t text
-		t.line("// %s\n\n#include \"shortcuts.h\"", notice)
+		t.line("// %s\n\n#include \"native.h\"", notice)
 		for _, p := range chapter.Procedures {
 			symbol(&t, p)
 		}

@@ -19,7 +19,7 @@ var (
 )
 
 // TestC runs every program under tests/c whose first line is "/* ranks: 1 2 5 */", on each of those
-// numbers of ranks, and again for each line "/* also with: NAME=value ... */". It must print "ok".
+// numbers of ranks: by both ways into Go, and again for each line "/* also with: NAME=value ... */". It must print "ok".
 // Programs without that first line are run by tests of their own.
 func TestC(t *testing.T) {
 	sources, _ := filepath.Glob(job.Path("tests/c/*/*.c"))
@@ -35,7 +35,7 @@ func TestC(t *testing.T) {
 		name, _ := filepath.Rel(job.Path("tests/c"), source)
 		t.Run(strings.TrimSuffix(name, ".c"), func(t *testing.T) {
 			t.Parallel()
-			program, environments := job.Compile(t, "tests/c/"+name), [][]string{nil}
+			program, environments := job.Compile(t, "tests/c/"+name), slices.Clone(job.WaysIn)
 			for _, also := range alsoLine.FindAllSubmatch(text, -1) {
 				environments = append(environments, strings.Fields(string(also[1])))
 			}

@@ -57,6 +57,9 @@ func Mpiexec(ranks int, args ...string) Command {
 	return Command{Args: append([]string{Path("build/bin/mpiexec"), "-n", strconv.Itoa(ranks)}, args...)}
 }
 
+// WaysIn are the environments in which calls from C reach Go by the resident goroutine, and by cgo.
+var WaysIn = [][]string{nil, {"MPIGO_RESIDENT=0"}}
+
 // With returns the command with more environment variables.
 func (c Command) With(env ...string) Command {
 	c.Env = slices.Concat(c.Env, env)

@@ -11,9 +11,9 @@
 #define EXPORT_WEAK(body, name) extern __typeof__(body) name __attribute__((weak, alias(#body)))
 #define EXPORT_PAIR(body, name) EXPORT(body, p##name); EXPORT_WEAK(body, name)
 
-// For mpif.h and the mpi module, in the four ways that compilers spell a name.
+// For mpif.h and the mpi module, in the ways that compilers spell a name; bare_names.h has one more.
 #define SPELLINGS(body, lower, upper) \
-    EXPORT_PAIR(body, mpi_##lower##_); EXPORT_PAIR(body, mpi_##lower); EXPORT_PAIR(body, mpi_##lower##__); \
+    EXPORT_PAIR(body, mpi_##lower##_); EXPORT_PAIR(body, mpi_##lower##__); \
     EXPORT(body, PMPI_##upper); EXPORT_WEAK(body, MPI_##upper)
 // Open MPI's mpi_f08 calls the same procedure by a name of its own.
 #define LEGACY(body, lower, upper) SPELLINGS(body, lower, upper); EXPORT(body, ompi_##lower##_f)

@@ -51,17 +51,17 @@ static void set(place where, const void *legacy, word modern) {
     where[1] = modern ? modern : where[0];
 }
 
+// A program that is compiled with no underscore, or with two, has the blocks under those names.
+#define OTHER_SPELLINGS(name) extern int name[] __attribute__((weak)), name##__[] __attribute__((weak))
+#define PROGRAMS(name) (name ? name : name##__ ? name##__ : name##_)
+OTHER_SPELLINGS(mpigo_places);
+OTHER_SPELLINGS(mpigo_statuses);
+
 static void find_ours(struct sentinels *s) {
-    set(s->bottom, &mpigo_places_[0], 0);
-    set(s->in_place, &mpigo_places_[1], 0);
-    set(s->automatic, &mpigo_places_[2], 0);
-    set(s->unweighted, &mpigo_places_[3], 0);
-    set(s->weights_empty, &mpigo_places_[4], 0);
-    set(s->errcodes, &mpigo_places_[5], 0);
-    set(s->argv, &mpigo_places_[6], 0);
-    set(s->argvs, &mpigo_places_[7], 0);
-    set(s->status, &mpigo_statuses_[0], (word)&mpigo_statuses_f08_[0]);
-    set(s->statuses, &mpigo_statuses_[8], (word)&mpigo_statuses_f08_[8]);
+    word *const places[] = {s->bottom, s->in_place, s->automatic, s->unweighted, s->weights_empty, s->errcodes, s->argv, s->argvs};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) set(places[i], &mpigo_places_[i], (word)&PROGRAMS(mpigo_places)[i]);
+    set(s->status, &PROGRAMS(mpigo_statuses)[0], (word)&mpigo_statuses_f08_[0]);
+    set(s->statuses, &PROGRAMS(mpigo_statuses)[8], (word)&mpigo_statuses_f08_[8]);
 }
 
 static void find_open_mpis(struct sentinels *s) {

@@ -1,5 +1,6 @@
 /* ranks: 1 */
-/* Handlers for SIGSEGV, SIGFPE and SIGPIPE get the program's own signals, with their flags and masks, and none of the library's. */
+/* Handlers for SIGSEGV, SIGFPE and SIGPIPE get the program's own signals, with their flags and masks.
+   In the library, a fault at an address with no page is an error, and so is one that the handler leaves as it is. */
 #include "process.h"
 #include <fenv.h>
 #include <setjmp.h>
@@ -7,7 +8,7 @@
 
 static char *page;
 static sigjmp_buf resume;
-static volatile sig_atomic_t faults, sent, pipes, masked;
+static volatile sig_atomic_t faults, ignored, sent, pipes, masked;
 
 static void on_fault(int number, siginfo_t *info, void *context) {
     volatile char deep[200000];
@@ -18,6 +19,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     masked = sigismember(&mask, SIGUSR1) && !sigismember(&mask, SIGUSR2);
     if (info->si_code <= 0) sent = sent + 1;
     else if (info->si_addr == page) faults = faults + 1, mprotect(page, 4096, PROT_READ | PROT_WRITE);
+    else if (info->si_addr == page + 4096) ignored = ignored + 1;
     else _exit(3);
 }
 
@@ -47,6 +49,8 @@ int main(void) {
 
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     FAILS(MPI_ERR_BUFFER, MPI_Comm_get_errhandler(MPI_COMM_WORLD, (MPI_Errhandler *)(page + 4096)));
+    CHECK(ignored > 0 && munmap(page, 8192) == 0);
+    FAILS(MPI_ERR_BUFFER, MPI_Comm_get_errhandler(MPI_COMM_WORLD, (MPI_Errhandler *)page));
     CHECK(faults == 1 && echo(5, 0) == 5);
     return finish();
 }

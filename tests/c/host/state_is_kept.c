@@ -4,6 +4,12 @@
 #include <fenv.h>
 #include <sys/resource.h>
 
+#ifdef __aarch64__
+#define MAY_ADD SA_ONSTACK
+#else
+#define MAY_ADD 0
+#endif
+
 static void handler(int number) { (void)number; }
 
 int main(void) {
@@ -38,7 +44,7 @@ int main(void) {
     for (int s = 1; s < 32; s++) {
         sigaction(s, NULL, &after);
         int backtraced = (s == SIGABRT || s == SIGILL) && before[s].sa_handler == SIG_DFL;
-        if (s != SIGSEGV && s != SIGBUS && s != SIGFPE && !backtraced) CHECK(after.sa_handler == before[s].sa_handler && after.sa_flags == before[s].sa_flags);
+        if (s != SIGSEGV && s != SIGBUS && s != SIGFPE && !backtraced) CHECK(after.sa_handler == before[s].sa_handler && (after.sa_flags | MAY_ADD) == (before[s].sa_flags | MAY_ADD));
     }
     sigprocmask(SIG_SETMASK, NULL, &mask);
     for (int s = 1; s < 32; s++) CHECK(sigismember(&mask, s) == (s == SIGTERM || s == SIGCHLD));

@@ -29,6 +29,8 @@ int main(void) {
         OK(MPI_File_write_shared(file, &bit, 1, MPI_CHAR, MPI_STATUS_IGNORE));
     }
     OK(MPI_File_sync(file));
+    MPI_Barrier(MPI_COMM_WORLD);
+    OK(MPI_File_sync(file));
     OK(MPI_File_set_view(file, 0, MPI_CHAR, MPI_CHAR, "native", MPI_INFO_NULL));
     for (int view = 0; view < VIEWS; view++) {
         int seen = 0;

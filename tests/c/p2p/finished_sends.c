@@ -1,5 +1,5 @@
 /* ranks: 2 */
-/* Waits for sends that left at once, which C ends by itself after the first, all give the same results. */
+/* Waits for sends that left at once all give the same results. */
 #include "check.h"
 
 #include <string.h>

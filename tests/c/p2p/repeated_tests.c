@@ -1,5 +1,5 @@
 /* ranks: 2 */
-/* A test that C answers by itself still sees each way in which its request can complete. */
+/* A test that has long found nothing still sees each way in which its request can complete. */
 #include "check.h"
 
 static void test_in_vain(int count, MPI_Request *requests) {

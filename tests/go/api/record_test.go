@@ -65,6 +65,9 @@ func symbols(t *testing.T, args ...string) (names []string) {
 
 func TestPromisedSymbols(t *testing.T) {
 	compareWithRecord(t, "symbols.txt", symbols(t, "-D", "--defined-only", job.Path("build/lib/libmpi.so")))
+	bare := symbols(t, "-D", "--defined-only", job.Path("build/lib/libmpifort_abi.so"))
+	bare = slices.DeleteFunc(bare, func(name string) bool { return !strings.Contains(name[:4], "mpi") || strings.HasSuffix(name, "_") })
+	compareWithRecord(t, "bare_symbols.txt", bare)
 }
 
 func TestPromisedPrototypes(t *testing.T) {

@@ -36,7 +36,8 @@ func TestConfinedJobsWork(t *testing.T) {
 			return job.Command{Args: slices.Concat([]string{"unshare", "-rmC", "sh", "-c", script, "-"}, run)}
 		},
 		"not root": func(t *testing.T) job.Command {
-			public := publicCopy(t, "bin/mpiexec", "lib/libmpi_abi.so.1")
+			public := publicCopy(t, "bin/mpiexec", "lib/libmpi.so")
+			job.Command{Args: []string{"ln", "-s", "libmpi.so", public + "/lib/libmpi_abi.so.1"}}.Succeed(t)
 			job.Command{Args: []string{"install", everyone.path, public}}.Succeed(t)
 			c := asRoot(append(asNobody, "env", "LD_LIBRARY_PATH="+public+"/lib", "bin/mpiexec", "-n", "4", "./everyone")...)
 			c.Dir = public

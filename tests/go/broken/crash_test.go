@@ -19,7 +19,7 @@ func TestCrashesAndErrorsNameTheirLines(t *testing.T) {
 		"assert":   {134, []string{"mpigo: rank 1: SIGABRT", " main @assert\n", "was killed by SIGABRT"}},
 		"overflow": {139, []string{segv, "#9  descend @descend\n"}},
 		"operation": {139, []string{
-			"#1  scribbling_sum @operation\n", " mpigo/capi/bind.(*Library).Serve at serve.go:", " main @reduce\n",
+			"#1  scribbling_sum @operation\n", " main @reduce\n",
 		}},
 		"truncate": {15, []string{"mpigo: rank 1: MPI_Recv @truncate: message of 8 bytes from rank 0 (tag 7) does not fit the 4-byte buffer"}},
 		"buffer":   {1, []string{"mpigo: rank 1: MPI_Recv @buffer: ", "0x1000", "MPI_ERR_BUFFER"}},

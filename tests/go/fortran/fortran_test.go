@@ -58,6 +58,11 @@ func TestPrograms(t *testing.T) {
 			}
 			t.Run("fixed form", func(t *testing.T) { tc.run(t, "fixed_form.f") })
 			t.Run("spawn", func(t *testing.T) { tc.run(t, "spawn.F90", interfaces["mpif.h"]...) })
+			if tc.name == "ours" {
+				for _, spelling := range []string{"-fno-underscoring", "-fsecond-underscore"} {
+					t.Run(spelling, func(t *testing.T) { tc.run(t, "spellings.f90", spelling) })
+				}
+			}
 			if tc.name == "mpich" {
 				t.Run("wide integers", func(t *testing.T) { tc.run(t, "wide_integers.f90", "-fdefault-integer-8") })
 			}

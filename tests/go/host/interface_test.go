@@ -53,6 +53,8 @@ func TestExports(t *testing.T) {
 	}
 	for name, s := range exported {
 		switch {
+		case regexp.MustCompile(`^p?mpi\w*[^_]$`).MatchString(name):
+			t.Errorf("%s is exported, though a C program may have a function of that name", name)
 		case strings.HasPrefix(name, "MPI_") && s.kind == "W" && exported["P"+name] == symbol{s.address, "T"}:
 		case strings.HasPrefix(name, "mpi_") && s.kind == "W" && exported["p"+name] == symbol{s.address, "T"}:
 		case strings.HasPrefix(strings.ToUpper(name), "PMPI_") && exported[name[1:]] == symbol{s.address, "W"}:

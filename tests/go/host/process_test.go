@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
 	"mpigo/tests/job"
@@ -35,6 +36,8 @@ func TestEndings(t *testing.T) {
 		{"own-fault", 0, killed, nil},
 		{"own-pipe", 0, killed, nil},
 		{"library-pipe", 0, 42, nil},
+		{"no-threads", 0, 1, []string{"mpigo: cannot start a thread", "ulimit -u"}},
+		{"no-room", 0, 1, []string{"mpigo: ", "ulimit -v"}},
 	} {
 		t.Run(c.how, func(t *testing.T) {
 			command := alone(program, c.how)
@@ -46,11 +49,14 @@ func TestEndings(t *testing.T) {
 				t.Errorf("status %d, want %d\n%s%s", r.Status, c.status, r.Stdout, r.Stderr)
 			}
 			r.Shows(t, c.shows...)
+			if strings.Contains(r.Stderr, "goroutine") {
+				t.Errorf("Go's runtime spoke:\n%s", r.Stderr)
+			}
 		})
 	}
-	t.Run("panic", func(t *testing.T) {
+	t.Run("trap", func(t *testing.T) {
 		if runtime.GOARCH == "amd64" { // few other processors trap on arithmetic
-			job.Mpiexec(2, program, "panic").Run(t).Shows(t, "MPI_Allreduce", "floating point error", "MPI_ERR_INTERN")
+			job.Mpiexec(2, program, "trap").Run(t).Shows(t, "SIGFPE (arithmetic error)", " MPI_Allreduce at ", " at endings.c:")
 		}
 	})
 	t.Run("address space", func(t *testing.T) {
@@ -72,6 +78,57 @@ func TestExceptionFromErrorHandler(t *testing.T) {
 	t.Parallel()
 	program := job.CompileWith(t, job.Path("build/bin/mpicxx"), "tests/c/host/throw_from_handler.cpp")
 	job.Mpiexec(2, program).Succeed(t).Shows(t, "ok")
+}
+
+func TestExceptionFromCallback(t *testing.T) {
+	t.Parallel()
+	program := job.CompileWith(t, job.Path("build/bin/mpicxx"), "tests/c/host/throw_from_callback.cpp")
+	for _, way := range job.WaysIn {
+		r := alone(program).With(way...).Run(t)
+		if r.Shows(t, "mpigo: an exception"); r.Status != 1 {
+			t.Errorf("status %d", r.Status)
+		}
+	}
+}
+
+func TestMainEndsWithPthreadExit(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/host/last_thread.c")
+	for _, when := range []string{"first", "last", "itself"} {
+		job.Mpiexec(2, program, when).Succeed(t).Shows(t, "ok\n", "worked on\n", "exit handler\n")
+	}
+}
+
+func TestGprof(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/host/profiled.c", "-pg")
+	run, report := alone(program), alone("gprof", "--brief", "--flat-profile", program)
+	run.Dir = t.TempDir()
+	report.Dir = run.Dir
+	run.Succeed(t)
+	if profile := report.Succeed(t).Stdout; !regexp.MustCompile(`(?m)^ *[1-9][\d.]+ .* 5 .* compute$`).MatchString(profile) {
+		t.Errorf("the profile lacks the time and the five calls of compute:\n%s", profile)
+	}
+}
+
+func TestGoVariablesAreForOthers(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/host/collector_with_traps.c")
+	variables := []string{"GOMEMLIMIT=1KiB", "GOGC=1", "GODEBUG=gctrace=1,schedtrace=5000", "GOMAXPROCS=1", "GOTRACEBACK=crash"}
+	alone(program).With("GOMEMLIMIT=nonsense").Succeed(t)
+	r := job.Mpiexec(1, "sh", "-c", `$0 && env`, program).With("GOMEMLIMIT=1GiB", "GODEBUG=gctrace=1").Succeed(t)
+	if r.Shows(t, "\nGOMEMLIMIT=1GiB\n", "\nGODEBUG=gctrace=1\n"); r.Stderr != "" || strings.Contains(r.Stdout, "HELD") {
+		t.Errorf("the launcher obeyed them, or left a trace:\n%s%s", r.Stdout, r.Stderr)
+	}
+	if r = alone(program).With(variables...).Succeed(t); r.Stderr != "" {
+		t.Errorf("the library obeyed them:\n%s", r.Stderr)
+	}
+}
+
+func TestLibraryKeepsItsOwnNames(t *testing.T) {
+	t.Parallel()
+	loader := job.CompileWith(t, "cc", "tests/c/host/loader.c", "-ldl")
+	alone(loader, job.Compile(t, "tests/c/host/own_names.c", "-shared", "-fPIC")).With(preload).Succeed(t).Shows(t, "ok")
 }
 
 func TestPreloadedShellHasOneThread(t *testing.T) {

@@ -19,10 +19,12 @@ func TestGdb(t *testing.T) {
 	// gdb 13 fails if any threaded program exits while it is still resuming the threads. This holds the exit until it has.
 	const holdExit = "break exit if 0"
 	r := job.Mpiexec(1, "gdb", "-nx", "-batch", "-ex", "break use_window_and_file", "-ex", "break add", "-ex", "run", "-ex", "backtrace",
-		"-ex", "delete 1", "-ex", "continue", "-ex", "print *count", "-ex", "delete", "-ex", holdExit, "-ex", "continue",
+		"-ex", "delete 1", "-ex", "continue", "-ex", "print *count", "-ex", "frame function main",
+		"-ex", "delete", "-ex", holdExit, "-ex", "continue",
 		program, ":", "-n", "1", program).Succeed(t)
 	r.Shows(t, " main (argc=", "Breakpoint 2, add (", "$1 = 1\n", "ok\n", "exited normally")
-	if output := r.Stdout + r.Stderr; strings.Contains(output, "received signal") || strings.Contains(output, "auto-load script") {
+	if output := r.Stdout + r.Stderr; strings.Contains(output, "received signal") || strings.Contains(output, "auto-load script") ||
+		strings.Contains(output, "No frame") {
 		t.Errorf("the library disturbed gdb:\n%s", output)
 	}
 }
