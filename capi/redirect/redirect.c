@@ -18,6 +18,7 @@ static char lib[PATH_MAX];  // mpigo's folder of libraries, with a final slash
 static int started;         // the program's own libraries have been loaded
 static int adding;          // the loader is looking for what an object needs, not for the argument of dlopen
 static int preloaded;       // mpigo comes first, so the vendor's libraries do no harm
+static int replaced;        // some library has been, so mpigo may have come behind its stand-in
 static int sought_a_vendor; // by a path that does not exist
 
 // Finds this library among the entries of LD_AUDIT, and lib/ above it.
@@ -54,7 +55,7 @@ void la_activity(uintptr_t *cookie, unsigned activity) {
 
 unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie) {
     if (started) return 0;
-    preloaded |= may_be_mpi(library->l_name) && is_mpigo(library->l_name);
+    preloaded |= !replaced && may_be_mpi(library->l_name) && is_mpigo(library->l_name);
     make_room_for_thread_variables(library->l_name);
     return 0;
 }
@@ -73,6 +74,7 @@ static char *replacement(const struct redirect *r) {
     char *end = path + sizeof path, *at = put_text(path, end, lib);
     at = put_text(at, end, r->folder);
     put_text(at, end, r->soname);
+    replaced = 1;
     return path;
 }
 

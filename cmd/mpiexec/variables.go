@@ -145,7 +145,7 @@ var (
 	// harmlessSetting matches those of them that need no word: like harmlessOptions, they change nothing here.
 	harmlessSetting = regexp.MustCompile(`(?i)verbose|debug|priority|tmpdir|session|help|quiet|tree|concurrent|delay|same_shell|daemon|` +
 		`fqdn|alias|prefix|timeout|timer|_threads$|output_limit|failure_action|pass_environ|llspawn|slurm_warning|allowed_exit|stack_traces|` +
-		`precondition|ess_|hnp_uri|_(BRANCH_COUNT|TOPOLIB|AUTOFORK|PMI_\w+|UUID|CLEANUP|RESPECT_\w+|MODE|SIGNAL_PROPAGATION|FAST_STARTUP|LIBS|INFO\w*)$`)
+		`silence|job_control|orted_on_hn|precondition|ess_|hnp_uri|_(COLLECTIVE_LAUNCH|BRANCH_COUNT|TOPOLIB|AUTOFORK|PMI_\w+|UUID|CLEANUP|RESPECT_\w+|MODE|SIGNAL_PROPAGATION|FAST_STARTUP|LIBS|INFO\w*)$`)
 )
 
 // readVariables takes the defaults that the environment gives. It may be a site's, or meant for

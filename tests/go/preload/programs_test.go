@@ -167,3 +167,18 @@ func TestStandardABIBothWays(t *testing.T) {
 	job.Command{Args: []string{peer(t, "mpich/bin/mpicc_abi"), "-I" + job.Path("tests/c"), job.Path(source), "-o", program}}.With("MPICH_CC=cc").Succeed(t)
 	runWatched(t, preloaded(3, program).With("LD_PRELOAD=")).Shows(t, "mpigo ", "standard ABI", "ok\n")
 }
+
+// The C library, and with it ours, is loaded before a deeper library asks for the Fortran one.
+func TestEveryLibraryIsRedirected(t *testing.T) {
+	eachVendor(t, func(t *testing.T, vendor string) {
+		fortran := map[string]string{"mpich": "libmpichfort.so.12", "openmpi": "libmpi_mpifh.so.40"}[vendor]
+		source := "tests/c/preload/module.c"
+		inner := job.CompileWith(t, "mpicc."+vendor, source, "-shared", "-fPIC", "-Wl,--no-as-needed", "-l:"+fortran)
+		outer := job.CompileWith(t, "cc", "tests/c/launch/serial.c", "-shared", "-fPIC", "-Wl,--no-as-needed", inner)
+		program := job.CompileWith(t, "mpicc."+vendor, "tests/c/launch/fates.c", "-Wl,--no-as-needed", outer)
+		r := behindAScript(1, "env", "LD_TRACE_LOADED_OBJECTS=1", program).Succeed(t)
+		if r.Shows(t, "/mpigo/"+vendor+"/"); strings.Contains(r.Stdout, "-gnu/"+fortran) {
+			t.Errorf("the vendor's library was loaded:\n%s", r.Stdout)
+		}
+	})
+}
