@@ -40,17 +40,29 @@ func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, 
 	return status, err
 }
 
-func (l *Library) one(how manner, address word) (status mpi.Status, done bool, err error) {
+// noRequest returns the empty status of a call that has no active request. Its error field is set too, unlike any other's.
+func (l *Library) noRequest(statusAt word) (status mpi.Status, done bool, err error) {
+	l.storeStatusError(statusAt, nil)
+	return mpi.EmptyStatus, true, nil
+}
+
+func (l *Library) one(how manner, address, statusAt word) (status mpi.Status, done bool, err error) {
 	r := l.requests.optional(load(nonNull(address, "request"), l.requests.width))
-	if how == polling && r != nil && !r.Ready() {
+	if r == nil {
+		return l.noRequest(statusAt)
+	}
+	if how == polling && !r.Ready() {
 		return mpi.EmptyStatus, false, nil
 	}
 	status, err = l.result(how, r, address)
 	return status, true, err
 }
 
-func (l *Library) peek(r *mpi.Request) (status mpi.Status, done bool, err error) {
-	if r != nil && !r.Ready() {
+func (l *Library) peek(r *mpi.Request, statusAt word) (status mpi.Status, done bool, err error) {
+	if r == nil {
+		return l.noRequest(statusAt)
+	}
+	if !r.Ready() {
 		return mpi.EmptyStatus, false, nil
 	}
 	status, err = l.result(peeking, r, 0)
@@ -84,13 +96,17 @@ func (l *Library) firstReady(how manner, list []*mpi.Request) (index int, ok boo
 	return l.process.AnyReady(list)
 }
 
-func (l *Library) any(how manner, count int, array, index word) (status mpi.Status, done bool, err error) {
+func (l *Library) any(how manner, count int, array, index, statusAt word) (status mpi.Status, done bool, err error) {
 	nonNull(index, "index")
 	list := l.loadRequests(count, array)
 	defer l.keepList(list)
 	i, done := l.firstReady(how, list)
-	if store(index, 4, word(i)); i == mpi.Undefined {
-		return mpi.EmptyStatus, done, nil
+	store(index, 4, word(i))
+	if !done {
+		return mpi.EmptyStatus, false, nil
+	}
+	if i == mpi.Undefined {
+		return l.noRequest(statusAt)
 	}
 	status, err = l.result(how, list[i], l.requestAt(array, i))
 	return status, true, err

@@ -32,7 +32,7 @@ func callWait(l *Library, a *host.Args) (err error) {
 	request := a[0]
 	l.checkStatus(a[1])
 	var status mpi.Status
-	status, _, err = l.one(waiting, request)
+	status, _, err = l.one(waiting, request, a[1])
 	l.storeStatus(a[1], status)
 	return err
 }
@@ -51,7 +51,7 @@ func callWaitany(l *Library, a *host.Args) (err error) {
 	l.checkStatus(a[3])
 	var status mpi.Status
 	array_of_requests := a[1]
-	status, _, err = l.any(waiting, count, array_of_requests, indx)
+	status, _, err = l.any(waiting, count, array_of_requests, indx, a[3])
 	l.storeStatus(a[3], status)
 	return err
 }
@@ -73,7 +73,7 @@ func callTest(l *Library, a *host.Args) (err error) {
 	var status mpi.Status
 	var done bool
 	nonNull(flag, "flag")
-	status, done, err = l.one(polling, request)
+	status, done, err = l.one(polling, request, a[2])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[2], status)
 	return err
@@ -88,7 +88,7 @@ func callTestany(l *Library, a *host.Args) (err error) {
 	array_of_requests := a[1]
 	var done bool
 	nonNull(flag, "flag")
-	status, done, err = l.any(polling, count, array_of_requests, indx)
+	status, done, err = l.any(polling, count, array_of_requests, indx, a[4])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[4], status)
 	return err
@@ -123,7 +123,7 @@ func callRequestGetStatus(l *Library, a *host.Args) (err error) {
 	var status mpi.Status
 	var done bool
 	nonNull(flag, "flag")
-	status, done, err = l.peek(request)
+	status, done, err = l.peek(request, a[2])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[2], status)
 	return err
@@ -138,7 +138,7 @@ func callRequestGetStatusAny(l *Library, a *host.Args) (err error) {
 	array_of_requests := a[1]
 	var done bool
 	nonNull(flag, "flag")
-	status, done, err = l.any(peeking, count, array_of_requests, indx)
+	status, done, err = l.any(peeking, count, array_of_requests, indx, a[4])
 	store(flag, 4, truth(done))
 	l.storeStatus(a[4], status)
 	return err

@@ -20,16 +20,16 @@ var levels = map[string]place.Level{
 	"numa": place.NUMA, "socket": place.Socket, "package": place.Socket, "node": place.Node, "board": place.Node, "machine": place.Node,
 }
 
-var (
-	kindOfCache = regexp.MustCompile(`^(l[123])[diu]cache$`)
+const (
+	kindOfCache = `^(l[123])[diu]cache$`
 	// rareLevel matches what other launchers can map and bind by, and mpigo cannot.
-	rareLevel = regexp.MustCompile(`^(l[45]\w*|pci|dist|distance|die|(gpu|ib|en|eth|hfi|hsn)\d*)$`)
+	rareLevel = `^(l[45]\w*|pci|dist|distance|die|(gpu|ib|en|eth|hfi|hsn)\d*)$`
 )
 
 // chooseLevel is choose among the levels and some more words.
 func chooseLevel(noun, word string, more ...string) (string, error) {
-	word = kindOfCache.ReplaceAllString(strings.ToLower(word), "${1}cache")
-	if rareLevel.MatchString(word) {
+	word = regexp.MustCompile(kindOfCache).ReplaceAllString(strings.ToLower(word), "${1}cache")
+	if regexp.MustCompile(rareLevel).MatchString(word) {
 		return "", refusal(useLevels)
 	}
 	return choose(noun, word, append(more, slices.Sorted(maps.Keys(levels))...)...)

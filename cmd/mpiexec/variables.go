@@ -139,13 +139,13 @@ func launcherVariables() []variable {
 	}
 }
 
-var (
-	// launcherSetting matches the names that another launcher, and not its library, would read.
-	launcherSetting = regexp.MustCompile(`^(I_MPI_(PIN|HYDRA|JOB|BIND)|(rmaps|hwloc|plm|ras|iof|odls|orte|prte)_)`)
+const (
+	// launcherSettings are the names that another launcher, and not its library, would read.
+	launcherSettings = "I_MPI_PIN* I_MPI_HYDRA* I_MPI_JOB* I_MPI_BIND* rmaps_* hwloc_* plm_* ras_* iof_* odls_* orte_* prte_*"
 	// harmlessSetting matches those of them that need no word: like harmlessOptions, they change nothing here.
-	harmlessSetting = regexp.MustCompile(`(?i)verbose|debug|priority|tmpdir|session|help|quiet|tree|concurrent|delay|same_shell|daemon|` +
+	harmlessSetting = `(?i)verbose|debug|priority|tmpdir|session|help|quiet|tree|concurrent|delay|same_shell|daemon|` +
 		`fqdn|alias|prefix|timeout|timer|_threads$|output_limit|failure_action|pass_environ|llspawn|slurm_warning|allowed_exit|stack_traces|` +
-		`silence|job_control|orted_on_hn|precondition|ess_|hnp_uri|_(COLLECTIVE_LAUNCH|BRANCH_COUNT|TOPOLIB|AUTOFORK|PMI_\w+|UUID|CLEANUP|RESPECT_\w+|MODE|SIGNAL_PROPAGATION|FAST_STARTUP|LIBS|INFO\w*)$`)
+		`silence|job_control|orted_on_hn|precondition|ess_|hnp_uri|_(COLLECTIVE_LAUNCH|BRANCH_COUNT|TOPOLIB|AUTOFORK|PMI_\w+|UUID|CLEANUP|RESPECT_\w+|MODE|SIGNAL_PROPAGATION|FAST_STARTUP|LIBS|INFO\w*)$`
 )
 
 // readVariables takes the defaults that the environment gives. It may be a site's, or meant for
@@ -206,7 +206,7 @@ func (c *commandLine) excuse(entry string, err error) error {
 }
 
 func (c *commandLine) noteUnknown(setting, typed string) {
-	if launcherSetting.MatchString(setting) && !harmlessSetting.MatchString(setting) {
+	if isNamed(setting, strings.Fields(launcherSettings)) && !regexp.MustCompile(harmlessSetting).MatchString(setting) {
 		c.warnings = append(c.warnings, typed+" is ignored: mpigo does not know it; see mpiexec --help")
 	}
 }

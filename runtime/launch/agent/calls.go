@@ -2,9 +2,9 @@ package agent
 
 import (
 	"bufio"
-	"crypto/rand"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"time"
 
@@ -22,7 +22,7 @@ const callers = 2
 
 // listen sets the name of the socket. Without one, ranks have only their descriptors.
 func (a *agent) listen() {
-	name := "@mpigo-agent-" + rand.Text()
+	name := fmt.Sprintf("@mpigo-agent-%016x", rand.Uint64())
 	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil || unix.Bind(fd, &unix.SockaddrUnix{Name: name}) != nil || unix.Listen(fd, unix.SOMAXCONN) != nil {
 		return

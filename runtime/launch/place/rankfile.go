@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Slot is the cores that a rank file gives a rank.
@@ -27,7 +28,16 @@ type RankLine struct {
 	Slot Slot
 }
 
-var rankLine = regexp.MustCompile(`(?i)^rank ?(\d+) ?= ?(\S+?)(?: slots? ?= ?(.+))?$`)
+var (
+	rankLine      = pattern(`(?i)^rank ?(\d+) ?= ?(\S+?)(?: slots? ?= ?(.+))?$`)
+	blanksAtSigns = pattern(` ?([,:;-]) ?`)
+	nextSocket    = pattern(`(:[^:;]*),([^,:;]*:)`)
+)
+
+// pattern compiles at the first use: every rank has this package, and starts without that cost.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
 
 // ParseRankFile reads lines such as "rank 0=ant slot=1:0-2", and returns them by rank.
 func ParseRankFile(data []byte) ([]RankLine, error) {
@@ -60,7 +70,7 @@ func ParseRankFile(data []byte) ([]RankLine, error) {
 }
 
 func parseRankLine(text string) (rank int, line RankLine, err error) {
-	match := rankLine.FindStringSubmatch(text)
+	match := rankLine().FindStringSubmatch(text)
 	if match != nil {
 		rank, err = strconv.Atoi(match[1])
 	}
@@ -82,19 +92,14 @@ func parseRankLine(text string) (rank int, line RankLine, err error) {
 	return rank, line, err
 }
 
-var (
-	blanksAtSigns = regexp.MustCompile(` ?([,:;-]) ?`)
-	nextSocket    = regexp.MustCompile(`(:[^:;]*),([^,:;]*:)`)
-)
-
 // parseSlot reads "0-3", "1:0,2" and "*", or several of them between semicolons, or as in "0:1,1:0".
 func parseSlot(text string) (slot Slot, ok bool) {
 	if text == "" {
 		text = "*"
 	}
-	text = blanksAtSigns.ReplaceAllString(text, "$1")
-	for nextSocket.MatchString(text) {
-		text = nextSocket.ReplaceAllString(text, "$1;$2")
+	text = blanksAtSigns().ReplaceAllString(text, "$1")
+	for nextSocket().MatchString(text) {
+		text = nextSocket().ReplaceAllString(text, "$1;$2")
 	}
 	for part := range strings.SplitSeq(text, ";") {
 		sockets, cores, bySocket := strings.Cut(part, ":")

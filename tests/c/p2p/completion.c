@@ -32,6 +32,11 @@ static void last_done(void) {
     CHECK(!MPI_Testall(4, r, &flag, s) && !flag && r[3] != MPI_REQUEST_NULL);
     s->MPI_ERROR = 77;
     CHECK(!MPI_Waitany(4, r, &which, s) && which == 3 && r[3] == MPI_REQUEST_NULL && got[1] == 3 && s->MPI_ERROR == 77);
+
+    MPI_Request none = MPI_REQUEST_NULL;
+    CHECK(!MPI_Request_get_status_any(1, &none, &which, &flag, s) && flag && which == MPI_UNDEFINED && s->MPI_ERROR == MPI_SUCCESS);
+    s->MPI_ERROR = 77;
+    CHECK(!MPI_Wait(&none, s) && s->MPI_TAG == MPI_ANY_TAG && s->MPI_ERROR == MPI_SUCCESS);
 }
 
 static void status_fields(void) {
