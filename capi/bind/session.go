@@ -4,11 +4,9 @@ import (
 	"sync"
 
 	"mpigo/capi/abi"
-	"mpigo/capi/host"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
 var _ = onOpen(func(l *Library) {
@@ -26,15 +24,8 @@ func (l *Library) openSession(hints *info.Info, handler *mpierr.Handler) (*mpi.S
 		return nil, err
 	}
 	session.SetErrhandler(handler)
-	// No call of the program's says that a session is its last.
-	l.world.exitHook.Do(func() { host.AtExit(l.leaveJob) })
+	l.watchExit()
 	return session, nil
-}
-
-func (l *Library) leaveJob() {
-	if err := l.process.Close(); err != nil {
-		tool.Complain("%s%v", l.rankPrefix(), err)
-	}
 }
 
 func nthProcessSet(session *mpi.Session, n int) string {

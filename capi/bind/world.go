@@ -42,6 +42,7 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 	l.comms.define("MPI_COMM_SELF", l.process.Self())
 	l.answerThreadLevelInChild(required)
 	host.SetPhase(host.Initialized)
+	l.watchExit()
 	return nil
 }
 
@@ -54,6 +55,20 @@ func (l *Library) finalize() error {
 		host.SetPhase(host.Finalized)
 	}
 	return err
+}
+
+// watchExit is for a program that never calls MPI_Finalize, and for sessions, of which no call says that it is the last.
+func (l *Library) watchExit() { l.world.exitHook.Do(func() { host.AtExit(l.leaveJob) }) }
+
+func (l *Library) leaveJob(status int) {
+	if status == 0 && l.process.CheckInitialized() == nil {
+		l.gate.Enter()
+		l.process.Depart()
+		l.gate.Leave()
+	}
+	if err := l.process.Close(); err != nil {
+		tool.Complain("%s%v", l.rankPrefix(), err)
+	}
 }
 
 func (l *Library) isMainThread() bool { return syscall.Gettid() == l.world.mainThread }

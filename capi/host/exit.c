@@ -1,15 +1,18 @@
 // Lets Go have a last word when the process exits.
+#define _DEFAULT_SOURCE
 #include "runtime.h"
 
 #include <stdlib.h>
 
-void mpigoExiting(void);
+void mpigoExiting(int status);
 
-static void on_process_exit(void) {
+static void on_process_exit(int status, void *unused) {
     if (!mpigo_thread_may_cross()) return;
     if (!mpigo_thread_ready) mpigo_prepare_thread("exit", NULL);
     mpigo_current_call = NULL;
-    mpigoExiting();
+    mpigo_thread_ready = 0;
+    mpigoExiting(status);
+    mpigo_thread_ready = 1;
 }
 
-__attribute__((visibility("hidden"))) void mpigo_watch_exit(void) { atexit(on_process_exit); }
+__attribute__((visibility("hidden"))) void mpigo_watch_exit(void) { on_exit(on_process_exit, NULL); }

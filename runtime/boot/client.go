@@ -24,6 +24,7 @@ type client struct {
 	replies    *bufio.Reader
 	environ    []string
 	underSlurm bool
+	departure  bool // the launcher has told of one
 	place      Place
 }
 
@@ -84,6 +85,9 @@ func joinByPort(environ []string) (Job, error) {
 func (c *client) introduce() error {
 	answers := pmi.Line{}
 	for _, request := range []string{"init pmi_version=1 pmi_subversion=1", "get_my_kvsname", "get_appnum", "get_universe_size"} {
+		if request == "get_appnum" && strings.HasPrefix(answers["kvsname"], pmi.OwnJobPrefix) {
+			request += " " + pmi.ReportsWaits + "=1"
+		}
 		reply, err := c.ask("cmd=%s", request)
 		if err != nil {
 			return err
@@ -127,6 +131,10 @@ func (c *client) exchange(command, request string) (pmi.Line, error) {
 	var text []byte
 	if err == nil {
 		text, err = c.replies.ReadBytes('\n') // Slurm's process mapping has no limit
+	}
+	if string(text) == pmi.DepartureNotice+"\n" {
+		c.departure = true
+		return c.exchange(command, "")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the launcher did not answer PMI's %s: %w", command, err)

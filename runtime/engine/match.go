@@ -27,6 +27,8 @@ func (p *postedReceives) add(r *Request) {
 	p.newest.push(r)
 }
 
+func (p *postedReceives) empty() bool { return p.newest.empty() && p.table.keys == 0 }
+
 func (p *postedReceives) file() {
 	for !p.newest.empty() {
 		r := p.newest.pop()

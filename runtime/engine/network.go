@@ -50,6 +50,15 @@ func (e *Engine) Flush() {
 	e.Await(func() bool { return e.backlogsAreOut() && e.settled() }, func() []Need { return []Need{{Verb: "flush the network"}} })
 }
 
+// SettleWithin is Flush for a program that is exiting, and gives up after a time. It does nothing while
+// operations are under way, whose buffers may be gone by now.
+func (e *Engine) SettleWithin(limit time.Duration) {
+	if e.posted.empty() && len(e.transfers)+len(e.backlogged)+len(e.tasks) == 0 {
+		deadline := time.Now().Add(limit)
+		e.Await(func() bool { return e.settled() || time.Now().After(deadline) }, func() []Need { return nil })
+	}
+}
+
 // settled reports whether the process could exit without losing what it has sent.
 func (e *Engine) settled() bool {
 	settled := true

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"syscall"
 	"time"
@@ -85,19 +86,23 @@ func (j *job) judge(r *rank, end syscall.WaitStatus) {
 	switch status := end.ExitStatus(); {
 	case end.Signaled():
 		j.fail(128+int(end.Signal()), "%v was killed by %s", r, describe(end))
+	case r.joined && !r.left && status == 0:
+		j.depart(r)
 	case r.joined && !r.left:
-		j.fail(max(status, 1), "%v exited with status %d without calling MPI_Finalize", r, status)
+		j.fail(status, "%v exited with status %d without calling MPI_Finalize", r, status)
 	case status != 0 && !r.left:
 		j.fail(status, "%v exited with status %d", r, status)
 	default:
 		if status != 0 { // the others need it no more, and may still be writing their results
 			j.record(status, "%v exited with status %d", r, status)
 		}
-		if r.world.absent == nil {
-			r.world.absent = r
-		}
-		j.checkBarrier(r.world)
+		j.noteAbsence(r)
 	}
+}
+
+func (j *job) noteAbsence(r *rank) {
+	r.world.absent = cmp.Or(r.world.absent, r)
+	j.checkBarrier(r.world)
 }
 
 func describe(end syscall.WaitStatus) string {
@@ -120,7 +125,9 @@ func (j *job) checkBarrier(w *world) {
 		return
 	}
 	cause := "without calling MPI_Init"
-	if w.absent.joined {
+	if w.absent.departed() {
+		cause = "without calling MPI_Finalize"
+	} else if w.absent.joined {
 		cause = "after MPI_Finalize"
 	}
 	j.fail(1, "%v exited %s, while rank %d waits for it", w.absent, cause, w.inBarrier[0].rank)

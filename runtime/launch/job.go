@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/signal"
@@ -38,6 +37,7 @@ type job struct {
 	surveys   []*survey // by number; nil once over
 
 	ending
+	departures
 }
 
 // Run runs a job to its end and returns its exit status.
@@ -132,7 +132,7 @@ func (j *job) receive(r *rank, m wire.Message) {
 		j.serve(r, m.Data)
 	case wire.Exited:
 		j.markEnded(r)
-		r.end = new(syscall.WaitStatus(m.Number))
+		r.end, j.lastExit = new(syscall.WaitStatus(m.Number)), time.Now()
 		if !j.tolerates(r) {
 			j.judge(r, *r.end)
 		}
@@ -149,8 +149,7 @@ func (j *job) tolerates(r *rank) bool {
 	} else {
 		j.record(r.end.ExitStatus(), "%v exited with status %d", r, r.end.ExitStatus())
 	}
-	r.world.absent = cmp.Or(r.world.absent, r)
-	j.checkBarrier(r.world)
+	j.noteAbsence(r)
 	return true
 }
 

@@ -37,6 +37,8 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 	case "get_my_kvsname":
 		return "my_kvsname kvsname=" + w.name
 	case "get_appnum":
+		r.reportsWaits = request[pmi.ReportsWaits] != ""
+		j.tellOfDeparture(r)
 		return fmt.Sprint("appnum appnum=", r.app)
 	case "get_universe_size":
 		return fmt.Sprint("universe_size size=", j.universeSize(w))
@@ -54,6 +56,10 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 		return j.serveName(command, request["service"], request["port"])
 	case "check_spawn":
 		return j.checkSpawn(r, request["key"], request["value"])
+	case "fate":
+		return "fate_result fate=" + j.fateOf(w, request.Int("rank", -1))
+	case "waiting":
+		return fmt.Sprint("waiting_result released=", j.heedWait(r, request))
 	case "abort":
 		j.aborted(r, request.Int("exitcode", 1))
 	case "finalize":

@@ -45,6 +45,8 @@ type rank struct {
 	left     bool // and has finished
 	ended    bool
 	end      *syscall.WaitStatus // nil until its agent has told
+
+	attendance
 }
 
 func (r *rank) String() string {

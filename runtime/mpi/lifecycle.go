@@ -78,13 +78,17 @@ func (p *Process) Finalize() error {
 	}
 	selfErr := mpierr.On(p.self, p.self.attributes.discard(p.self))
 	worldErr := mpierr.On(p.world, p.world.attributes.discard(p.world))
-	p.engine.Drain() // while every peer is sure to be there to take it
-	mismatch, err := p.finishCollectives()
+	var mismatch, err error
+	p.unlessReleased(func() {
+		p.engine.Drain() // while every peer is sure to be there to take it
+		if mismatch, err = p.finishCollectives(); err == nil {
+			p.config.Tracer.Finalizing()
+			p.engine.Flush()
+		}
+	})
 	if err != nil {
 		return err
 	}
-	p.config.Tracer.Finalizing()
-	p.engine.Flush()
 	p.phase.Store(finalized)
 	return cmp.Or(selfErr, worldErr, mismatch, p.removeUser(true))
 }

@@ -127,6 +127,7 @@ func (n *network) gone(peer int) error {
 // Lost ends the job for a peer that has vanished, unless it is a stranger with no bond to this process.
 func (n *network) Lost(peer int, cause error) error {
 	switch s := n.stranger(peer); {
+	case s == nil && n.process.excused(peer):
 	case s == nil:
 		return cause
 	case s.bonds > 0:

@@ -57,6 +57,8 @@ type watch struct {
 	patience time.Duration
 	posted   bool
 
+	finalizing bool // the rank is in the part of Finalize that takes all ranks
+
 	waiters []*waiter
 	events  uint64 // long waits begun and ended
 	round   int    // the detector's
@@ -69,10 +71,10 @@ type watch struct {
 
 // A waiter is one thread's long wait.
 type waiter struct {
-	watch    *watch
-	call     hang.Call
-	unnamed  bool // it needs something that no peer is named for, and so perhaps another thread
-	nextLook time.Time
+	watch                *watch
+	call                 hang.Call
+	unnamed              bool // it needs something that no peer is named for, and so perhaps another thread
+	nextLook, nextReport time.Time
 	// A waiter is looking in a round, and then has looked.
 	looking, looked int
 }
@@ -147,6 +149,7 @@ func (t *waiter) Look(needs []engine.Need) {
 		w.shown, w.nextShow = tally, now.Add(showInterval)
 		w.show()
 	}
+	t.reportAfterDeparture()
 	// With sessions alone a peer may have exited, which a network would report as a loss.
 	if w.detector != nil && (p.phase.Load() == initialized || !p.network.published) {
 		w.detector.Step()

@@ -74,3 +74,7 @@ func Unescape(word string) string {
 	}
 	return string(text)
 }
+
+// DepartureNotice is the one line that mpigo's launcher sends unasked: some rank has exited with 0 and without
+// finalising. Only a rank that has put ReportsWaits in a request gets it.
+const DepartureNotice, ReportsWaits = "cmd=departure", "reports_waits"

@@ -1,0 +1,61 @@
+package launch
+
+import (
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"mpigo/tests/job"
+)
+
+func wantOneWarning(t *testing.T, r job.Result) {
+	t.Helper()
+	if strings.Count(r.Stderr, "\n") != 1 || !strings.Contains(r.Stderr, "mpiexec: warning: ") || !strings.Contains(r.Stderr, "MPI_Finalize") {
+		t.Errorf("want one line of warning, not:\n%s", r.Stderr)
+	}
+}
+
+func TestARankMayLeaveUnlessItIsNeeded(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/launch/departure.c")
+	for _, provider := range []string{"shm", "tcp", "ofi"} {
+		for _, c := range [][2]string{
+			{"leave", "exit"}, {"finalize", "exit"}, {"finalize", "_exit"},
+			{"receive", "exit"}, {"any", "exit"}, {"ssend", "_exit"}, {"reduce", "exit"},
+		} {
+			t.Run(provider+" "+c[0]+" "+c[1], func(t *testing.T) {
+				t.Parallel()
+				command := job.Mpiexec(3, program, c[0], c[1]).With("MPIGO_PROVIDER="+provider, "FI_PROVIDER=tcp", "MPIGO_DEADLOCK_PATIENCE=500")
+				switch c[0] {
+				case "finalize":
+					r := command.Succeed(t)
+					r.Shows(t, "finalised\n")
+					wantOneWarning(t, r)
+				case "leave":
+					r := command.Succeed(t)
+					r.Shows(t, "work done\n")
+					wantOneWarning(t, r)
+				default:
+					wantFailure(t, command.Run(t), 1, "work done\n", "mpiexec: rank 2 on "+host+" exited with status 0 without calling MPI_Finalize")
+				}
+			})
+		}
+	}
+}
+
+func TestExternal32WithoutFinalize(t *testing.T) {
+	t.Parallel()
+	const native, external = "000000000000e03f00000000000008c0", "3fe0000000000000c008000000000000"
+	program := job.Compile(t, "tests/c/io/external32_without_finalize.c")
+	for _, ranks := range []int{1, 4} {
+		command := job.Mpiexec(ranks, program)
+		command.Dir = t.TempDir()
+		wantOneWarning(t, command.Succeed(t))
+		written, err := os.ReadFile(filepath.Join(command.Dir, "numbers"))
+		if got := hex.EncodeToString(written); err != nil || got != native+external+native+external {
+			t.Errorf("on %d ranks the file holds %s (%v)", ranks, got, err)
+		}
+	}
+}
