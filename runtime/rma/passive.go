@@ -3,10 +3,10 @@ package rma
 import (
 	"cmp"
 	"slices"
-	"sync/atomic"
 
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
+	"mpigo/runtime/shmem"
 )
 
 // A LockType says whether others may hold a lock at the same time.
@@ -74,7 +74,7 @@ func (w *Win) Unlock(rank int) error {
 	if w.locks--; w.locks == 0 {
 		w.epoch = closed
 	}
-	storeFence()
+	shmem.Fence()
 	w.look()
 	return err
 }
@@ -115,7 +115,7 @@ func (w *Win) UnlockAll() error {
 	}
 	err := w.releaseAll(w.targets)
 	w.epoch = closed
-	storeFence()
+	shmem.Fence()
 	w.look()
 	return err
 }
@@ -192,7 +192,7 @@ func (w *Win) Flush(rank int) error {
 	t, err := w.lockedTarget(rank)
 	if t != nil {
 		err = t.out.complete()
-		storeFence()
+		shmem.Fence()
 		w.look()
 	}
 	return err
@@ -215,7 +215,7 @@ func (w *Win) FlushAll() error {
 		return err
 	}
 	err := w.completeAll()
-	storeFence()
+	shmem.Fence()
 	w.look()
 	return err
 }
@@ -237,7 +237,7 @@ func (w *Win) FlushLocalAll() (err error) {
 func (w *Win) Sync() {
 	w.engine.Progress()
 	w.look()
-	storeFence()
+	shmem.Fence()
 }
 
 // lockedTarget returns nil for mpi.ProcNull, and with an error.
@@ -263,10 +263,4 @@ func (w *Win) completeAll() (err error) {
 		err = cmp.Or(err, out.complete())
 	}
 	return err
-}
-
-// storeFence keeps later loads from passing earlier stores.
-func storeFence() {
-	var word atomic.Uint32
-	word.Swap(1)
 }
