@@ -55,12 +55,13 @@ func Open(comm *mpi.Comm, name string, mode Mode, hints *info.Info) (*File, erro
 	f.storage = storage{name: name, fd: -1, gate: f.engine.Gate}
 	f.view = initialView()
 	f.hints = defaultHints(comm)
-	f.hints.update(hints)
 	if err := f.open(hints); err != nil {
 		f.storage.close()
 		f.comm.Free()
 		return nil, err
 	}
+	f.hints.window = cmp.Or(f.storage.stripe, f.hints.window) // so that no two aggregators share a stripe's lock
+	f.hints.update(hints)
 	return f, nil
 }
 

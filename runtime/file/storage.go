@@ -20,6 +20,8 @@ type storage struct {
 	gate *engine.Gate
 
 	local    bool // every access goes through this host's page cache
+	nfs      bool
+	stripe   int // in bytes, if the file system tells it
 	mappable bool
 	pipe     bool // it has no offsets
 	dirty    bool // changed since the last sync
@@ -68,7 +70,10 @@ func failure(verb, name string, err error) error {
 }
 
 // Delete removes a file.
-func Delete(name string) error { return failure("delete", name, unix.Unlink(pathOf(name))) }
+func Delete(name string) error {
+	refreshName(pathOf(name))
+	return failure("delete", name, unix.Unlink(pathOf(name)))
+}
 
 // call makes a system call that may take long.
 func (s *storage) call(verb string, system func() error) error {
@@ -95,6 +100,7 @@ func (s *storage) open(mode Mode, permissions uint32) error {
 		return err
 	}
 	err := s.call("open", func() error {
+		refreshName(pathOf(s.name))
 		switch {
 		case mode&ReadOnly != 0:
 			return open(unix.O_RDONLY)
@@ -130,9 +136,16 @@ func (s *storage) classify(mode Mode) error {
 		switch system.Type {
 		case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC:
 			s.local = true
+		case unix.NFS_SUPER_MAGIC:
+			s.nfs = kind == unix.S_IFREG
+		case lustreMagic:
+			s.stripe = s.lustreStripe()
 		}
 	}
 	s.mappable = s.mappable && s.local && kind == unix.S_IFREG
+	if s.nfs && mode&ReadOnly == 0 {
+		return s.bypassCache()
+	}
 	return nil
 }
 
@@ -214,6 +227,11 @@ func (s *storage) patch(position, length int, last []byte, change func(window []
 }
 
 func (s *storage) size() (size int, err error) {
+	if s.nfs {
+		var stat unix.Statx_t
+		err = s.call("measure", func() error { return askServer(s.fd, "", &stat) })
+		return int(stat.Size), err
+	}
 	var stat unix.Stat_t
 	err = s.call("measure", func() error { return unix.Fstat(s.fd, &stat) })
 	return int(stat.Size), err
@@ -264,16 +282,6 @@ func (s *storage) sync() error {
 	}
 	s.dirty = s.dirty || err != nil
 	return err
-}
-
-// refresh makes a network file system ask its server whether what this host has cached still holds.
-func (s *storage) refresh() {
-	if !s.local {
-		var stat unix.Statx_t
-		s.call("measure", func() error {
-			return unix.Statx(s.fd, "", unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_BASIC_STATS, &stat)
-		})
-	}
 }
 
 // lock waits for a lock of a kind, or releases it. A length of 0 reaches past the end of the file.

@@ -1,0 +1,91 @@
+package file
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// NFS keeps hosts consistent only from one's close to another's open. In between, its client
+// widens a write to the whole cached page, and so undoes what other hosts wrote there, and while
+// it has the file open for writing it trusts its cached pages. So a file that may be written does
+// without the cache: each access then goes to the server, byte for byte, at any alignment.
+//
+// Byte-range locks would do too, but cost two more round trips an access, and some mounts have none.
+func (s *storage) bypassCache() error {
+	flags, err := unix.FcntlInt(uintptr(s.fd), unix.F_GETFL, 0)
+	if err == nil {
+		_, err = unix.FcntlInt(uintptr(s.fd), unix.F_SETFL, flags|unix.O_DIRECT)
+	}
+	return err
+}
+
+// askServer gets a file's attributes, and not from a network file system's cache.
+func askServer(folder int, path string, stat *unix.Statx_t) error {
+	return unix.Statx(folder, path, unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_BASIC_STATS, stat)
+}
+
+// refresh drops what this host has cached of the file and may no longer hold.
+func (s *storage) refresh() {
+	if s.local {
+		return
+	}
+	s.call("measure", func() error {
+		if s.nfs {
+			unix.Fadvise(s.fd, 0, 0, unix.FADV_DONTNEED)
+		}
+		return askServer(s.fd, "", new(unix.Statx_t))
+	})
+}
+
+// refreshName makes a network file system look a name up anew. Its client remembers that a name was missing,
+// or which file it stood for, until it sees that the folder has changed. The folder's own name may be as stale.
+func refreshName(path string) {
+	folder := strings.TrimRight(path[:strings.LastIndexByte(path, '/')+1], "/")
+	var stat unix.Statx_t
+	if askServer(unix.AT_FDCWD, folder, &stat) == unix.ENOENT && folder != "" {
+		refreshName(folder)
+		askServer(unix.AT_FDCWD, folder, &stat)
+	}
+}
+
+const lustreMagic = 0x0bd00bd0
+
+// lustreStripe returns the size of the file's stripes, or 0.
+func (s *storage) lustreStripe() int {
+	layout := make([]byte, 64<<10) // the most that an attribute holds
+	n, err := unix.Fgetxattr(s.fd, "lustre.lov", layout)
+	if err != nil {
+		return 0
+	}
+	return stripeIn(layout[:n])
+}
+
+// stripeIn reads a layout of lustre_user.h: a lov_user_md, or a lov_comp_md_v1 that has one for each
+// part of the file. The last part's counts, since that holds most of a large file.
+func stripeIn(layout []byte) int {
+	const (
+		plain, pooled, listed, composite = 0x0bd10bd0, 0x0bd30bd0, 0x0bd50bd0, 0x0bd60bd0
+
+		stripeSizeAt, partCountAt, partsAt, partSize = 24, 14, 32, 48
+		partFlagsAt, partLayoutAt                    = 4, 24
+		extension                                    = 0x40 // such a part only says how the one before it grows
+	)
+	if len(layout) < partsAt {
+		return 0
+	}
+	word := func(at int) int { return int(binary.NativeEndian.Uint32(layout[at:])) }
+	switch word(0) {
+	case plain, pooled, listed:
+		return word(stripeSizeAt)
+	case composite:
+		parts := min(int(binary.NativeEndian.Uint16(layout[partCountAt:])), (len(layout)-partsAt)/partSize)
+		for at := partsAt + (parts-1)*partSize; at >= partsAt; at -= partSize {
+			if start := word(at + partLayoutAt); word(at+partFlagsAt)&extension == 0 && start >= partsAt && start < len(layout) {
+				return stripeIn(layout[start:])
+			}
+		}
+	}
+	return 0
+}
