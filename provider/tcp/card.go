@@ -30,6 +30,8 @@ type Card struct {
 	// Port is the TCP port, or 0. With no Addresses it is on the loopback interface alone.
 	Port      uint16
 	Addresses []netip.Addr
+	// Beacon is a port at which the host refuses calls, or 0.
+	Beacon uint16
 	// Listening says that the process has opened its Unix socket, so that a refusal is final.
 	Listening bool
 }
@@ -65,7 +67,7 @@ func (c Card) socketName() string {
 
 const (
 	idSize        = 12
-	fixedCardSize = idSize + len(Secret{}) + 8 + 2 + 1
+	fixedCardSize = idSize + len(Secret{}) + 8 + 2 + 2 + 1
 )
 
 func (a ID) append(b []byte) []byte {
@@ -78,6 +80,7 @@ func idAt(b []byte) ID { return ID{binary.LittleEndian.Uint64(b), binary.LittleE
 func (c Card) Append(b []byte) []byte {
 	b = append(c.ID.append(b), c.Secret[:]...)
 	b = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint64(b, c.Host), c.Port)
+	b = binary.LittleEndian.AppendUint16(b, c.Beacon)
 	b = appendField(append(b, byte(len(c.Addresses))), []byte(c.HostName))
 	for _, address := range c.Addresses {
 		b = appendField(b, address.AsSlice())
@@ -107,8 +110,9 @@ func CutCard(b []byte) (c Card, rest []byte, err error) {
 	c.ID, b = idAt(b), b[idSize:]
 	b = b[copy(c.Secret[:], b):]
 	c.Host, c.Port = binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint16(b[8:])
-	name, rest, ok := cutField(b[11:])
-	for n := b[10]; ok && n > 0; n-- {
+	c.Beacon = binary.LittleEndian.Uint16(b[10:])
+	name, rest, ok := cutField(b[13:])
+	for n := b[12]; ok && n > 0; n-- {
 		var field []byte
 		field, rest, _ = cutField(rest)
 		address, valid := netip.AddrFromSlice(field)

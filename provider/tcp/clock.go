@@ -18,6 +18,10 @@ type loss struct {
 }
 
 func (l *link) lose(cause error) {
+	if l.probe {
+		l.drop(cause)
+		return
+	}
 	p, due := l.provider, time.Now()
 	if card, err := p.directory.Card(l.peer); err != nil {
 		cause = fmt.Errorf("rank %d is out of reach: %w", l.peer, cause)
@@ -54,9 +58,7 @@ func (p *Provider) keepTime(now time.Time) (lost bool) {
 
 func (p *Provider) checkSilence(now time.Time) {
 	for len(p.strangers) > 0 && now.Sub(p.strangers[0].since) > p.timeout {
-		if s := p.strangers[0]; !s.serve(nil) && len(p.strangers) > 0 && p.strangers[0] == s {
-			s.dismiss("it stayed silent")
-		}
+		p.strangers[0].lastChance()
 	}
 	for i := len(p.open) - 1; i >= 0; i-- {
 		if l := p.open[i]; l.socket.unanswered(p.timeout) {
@@ -65,9 +67,7 @@ func (p *Provider) checkSilence(now time.Time) {
 	}
 	for _, l := range p.dialing {
 		for _, a := range slices.Clone(l.dialer.attempts) {
-			if a.hello != nil && a.socket.unanswered(p.timeout) {
-				a.fail(unix.ETIMEDOUT)
-			}
+			a.checkSilence(now)
 		}
 	}
 }

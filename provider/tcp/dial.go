@@ -17,8 +17,8 @@ const (
 	stagger = 250 * time.Millisecond
 	// retryPause separates tries at a Unix socket that is not yet there, or is swamped.
 	retryPause = 2 * time.Millisecond
-	// mostRedials is how often a call that is cut off unanswered is made again.
-	mostRedials = 3
+	// mostRedials is how often a call that is cut off unanswered is made again, each time after twice the pause.
+	mostRedials = 10
 )
 
 // A dialer looks for the address that really reaches a peer: the one whose answer proves the
@@ -30,7 +30,7 @@ type dialer struct {
 	attempts []*attempt
 	failures []string
 	nextTry  time.Time
-	deadline time.Time
+	deadline time.Time // for a Unix socket to open, or for a peer with no address to call
 	redials  int
 	refusals int  // the failures in which the host answered, and nobody listened
 	crossed  bool // the peer has said that its own call is the one to keep
@@ -44,6 +44,8 @@ type attempt struct {
 	hello  []byte // nil until it is sent
 	sent   int    // of the link's unsent bytes
 	answer []byte
+	heard  time.Time // when it began, or its host last answered a knock
+	knock  *knock
 }
 
 func (l *link) startDialing(card Card) {
@@ -58,8 +60,8 @@ func (l *link) stopDialing() {
 		return
 	}
 	p := l.provider
-	for _, a := range l.dialer.attempts {
-		p.release(a.socket)
+	for len(l.dialer.attempts) > 0 {
+		l.dialer.attempts[0].close()
 	}
 	l.dialer, p.dialing = nil, slices.DeleteFunc(p.dialing, func(other *link) bool { return other == l })
 }
@@ -74,25 +76,33 @@ func (d *dialer) advance(now time.Time) {
 	for len(d.targets) > 0 && !d.crossed && !now.Before(d.nextTry) {
 		next := d.targets[0]
 		d.targets, d.nextTry = d.targets[1:], now.Add(stagger)
-		d.call(next, now)
+		d.call(next, now, d.patience())
 	}
-	exhausted := len(d.targets)+len(d.attempts) == 0 && len(d.failures) > 0
-	if !d.crossed && !d.greeted() && (exhausted || now.After(d.deadline)) {
+	exhausted := len(d.targets) == 0 && len(d.failures) > 0
+	if !d.crossed && len(d.attempts) == 0 && (exhausted || now.After(d.deadline)) {
 		d.giveUp()
 	}
 }
 
-func (d *dialer) call(t target, now time.Time) {
+// patience returns how long a call waits to be connected. A callee drops a caller that stays silent,
+// so a program that seldom polls would never get through unless it sent its hello in the same poll.
+func (d *dialer) patience() time.Duration {
+	if d.redials == 0 {
+		return 0
+	}
+	return min(time.Second, d.link.provider.timeout/2)
+}
+
+// call returns its attempt, or nil if that has failed at once.
+func (d *dialer) call(t target, now time.Time, patience time.Duration) *attempt {
 	p := d.link.provider
 	p.log.Printf(provider.Debug, "calling peer %d at %v", d.link.peer, t)
-	if limit := now.Add(p.timeout / 2); t.name == "" && limit.After(d.deadline) {
-		d.deadline = limit // the program may have been too busy to try this one sooner
-	}
-	a := &attempt{dialer: d, target: t}
+	a := &attempt{dialer: d, target: t, heard: now}
 	s, err := p.connect(t, a)
 	switch {
 	case err == nil:
 		a.socket, d.attempts = s, append(d.attempts, a)
+		s.awaitConnection(patience)
 		a.greet()
 	case t.name != "" && err == unix.EAGAIN:
 		d.targets, d.nextTry, d.deadline = append(d.targets, t), now.Add(retryPause), now.Add(p.timeout)
@@ -101,11 +111,19 @@ func (d *dialer) call(t target, now time.Time) {
 	default:
 		d.note(t, err)
 	}
+	if !slices.Contains(d.attempts, a) {
+		return nil
+	}
+	return a
 }
 
 func (d *dialer) note(t target, err error) {
 	d.link.provider.log.Printf(provider.Debug, "peer %d is not at %v: %v", d.link.peer, t, err)
-	d.failures, d.nextTry = append(d.failures, fmt.Sprintf("%v: %v", t, explain(err))), time.Time{}
+	why := explain(err)
+	if err == unix.ETIMEDOUT {
+		why = fmt.Errorf("no answer in %v", d.link.provider.timeout)
+	}
+	d.failures, d.nextTry = append(d.failures, fmt.Sprintf("%v: %v", t, why)), time.Time{}
 	if err == unix.ECONNREFUSED {
 		d.refusals++
 	}
@@ -113,9 +131,6 @@ func (d *dialer) note(t target, err error) {
 
 func (d *dialer) giveUp() {
 	l, p := d.link, d.link.provider
-	for _, a := range d.attempts {
-		d.failures = append(d.failures, fmt.Sprintf("%v: no answer in %v", a.target, p.timeout))
-	}
 	switch {
 	case d.refusals > 0 && (p.settling || l.watchOnly):
 		l.drop(errFinished)
@@ -154,7 +169,11 @@ func (a *attempt) sendEarly() (moved bool) {
 // greet sends the hello once the kernel has connected. A new socket takes all of it or none.
 func (a *attempt) greet() (moved bool) {
 	p := a.dialer.link.provider
-	hello := newHello(p.card.ID, a.dialer.card)
+	opening := version
+	if a.dialer.link.probe {
+		opening = probeVersion
+	}
+	hello := newHello(opening, p.card.ID, a.dialer.card)
 	n, err := send(a.socket.fd, hello, nil)
 	switch {
 	case err != nil:
@@ -185,31 +204,46 @@ func (a *attempt) serve(provider.Sink) (busy bool) {
 	switch v, ok := checkAnswer(a.answer, a.hello, d.card.Secret); {
 	case !ok:
 		a.fail(errors.New("something else answered"))
+	case l.probe:
+		l.drop(nil)
 	case v == welcome:
 		l.provider.log.Printf(provider.Trace, "connected to peer %d at %v", l.peer, a.target)
 		a.leave()
 		l.adopt(a.socket, a.sent)
 	default:
 		d.crossed = true
-		a.leave()
-		l.provider.release(a.socket)
+		a.close()
 	}
 	return true
 }
 
 func (a *attempt) leave() {
+	a.stopKnock()
 	a.dialer.attempts = slices.DeleteFunc(a.dialer.attempts, func(other *attempt) bool { return other == a })
 }
 
-func (a *attempt) fail(err error) {
-	d := a.dialer
+func (a *attempt) close() {
 	a.leave()
-	d.link.provider.release(a.socket)
-	// A callee drops a caller that was slow to speak, and cannot know that it was one of ours.
-	if cut := err == errClosed || err == unix.ECONNRESET || err == unix.EPIPE; cut && d.redials < mostRedials {
+	a.dialer.link.provider.release(a.socket)
+}
+
+func (a *attempt) fail(err error) {
+	d, now := a.dialer, time.Now()
+	hostMayBeThere := a.knock == nil || a.knock.answered()
+	a.close()
+	switch cut := err == errClosed || err == unix.ECONNRESET || err == unix.EPIPE; {
+	case err == unix.ETIMEDOUT && hostMayBeThere: // the kernel has given up, perhaps on a full queue
+		if next := d.call(a.target, now, 0); next != nil {
+			next.startKnock(now)
+		}
+	case cut && d.redials < mostRedials: // a callee cannot know that a caller that is slow to speak is one of ours
+		d.nextTry = now
+		if len(d.targets) == 0 {
+			d.nextTry = now.Add(retryPause << d.redials)
+		}
 		d.redials++
-		d.targets, d.nextTry, d.card.Listening = append(d.targets, a.target), time.Time{}, true
-		return
+		d.targets, d.deadline, d.card.Listening = append(d.targets, a.target), d.nextTry.Add(d.link.provider.timeout), true
+	default:
+		d.note(a.target, err)
 	}
-	d.note(a.target, err)
 }

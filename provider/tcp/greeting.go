@@ -17,11 +17,12 @@ import (
 // once, so a copy of it gains nothing afterwards. The caller need not wait for the answer before
 // it sends records, but keeps them until then, in case they must go another way.
 const (
-	version    = "mpigo/1\n"
-	proofSize  = sha256.Size
-	nonceSize  = 16
-	helloSize  = len(version) + 2*idSize + nonceSize + proofSize
-	answerSize = 1 + proofSize
+	version      = "mpigo/1\n"
+	probeVersion = "mpigo/1?" // of a hello that wants only the answer
+	proofSize    = sha256.Size
+	nonceSize    = 16
+	helloSize    = len(version) + 2*idSize + nonceSize + proofSize
+	answerSize   = 1 + proofSize
 )
 
 type verdict byte
@@ -38,7 +39,7 @@ func (s Secret) sign(purpose string, message []byte) []byte {
 	return mac.Sum(nil)
 }
 
-func newHello(from ID, to Card) []byte {
+func newHello(version string, from ID, to Card) []byte {
 	var nonce [nonceSize]byte
 	for _, err := unix.Getrandom(nonce[:], 0); err == unix.EINTR; {
 		_, err = unix.Getrandom(nonce[:], 0)
@@ -50,7 +51,8 @@ func newHello(from ID, to Card) []byte {
 // checkHello returns who sent a whole hello, if it proves the secret and is meant for self.
 func checkHello(hello []byte, self Card) (from ID, ok bool) {
 	signed, proof := hello[:helloSize-proofSize], hello[helloSize-proofSize:]
-	if !hmac.Equal(proof, self.Secret.sign("hello", signed)) || string(signed[:len(version)]) != version {
+	opening := string(signed[:len(version)])
+	if !hmac.Equal(proof, self.Secret.sign("hello", signed)) || opening != version && opening != probeVersion {
 		return ID{}, false
 	}
 	ids := signed[len(version):]

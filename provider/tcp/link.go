@@ -36,6 +36,7 @@ type link struct {
 	socket    *socket // while open
 	dialer    *dialer // while dialing
 	watchOnly bool    // nothing is sent, and only the loss of the peer's host matters
+	probe     bool    // it ends with the greetings, and is not the peer's link
 	decoder
 
 	staged  []byte // the record that was last reserved
@@ -258,6 +259,9 @@ func (l *link) drop(cause error) {
 // settle reports whether the peer's host has everything, the farewell included. Exiting sooner
 // could lose data: a socket that is closed with unread bytes discards its unacknowledged ones.
 func (l *link) settle() bool {
+	if l.probe {
+		return true
+	}
 	if !l.settled && !l.waiting() {
 		l.send(make([]byte, prefixSize), nil)
 		l.settled = true

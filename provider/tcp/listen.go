@@ -1,6 +1,7 @@
 package tcp
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -27,8 +28,10 @@ func (p *Provider) ListenLocally() error {
 
 // ListenOnLoopback lets this job's ranks on this host call through TCP.
 func (p *Provider) ListenOnLoopback() (err error) {
-	p.card.Port, err = p.listen(target{address: netip.AddrPortFrom(loopback, 0)})
-	return err
+	if p.card.Port, err = p.listen(target{address: netip.AddrPortFrom(loopback, 0)}); err != nil {
+		return err
+	}
+	return p.openBeacon()
 }
 
 // ListenOnNetwork lets other hosts call, on the interfaces that the settings allow.
@@ -46,11 +49,12 @@ func (p *Provider) ListenOnNetwork() error {
 			break
 		}
 	}
-	if err == nil {
-		p.card.Addresses = addresses
-		p.log.Printf(provider.Info, "listening on port %d of %v", p.card.Port, addresses)
+	if err != nil {
+		return err
 	}
-	return err
+	p.card.Addresses = addresses
+	p.log.Printf(provider.Info, "listening on port %d of %v", p.card.Port, addresses)
+	return p.openBeacon()
 }
 
 func (p *Provider) listenAtAll(addresses []netip.Addr) (err error) {
@@ -112,11 +116,12 @@ func (l *listener) serve(provider.Sink) (busy bool) {
 			return busy // there is no caller, or it has hung up
 		default:
 			s := &stranger{provider: p, since: time.Now()}
-			s.socket = p.track(fd, l.socket.tcp, s)
+			s.socket = p.track(&socket{fd: fd, tcp: l.socket.tcp, remote: l.socket.remote, owner: s})
 			p.strangers = append(p.strangers, s)
 			p.watch(s.socket, unix.EPOLLIN)
-			if busy = s.serve(nil) || busy; len(p.strangers) > mostStrangers {
-				p.strangers[0].dismiss("it stayed silent")
+			busy = s.serve(nil) || busy
+			if len(p.strangers) > mostStrangers {
+				p.strangers[0].lastChance()
 			}
 		}
 	}
@@ -141,6 +146,12 @@ func (s *stranger) serve(provider.Sink) (busy bool) {
 		return false
 	}
 	from, ok := checkHello(s.hello, p.card)
+	if ok && bytes.HasPrefix(s.hello, []byte(probeVersion)) {
+		send(s.socket.fd, newAnswer(welcome, s.hello, p.card.Secret), nil)
+		s.leave()
+		p.release(s.socket)
+		return true
+	}
 	peer := 0
 	if ok {
 		peer, ok = p.directory.Number(from)
@@ -170,6 +181,14 @@ func (s *stranger) admit(peer int, from ID) {
 	}
 	p.log.Printf(provider.Trace, "peer %d has connected", peer)
 	l.adopt(s.socket, 0)
+}
+
+// lastChance dismisses a stranger unless its hello has come.
+func (s *stranger) lastChance() {
+	s.serve(nil)
+	if slices.Contains(s.provider.strangers, s) {
+		s.dismiss("it stayed silent")
+	}
 }
 
 func (s *stranger) leave() {

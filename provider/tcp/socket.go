@@ -47,13 +47,16 @@ type owner interface {
 type socket struct {
 	fd     int
 	tcp    bool
+	remote bool // it leads to another host, which could vanish; this one can only be slow
 	owner  owner
 	events uint32 // that epoll watches for; 0 if it is not in the set
+
+	doubted time.Time // when it was first seen waiting for an acknowledgement that is still missing
 }
 
-func (p *Provider) track(fd int, tcp bool, o owner) *socket {
-	p.watched[int32(fd)] = &socket{fd: fd, tcp: tcp, owner: o}
-	return p.watched[int32(fd)]
+func (p *Provider) track(s *socket) *socket {
+	p.watched[int32(s.fd)] = s
+	return s
 }
 
 // tcpLongestRetry is TCP_RTO_MAX_MS, which Linux has since 6.15.
@@ -66,9 +69,13 @@ func (p *Provider) newSocket(t target, o owner) (*socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	if family != unix.AF_UNIX {
-		probe := max(1, int(p.timeout/time.Second)/6)
+	s := &socket{fd: fd, tcp: family != unix.AF_UNIX, owner: o}
+	if s.tcp {
+		s.remote = !t.address.Addr().IsLoopback()
 		unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1)
+	}
+	if s.remote {
+		probe := max(1, int(p.timeout/time.Second)/6)
 		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_KEEPALIVE, 1)
 		unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPIDLE, 2*probe)
 		unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPINTVL, probe)
@@ -79,7 +86,7 @@ func (p *Provider) newSocket(t target, o owner) (*socket, error) {
 		// There is no congestion to model, and an algorithm that paces packets only delays them.
 		unix.SetsockoptString(fd, unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno")
 	}
-	return p.track(fd, family != unix.AF_UNIX, o), nil
+	return p.track(s), nil
 }
 
 func (p *Provider) connect(t target, o owner) (*socket, error) {
@@ -95,12 +102,25 @@ func (p *Provider) connect(t target, o owner) (*socket, error) {
 	return s, nil
 }
 
+// awaitConnection waits, for so long at most, until a call has been connected or has failed.
+func (s *socket) awaitConnection(patience time.Duration) {
+	for deadline := time.Now().Add(patience); patience > 0; patience = time.Until(deadline) {
+		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLOUT}}, int(patience.Milliseconds())); err != unix.EINTR {
+			return
+		}
+	}
+}
+
 func (s *socket) listen(t target) (port uint16, err error) {
-	_, address := t.sockaddr()
-	if err := unix.Bind(s.fd, address); err != nil {
+	if port, err = s.bind(t); err != nil {
 		return 0, err
 	}
-	if err := unix.Listen(s.fd, 1<<16); err != nil {
+	return port, unix.Listen(s.fd, 1<<16)
+}
+
+func (s *socket) bind(t target) (port uint16, err error) {
+	_, address := t.sockaddr()
+	if err := unix.Bind(s.fd, address); err != nil {
 		return 0, err
 	}
 	switch bound, err := unix.Getsockname(s.fd); bound := bound.(type) {
@@ -163,12 +183,20 @@ func (s *socket) acknowledgeNow() {
 // unanswered reports whether the peer's kernel has ignored data or probes for this long.
 // TCP_USER_TIMEOUT would do, but it also cuts off a peer that is only too busy to read.
 func (s *socket) unanswered(limit time.Duration) bool {
-	if !s.tcp {
+	if !s.remote {
 		return false
 	}
 	info, err := unix.GetsockoptTCPInfo(s.fd, unix.IPPROTO_TCP, unix.TCP_INFO)
-	return err == nil && (info.Retransmits > 1 || info.Probes > 1) &&
-		time.Duration(min(info.Last_ack_recv, info.Last_data_recv))*time.Millisecond > limit
+	if err != nil || info.Retransmits+info.Probes == 0 {
+		s.doubted = time.Time{}
+		return false
+	}
+	// Part of the silence may be from before anything was asked.
+	silence := time.Duration(min(info.Last_ack_recv, info.Last_data_recv)) * time.Millisecond
+	if time.Since(s.doubted) > silence {
+		s.doubted = time.Now()
+	}
+	return (info.Retransmits > 1 || info.Probes > 1) && silence > limit && time.Since(s.doubted) > limit*3/4
 }
 
 var errClosed = errors.New("the other side hung up")

@@ -67,6 +67,7 @@ type Provider struct {
 	strangers []*stranger // oldest first
 
 	links   map[int]*link
+	probes  map[int]*link
 	dialing []*link
 	open    []*link
 	losses  []loss
@@ -95,7 +96,8 @@ func New(config Config) (*Provider, error) {
 		card: LocalCard(config.ID, config.Secret), directory: config.Directory,
 		log:     provider.NewLog(config.Settings, int(config.ID.Rank), "tcp"),
 		timeout: provider.Timeout(config.Settings), eagerLimit: config.Settings.Int(eagerLimit), lendLimit: config.Settings.Int(lendLimit), choice: choice,
-		epoll: epoll, watched: map[int32]*socket{}, arrivals: make([]byte, 2*maxFrame), links: map[int]*link{},
+		epoll: epoll, watched: map[int32]*socket{}, arrivals: make([]byte, 2*maxFrame),
+		links: map[int]*link{}, probes: map[int]*link{},
 	}, nil
 }
 

@@ -74,8 +74,8 @@ func TestCrossingCallsLeaveOneConnection(t *testing.T) {
 		j.Ranks[size%2].Send(1-size%2, 1+size)
 	}
 	j.Drain()
-	j.Until("one listener and one connection each", func() bool {
-		return len(providers[0].(*Provider).watched) == 2 && len(providers[1].(*Provider).watched) == 2
+	j.Until("one listener, one beacon and one connection each", func() bool {
+		return len(providers[0].(*Provider).watched) == 3 && len(providers[1].(*Provider).watched) == 3
 	})
 }
 
@@ -109,8 +109,8 @@ func TestStrangersDisturbNothing(t *testing.T) {
 	wrongRank.ID.Rank = 0
 	record := []byte{1, 0, 0, 0, 0, 0, 0, 0, 'x'}
 	var callers []net.Conn
-	for _, say := range [][]byte{[]byte("GET / HTTP/1.0\r\n\r\n"), bytes.Repeat([]byte{0xff}, 5000), newHello(ID{1, 0}, victim)[:helloSize-1],
-		append(newHello(ID{1, 0}, wrongSecret), record...), append(newHello(ID{1, 0}, wrongRank), record...), append(newHello(ID{1, 7}, victim), record...)} {
+	for _, say := range [][]byte{[]byte("GET / HTTP/1.0\r\n\r\n"), bytes.Repeat([]byte{0xff}, 5000), newHello(version, ID{1, 0}, victim)[:helloSize-1],
+		append(newHello(version, ID{1, 0}, wrongSecret), record...), append(newHello(version, ID{1, 0}, wrongRank), record...), append(newHello(version, ID{1, 7}, victim), record...)} {
 		callers = append(callers, call(t, victim, say))
 	}
 	for range 2 * mostStrangers {
@@ -119,7 +119,7 @@ func TestStrangersDisturbNothing(t *testing.T) {
 	j.Ranks[0].Send(1, 100)
 	j.Ranks[1].Send(0, 100)
 	j.Drain()
-	j.Until("strangers to go", func() bool { return len(providers[1].(*Provider).watched) == 2 })
+	j.Until("strangers to go", func() bool { return len(providers[1].(*Provider).watched) == 3 })
 	for i, c := range callers {
 		if heard, _ := io.ReadAll(c); len(heard) > 0 {
 			t.Errorf("stranger %d was told %q", i, heard)
@@ -200,4 +200,21 @@ func TestOrderOfAddresses(t *testing.T) {
 	if got := likeliestFirst([]netip.Addr{docker, far, near}, own, true); !slices.Equal(got, []netip.Addr{far, near, docker}) {
 		t.Errorf("in the user's order: got %v", got)
 	}
+}
+
+func TestAProbeIsAnsweredOnlyByAPeerThatPolls(t *testing.T) {
+	providers, _ := openAll(t, 2, overIPv4)
+	j, asker, peer := providertest.NewJob(t, providers), providers[0].(*Provider), providers[1].(*Provider)
+	for range 100 {
+		j.Ranks[0].Poll()
+		if answered, err := asker.Probe(1); answered || err != nil {
+			t.Fatalf("of a busy peer: %t, %v", answered, err)
+		}
+	}
+	j.Until("an answer", func() bool { answered, _ := asker.Probe(1); return answered })
+	if len(peer.links)+len(asker.links) > 0 {
+		t.Error("a probe has left a link")
+	}
+	peer.release(peer.listeners[0])
+	j.Until("word that the peer is gone", func() bool { _, err := asker.Probe(1); return err != nil })
 }
