@@ -14,6 +14,12 @@ var (
 		Name: "OFI_LIBRARY", Kind: tool.Text, Default: "libfabric.so.1", Aliases: []string{"I_MPI_OFI_LIBRARY"}, Verbosity: tool.UserDetail,
 		Help: "The libfabric to load: a path, or a name for the dynamic linker to find.",
 	})
+	// FabricCacheLimit bounds the registrations that are kept.
+	FabricCacheLimit = tool.Declare(tool.Setting{
+		Name: "OFI_CACHE_LIMIT", Kind: tool.Bytes, Default: "4G", Verbosity: tool.TunerDetail,
+		Help: "Memory that a rank keeps registered with fabric hardware for later messages, at most; " +
+			"never more than a quarter of ulimit -l. 0 keeps none.",
+	})
 	// FabricEagerLimit is the size of its buffers.
 	FabricEagerLimit = tool.Declare(tool.Setting{
 		Name: "OFI_EAGER_LIMIT", Kind: tool.Bytes, Default: "64K", Min: 8 << 10, Max: 1 << 20, Verbosity: tool.TunerBasic,
@@ -28,6 +34,10 @@ type FabricConfig struct {
 	Settings   *tool.Settings
 	// Token is a secret of the job. A message without it is dropped unread.
 	Token uint64
+	// Job is a number that sets the job apart, and is no secret.
+	Job uint64
+	// CPUs has a CPU of each of this host's ranks, up to and including this one; -1 for a rank that is not bound.
+	CPUs []int
 	// OneHost says that the job needs no more than the loopback interface.
 	OneHost bool
 	// HardwareOnly refuses the providers that run over the kernel's sockets.
@@ -36,6 +46,11 @@ type FabricConfig struct {
 	Address func(peer int) (string, error)
 	// Host returns the name of a peer's host, for errors.
 	Host func(peer int) string
+	// Probe, if set, asks over another network whether a peer is making progress. It reports whether the peer has
+	// answered the last question, and asks again. An error says that the peer is gone.
+	Probe func(peer int) (answered bool, err error)
+	// Warn, if set, is told why the fabric that was opened is slower than this host's hardware.
+	Warn func(reason string)
 }
 
 // A Fabric is a network that needs cgo, and so is handed to the runtime from above.

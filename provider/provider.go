@@ -110,8 +110,14 @@ type BodySink interface {
 	Filled(peer, n int) (more bool)
 	// Pour is given the next bytes, which are its own until it returns.
 	Pour(peer int, piece []byte) (more bool)
-	// Returned says that the oldest body that was lent to the peer has been read, or never will be.
+	// Returned says that the oldest body that was lent to the peer has been read, or never will be; or that the oldest hold is over.
 	Returned(peer int) (more bool)
+}
+
+// A Holder is a link whose frames may need further polls of their sender in order to leave. That end's Sink must be a BodySink.
+type Holder interface {
+	// Hold reports whether some frame committed so far still does. If so, the sink has Returned once none of them does.
+	Hold() bool
 }
 
 // A Region is how a peer names memory that was exposed to it.

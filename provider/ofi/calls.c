@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// The oldest interface that has all we use; later libraries go on serving it.
-enum { INTERFACE_VERSION = 1 << 16 | 9 };
+// The oldest interface has all that we call, but only from the newer one does efa use its device's RDMA.
+enum { OLDEST_INTERFACE = 1 << 16 | 9, WANTED_INTERFACE = 1 << 16 | 18 };
 
 // Threads that are started meanwhile inherit the full mask, and so take none of the program's signals.
 void mpigo_ofi_save(struct surroundings *s) {
@@ -44,7 +44,8 @@ void mpigo_ofi_free_info(struct library *l, struct ofi_info *info) { l->freeinfo
 
 struct ofi_info *mpigo_ofi_find(struct library *l, const struct ofi_info *hints, uint64_t flags) {
     struct ofi_info *found = NULL;
-    return l->getinfo(INTERFACE_VERSION, NULL, NULL, flags, hints, &found) ? NULL : found;
+    uint32_t interface = l->version() >= WANTED_INTERFACE ? WANTED_INTERFACE : OLDEST_INTERFACE;
+    return l->getinfo(interface, NULL, NULL, flags, hints, &found) ? NULL : found;
 }
 
 int mpigo_ofi_open(struct library *l, struct endpoint *e, struct ofi_info *info, size_t peers, size_t completions) {

@@ -64,7 +64,7 @@ func (l *library) open(o offering, peers, buffers, messageSize int) (*endpoint, 
 	e := &endpoint{c: (*C.struct_endpoint)(C.calloc(1, C.sizeof_struct_endpoint)), offering: o, library: l}
 	var err error
 	if result := C.mpigo_ofi_open(&l.c, e.c, o.c, C.size_t(peers), C.size_t(4*buffers)); result != 0 {
-		err = l.explain(int(result))
+		err = fmt.Errorf("%w%s", l.explain(int(result)), e.lockedLimitHint())
 	} else {
 		err = e.makeBuffers(buffers, messageSize)
 	}
@@ -86,7 +86,7 @@ func (e *endpoint) makeBuffers(count, messageSize int) (err error) {
 	}
 	if e.registerLocal {
 		if e.region, err = e.register(e.memory, C.OFI_SEND|C.OFI_RECV); err != nil {
-			return fmt.Errorf("%w; the limit on locked memory (ulimit -l) may be too low", err)
+			return fmt.Errorf("%w%s", err, e.lockedLimitHint())
 		}
 		e.c.desc = e.region.mem_desc
 	}
@@ -199,11 +199,11 @@ func (e *endpoint) write(b *buffer, data []byte, peer uint64, to provider.Region
 		C.uint64_t(peer), C.uint64_t(to.Address), C.uint64_t(to.Key)))
 }
 
-// read starts an RMA read. local is into's region, if it needs one.
-func (e *endpoint) read(b *buffer, into []byte, local *region, from, address, key uint64) int {
+// read starts an RMA read. local covers into, if that needs registering.
+func (e *endpoint) read(b *buffer, into []byte, local *registration, from, address, key uint64) int {
 	var desc unsafe.Pointer
 	if local != nil {
-		desc = local.mem_desc
+		desc = local.region.mem_desc
 	}
 	return int(C.mpigo_ofi_read(e.c, C.uintptr_t(b.context), C.uintptr_t(addressOf(into)), C.size_t(len(into)), desc,
 		C.uint64_t(from), C.uint64_t(address), C.uint64_t(key)))

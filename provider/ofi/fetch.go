@@ -14,16 +14,20 @@ func (l *link) Expose(data []byte) (provider.Region, func(), error) {
 	if !e.rma {
 		return provider.Region{}, nil, errNoRMA
 	}
-	r, err := e.register(data, remoteRead)
+	r, err := p.cache.acquire(data, remoteRead)
 	if err != nil {
 		p.log.Printf(provider.Warn, "sending a message in pieces: %v", err)
 		return provider.Region{}, nil, err
 	}
-	exposed := e.nameOf(r, data)
-	p.exposed[exposed.Key] = data
+	exposed := p.cache.nameOf(r, data)
+	p.exposures++
+	if e.overStream() {
+		p.exposed[exposed.Key] = data
+	}
 	return exposed, func() {
+		p.exposures--
 		delete(p.exposed, exposed.Key)
-		deregister(r)
+		p.cache.release(r)
 	}, nil
 }
 
@@ -32,7 +36,7 @@ type fetch struct {
 	link  *link
 	from  provider.Region
 	into  []byte // what is left
-	local *region
+	local *registration
 	done  func()
 }
 
@@ -45,8 +49,8 @@ func (l *link) Fetch(from provider.Region, into []byte, done func()) (err error)
 	if e.overStream() && len(into) <= longestRead {
 		return l.order(from, into, done)
 	}
-	if e.registerLocal {
-		if f.local, err = e.register(into, localRead); err != nil {
+	if e.registerLocal || e.hardware() { // or else the provider would register it, through its own cache
+		if f.local, err = l.provider.cache.acquire(into, localRead); err != nil {
 			return err
 		}
 	}
@@ -78,7 +82,7 @@ func (f *fetch) advance() {
 		return
 	}
 	if f.local != nil {
-		deregister(f.local)
+		f.link.provider.cache.release(f.local)
 	}
 	f.done()
 }

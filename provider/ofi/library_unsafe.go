@@ -54,9 +54,9 @@ type offering struct {
 	c                *C.struct_ofi_info
 	provider, domain string
 	address          netip.Addr // if it is an IP address
-	rma              bool
-	polledProgress   bool // data moves only within our calls
-	orderedWrites    bool // neither a send nor a write overtakes a write
+	rma              bool       // with keys that fit a provider.Region
+	polledProgress   bool       // data moves only within our calls
+	orderedWrites    bool       // neither a send nor a write overtakes a write
 
 	injectSize, maxMessage int
 	sends, receives        int // that may be outstanding
@@ -86,7 +86,7 @@ func describe(c *C.struct_ofi_info) offering {
 	const afterWrite = C.OFI_ORDER_SAW | C.OFI_ORDER_WAW
 	mode := c.domain_attr.mr_mode
 	o := offering{c: c, provider: C.GoString(c.fabric_attr.prov_name), domain: C.GoString(c.domain_attr.name),
-		rma:            c.caps&C.OFI_RMA != 0 && c.domain_attr.mr_key_size <= 8,
+		rma:            c.caps&C.OFI_RMA != 0 && c.domain_attr.mr_key_size <= 8 && mode&C.OFI_MR_RAW == 0,
 		orderedWrites:  c.tx_attr.msg_order&c.rx_attr.msg_order&afterWrite == afterWrite && c.ep_attr.max_order_waw_size >= longestRead,
 		polledProgress: c.domain_attr.data_progress == C.OFI_PROGRESS_MANUAL,
 		injectSize:     int(c.tx_attr.inject_size), maxMessage: int(min(c.ep_attr.max_msg_size, 1<<62)),
@@ -119,7 +119,7 @@ func (l *library) find(name string, rma, remote bool) (found []offering, free fu
 	hints.tx_attr.msg_order, hints.rx_attr.msg_order = C.OFI_ORDER_SAS, C.OFI_ORDER_SAS
 	domain := hints.domain_attr
 	domain.threading, domain.resource_mgmt, domain.data_progress = C.OFI_THREAD_DOMAIN, C.OFI_RM_ENABLED, C.OFI_PROGRESS_MANUAL
-	domain.mr_mode = C.OFI_MR_LOCAL | C.OFI_MR_VIRT_ADDR | C.OFI_MR_ALLOCATED | C.OFI_MR_PROV_KEY | C.OFI_MR_ENDPOINT
+	domain.mr_mode = C.OFI_MR_LOCAL | C.OFI_MR_VIRT_ADDR | C.OFI_MR_ALLOCATED | C.OFI_MR_PROV_KEY | C.OFI_MR_ENDPOINT | C.OFI_MR_RAW
 	if name != "" {
 		hints.fabric_attr.prov_name = C.CString(name) // freed with the hints
 	}

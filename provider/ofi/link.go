@@ -32,6 +32,9 @@ type link struct {
 	farewellOwed bool      // it has yet to be committed
 	slot         *slot     // if the peer has offered a mailbox
 
+	reach
+	holds
+
 	received uint32
 	early    map[uint32][]byte
 	finished bool              // the last message received was a farewell
@@ -55,6 +58,12 @@ func (l *link) resolve() error {
 	l.resolved = err == nil
 	p.log.Printf(provider.Trace, "addressing rank %d", l.peer)
 	return err
+}
+
+func (l *link) greet() {
+	if l.sent == 0 {
+		l.signal(hello)
+	}
 }
 
 func (l *link) MaxFrame() int   { return l.provider.maxFrame }
@@ -96,15 +105,35 @@ func (l *link) commit(flag uint32) {
 	if l.sent++; l.mailbox != nil {
 		h.emptied = l.mailbox.position
 	}
-	if l.slot != nil && signalIn(b.message[tokenSize:]) != farewell && b.length < len(b.message) {
+	if l.slot != nil && !confirmed(b) && b.length < len(b.message) {
 		if to, ok := l.slot.claim(h.length); ok {
 			b.message[b.length] = 1
 			b.letter, b.to = b.message[tokenSize:][:h.length], to
 		}
 	}
-	if l.reserved, p.active = nil, true; !l.post(b) {
+	switch kind := signalIn(b.message[tokenSize:]); {
+	case kind == hello:
+		l.greeting = b
+		p.greetings++
+	case kind == 0 && b.length > p.endpoint.injectSize:
+		l.leaving = append(l.leaving, b)
+	}
+	l.reserved, p.active = nil, true
+	if !l.post(b) {
 		l.held, p.holding = b, append(p.holding, l)
 	}
+}
+
+// confirmed reports whether a message is to complete only when it has got there.
+func confirmed(b *buffer) bool {
+	kind := signalIn(b.message[tokenSize:])
+	return kind == hello || kind == farewell
+}
+
+// note records whether libfabric has taken an operation.
+func (l *link) note(result int) {
+	l.refused = result == again
+	l.moved = l.moved || !l.refused
 }
 
 // post hands a message to libfabric, and reports false if it has to be offered again.
@@ -118,13 +147,14 @@ func (l *link) post(b *buffer) bool {
 		result, completes = e.injectWrite(b.letter, l.handle, b.to), false
 	case b.letter != nil:
 		result = e.write(b, b.letter, l.handle, b.to)
-	case signalIn(b.message[tokenSize:]) == farewell:
+	case confirmed(b):
 		result = e.transmit(b, l.handle)
 	case b.length <= e.injectSize:
 		result, completes = e.inject(b, l.handle), false
 	default:
 		result = e.send(b, l.handle)
 	}
+	l.note(result)
 	if result == again {
 		return false
 	}
@@ -145,7 +175,9 @@ func (l *link) operate(start func(*buffer) int) bool {
 	}
 	b := p.take(l)
 	result := start(b)
-	if p.active = true; result != 0 {
+	l.note(result)
+	p.active = true
+	if result != 0 {
 		p.recycle(b)
 	}
 	if result != 0 && result != again {
@@ -156,7 +188,8 @@ func (l *link) operate(start func(*buffer) int) bool {
 
 func (l *link) lose(cause error) {
 	p := l.provider
-	if p.log.Printf(provider.Trace, "rank %d is gone: %v", l.peer, cause); !l.gone && !l.finished && l.farewellAt.IsZero() {
+	p.log.Printf(provider.Trace, "rank %d is gone: %v", l.peer, cause)
+	if !l.gone && !l.finished && l.farewellAt.IsZero() {
 		p.doom(fmt.Errorf("rank %d on host %s is out of reach through %s: %w", l.peer, p.config.Host(l.peer), p.Describe(), cause))
 	}
 	l.gone = true
@@ -213,6 +246,7 @@ func (l *link) settle() bool {
 	if l.finished {
 		limit = linger
 	}
+	through := !l.farewellOwed && !l.busy() && (l.received > 0 || !l.provider.endpoint.connectsInSend())
 	// A peer that has been heard from will say farewell before it goes; any other may be long gone.
-	return !l.farewellOwed && !l.busy() || (l.finished || l.received == 0) && time.Since(l.farewellAt) > limit
+	return through || (l.finished || l.received == 0) && time.Since(l.farewellAt) > limit
 }

@@ -4,8 +4,8 @@
 // and a header, or else a letter in the receiver's mailbox (mailbox.go).
 //
 // libfabric may complete receives out of order, so the receiver orders them itself. Long
-// contiguous data is read by RMA (fetch.go). Messages too short to be frames carry the link's
-// own signals (link.go).
+// contiguous data is read by RMA (fetch.go), from registered memory (cache.go). Other messages
+// carry the link's own signals (signal.go).
 package ofi
 
 import (
@@ -42,7 +42,14 @@ type Provider struct {
 	recent   *link
 	holding  []*link // those with a message that libfabric has not yet taken
 	chores   []chore
-	exposed  map[uint64][]byte // by key
+	holders  []*link // those whose frames somebody waits for
+
+	cache     cache
+	exposures int
+	exposed   map[uint64][]byte // by key, for orders
+
+	greetings int // hellos on their way
+	nextBeat  time.Time
 
 	mailboxes    []*mailbox
 	mailboxLimit int
@@ -81,7 +88,7 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 	if err := l.resolve(); err != nil {
 		return nil, err
 	}
-	l.signal(hello)
+	l.greet()
 	return l, nil
 }
 
@@ -116,9 +123,14 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 	case n < 0:
 		return false, fmt.Errorf("%s has failed: %w", p.Describe(), p.endpoint.library.explain(n))
 	}
-	if len(p.holding)+len(p.chores) > 0 {
+	if len(p.holding)+len(p.chores)+p.greetings > 0 {
 		busy = p.retry() || busy
+		p.checkReach()
 	}
+	if len(p.holders) > 0 {
+		busy = p.endHolds(sink) || busy
+	}
+	p.cache.tidy()
 	if p.fault != nil && time.Now().After(p.faultDue) {
 		return busy, p.fault
 	}
@@ -161,9 +173,11 @@ func (p *Provider) complete(b *buffer, length int, sink provider.Sink) {
 		p.endpoint.repost(b)
 	case b.fetch != nil:
 		f := b.fetch
+		b.link.moved = true
 		p.recycle(b)
 		f.advance()
 	default:
+		b.link.moved = true
 		p.recycle(b)
 	}
 }
@@ -174,7 +188,11 @@ func (p *Provider) receive(message []byte, sink provider.Sink) {
 		return
 	}
 	if peer := int(headerOf(message[tokenSize:]).rank &^ signalBit); peer < p.config.Size {
-		p.link(peer).receive(message[tokenSize:], sink)
+		l := p.link(peer)
+		l.receive(message[tokenSize:], sink)
+		if p.endpoint.connectsInSend() && l.received > 0 && !l.finished && l.resolve() == nil {
+			l.greet()
+		}
 	}
 }
 
@@ -191,7 +209,15 @@ func (p *Provider) take(l *link) *buffer {
 }
 
 func (p *Provider) recycle(b *buffer) {
-	b.link.outstanding--
+	l := b.link
+	l.outstanding--
+	if b == l.greeting {
+		l.greeting = nil
+		p.greetings--
+	}
+	if at := slices.Index(l.leaving, b); at >= 0 {
+		l.leaving = slices.Delete(l.leaving, at, at+1)
+	}
 	b.link, b.fetch, b.letter, p.spare = nil, nil, nil, append(p.spare, b)
 }
 
@@ -226,7 +252,7 @@ func (p *Provider) Arm() int {
 	if p.active || p.lastActive.IsZero() {
 		p.active, p.lastActive = false, now
 	}
-	if len(p.exposed) > 0 || p.receives+len(p.spare) < len(p.endpoint.buffers) {
+	if p.exposures > 0 || p.receives+len(p.spare) < len(p.endpoint.buffers) {
 		longest = time.Millisecond // a transfer may need this end's help, and shows no sign till it ends
 	}
 	rest := min(max(now.Sub(p.lastActive)/8, 50*time.Microsecond), longest)
@@ -244,7 +270,8 @@ func (p *Provider) Settle() bool {
 	for _, l := range p.links {
 		settled = l.settle() && settled
 	}
-	if p.settling = !settled; settled {
+	p.settling = !settled
+	if settled && p.endpoint.safeToClose() {
 		p.endpoint.closeAtExit()
 	}
 	return settled
@@ -256,7 +283,10 @@ func (p *Provider) Close() error {
 	for _, m := range p.mailboxes {
 		m.close()
 	}
-	p.endpoint.close()
+	p.cache.close()
+	if p.endpoint.safeToClose() {
+		p.endpoint.close()
+	}
 	unix.Close(p.ticker)
 	return err
 }

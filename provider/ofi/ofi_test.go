@@ -1,11 +1,14 @@
 package ofi
 
 import (
+	"flag"
 	"net/netip"
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"mpigo/provider"
 	"mpigo/provider/providertest"
@@ -18,6 +21,7 @@ func opener(name string, token func(rank int) uint64) providertest.Opener {
 		settings, _ := tool.Read(append(os.Environ(), "MPIGO_OFI_PROVIDER="+name, "MPIGO_NETWORK_TIMEOUT=2"))
 		for rank := range ranks {
 			p, err := Open(provider.FabricConfig{Rank: rank, Size: ranks, Settings: settings, Token: token(rank), OneHost: true,
+				Job: 7, CPUs: []int{-1},
 				Address: func(peer int) (string, error) { return providers[peer].(provider.Fabric).Address(), nil },
 				Host:    func(int) string { return "here" }})
 			if err != nil {
@@ -38,8 +42,10 @@ type sharingMemory struct{ *Provider }
 
 func (p sharingMemory) Close() error { return p.awaitSettling() }
 
+var providers = flag.String("providers", "tcp shm udp;ofi_rxd", "libfabric's providers to test")
+
 func TestConformance(t *testing.T) {
-	for _, name := range []string{"tcp", "shm", "udp;ofi_rxd"} {
+	for name := range strings.FieldsSeq(*providers) {
 		t.Run(name, func(t *testing.T) { providertest.Run(t, opener(name, func(int) uint64 { return 42 })) })
 	}
 }
@@ -84,11 +90,44 @@ func TestChoiceAmongOfferings(t *testing.T) {
 		settings, _ := tool.Read([]string{"MPIGO_INTERFACES=" + c.interfaces})
 		interfaces, _ := provider.ChosenInterfaces(settings)
 		var got []string
-		for _, o := range bestFirst(slices.Clone(found), c.config, interfaces) {
+		for _, o := range (chooser{config: c.config, interfaces: interfaces}).bestFirst(slices.Clone(found)) {
 			got = append(got, o.domain)
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%+v with %q: got %v, want %v", c.config, c.interfaces, got, c.want)
+		}
+	}
+}
+
+func TestChoiceAmongAdapters(t *testing.T) {
+	adapters := provider.Adapters(fstest.MapFS{
+		"class/infiniband/mlx5_1/device/net/ib1":  {},
+		"class/infiniband/mlx5_10/device/net/ib2": {},
+	})
+	var found []offering
+	for _, name := range []string{"psm3 mlx5_1", "verbs;ofi_rxd mlx5_1-dgram", "verbs;ofi_rxm mlx5_1", "verbs;ofi_rxm mlx5_10"} {
+		kind, domain, _ := strings.Cut(name, " ")
+		found = append(found, offering{provider: kind, domain: domain})
+	}
+	for choice, want := range map[string]string{
+		"":            "mlx5_1 mlx5_10 mlx5_1",
+		"eth0":        "mlx5_1 mlx5_10 mlx5_1",
+		"ib*":         "mlx5_1 mlx5_10 mlx5_1",
+		"ib2":         "mlx5_10 mlx5_10 mlx5_10",
+		"mlx5_1,eth0": "mlx5_1 mlx5_1 mlx5_1",
+		"^ib1":        "mlx5_10 mlx5_10 mlx5_10",
+	} {
+		settings, _ := tool.Read([]string{"MPIGO_INTERFACES=" + choice})
+		interfaces, _ := provider.ChosenInterfaces(settings)
+		var got []string
+		for rank := range 3 {
+			c := chooser{provider.FabricConfig{CPUs: slices.Repeat([]int{-1}, rank+1)}, interfaces, adapters}
+			if best := c.bestFirst(slices.Clone(found))[0]; best.provider == "verbs;ofi_rxm" {
+				got = append(got, best.domain)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("with %q three ranks got %v, want %s", choice, got, want)
 		}
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -16,7 +14,7 @@ import (
 
 // Open loads libfabric and opens an endpoint on the best provider that the settings allow.
 func Open(config provider.FabricConfig) (fabric provider.Fabric, err error) {
-	defer widenTCPBuffers(config)()
+	defer setDefaults(jobVariables(config))()
 	undisturbed(func() {
 		var l *library
 		if l, err = load(config.Settings.Text(provider.FabricLibrary)); err == nil {
@@ -24,17 +22,6 @@ func Open(config provider.FabricConfig) (fabric provider.Fabric, err error) {
 		}
 	})
 	return fabric, err
-}
-
-// widenTCPBuffers has libfabric 1, which runs tcp under ofi_rxm, take a whole frame in one buffer unless
-// the user has chosen a size; cut in two, a frame takes twice as long. It returns how to put the environment back.
-func widenTCPBuffers(config provider.FabricConfig) (undo func()) {
-	const variable = "FI_OFI_RXM_BUFFER_SIZE"
-	if _, chosen := os.LookupEnv(variable); chosen || !strings.HasPrefix(config.Settings.Text(provider.FabricProvider), "tcp") {
-		return func() {}
-	}
-	os.Setenv(variable, strconv.Itoa(config.Settings.Int(provider.FabricEagerLimit)+overhead))
-	return func() { os.Unsetenv(variable) }
 }
 
 func openBest(l *library, config provider.FabricConfig) (provider.Fabric, error) {
@@ -47,27 +34,38 @@ func openBest(l *library, config provider.FabricConfig) (provider.Fabric, error)
 	if wanted.Source == "FI_PROVIDER" {
 		name = "" // libfabric reads that itself, lists and all
 	}
-	var failures []error
+	c := chooser{config, interfaces, provider.Adapters(os.DirFS("/sys"))}
+	var first offering // that has failed
+	var failure error
 	for _, rma := range []bool{true, false} {
 		found, free := l.find(name, rma, !config.OneHost)
 		defer free()
-		for _, o := range bestFirst(found, config, interfaces) {
+		for _, o := range c.bestFirst(found) {
+			if config.HardwareOnly && o.datagramsOnly() && first.address.IsValid() {
+				continue // tcp over the same adapter is faster
+			}
 			p, err := newProvider(l, o, config)
 			if err == nil {
+				if o.provider == first.provider && o.domain == first.domain {
+					failure = nil
+				}
+				c.warnOfShortfall(l, o, failure)
 				return p, nil
 			}
-			failures = append(failures, err)
+			if failure == nil {
+				first, failure = o, fmt.Errorf("%s cannot open %w", l.version(), err)
+			}
 		}
 	}
-	if len(failures) > 0 {
-		return nil, fmt.Errorf("%s cannot open an endpoint: %w; FI_LOG_LEVEL=warn says more", l.version(), failures[0])
+	if failure != nil {
+		return nil, fmt.Errorf("%w; FI_LOG_LEVEL=warn says more", failure)
 	}
 	return nil, notFound(l, wanted.Source, wanted.Text, config)
 }
 
 func notFound(l *library, variable, name string, config provider.FabricConfig) error {
 	if config.HardwareOnly {
-		return errors.New(l.version() + " finds no fabric hardware")
+		return errors.New(l.version() + " has no provider for it, or MPIGO_INTERFACES excludes it")
 	}
 	others := cmp.Or(l.providers(), "no other")
 	if name == "" {
@@ -77,44 +75,31 @@ func notFound(l *library, variable, name string, config provider.FabricConfig) e
 		variable, name, l.version(), others)
 }
 
-// overSockets lists the providers that need no fabric hardware, and those that only combine others.
-var overSockets = []string{"tcp", "udp", "net", "sockets", "shm", "sm2", "lnx", "ofi_mrail"}
+// warnOfShortfall says why an offering that has opened is slower than the host's hardware, if it is.
+func (c chooser) warnOfShortfall(l *library, o offering, failure error) {
+	named := strings.TrimSpace(c.config.Settings.Text(provider.FabricProvider)) != ""
+	switch warn := c.config.Warn; {
+	case len(c.adapters) == 0 || warn == nil:
+	case o.datagramsOnly() && !named:
+		warn(l.version() + " can only send datagrams over it; connections need an IP address on its interface")
+	case failure != nil:
+		warn(failure.Error())
+	case !o.hardware() && !named:
+		warn(l.version() + " has no provider for it")
+	}
+}
 
-// bestFirst keeps libfabric's order of providers, and orders each one's interfaces.
-func bestFirst(found []offering, config provider.FabricConfig, interfaces provider.Interfaces) []offering {
-	var providers []string
-	for _, o := range found {
-		providers = append(providers, o.provider)
+// startCache keeps registrations where they pin pages; elsewhere they cost next to nothing.
+func (p *Provider) startCache() {
+	e := p.endpoint
+	p.cache = cache{endpoint: e, limit: min(p.config.Settings.Int(provider.FabricCacheLimit), lockedLimit()/4)}
+	if !e.rma || !e.hardware() && !e.registerLocal || p.cache.limit == 0 {
+		return
 	}
-	soft := func(o offering) bool {
-		core, _, _ := strings.Cut(o.provider, ";")
-		return slices.Contains(overSockets, core)
+	var err error
+	if p.cache.monitor, err = startMonitor(); err != nil {
+		p.log.Printf(provider.Warn, "registering each long message anew, since the kernel does not tell of freed memory: %v", err)
 	}
-	// A job on one host stays on loopback, and any other job off it.
-	place := func(o offering) int {
-		switch rank := interfaces.Rank(o.domain, o.address); {
-		case !o.address.IsValid() || !soft(o):
-			return 0
-		case o.address.Is6() && o.address.IsLinkLocalUnicast():
-			return -1
-		case config.OneHost && o.address.IsLoopback():
-			return 0
-		case config.OneHost || rank < 0:
-			return -1
-		case o.address.IsLoopback():
-			return 1 << 20
-		case provider.HostOnly(o.domain):
-			return 2*rank + 1
-		default:
-			return 2 * rank
-		}
-	}
-	found = slices.DeleteFunc(found, func(o offering) bool { return place(o) < 0 || config.HardwareOnly && soft(o) })
-	slices.SortStableFunc(found, func(a, b offering) int {
-		return cmp.Or(slices.Index(providers, a.provider)-slices.Index(providers, b.provider), place(a)-place(b),
-			a.address.BitLen()-b.address.BitLen())
-	})
-	return found
 }
 
 func newProvider(l *library, o offering, config provider.FabricConfig) (*Provider, error) {
@@ -123,6 +108,10 @@ func newProvider(l *library, o offering, config provider.FabricConfig) (*Provide
 		return nil, fmt.Errorf("%s on %s: messages of %d bytes are too short", o.provider, o.domain, o.maxMessage)
 	}
 	receives, sends := min(mostReceives, max(o.receives, 1)), min(mostSends, max(o.sends, 2))
+	if o.hardware() { // the provider needs most of a small limit for itself
+		share := max(lockedLimit()/8/messageSize, 8)
+		receives, sends = min(receives, share), min(sends, share)
+	}
 	mailboxLimit := 0
 	if l.wantsMailboxes(o) {
 		mailboxLimit = mostMailboxes
@@ -136,13 +125,17 @@ func newProvider(l *library, o offering, config provider.FabricConfig) (*Provide
 	p := &Provider{endpoint: e, config: config, receives: receives, maxFrame: messageSize - frameAt, links: map[int]*link{},
 		exposed: map[uint64][]byte{}, mailboxLimit: mailboxLimit,
 		log: provider.NewLog(config.Settings, config.Rank, "ofi"), timeout: provider.Timeout(config.Settings)}
-	if p.address, err = e.name(); err == nil {
+	if err = e.checkLockedLimit(config.Size - 1); err == nil {
+		p.address, err = e.name()
+	}
+	if err == nil {
 		p.ticker, err = unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC|unix.TFD_NONBLOCK)
 	}
 	if err != nil {
 		e.close()
 		return nil, fmt.Errorf("%s on %s: %w", o.provider, o.domain, err)
 	}
+	p.startCache()
 	for i := range receives {
 		e.repost(&e.buffers[i])
 	}

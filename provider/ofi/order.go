@@ -10,17 +10,18 @@ import (
 //
 // Over a stream, libfabric answers a read before it shows what arrived with the request. When two ranks
 // swap long messages, one's own request would then wait behind its answer, and the data go one way at a time.
+// No registration is kept there, so each has a key of its own.
 type order struct {
 	link   *link
 	source uint64 // the key of the exposed data
 	into   []byte
-	target *region
+	target *registration
 	done   func()
 }
 
 func (l *link) order(from provider.Region, into []byte, done func()) (err error) {
 	o := &order{link: l, source: from.Key, into: into, done: done}
-	if o.target, err = l.provider.endpoint.register(into, remoteWrite); err == nil {
+	if o.target, err = l.provider.cache.acquire(into, remoteWrite); err == nil {
 		l.provider.startSoon(o)
 	}
 	return err
@@ -28,7 +29,7 @@ func (l *link) order(from provider.Region, into []byte, done func()) (err error)
 
 func (o *order) start() bool {
 	l := o.link
-	at := l.provider.endpoint.nameOf(o.target, o.into)
+	at := l.provider.cache.nameOf(o.target, o.into)
 	if !l.signal(ordered, o.source, at.Address, at.Key, uint64(len(o.into))) {
 		return false
 	}
@@ -40,7 +41,7 @@ func (o *order) start() bool {
 func (l *link) finishOrder(key uint64) {
 	if o := l.orders[key]; o != nil {
 		delete(l.orders, key)
-		deregister(o.target)
+		l.provider.cache.release(o.target)
 		o.done()
 	}
 }

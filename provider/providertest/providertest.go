@@ -31,6 +31,8 @@ func Run(t *testing.T, open Opener) {
 		{"Waking", 2, waking},
 		{"ArrivalAfterClose", 2, arrivalAfterClose},
 		{"Abilities", 2, abilities},
+		{"ReusedAddresses", 2, reusedAddresses},
+		{"HeldFrames", 2, heldFrames},
 	} {
 		t.Run(check.name, func(t *testing.T) { check.run(NewJob(t, open(t, check.ranks))) })
 	}
@@ -162,7 +164,7 @@ func abilities(j *Job) {
 			stream(j, streamer, size, i%2 == 0)
 		}
 		if fetcher, ok := link.(provider.Fetcher); ok {
-			fetch(j, fetcher, size)
+			fetch(j, fetcher, make([]byte, size), make([]byte, size))
 		}
 	}
 }
@@ -193,8 +195,9 @@ func stream(j *Job, streamer provider.Streamer, size int, withSpace bool) {
 	}
 }
 
-func fetch(j *Job, owner provider.Fetcher, size int) {
-	data, into, done := j.fresh(size), make([]byte, size), false
+func fetch(j *Job, owner provider.Fetcher, data, into []byte) {
+	j.random.Read(data)
+	done := false
 	region, conceal, err := owner.Expose(data)
 	if err == nil {
 		err = j.Ranks[1].Link(0).(provider.Fetcher).Fetch(region, into, func() { done = true })
@@ -204,6 +207,6 @@ func fetch(j *Job, owner provider.Fetcher, size int) {
 	}
 	j.Until("a fetch", func() bool { return done })
 	if conceal(); !bytes.Equal(into, data) {
-		j.t.Fatalf("a fetch of %d bytes brought other bytes", size)
+		j.t.Fatalf("a fetch of %d bytes brought other bytes", len(data))
 	}
 }

@@ -23,7 +23,7 @@ func (e *Engine) AddPeer() int {
 	return len(e.peers) - 1
 }
 
-// paceNetworks keeps a network's dear polls from slowing the other providers' cheap ones.
+// paceNetworks keeps a network's dear polls from slowing those of a faster provider.
 func (e *Engine) paceNetworks() {
 	providers := slices.Clone(e.config.Providers)
 	for i, p := range providers {
@@ -34,7 +34,7 @@ func (e *Engine) paceNetworks() {
 		if !slices.Contains(e.networks, network) {
 			e.networks = append(e.networks, network)
 		}
-		if len(providers) > 1 {
+		if i > 0 { // the first provider is the fastest
 			providers[i] = &pacedNetwork{Network: network, epoch: time.Now()}
 		}
 		e.waiting.spins = min(e.waiting.spins, networkSpins*len(providers))

@@ -18,6 +18,7 @@ type remote struct {
 	inflow   control           // what is left of the accepted data that the peer is streaming
 	lent     queue[*Request]   // a send for each body that has yet to be returned, which counts as a missing byte
 
+	holder  provider.Holder            // or nil; its holds count as loans
 	fetcher provider.Fetcher           // or nil
 	exposed map[uint64]func()          // how to conceal each send that the peer may read
 	offered map[uint64]provider.Region // the peer's sends that may be read
@@ -39,6 +40,7 @@ func (e *Engine) newRemote(link provider.Link) *remote {
 		w.eagerLimit = e.eagerLimit
 	}
 	w.streamer, _ = link.(provider.Streamer)
+	w.holder, _ = link.(provider.Holder)
 	if w.fetcher, ok = link.(provider.Fetcher); ok {
 		w.exposed, w.offered = map[uint64]func(){}, map[uint64]provider.Region{}
 	}
@@ -88,11 +90,27 @@ func (e *Engine) stream(r *Request, head, body []byte) bool {
 		r.Peer.sent++
 	}
 	if lent {
-		e.register(r) // so that Drain waits for it
-		r.missing++
-		w.lent.push(r)
+		e.lend(r)
 	}
 	return taken
+}
+
+// lend keeps a send from completing until the link has Returned it.
+func (e *Engine) lend(r *Request) {
+	e.register(r) // so that Drain waits for it
+	r.missing++
+	r.Peer.remote.lent.push(r)
+}
+
+// hold keeps a send from completing while its frames need this rank's polls to leave, and reports whether they do.
+// Otherwise the program could go off to compute, and its receiver would wait for it.
+func (e *Engine) hold(r *Request) bool {
+	holder := r.Peer.remote.holder
+	if holder == nil || r.Unlent || !holder.Hold() {
+		return false
+	}
+	e.lend(r)
+	return true
 }
 
 // Returned ends a loan.
@@ -113,6 +131,9 @@ func (e *Engine) sendInOneFrame(r *Request) bool {
 	p.commit()
 	p.credit -= r.Size + messageCost
 	r.state = opening
+	if e.hold(r) {
+		r.state = sending
+	}
 	return true
 }
 
@@ -124,7 +145,11 @@ func (e *Engine) supplyShare(s *share) bool {
 	}
 	data, contiguous := s.send.buffer.Contiguous()
 	if !contiguous || w.streamer == nil {
-		return s.stream(s.send.Peer.maxFrame)
+		finished := s.stream(s.send.Peer.maxFrame)
+		if finished {
+			e.hold(s.send)
+		}
+		return finished
 	}
 	for w.bulkOut == 0 || !w.streamer.Streaming() {
 		if s.offset, w.bulkOut = s.offset+w.bulkOut, 0; s.offset == s.end {

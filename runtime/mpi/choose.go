@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,17 +76,6 @@ func (c choice) asIntelWould(fabrics []string, settings *tool.Settings) choice {
 		c.networks = []string{"ofi"}
 	}
 	return c
-}
-
-// fabricDevices returns the names of this host's InfiniBand, RoCE, EFA, Omni-Path and Slingshot devices.
-func fabricDevices() (names []string) {
-	for _, class := range []string{"infiniband", "cxi"} {
-		paths, _ := filepath.Glob("/sys/class/" + class + "/*")
-		for _, path := range paths {
-			names = append(names, filepath.Base(path))
-		}
-	}
-	return names
 }
 
 // withFakeHosts returns the hosts of the ranks as the setting would have them. Ranks on

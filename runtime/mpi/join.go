@@ -1,8 +1,8 @@
 package mpi
 
 import (
+	"cmp"
 	"fmt"
-	"runtime"
 
 	"mpigo/provider"
 	"mpigo/provider/shm"
@@ -11,8 +11,6 @@ import (
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
 	"mpigo/runtime/tool"
-
-	"golang.org/x/sys/unix"
 )
 
 // join connects the process to its launcher and its peers, once. The lifecycle lock is held.
@@ -56,10 +54,11 @@ func (p *Process) join() (err error) {
 	return err
 }
 
-// openProviders costs one fence, and a second if the job needs a network.
+// openProviders costs two fences, and a third if the job needs a network.
 func (p *Process) openProviders() (err error) {
-	n, oneHost := &p.network, !severalHosts(p.place.Hosts)
-	if n.process = p; p.config.Provider != nil {
+	n, oneMachine := &p.network, !severalHosts(p.place.Hosts)
+	n.process = p
+	if p.config.Provider != nil {
 		p.providers = []provider.Provider{p.config.Provider}
 		return nil
 	}
@@ -70,30 +69,70 @@ func (p *Process) openProviders() (err error) {
 	if p.place.Hosts, err = withFakeHosts(p.place.Hosts, p.settings); err != nil {
 		return err
 	}
+	launched := len(p.place.Neighbours())
+	if err := p.meetNeighbours(); err != nil {
+		return err
+	}
+	oneHost := oneMachine && len(p.place.Neighbours()) == launched
 	networked := !n.choice.shm || severalHosts(p.place.Hosts)
 	if networked && len(n.choice.networks) == 0 {
-		return fmt.Errorf("%s: shared memory cannot join the job's hosts; add tcp or ofi, as in MPIGO_PROVIDER=shm,tcp", n.choice.why)
+		return fmt.Errorf("%s: shared memory cannot join the job's hosts or containers; add tcp or ofi, as in MPIGO_PROVIDER=shm,tcp", n.choice.why)
 	}
-	if err := n.announce(); err != nil {
+	exposed := !oneHost || p.settings.Bool(remoteJobs) || p.hasDistantParent()
+	if !networked && !exposed {
+		return nil
+	}
+	return n.open(oneHost, exposed)
+}
+
+// meetNeighbours finds the ranks that this one can share memory with. The first of them makes the arena and hands it to the others.
+func (p *Process) meetNeighbours() (err error) {
+	n := &p.network
+	if n.census, err = boot.StartCensus(p.job, &p.place); err != nil {
+		return err
+	}
+	var invitation *shmem.Invitation
+	invite := func() (err error) {
+		if neighbours := p.place.Neighbours(); n.choice.shm && neighbours[0] == p.place.Rank {
+			if invitation, err = shmem.Invite(len(neighbours)); err == nil {
+				err = p.job.Put(arenaKey, invitation.Ticket())
+			}
+		}
+		return err
+	}
+	if err := inOrder(n.announce, p.job.Fence, n.census.Count, invite, p.job.Fence, n.census.Read); err != nil {
 		return err
 	}
 	if n.choice.shm {
-		err = p.openSharedMemory()
-	} else {
-		err = p.job.Fence()
+		if err := p.openSharedMemory(invitation); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = n.identify()
-	}
-	if exposed := !oneHost || p.settings.Bool(remoteJobs) || p.hasDistantParent(); err == nil && (networked || exposed) {
-		err = n.open(oneHost, exposed)
-	}
-	return err
+	return n.identify()
 }
 
-func (p *Process) openSharedMemory() (err error) {
+// inOrder takes steps until one fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openSharedMemory is given the invitation in the rank that has made it.
+func (p *Process) openSharedMemory(invitation *shmem.Invitation) (err error) {
 	neighbours := p.place.Neighbours()
-	if p.shared, err = p.shareMemory(neighbours); err == nil {
+	if invitation != nil {
+		p.shared, err = invitation.Serve()
+	} else {
+		var ticket string
+		if ticket, err = p.job.Get(neighbours[0], arenaKey); err == nil {
+			p.shared, err = shmem.Join(ticket, p.HostRank(p.place.Rank), len(neighbours))
+		}
+	}
+	if err == nil {
 		p.providers = []provider.Provider{shm.New(p.shared, neighbours, p.settings, p.crowded())}
 	}
 	return err
@@ -104,32 +143,6 @@ func (p *Process) route(peer int) (provider.Provider, error) {
 		return p.providers[0], nil
 	}
 	return p.network.route(peer)
-}
-
-// shareMemory has the first rank of each host make the arena and hand it to the others.
-func (p *Process) shareMemory(neighbours []int) (*shmem.Host, error) {
-	const key = "arena"
-	if neighbours[0] == p.place.Rank {
-		invitation, err := shmem.Invite(len(neighbours))
-		if err == nil {
-			err = p.job.Put(key, invitation.Ticket())
-		}
-		if err == nil {
-			err = p.job.Fence()
-		}
-		if err != nil {
-			return nil, err
-		}
-		return invitation.Serve()
-	}
-	if err := p.job.Fence(); err != nil {
-		return nil, err
-	}
-	ticket, err := p.job.Get(neighbours[0], key)
-	if err != nil {
-		return nil, err
-	}
-	return shmem.Join(ticket, p.HostRank(p.place.Rank), len(neighbours))
 }
 
 // HostRank returns the number that a peer has among this host's ranks, or -1 if it is not one.
@@ -147,21 +160,18 @@ func (p *Process) HostRank(peer int) int {
 	return -1
 }
 
-func (p *Process) crowded() bool { return p.config.Provider != nil || p.network.onMachine > p.cores() }
-
-// cores returns how many this host's ranks share. A rank may be bound to one, so unless the
-// launcher tells the number, its cores count too.
-func (p *Process) cores() int {
-	if p.place.Cores > 0 {
-		return p.place.Cores
+func (p *Process) crowded() bool {
+	switch {
+	case p.config.Provider != nil:
+		return true
+	case p.place.Cores > 0:
+		return p.network.onMachine > p.place.Cores
 	}
-	cores := runtime.NumCPU()
-	var launchers unix.CPUSet
-	if unix.SchedGetaffinity(unix.Getppid(), &launchers) == nil {
-		cores = max(cores, launchers.Count())
-	}
-	return cores
+	return p.network.census.Crowded()
 }
+
+// cores returns how many this host's ranks share.
+func (p *Process) cores() int { return cmp.Or(p.place.Cores, p.network.census.Cores()) }
 
 // fail ends the job for a fault that no caller could mend.
 func (p *Process) fail(err error) {

@@ -3,7 +3,6 @@ package mpi
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"mpigo/provider"
 	"mpigo/provider/tcp"
+	"mpigo/runtime/boot"
 	"mpigo/runtime/tool"
 )
 
@@ -22,6 +22,7 @@ var remoteJobs = tool.Declare(tool.Setting{
 // The keys under which ranks publish how they are reached.
 const (
 	identityKey = "identity" // of rank 0
+	arenaKey    = "arena"
 	cardKey     = "card"
 	fabricKey   = "fabric"
 )
@@ -32,10 +33,12 @@ type network struct {
 	choice  choice
 	// onMachine counts the ranks on this real host, whatever hosts are faked.
 	onMachine int
+	census    *boot.Census
 
 	identity  identity
 	stream    *tcp.Provider // nil until it is needed
 	fabric    provider.Fabric
+	shortfall string           // why fabric hardware goes unused
 	published bool             // all ranks have put their cards
 	cards     map[int]tcp.Card // those that have been fetched
 
@@ -81,7 +84,7 @@ func (n *network) identify() error {
 }
 
 // open opens the chosen networks and publishes their addresses. It is collective over the job.
-// TCP is opened even beside a fabric: other jobs call through it, and so do ranks that lack the fabric.
+// TCP is opened even beside a fabric: it carries the calls of other jobs, of ranks that lack the fabric, and probes.
 func (n *network) open(oneHost, exposed bool) error {
 	p := n.process
 	if err := n.openStream(); err != nil {
@@ -101,12 +104,16 @@ func (n *network) open(oneHost, exposed bool) error {
 	if n.fabric != nil {
 		p.providers = append(p.providers, n.fabric)
 	}
-	if n.fabric == nil || len(n.choice.networks) > 1 {
-		n.poll()
-	}
+	n.poll()
 	n.published = true
-	if err := p.job.Fence(); err != nil || n.fabric == nil || oneHost {
+	if err := inOrder(n.census.Collect, p.job.Fence, n.census.Conclude); err != nil {
 		return err
+	}
+	if n.wantsFabric() {
+		n.warnOfUnusedHardware()
+	}
+	if n.fabric == nil || oneHost {
+		return nil
 	}
 	return n.watchNextHost()
 }
@@ -119,7 +126,7 @@ func (n *network) listen(exposed bool) error {
 	case slices.Contains(n.choice.networks, "tcp"):
 		return n.stream.ListenOnLoopback()
 	}
-	return nil
+	return n.stream.ListenLocally()
 }
 
 func (n *network) openStream() (err error) {
@@ -139,71 +146,6 @@ func (n *network) poll() {
 	if p.providers = append(p.providers, n.stream); p.engine != nil {
 		p.engine.AddProvider(n.stream)
 	}
-}
-
-func (n *network) wantsFabric() bool {
-	return len(n.choice.networks) > 0 && n.choice.networks[0] == "ofi" && (!n.choice.shm || severalHosts(n.process.place.Hosts))
-}
-
-// openFabric publishes the fabric's address, or "none" if this rank falls back on TCP.
-func (n *network) openFabric(oneHost bool) (err error) {
-	p := n.process
-	switch {
-	case p.config.OpenFabric == nil:
-		err = errors.New("this Go program was built without provider ofi; there are shm and tcp")
-	case n.choice.hardwareOnly && len(fabricDevices()) == 0:
-		err = errors.New("this host has no fabric hardware")
-	default:
-		n.fabric, err = p.config.OpenFabric(provider.FabricConfig{
-			Rank: p.place.Rank, Size: p.place.Size, Settings: p.settings, Token: n.identity.token,
-			OneHost: oneHost, HardwareOnly: n.choice.hardwareOnly,
-			Address: func(peer int) (string, error) { return p.job.Get(peer, fabricKey) },
-			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
-		})
-	}
-	switch {
-	case err == nil:
-		return p.job.Put(fabricKey, n.fabric.Address())
-	case len(n.choice.networks) == 1:
-		return err
-	}
-	n.fabric = nil
-	provider.NewLog(p.settings, p.place.Rank, "ofi").Printf(provider.Info, "using tcp instead: %v", err)
-	return p.job.Put(fabricKey, "none")
-}
-
-// watchNextHost is for a job on a fabric, which cannot tell a busy peer from a vanished host.
-// The kernel can, so idle TCP connections join the hosts in a ring.
-func (n *network) watchNextHost() error {
-	place := n.process.place
-	if place.Rank != place.Neighbours()[0] {
-		return nil
-	}
-	firsts, seen := []int{}, map[int]bool{}
-	for rank, host := range place.Hosts {
-		if !seen[host] {
-			firsts, seen[host] = append(firsts, rank), true
-		}
-	}
-	n.poll()
-	return n.stream.Watch(firsts[(slices.Index(firsts, place.Rank)+1)%len(firsts)])
-}
-
-// route returns the provider for a peer that shared memory does not reach. Both ends choose alike.
-func (n *network) route(peer int) (provider.Provider, error) {
-	if n.fabric == nil || peer >= n.process.place.Size {
-		return n.stream, nil
-	}
-	address, err := n.process.job.Get(peer, fabricKey)
-	switch {
-	case err != nil:
-		return nil, err
-	case n.fabric.Reaches(address):
-		return n.fabric, nil
-	case len(n.choice.networks) == 1:
-		return nil, fmt.Errorf("it does not use %s as this rank does; give all ranks one FI_PROVIDER and MPIGO_OFI_EAGER_LIMIT", n.fabric.Describe())
-	}
-	return n.stream, nil
 }
 
 // Card says how to reach a peer through a stream.
@@ -234,6 +176,9 @@ func (n *network) Card(peer int) (tcp.Card, error) {
 func (p *Process) Transports() string {
 	var texts []string
 	for _, open := range p.providers {
+		if n := &p.network; n.fabric != nil && len(n.choice.networks) == 1 && open == provider.Provider(n.stream) {
+			continue // it carries none of the job's messages
+		}
 		if network, ok := open.(provider.Network); ok {
 			texts = append(texts, network.Describe())
 		} else {

@@ -23,7 +23,7 @@ func FindProviders(environ []string) []FoundProvider {
 	fabric := library + " is not found"
 	if path := findLibrary(library, boot.Getenv(environ, "LD_LIBRARY_PATH")); path != "" {
 		fabric = path + "; no fabric hardware"
-		if devices := fabricDevices(); len(devices) > 0 {
+		if devices := adapterNames(); len(devices) > 0 {
 			fabric = path + "; devices " + strings.Join(devices, ", ")
 		}
 	}

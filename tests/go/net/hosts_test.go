@@ -34,6 +34,7 @@ func TestAHostOutOfReachIsNamed(t *testing.T) {
 	const cut = ` "nsenter -t $FAR -n ip addr flush dev eth0"`
 	for name, c := range map[string]struct{ environment, args string }{
 		"never reached":    {"MPIGO_INTERFACES=dead0", "small"},
+		"never on ofi":     {"MPIGO_INTERFACES=eth0,dead0 MPIGO_PROVIDER=ofi FI_PROVIDER=tcp FI_TCP_IFACE=dead0", "small"},
 		"cut off, talking": {"MPIGO_INTERFACES=eth0", "talk-after" + cut},
 		"cut off, waiting": {"MPIGO_INTERFACES=eth0", "wait-after" + cut},
 		"cut off, on ofi":  {"MPIGO_INTERFACES=eth0 MPIGO_PROVIDER=ofi FI_PROVIDER=tcp", "talk-after" + cut},
@@ -43,5 +44,22 @@ func TestAHostOutOfReachIsNamed(t *testing.T) {
 			command := onTwoHosts(c.environment+" MPIGO_NETWORK_TIMEOUT=1", acrossHosts+`"$2" `+c.args, program)
 			wantFailure(t, command.Run(t), " on host ", " is out of reach")
 		})
+	}
+}
+
+// The launcher takes the ranks for neighbours, but a wrapper moves some into far's namespaces, as a container would.
+func TestRanksInSeparateContainers(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/go/net/testdata/neighbours.c")
+	const wrapped = ` bash -c 'case $PMI_RANK in [$MOVED]) far "$0" ;; *) "$0" ;; esac' "$2"`
+	for _, c := range []struct{ environment, options, want string }{
+		{"MOVED=1", "-n 2", "1 1 "},
+		{"MOVED=134", "-n 5", "2 3 2 3 3 "},
+		{"MOVED=1 MPIGO_PROVIDER=tcp", "-n 3", "1 1 1 "},
+		{"MOVED=45", "-launcher fork -hosts a:3,b:4", "3 3 3 2 2 2 2 "},
+	} {
+		if got := onTwoHosts(c.environment, `"$1" `+c.options+wrapped, program).Succeed(t).Stdout; got != c.want+"ok\n" {
+			t.Errorf("%+v: got %q", c, got)
+		}
 	}
 }

@@ -48,7 +48,7 @@ func TestBadChoicesAreExplained(t *testing.T) {
 	program := traffic(t)
 	for environment, texts := range map[string][]string{
 		"MPIGO_PROVIDER=tpc":                           {"MPIGO_PROVIDER=tpc: no such provider", "choose from shm, tcp, ofi"},
-		"MPIGO_PROVIDER=shm MPIGO_FAKE_HOSTS=2":        {"shared memory cannot join the job's hosts"},
+		"MPIGO_PROVIDER=shm MPIGO_FAKE_HOSTS=2":        {"shared memory cannot join the job's hosts or containers"},
 		"MPIGO_PROVIDER=ofi FI_PROVIDER=warp":          {"FI_PROVIDER=warp: libfabric", "no such provider", "sockets, tcp"},
 		"MPIGO_PROVIDER=ofi I_MPI_OFI_LIBRARY=/no.so":  {"cannot load libfabric (/no.so", "shm and tcp"},
 		"MPIGO_REMOTE_JOBS=1 MPIGO_INTERFACES=ib0":     {"MPIGO_INTERFACES=ib0 leaves no network interface", "lo 127.0.0.1"},

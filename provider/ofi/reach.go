@@ -1,0 +1,77 @@
+package ofi
+
+import (
+	"fmt"
+	"time"
+)
+
+// libfabric never says that it cannot reach a peer: it asks to be tried again, or retransmits, for ever.
+// And it does the same while the peer is merely busy, since only the peer's polls accept a connection.
+// So while a link is stuck, its peer is asked once a beat, over another network, whether it is polling.
+// It is out of reach if it says so beat after beat, until the timeout is over.
+const beats = 8
+
+// reach is what a link keeps for that.
+type reach struct {
+	greeting *buffer // the hello, until it has got there
+	refused  bool    // libfabric did not take the last operation
+	moved    bool    // an operation was taken or has ended in this beat
+	strikes  int     // beats in a row in which the link was stuck and the peer answered
+}
+
+// inFlight returns how many operations libfabric has taken and not ended.
+func (l *link) inFlight() int {
+	n := l.outstanding
+	for _, b := range [...]*buffer{l.reserved, l.held} {
+		if b != nil {
+			n--
+		}
+	}
+	return n
+}
+
+// stuck leaves out a link that has been greeted and has operations in flight: libfabric ends those by itself.
+func (l *link) stuck() bool {
+	return !l.gone && !l.moved && (l.greeting != nil || l.refused && l.inFlight() == 0)
+}
+
+// clogs reports whether frames for a peer that does not poll may be what fills libfabric's queues.
+func (l *link) clogs() bool {
+	return !l.gone && !l.moved && l.strikes == 0 && l.greeting == nil && (l.refused || l.inFlight() > 0)
+}
+
+// checkReach is called in each poll while some link may be stuck.
+func (p *Provider) checkReach() {
+	now, beat := time.Now(), p.timeout/beats
+	if p.config.Probe == nil || now.Before(p.nextBeat) {
+		return
+	}
+	attentive, clogged := now.Sub(p.nextBeat) < max(beat, time.Second), false // or else this rank was the busy one
+	p.nextBeat = now.Add(beat)
+	for _, l := range p.links {
+		if attentive && l.stuck() && l.probe() {
+			l.strikes++
+		} else {
+			l.strikes = 0
+		}
+		clogged = clogged || l.clogs()
+		l.moved = false
+	}
+	for _, l := range p.links {
+		if clogged && l.refused {
+			l.strikes = 0
+		}
+		if l.strikes >= beats-1 { // the first beat only asks
+			l.lose(fmt.Errorf("it answers over tcp, but not there in %v (MPIGO_NETWORK_TIMEOUT)%s; "+
+				"MPIGO_PROVIDER=shm,tcp does without the fabric", p.timeout, p.endpoint.lockedLimitHint()))
+		}
+	}
+}
+
+func (l *link) probe() (answered bool) {
+	answered, err := l.provider.config.Probe(l.peer)
+	if err != nil {
+		l.lose(err)
+	}
+	return answered
+}
