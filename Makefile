@@ -1,6 +1,7 @@
 # make            the library, its header and the commands, under build/
 # make demo       build, and run an example on 4 ranks
 # make test       every check; TESTFLAGS goes to go test
+# make test-cluster   verbs, NFS and eight cores in an emulated machine, psm3 and Grid Engine; slow, and needs root
 # make soak       long random traffic and random kills; SOAKFLAGS sets how long
 # make install    into $(DESTDIR)$(PREFIX); make dist: a tarball and a .deb, under build/dist
 # make arm64      cross-build under build/arm64; make test-arm64: test that under qemu
@@ -17,7 +18,7 @@ COMMANDS := $(notdir $(wildcard cmd/*))
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,-T,$(CURDIR)/capi/unwind.ld
 
-.PHONY: all library commands generate promise demo test soak lint bench clean
+.PHONY: all library commands generate promise demo test test-cluster soak lint bench clean
 all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h
 
 # Go decides what is out of date, and leaves a file that is not.
@@ -62,6 +63,9 @@ test:
 	$(GO) test -race -timeout 10m $(TESTFLAGS) $$($(GO) list ./... | grep -v '^mpigo/tests/')
 	$(GO) test -count=1 -timeout 12m $(TESTFLAGS) ./tests/...
 
+test-cluster: all
+	$(GO) test -count=1 -timeout 0 -v -tags cluster ./tests/cluster $(TESTFLAGS) -peers "$$(scripts/bench/install-peers)"
+
 SOAKFLAGS ?= -duration 10m -kills 200
 soak: all
 	$(GO) test -count=1 -timeout 0 -v ./tests/soak $(SOAKFLAGS)
@@ -70,8 +74,8 @@ lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	$(GO) run ./scripts/generate -check
 	$(GO) mod tidy -diff
-	$(GO) vet ./...
-	$(GO) run $(STATICCHECK) ./...
+	$(GO) vet -tags cluster ./...
+	$(GO) run $(STATICCHECK) -tags cluster ./...
 	mypy --strict --scripts-are-modules --cache-dir build/mypy scripts/bench/compare scripts/bench/sizes
 	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh\b' --exclude-dir=build --exclude-dir=.git .)
 

@@ -1,0 +1,81 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"mpigo/tests/job"
+)
+
+// needOneHost are the tests that check what only shared memory gives.
+var needOneHost = named("rma/busy_target", "comm/hints_and_hardware")
+
+func TestVerbs(t *testing.T) {
+	g := guest{cores: 2, programs: programs(t, func(p job.Program) bool { return slices.Max(p.Ranks) > 1 && !needOneHost(p) })}
+	if !g.inside(t) {
+		return
+	}
+	for _, library := range [][2]string{{"1", "libfabric.so.1"}, {"2", filepath.Join(*peers, "mpich/lib/libfabric.so.1")}} {
+		t.Run("libfabric"+library[0], func(t *testing.T) {
+			t.Setenv("MPIGO_OFI_LIBRARY", library[1])
+			t.Run("provider", func(t *testing.T) { providerSuite(*built, "verbs;ofi_rxm").Succeed(t) })
+			for _, p := range g.programs {
+				t.Run(p.Name, func(t *testing.T) {
+					ranks := p.Ranks[slices.IndexFunc(p.Ranks, func(n int) bool { return n > 1 })]
+					output := pass(t, job.Mpiexec(ranks, binary(*built, p)).With("MPIGO_PROVIDER=ofi", "MPIGO_PROVIDER_LOG=info"))
+					if !strings.Contains(output, "opened ofi (libfabric "+library[0]) || !strings.Contains(output, "verbs;ofi_rxm") {
+						t.Errorf("it did not run over verbs:\n%s", output)
+					}
+				})
+			}
+		})
+	}
+}
+
+func TestVerbsByDefault(t *testing.T) {
+	g := guest{cores: 2, programs: programs(t, named("p2p/reused_address", "coll/allreduce_same_bits"))}
+	if !g.inside(t) {
+		return
+	}
+	t.Setenv("MPIGO_FAKE_HOSTS", "2")
+	t.Setenv("MPIGO_DEBUG", "1")
+	const onVerbs, onTCP = "provider verbs;ofi_rxm on rxe0), tcp", "provider: shm, tcp"
+	for _, c := range []struct{ name, setUp, banner, warning string }{
+		{"as it is", "true", onVerbs, ""},
+		{"by its interface", "export MPIGO_INTERFACES=roce", onVerbs, ""},
+		{"enough locked memory", "ulimit -l 65536", onVerbs, ""},
+		{"little locked memory", "ulimit -l 32768", onTCP, "ulimit -l unlimited"},
+		{"the usual locked memory", "ulimit -l 8192", onTCP, "ulimit -l unlimited"},
+		{"a queue too long", "export FI_UNIVERSE_SIZE=1024", onTCP, "cannot open verbs;ofi_rxm on rxe0"},
+		{"tcp by choice", "export MPIGO_PROVIDER=shm,tcp", onTCP, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			run := job.Mpiexec(4, filepath.Join(*built, "coll-allreduce_same_bits"))
+			run.Args = slices.Concat([]string{"sh", "-c", c.setUp + ` && exec setpriv --bounding-set -ipc_lock "$@"`, "-"}, run.Args)
+			output := pass(t, run)
+			if warnings := strings.Count(output, "there is fabric hardware (rxe0)"); warnings != min(len(c.warning), 1) ||
+				!strings.Contains(output, c.banner) || !strings.Contains(output, c.warning) {
+				t.Errorf("want %q, and the warning %q:\n%s", c.banner, c.warning, output)
+			}
+		})
+	}
+	for _, caching := range []string{"FI_MR_CACHE_MONITOR=memhooks", "FI_MR_CACHE_MONITOR=userfaultfd", "FI_MR_CACHE_MAX_COUNT=0", "MPIGO_OFI_CACHE_LIMIT=0"} {
+		t.Run(caching, func(t *testing.T) { pass(t, job.Mpiexec(2, filepath.Join(*built, "p2p-reused_address")).With(caching)) })
+	}
+	for _, role := range []string{"callee", "sender"} {
+		t.Run("busy "+role, func(t *testing.T) {
+			pass(t, job.Mpiexec(2, filepath.Join(*built, "busy"), role).With("MPIGO_NETWORK_TIMEOUT=4"))
+		})
+	}
+	t.Run("two adapters", func(t *testing.T) {
+		job.Command{Args: []string{"sh", "-ec", `ip link add second type dummy; ip addr add 192.0.2.2/32 dev second; ip link set second up
+			rdma link add rxe1 type rxe netdev second`}}.Succeed(t)
+		// The two cannot reach each other, so the ranks of one host are only asked what they open.
+		r := job.Mpiexec(2, filepath.Join(*built, "busy"), "sender").With("MPIGO_FAKE_HOSTS=", "MPIGO_PROVIDER=ofi", "MPIGO_PROVIDER_LOG=info", "MPIGO_NETWORK_TIMEOUT=4").Run(t)
+		r.Shows(t, "verbs;ofi_rxm on rxe0), RMA true", "verbs;ofi_rxm on rxe1), RMA true", "on host guest is out of reach through ofi")
+	})
+}
