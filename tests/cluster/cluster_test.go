@@ -27,6 +27,7 @@ var (
 type guest struct {
 	cores    int
 	programs []job.Program
+	suite    bool // the providers' is needed too
 }
 
 // inside reports whether the test is in the machine. If not, it builds the programs and runs the test again in there.
@@ -41,7 +42,9 @@ func (g guest) inside(t *testing.T) bool {
 		}
 	}
 	os.Rename(job.Compile(t, "tests/go/net/testdata/busy.c"), filepath.Join(folder, "busy"))
-	buildProviderSuite(t, folder)
+	if g.suite {
+		buildProviderSuite(t, folder)
+	}
 	self, _ := os.Executable()
 	machine := exec.CommandContext(t.Context(), job.Path("tests/cluster/testdata/guest"), self, "-test.v", "-test.timeout=0",
 		"-test.run", "^"+t.Name()+"$"+subtests(), "-built", folder, "-peers", *peers)

@@ -15,7 +15,7 @@ import (
 var needOneHost = named("rma/busy_target", "comm/hints_and_hardware")
 
 func TestVerbs(t *testing.T) {
-	g := guest{cores: 2, programs: programs(t, func(p job.Program) bool { return slices.Max(p.Ranks) > 1 && !needOneHost(p) })}
+	g := guest{cores: 2, suite: true, programs: programs(t, func(p job.Program) bool { return slices.Max(p.Ranks) > 1 && !needOneHost(p) })}
 	if !g.inside(t) {
 		return
 	}

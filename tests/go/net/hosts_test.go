@@ -63,3 +63,10 @@ func TestRanksInSeparateContainers(t *testing.T) {
 		}
 	}
 }
+
+func TestOpenMPIsLauncherOnTwoHosts(t *testing.T) {
+	t.Parallel()
+	const script = `mpiexec.openmpi --allow-run-as-root --mca plm_rsh_agent "$REMOTE_SHELL" --mca oob_tcp_if_include eth0 --bind-to none -H localhost:2,far:3 "$2"`
+	r := onTwoHosts("MPIGO_INTERFACES=eth0", script, job.Compile(t, "tests/go/net/testdata/neighbours.c")).Succeed(t)
+	r.Shows(t, "2 2 3 3 3 ok\n")
+}
