@@ -113,6 +113,7 @@ func (f *File) Close() error {
 			removal = Delete(f.path)
 		}
 		err = cmp.Or(err, f.agree(removal))
+		refreshName(f.path)
 	}
 	f.comm.Free()
 	return err

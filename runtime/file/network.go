@@ -13,13 +13,29 @@ import (
 // without the cache: each access then goes to the server, byte for byte, at any alignment.
 //
 // Byte-range locks would do too, but cost two more round trips an access, and some mounts have none.
-func (s *storage) bypassCache() error {
+func (s *storage) bypassCache(bypass bool) error {
 	flags, err := unix.FcntlInt(uintptr(s.fd), unix.F_GETFL, 0)
-	if err == nil {
-		_, err = unix.FcntlInt(uintptr(s.fd), unix.F_SETFL, flags|unix.O_DIRECT)
+	if err != nil || bypass == (flags&unix.O_DIRECT != 0) {
+		return err
 	}
+	_, err = unix.FcntlInt(uintptr(s.fd), unix.F_SETFL, flags^unix.O_DIRECT)
 	return err
 }
+
+// openUndelegated is open(2). On NFS it has the client ask for no delegation, as O_DIRECT does:
+// with one it would trust its cache, and other hosts' first writes would wait until that was recalled.
+func openUndelegated(path string, flags int, permissions uint32) (fd int, err error) {
+	var system unix.Statfs_t
+	if unix.Statfs(folderOf(path)+".", &system) == nil && system.Type == unix.NFS_SUPER_MAGIC {
+		if fd, err = unix.Open(path, flags|unix.O_DIRECT, permissions); err != unix.EINVAL { // as for a pipe
+			return fd, err
+		}
+	}
+	return unix.Open(path, flags, permissions)
+}
+
+// folderOf returns a path up to and with its last slash.
+func folderOf(path string) string { return path[:strings.LastIndexByte(path, '/')+1] }
 
 // askServer gets a file's attributes, and not from a network file system's cache.
 func askServer(folder int, path string, stat *unix.Statx_t) error {
@@ -42,7 +58,7 @@ func (s *storage) refresh() {
 // refreshName makes a network file system look a name up anew. Its client remembers that a name was missing,
 // or which file it stood for, until it sees that the folder has changed. The folder's own name may be as stale.
 func refreshName(path string) {
-	folder := strings.TrimRight(path[:strings.LastIndexByte(path, '/')+1], "/")
+	folder := strings.TrimRight(folderOf(path), "/")
 	var stat unix.Statx_t
 	if askServer(unix.AT_FDCWD, folder, &stat) == unix.ENOENT && folder != "" {
 		refreshName(folder)

@@ -95,7 +95,7 @@ func (s *storage) open(mode Mode, permissions uint32) error {
 		}
 	}
 	open := func(access int) (err error) {
-		s.fd, err = unix.Open(pathOf(s.name), flags|access, permissions)
+		s.fd, err = openUndelegated(pathOf(s.name), flags|access, permissions)
 		s.mappable = access == unix.O_RDWR
 		return err
 	}
@@ -143,10 +143,7 @@ func (s *storage) classify(mode Mode) error {
 		}
 	}
 	s.mappable = s.mappable && s.local && kind == unix.S_IFREG
-	if s.nfs && mode&ReadOnly == 0 {
-		return s.bypassCache()
-	}
-	return nil
+	return s.bypassCache(s.nfs && mode&ReadOnly == 0)
 }
 
 func (s *storage) close() error {

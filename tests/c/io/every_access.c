@@ -2,9 +2,12 @@
 /* also with: MPIGO_FAKE_HOSTS=2 */
 /* also with: MPIGO_FILE_SYNC_ON_CLOSE=false */
 /* Each procedure that reads or writes, and its large-count twin, moves the right bytes and pointers. */
+#define _GNU_SOURCE
 #include "files.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { ITEMS = 40, MOST_RANKS = 3 };
@@ -69,7 +72,9 @@ int main(void) {
     rank = world_rank();
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     fh = open_with("every.dat", MPI_MODE_RDWR, "", 0);
-    CHECK((raw = open("every.dat", O_RDWR)) >= 0);
+    struct statfs system; /* on NFS, this test's own view of the file must not be a cached one */
+    CHECK(statfs(".", &system) == 0);
+    CHECK((raw = open("every.dat", O_RDWR | (system.f_type == NFS_SUPER_MAGIC ? O_DIRECT : 0))) >= 0);
 
     BOTH(EXPLICIT, 0, MPI_File_read_at, MPI_File_read_at_c, DONE, offset, DATA, &status);
     BOTH(EXPLICIT, 0, MPI_File_iread_at, MPI_File_iread_at_c, WAIT, offset, DATA, &request);
