@@ -60,6 +60,9 @@ type Fabric interface {
 	Address() string
 	// Reaches reports whether a peer with this address is on the same kind of fabric.
 	Reaches(address string) bool
+	// SetIdle says whether the process has settled and left MPI, so that the fabric may close if the process exits.
+	// It needs no lock.
+	SetIdle(idle bool)
 }
 
 // An OpenFabric loads a fabric's library and opens this process's end.

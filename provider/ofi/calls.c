@@ -67,7 +67,7 @@ void mpigo_ofi_close(void *object) {
 }
 
 // An endpoint outlives MPI_Finalize, for later sessions, yet some providers leave files behind
-// unless it is closed. This is the one that has settled and not been polled since.
+// unless it is closed. This is the one that MPI is not using.
 static struct endpoint *idle;
 static pid_t owner;
 
@@ -78,7 +78,7 @@ static void close_idle(void) {
 
 void mpigo_ofi_close_at_exit(struct endpoint *e) {
     __atomic_store_n(&idle, e, __ATOMIC_RELEASE);
-    if (!__atomic_exchange_n(&owner, getpid(), __ATOMIC_RELAXED)) atexit(close_idle);
+    if (e && !__atomic_exchange_n(&owner, getpid(), __ATOMIC_RELAXED)) atexit(close_idle);
 }
 
 int mpigo_ofi_name(struct endpoint *e, void *address, size_t *length) { return e->ep->cm->getname(e->ep, address, length); }
@@ -101,7 +101,6 @@ static void *message_in(uintptr_t buffer) { return (char *)buffer + CONTEXT_SIZE
 
 // One crossing posts the receive buffers that have been emptied and reads the completions.
 ssize_t mpigo_ofi_poll(struct endpoint *e) {
-    __atomic_store_n(&idle, NULL, __ATOMIC_RELAXED);
     while (e->unposted_count > 0) {
         uintptr_t buffer = e->unposted[e->unposted_count - 1];
         ssize_t error = e->ep->msg->recv(e->ep, message_in(buffer), e->message_size, e->desc, OFI_ADDR_UNSPEC, (void *)buffer);

@@ -93,8 +93,13 @@ func (e *endpoint) makeBuffers(count, messageSize int) (err error) {
 	return nil
 }
 
-// closeAtExit holds until the next poll.
-func (e *endpoint) closeAtExit() { C.mpigo_ofi_close_at_exit(e.c) }
+func (e *endpoint) closeAtExit(wanted bool) {
+	if wanted {
+		C.mpigo_ofi_close_at_exit(e.c)
+	} else {
+		C.mpigo_ofi_close_at_exit(nil)
+	}
+}
 
 func (e *endpoint) close() {
 	C.mpigo_ofi_close_at_exit(nil)

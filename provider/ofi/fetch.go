@@ -14,6 +14,9 @@ func (l *link) Expose(data []byte) (provider.Region, func(), error) {
 	if !e.rma {
 		return provider.Region{}, nil, errNoRMA
 	}
+	if !e.hardware() {
+		touch(data, false)
+	}
 	r, err := p.cache.acquire(data, remoteRead)
 	if err != nil {
 		p.log.Printf(provider.Warn, "sending a message in pieces: %v", err)
@@ -31,6 +34,21 @@ func (l *link) Expose(data []byte) (provider.Region, func(), error) {
 	}, nil
 }
 
+// touch meets a protected page here, where that is a fault that the program can handle. In the kernel's
+// copy it would break the connection. Hardware refuses to register such a page, and frames then meet it.
+//
+//go:noinline
+func touch(data []byte, writing bool) (sum byte) {
+	const page = 4096
+	for at := 0; at < len(data); at += page - int(addressOf(data[at:])%page) {
+		if writing {
+			data[at] = 0
+		}
+		sum += data[at]
+	}
+	return sum
+}
+
 // A fetch reads a region, in as many reads as the provider's size limit takes.
 type fetch struct {
 	link  *link
@@ -45,6 +63,9 @@ func (l *link) Fetch(from provider.Region, into []byte, done func()) (err error)
 	f, e := &fetch{link: l, from: from, into: into, done: done}, l.provider.endpoint
 	if !e.rma {
 		return errNoRMA
+	}
+	if !e.hardware() {
+		touch(into, true)
 	}
 	if e.overStream() && len(into) <= longestRead {
 		return l.order(from, into, done)

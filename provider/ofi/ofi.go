@@ -271,11 +271,11 @@ func (p *Provider) Settle() bool {
 		settled = l.settle() && settled
 	}
 	p.settling = !settled
-	if settled && p.endpoint.safeToClose() {
-		p.endpoint.closeAtExit()
-	}
 	return settled
 }
+
+// SetIdle is told more than Settle knows: a session that is still open may be used by the program's own exit handler.
+func (p *Provider) SetIdle(idle bool) { p.endpoint.closeAtExit(idle && p.endpoint.safeToClose()) }
 
 // Close waits until all has settled, dropping what arrives meanwhile, and closes the endpoint.
 func (p *Provider) Close() error {

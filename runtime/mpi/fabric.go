@@ -55,6 +55,12 @@ func (n *network) openFabric(oneHost bool) (err error) {
 	return p.job.Put(fabricKey, address)
 }
 
+func (n *network) setIdle(idle bool) {
+	if n.fabric != nil {
+		n.fabric.SetIdle(idle)
+	}
+}
+
 func (n *network) fabricOf(rank int) (address string, fallsShort bool, err error) {
 	text, err := n.process.job.Get(rank, fabricKey)
 	address, fallsShort = strings.CutPrefix(text, shortfallMark)

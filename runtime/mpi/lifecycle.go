@@ -47,6 +47,7 @@ func (p *Process) addUser(level ThreadLevel) error {
 		p.AdmitThreads()
 	}
 	p.users.Add(1)
+	p.network.setIdle(false)
 	return nil
 }
 
@@ -54,7 +55,9 @@ func (p *Process) addUser(level ThreadLevel) error {
 func (p *Process) removeUser(mayBeLast bool) error {
 	p.lifecycle.Lock()
 	defer p.lifecycle.Unlock()
-	if p.users.Add(-1) == 0 && (mayBeLast || p.exiting) {
+	left := p.users.Add(-1)
+	p.network.setIdle(left == 0)
+	if left == 0 && (mayBeLast || p.exiting) {
 		return p.signOff()
 	}
 	return nil

@@ -74,10 +74,12 @@ func providerSuite(folder, provider string) job.Command {
 	return job.Command{Args: []string{filepath.Join(folder, "ofi.test"), "-test.skip", "Headers|Mailbox", "-providers", provider}, Limit: 10 * time.Minute}
 }
 
-// programs returns those of the C tests that are wanted, less those that need gigabytes.
+// programs returns those of the C tests that are wanted, less those that are too much for emulation.
 func programs(t *testing.T, wanted func(job.Program) bool) []job.Program {
-	return slices.DeleteFunc(job.Programs(t), func(p job.Program) bool { return strings.Contains(p.Name, "over_2gib") || !wanted(p) })
+	return slices.DeleteFunc(job.Programs(t), func(p job.Program) bool { return tooMuch(p) || !wanted(p) })
 }
+
+var tooMuch = named("p2p/over_2gib", "coll/ialltoallv_over_2gib", "p2p/flood_late_receiver")
 
 func named(names ...string) func(job.Program) bool {
 	return func(p job.Program) bool {

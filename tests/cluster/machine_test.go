@@ -14,7 +14,7 @@ import (
 
 // Each rank works in one folder, through the mount of its own host.
 func TestNFS(t *testing.T) {
-	g := guest{cores: 2, programs: programs(t, named("io/"))}
+	g := guest{cores: 2, programs: programs(t, func(p job.Program) bool { return named("io/")(p) && !needOneHost(p) })}
 	if !g.inside(t) {
 		return
 	}

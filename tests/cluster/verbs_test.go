@@ -11,11 +11,15 @@ import (
 	"mpigo/tests/job"
 )
 
-// needOneHost are the tests that check what only shared memory gives.
-var needOneHost = named("rma/busy_target", "comm/hints_and_hardware")
+var (
+	// needOneHost are the tests that check what only shared memory gives.
+	needOneHost = named("comm/hints_and_hardware", "io/shared_pointer", "rma/busy_target", "rma/properties", "session/peer_has_exited", "spawn/bystanders")
+	// measureMemory are those whose limit libfabric's buffers exceed.
+	measureMemory = named("host/forked_child", "p2p/held_back")
+)
 
 func TestVerbs(t *testing.T) {
-	g := guest{cores: 2, suite: true, programs: programs(t, func(p job.Program) bool { return slices.Max(p.Ranks) > 1 && !needOneHost(p) })}
+	g := guest{cores: 2, suite: true, programs: programs(t, func(p job.Program) bool { return slices.Max(p.Ranks) > 1 && !needOneHost(p) && !measureMemory(p) })}
 	if !g.inside(t) {
 		return
 	}

@@ -1,5 +1,6 @@
 /* ranks: 2 */
 /* also with: MPIGO_PROVIDER=tcp */
+/* also with: MPIGO_PROVIDER=ofi FI_PROVIDER=tcp */
 /* A handler that opens protected pages on demand gets the faults of messages, collectives, windows and files, of any size. */
 #include "process.h"
 #include <stdint.h>

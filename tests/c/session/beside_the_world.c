@@ -1,4 +1,5 @@
 /* ranks: 1 3 */
+/* also with: MPIGO_PROVIDER=ofi FI_PROVIDER=tcp */
 /* Sessions before, beside and after the world model, in several threads, and closed by an exit handler. */
 #include "../errors/says.h"
 
