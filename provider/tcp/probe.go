@@ -15,7 +15,7 @@ func (p *Provider) Probe(peer int) (answered bool, err error) {
 	}
 	card, err := p.directory.Card(peer)
 	if err != nil {
-		return false, err
+		return false, nil // a launcher that answers no more says nothing of the peer
 	}
 	p.probes[peer] = &link{provider: p, decoder: decoder{peer: peer}, probe: true}
 	p.probes[peer].startDialing(card)
