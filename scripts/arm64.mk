@@ -7,7 +7,7 @@ ARM64_TESTED := $(addprefix ./runtime/,datatype reduce engine mpi) ./provider/sh
 .PHONY: arm64 test-arm64
 arm64:
 	@scripts/need-packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-	$(ARM64) $(MAKE) --no-print-directory TREE=build/arm64 library commands build/arm64/include/mpi.h
+	$(ARM64) $(MAKE) --no-print-directory TREE=build/arm64 library commands build/arm64/include/mpi.h build/arm64/include/mpi-ext.h
 
 # The test left out starts its own binary again, which qemu-user cannot do without binfmt_misc.
 test-arm64: all arm64

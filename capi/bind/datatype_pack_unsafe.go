@@ -16,7 +16,7 @@ func userBuffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffe
 	return buffer(base, count, t)
 }
 
-func packedBytes(base unsafe.Pointer, size int) []byte {
+func packedBytes(base unsafe.Pointer, size int) datatype.Buffer {
 	switch {
 	case size < 0:
 		refuse(mpierr.Arg, "the size of the packed buffer is negative (%d)", size)
@@ -25,7 +25,7 @@ func packedBytes(base unsafe.Pointer, size int) []byte {
 	case base == nil && size > 0:
 		refuse(mpierr.Buffer, "the packed buffer is NULL but its size is %d", size)
 	}
-	return unsafe.Slice((*byte)(base), size)
+	return buffer(base, size, datatype.Byte)
 }
 
 func external(name string) *datatype.Representation {

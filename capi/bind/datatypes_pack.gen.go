@@ -34,7 +34,7 @@ func callPack(l *Library, a *host.Args) (err error) {
 	outsize := int(int32(a[4]))
 	positionWord := load(nonNull(a[5], "position"), 4)
 	position := int(int32(positionWord))
-	position, err = dt.Native.Pack(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position)
+	position, err = dt.Native.Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
 	if err == nil {
 		store(a[5], 4, narrow(position))
 	}
@@ -53,7 +53,7 @@ func callPackC(l *Library, a *host.Args) (err error) {
 	outsize := int(a[4])
 	positionWord := load(nonNull(a[5], "position"), 8)
 	position := int(positionWord)
-	position, err = dt.Native.Pack(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position)
+	position, err = dt.Native.Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
 	if err == nil {
 		store(a[5], 8, word(position))
 	}
@@ -72,7 +72,7 @@ func callUnpack(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[5])
 	}
-	position, err = dt.Native.Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
+	position, err = dt.Native.Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
 	if err == nil {
 		store(a[2], 4, narrow(position))
 	}
@@ -91,7 +91,7 @@ func callUnpackC(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[5])
 	}
-	position, err = dt.Native.Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
+	position, err = dt.Native.Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
 	if err == nil {
 		store(a[2], 8, word(position))
 	}
@@ -142,7 +142,7 @@ func callPackExternal(l *Library, a *host.Args) (err error) {
 	outsize := int(a[5])
 	positionWord := load(nonNull(a[6], "position"), 8)
 	position := int(positionWord)
-	position, err = external(datarep).Pack(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position)
+	position, err = external(datarep).Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
 	if err == nil {
 		store(a[6], 8, word(position))
 	}
@@ -161,7 +161,7 @@ func callPackExternalC(l *Library, a *host.Args) (err error) {
 	outsize := int(a[5])
 	positionWord := load(nonNull(a[6], "position"), 8)
 	position := int(positionWord)
-	position, err = external(datarep).Pack(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position)
+	position, err = external(datarep).Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
 	if err == nil {
 		store(a[6], 8, word(position))
 	}
@@ -180,7 +180,7 @@ func callUnpackExternal(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[6])
 	}
-	position, err = external(datarep).Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
+	position, err = external(datarep).Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
 	if err == nil {
 		store(a[3], 8, word(position))
 	}
@@ -199,7 +199,7 @@ func callUnpackExternalC(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[6])
 	}
-	position, err = external(datarep).Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
+	position, err = external(datarep).Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
 	if err == nil {
 		store(a[3], 8, word(position))
 	}

@@ -83,6 +83,7 @@ func (l *Library) describeLaunch(i *info.Info, args []string) *info.Info {
 	directory, _ := unix.Getwd()
 	set("wdir", directory)
 	set("mpi_initial_errhandler", l.process.Settings().Text(abi.InitialErrhandler))
+	set("mpi_memory_alloc_kinds", l.process.RequestedMemoryKinds())
 	return i
 }
 

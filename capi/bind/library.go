@@ -15,6 +15,7 @@ import (
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/file"
+	"mpigo/runtime/gpu/cuda"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
@@ -89,7 +90,7 @@ func Open() host.Server {
 		host.Exit(1)
 	}
 	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
-	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open, Tracer: &l.trace})
+	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open, CUDA: new(cuda.Loader), Tracer: &l.trace})
 	l.gate = l.process.Gate()
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
 	for _, open := range openers {

@@ -20,12 +20,16 @@ func (l *Library) address(w word) unsafe.Pointer {
 	return unsafe.Add(nil, w)
 }
 
-// buffer lets an empty buffer go without a type, as other MPIs do.
+// buffer decodes a buffer, which may be on a GPU. An empty one may go without a type, as in other MPIs.
 func buffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffer {
 	if t == nil && count == 0 {
 		t = datatype.Byte
 	}
-	return datatype.Buffer{Base: base, Count: count, Type: t}
+	b := datatype.Buffer{Base: base, Count: count, Type: t}
+	if devices.Absent() {
+		return b
+	}
+	return b.Locate(devices)
 }
 
 // nonNull refuses the call if a pointer is NULL.

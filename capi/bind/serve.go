@@ -7,6 +7,7 @@ import (
 	"mpigo/capi/host"
 	"mpigo/pmpi/trace"
 	"mpigo/runtime/engine"
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/mpierr"
 )
 
@@ -15,6 +16,7 @@ type procedure struct {
 	name          string
 	call          func(*Library, *host.Args) error
 	anytime       bool
+	untraced      bool // a step of the library's own, and no call of the program
 	returnsErrors bool
 	returnsValue  bool
 	owner         owner
@@ -138,6 +140,8 @@ func errorFromPanic(value any) error {
 	switch value := value.(type) {
 	case refusal:
 		return value.err
+	case gpu.Failure:
+		return value.Err
 	case interface{ Addr() uintptr }:
 		return mpierr.Buffer.New("an argument leads to memory at %#x, which cannot be accessed", value.Addr())
 	}

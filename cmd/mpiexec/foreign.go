@@ -17,7 +17,7 @@ var harmlessOptions = []option{
 	{"--quiet -q --verbose -v -d --debug --debug-devel --debug-daemons --debug-daemons-file --leave-session-attached --show-progress " +
 		"--no-ready-msg -silent-abort -profile", "", "", ignore},
 	{"--prefix --pmix-prefix --app-pmix-prefix --tmpdir", "FOLDER", "", ignore},
-	{"-localhost -demux -topolib -pmi-connect --personality --gpu-support --forward-signals -memory-alloc-kinds --debugger -gdb-args -pmi_args",
+	{"-localhost -demux -topolib -pmi-connect --personality --gpu-support --forward-signals --debugger -gdb-args -pmi_args",
 		"WORD", "", ignore},
 	{"-branch-count -tree-width --spawn-timeout", "N", "", ignore},
 }

@@ -100,6 +100,8 @@ func environmentOptions() []option {
 		{"-genvnone -envnone", "", "pass on none", set(func(c *commandLine) { c.inherited = nil })},
 		{"-initial-errhandler", "NAME", "the error handler that MPI starts with, such as mpi_errors_return",
 			as("genv", tool.Prefix+"INITIAL_ERRHANDLER=*")},
+		{"-memory-alloc-kinds", "KINDS", "ask for kinds of memory, such as cuda:device; all that work are on anyway",
+			as("genv", tool.Prefix+"MEMORY_ALLOC_KINDS=*")},
 		{"--preload", "", "preload mpigo even into a script, and keep the other MPI's own libraries",
 			set(func(c *commandLine) { c.plan.Preload = preload.Always })},
 		{"--no-preload", "", "leave a program to the MPI that it was built with", set(func(c *commandLine) { c.plan.Preload = preload.Never })},

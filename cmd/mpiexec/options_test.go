@@ -51,6 +51,7 @@ func TestWhatCommandLinesMean(t *testing.T) {
 			"MPIGO_INTERFACES=eth0 --mca btl_tcp_if_include ib0 x":           "[MPIGO_INTERFACES=eth0]",
 			"--mca btl_tcp_if_exclude lo,docker0 --mca btl self,vader x":     "[MPIGO_INTERFACES=^lo,^docker0]",
 			"-initial-errhandler mpi_errors_return --allow-run-as-root -- x": "[MPIGO_INITIAL_ERRHANDLER=mpi_errors_return]",
+			"-memory-alloc-kinds cuda:device,system x":                       "[MPIGO_MEMORY_ALLOC_KINDS=cuda:device,system]",
 		}},
 		{func(c *commandLine) any {
 			return []any{c.plan.Launcher, c.plan.RemoteShell, c.plan.SSH, c.plan.ShellArgs}

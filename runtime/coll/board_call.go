@@ -28,6 +28,9 @@ func (b *board) takes(c *Call) bool {
 
 // run makes a blocking call.
 func (b *board) run(c *Call, s stamp) error {
+	if c.onDevice() && c.Kind.reduces() {
+		return b.runMirrored(c, s)
+	}
 	b.begin(s)
 	switch {
 	case b.size < b.team.size:
@@ -41,6 +44,9 @@ func (b *board) run(c *Call, s stamp) error {
 	case c.Kind == Reduce:
 		b.folding.binomial = b.team.choose(c).algorithm == binomial
 		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, c.Root)
+	case b.prefersMessages(c):
+		b.err = b.team.newRun(c, b.team.choose(c), s, b.team.callTag()).complete()
+		return b.end()
 	default:
 		b.runDeal(c)
 	}

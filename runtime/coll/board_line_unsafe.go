@@ -21,7 +21,9 @@ func (t *Team) goesShort(k Kind) bool {
 	return t.board != nil && t.board.size == t.size && t.Observer == nil && t.calls+1 < mostCalls && t.wantsBoard(k)
 }
 
-func isPlain(b datatype.Buffer) bool { return b.Sound() && b.Base != InPlace && b.Type.Dense() }
+func isPlain(b datatype.Buffer) bool {
+	return b.Sound() && b.Base != InPlace && b.Type.Dense() && !b.OnDevice()
+}
 
 // inLine returns the bytes of a valid buffer of up to most, if the call may go the short way.
 func (t *Team) inLine(k Kind, data datatype.Buffer, most int) ([]byte, bool) {
@@ -101,7 +103,7 @@ func (t *Team) Allreduce(in unsafe.Pointer, out datatype.Buffer, op *reduce.Op) 
 	if ok && in != nil && in != out.Base && op != nil && out.Count > 0 && t.board.groups.grain == 1 && !t.board.sharesPay(len(result), t.size-1, op) {
 		kernel = op.Kernel(out.Type)
 	}
-	if kernel == nil {
+	if kernel == nil || !t.Devices.Absent() && t.Devices.Locate(uintptr(in)) != nil {
 		return t.Run(&Call{Kind: Allreduce, In: Side{Buffer: datatype.Buffer{Base: in}}, Out: Side{Buffer: out}, Op: op})
 	}
 	if in == InPlace {

@@ -10,8 +10,16 @@ import (
 )
 
 // check refuses bad arguments. It leaves the call with both sides valid: one that is not
-// significant is empty, and one that is in place points into the other.
+// significant is empty, one that is in place points into the other, and one on a device is marked.
 func (t *Team) check(c *Call) error {
+	err := t.checkArguments(c)
+	if err == nil && !t.Devices.Absent() {
+		t.locate(c)
+	}
+	return err
+}
+
+func (t *Team) checkArguments(c *Call) error {
 	if c.Kind.rooted() {
 		if err := t.checkRoot(c.Root); err != nil {
 			return err
@@ -156,7 +164,7 @@ func (t *Team) checkReduction(c *Call) error {
 		}
 	}
 	if !receives {
-		c.Out.Base, c.Out.Count = nil, 0
+		c.Out.Buffer = datatype.Buffer{Type: c.Out.Type}
 	}
 	if c.bytes = c.In.Size(); c.Op == nil {
 		return mpierr.Op.New("the operation is null, freed or not an operation")

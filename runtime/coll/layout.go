@@ -21,8 +21,7 @@ func (r *Run) measure() {
 		l.kept[output].keep(&c.Out)
 	}
 	if p.key.algorithm == scatterAllgather && !p.key.staged {
-		packed, _ := c.Out.Contiguous()
-		c.Out.Buffer = datatype.OfBytes(packed)
+		c.Out.Buffer, _ = c.Out.AsBytes()
 	}
 	if p.measures[input] == inShares || p.measures[scratch] == inShares {
 		r.measureShares()

@@ -153,7 +153,7 @@ func (t *Team) planFor(c *Call, how choice) *plan {
 	key := planKey{kind: c.Kind, algorithm: how.algorithm, scope: how.scope, root: c.Root}
 	key.inPlace = c.inPlace && how.algorithm == pairwise
 	if how.algorithm == scatterAllgather {
-		_, contiguous := c.Out.Contiguous()
+		_, contiguous := c.Out.AsBytes()
 		key.staged = !contiguous
 	}
 	if p := t.latest[c.Kind]; p != nil && p.key == key {

@@ -1,10 +1,12 @@
 package coll
 
 import (
+	"cmp"
 	"slices"
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/reduce"
 )
 
@@ -17,6 +19,7 @@ type Run struct {
 	stamp  stamp
 	tag    int32
 	layout layout
+	mirror mirror
 
 	next     int // the step to do
 	round    int
@@ -92,6 +95,9 @@ func (t *task) Step() (moved, finished bool) {
 }
 
 func (r *Run) begin() {
+	if r.call.onDevice() && r.call.Kind.reduces() {
+		r.mirror.begin(&r.call, &r.team.scratch)
+	}
 	r.next, r.round, r.running, r.err, r.patience = 0, 0, true, nil, patience{}
 	r.borrowScratch()
 	if r.team.Observer != nil {
@@ -215,6 +221,9 @@ func (r *Run) collect() bool {
 func (r *Run) end() {
 	t := r.team
 	r.returnScratch()
+	if r.mirror.active {
+		r.err = cmp.Or(r.err, gpu.Try(func() { r.mirror.end(&r.call, &t.scratch, r.err == nil) }))
+	}
 	if r.running = false; r.stamp.mode() != Blocking {
 		t.forget(r)
 	} else if r.err == nil && r.choice.scope <= byHost {

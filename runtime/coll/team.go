@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mpigo/runtime/engine"
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/shmem"
 	"mpigo/runtime/tool"
 )
@@ -39,7 +40,8 @@ type Station struct {
 	Reach func(peer *engine.Peer) (bell *shmem.Doorbell, ok bool)
 	// ReadPeer, if set, has the kernel copy from the private memory of a peer that shares the arena.
 	ReadPeer func(peer *engine.Peer, address uint64, into []byte) error
-	Crowded  bool // the host has more ranks than cores
+	Devices  *gpu.Devices // may be nil
+	Crowded  bool         // the host has more ranks than cores
 	// Observer, if set, is told what happens inside every collective.
 	Observer Observer
 

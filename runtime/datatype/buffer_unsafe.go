@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
 )
@@ -16,7 +17,13 @@ type Buffer struct {
 	Count int
 	Type  *Type
 
+	home *home // nil for nearly all; a fifth field would keep a Buffer out of registers
+}
+
+// A home is what is special about a buffer's memory. One of its fields is set.
+type home struct {
 	scratch unsafe.Pointer // keeps memory alive that Base is too far away to point into
+	device  *gpu.Memory
 }
 
 // A Number is a Go type that has a predefined MPI type.
@@ -75,7 +82,7 @@ func Scratch(count int, t *Type) Buffer {
 	}
 	memory := unsafe.Pointer(unsafe.SliceData(make([]byte, high-low+align)))
 	padding := (low - int(uintptr(memory))) & (align - 1)
-	return Buffer{unsafe.Add(memory, padding-low), count, t, memory}
+	return Buffer{unsafe.Add(memory, padding-low), count, t, &home{scratch: memory}}
 }
 
 const scratchSlack = 256 << 20
@@ -122,13 +129,28 @@ func (b Buffer) Size() int { return b.Count * b.Type.size }
 
 // Items returns count items of b, from the one numbered first.
 func (b Buffer) Items(first, count int) Buffer {
-	return Buffer{unsafe.Add(b.Base, first*b.Type.extent), count, b.Type, b.scratch}
+	return Buffer{unsafe.Add(b.Base, first*b.Type.extent), count, b.Type, b.home}
 }
 
-// Contiguous returns the buffer's memory if that is its packed form. It need not start at Base.
+// At returns another buffer in the same memory as b.
+// Internal: for mpigo's own packages.
+func (b Buffer) At(base unsafe.Pointer, count int, t *Type) Buffer {
+	return Buffer{base, count, t, b.home}
+}
+
+// AsBytes returns b as a buffer of MPI_BYTE if its packed form is one piece, on the host or on a device.
+// Internal: for mpigo's own packages.
+func (b Buffer) AsBytes() (bytes Buffer, ok bool) {
+	if b.Count > b.Type.joined {
+		return Buffer{}, false
+	}
+	return b.At(unsafe.Add(b.Base, b.Type.start), b.Size(), Byte), true
+}
+
+// Contiguous returns the buffer's memory if that is its packed form, and the host's. It need not start at Base.
 // Internal: for mpigo's own packages.
 func (b Buffer) Contiguous() (packed []byte, ok bool) {
-	if b.Count > b.Type.joined {
+	if b.Count > b.Type.joined || b.OnDevice() {
 		return nil, false
 	}
 	return unsafe.Slice((*byte)(unsafe.Add(b.Base, b.Type.start)), b.Count*b.Type.size), true
@@ -173,6 +195,8 @@ func Copy(dst, src Buffer) {
 		dst.Unpack(packed[:n], 0)
 	} else if packed, ok := dst.Contiguous(); ok {
 		src.move(packed[:n], 0, false)
+	} else if n > 0 && (dst.OnDevice() || src.OnDevice()) {
+		copyOnDevice(dst, src, n)
 	} else {
 		copyStaged(dst, src, n)
 	}

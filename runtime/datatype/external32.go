@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/mpierr"
 )
 
@@ -54,7 +55,11 @@ func inStages(b Buffer, offset, n int, reads bool, convert func(offset int, nati
 	if packed, ok := b.Contiguous(); ok {
 		return convert(offset, packed[offset:offset+n])
 	}
-	stage := make([]byte, min(n, stageSize))
+	size := stageSize
+	if b.OnDevice() {
+		size = gpu.ChunkSize
+	}
+	stage := make([]byte, min(n, size))
 	for end := offset + n; offset < end; {
 		elements, _ := b.Type.Elements(min(offset+len(stage), end))
 		native := stage[:b.Type.ElementBytes(elements)-offset]

@@ -32,7 +32,7 @@ func (s *share) stream(longestPiece int) bool {
 		if frame == nil {
 			return false
 		}
-		s.send.buffer.Pack(frame[controlSize:], s.offset)
+		s.send.pack(frame[controlSize:], s.offset)
 		*front[control](frame) = control{word: uint64(dataFrame), receiver: s.receiver, offset: s.offset}
 		p.commit()
 		s.offset += n

@@ -43,7 +43,11 @@ func (r *Request) matched(p *Peer, v Envelope, size int) {
 
 // store unpacks the part of data, which starts at offset in the message, that fits the buffer. It spends data.
 func (r *Request) store(data []byte, offset int) {
-	if n := min(len(data), r.buffer.Size()-offset); n > 0 {
+	switch n := min(len(data), r.buffer.Size()-offset); {
+	case n <= 0:
+	case r.buffer.OnDevice():
+		r.storeOnDevice(data[:n], offset)
+	default:
 		r.buffer.Consume(data[:n], offset)
 	}
 }
@@ -119,6 +123,10 @@ func (e *Engine) onOtherFrame(p *Peer, frame []byte) bool {
 		return true
 	case dataFrame:
 		return e.onData(p, front[control](frame), frame[controlSize:])
+	case deviceAcceptFrame:
+		return e.onDeviceAccept(p, front[deviceAccept](frame))
+	case copiedFrame, declinedFrame:
+		return e.onDeviceAnswer(p, k, front[control](frame))
 	case activeFrame:
 		return e.onActive(p, frame)
 	default:

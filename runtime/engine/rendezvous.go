@@ -36,6 +36,7 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 		datatype.Copy(r.buffer, e.transfers[sender].buffer)
 		taken = r.Size
 	case e.fetchExposed(r, sender):
+	case address == inDeviceMemory && e.acceptOnDevice(r, sender):
 	default:
 		taken += e.fetch(r, sender, address, wanted)
 	}
@@ -50,7 +51,7 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 func (e *Engine) fetch(r *Request, sender, address uint64, wanted int) (copied int) {
 	p := r.Peer
 	// Two copies through frames are faster than the kernel's one, unless the ranks take turns at a core.
-	if into, ok := r.buffer.Contiguous(); ok && address != 0 && wanted > e.directLimit && e.config.Crowded {
+	if into, ok := r.buffer.Contiguous(); ok && address > inDeviceMemory && wanted > e.directLimit && e.config.Crowded {
 		if copier := e.copier(p); copier != nil {
 			if copier.Read(address, into[:wanted]) == nil {
 				return wanted
@@ -80,12 +81,10 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 	if k == streamFrame || k == exposedFrame {
 		return e.onRemoteFrame(p, k, c)
 	}
-	r := e.transfers[c.sender]
-	if r == nil || r.Peer != p || r.state < offered || c.length < 0 || c.length > r.missing || c.offset < 0 || c.offset > r.Size-c.length {
+	r := e.acceptedSend(p, c)
+	if r == nil {
 		return false
 	}
-	r.state = sending
-	p.conceal(c.sender)
 	switch k {
 	case withdrawnFrame:
 		e.cancelled(r)
@@ -96,6 +95,17 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 		e.push(p)
 	}
 	return true
+}
+
+// acceptedSend returns the send that an answer is for, which is no longer on offer; or nil if the answer makes no sense.
+func (e *Engine) acceptedSend(p *Peer, c *control) *Request {
+	r := e.transfers[c.sender]
+	if r == nil || r.Peer != p || r.state < offered || c.length < 0 || c.length > r.missing || c.offset < 0 || c.offset > r.Size-c.length {
+		return nil
+	}
+	r.state = sending
+	p.conceal(c.sender)
+	return r
 }
 
 // onWithdraw cancels an offer unless a receive has matched it, whose answer is then on its way.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"mpigo/runtime/datatype"
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/mpierr"
 )
 
@@ -57,6 +58,10 @@ type Request struct {
 	id      uint64
 	number  uint64 // as in a Transfer
 	missing int    // bytes not yet accounted for
+
+	// Held while a buffer in device memory is on its way.
+	stage   *datatype.Stage
+	landing *gpu.Landing
 }
 
 type state uint8
@@ -95,6 +100,9 @@ func (r *Request) truncated() error {
 }
 
 func (e *Engine) complete(r *Request) {
+	if r.stage != nil {
+		r.closeStage()
+	}
 	if e.Observer != nil {
 		e.observeCompletion(r)
 	}

@@ -40,7 +40,7 @@ func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 // that observe them. The process must have joined its job.
 func (p *Process) Collectives() *coll.Station {
 	if p.station == nil {
-		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Crowded: p.crowded(), Reach: p.doorbellOf}
+		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Devices: p.devices, Crowded: p.crowded(), Reach: p.doorbellOf}
 		if p.shared != nil {
 			p.station.Arena = p.shared
 		}

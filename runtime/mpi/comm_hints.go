@@ -2,9 +2,7 @@ package mpi
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"mpigo/runtime/info"
 )
@@ -15,12 +13,6 @@ var assertions = []string{
 	"mpi_assert_no_any_tag", "mpi_assert_no_any_source", "mpi_assert_exact_length",
 	"mpi_assert_allow_overtaking", "mpi_assert_strict_persistent_collective_ordering",
 }
-
-const (
-	memoryKindsKey         = "mpi_memory_alloc_kinds"
-	assertedMemoryKindsKey = "mpi_assert_memory_alloc_kinds"
-	defaultMemoryKinds     = "mpi,system"
-)
 
 // SetInfo changes the hints that are in hints, and ignores keys that it does not know.
 func (c *Comm) SetInfo(hints *info.Info) {
@@ -36,7 +28,7 @@ func (c *Comm) SetInfo(hints *info.Info) {
 			c.hints.Set(key, strconv.FormatBool(value))
 		}
 	}
-	if kinds, ok := hints.Get(assertedMemoryKindsKey); ok && !slices.ContainsFunc(splitKinds(kinds), unknownMemoryKind) {
+	if kinds, ok := hints.Get(assertedMemoryKindsKey); ok && c.supportsMemoryKinds(kinds) {
 		c.hints.Set(assertedMemoryKindsKey, kinds)
 	}
 }
@@ -63,33 +55,4 @@ func (c *Comm) Info() *info.Info {
 		}
 	}
 	return used
-}
-
-// MemoryKinds returns the value of the hint mpi_memory_alloc_kinds for the communicator, and for
-// the windows and files made from it.
-// Internal: for mpigo's own packages.
-func (c *Comm) MemoryKinds() string {
-	if s := c.Session(); s != nil {
-		return s.memoryKinds
-	}
-	return defaultMemoryKinds
-}
-
-func splitKinds(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
-}
-
-func unknownMemoryKind(kind string) bool {
-	return !slices.Contains([]string{"system", "mpi", "mpi:alloc_mem", "mpi:win_allocate", "mpi:win_allocate_shared"}, kind)
-}
-
-// supportedMemoryKinds returns those of the requested kinds that are supported, and then the defaults.
-func supportedMemoryKinds(requested string) string {
-	kinds := slices.DeleteFunc(splitKinds(requested), unknownMemoryKind)
-	for _, kind := range splitKinds(defaultMemoryKinds) {
-		if !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	return strings.Join(kinds, ",")
 }

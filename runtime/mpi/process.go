@@ -20,6 +20,7 @@ import (
 	"mpigo/runtime/coll"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/shmem"
 	"mpigo/runtime/tool"
 )
@@ -37,6 +38,8 @@ type Config struct {
 	Sleeper  engine.Sleeper
 	// OpenFabric, if set, makes provider ofi available.
 	OpenFabric provider.OpenFabric
+	// CUDA, if set, lets buffers lie in GPU memory.
+	CUDA gpu.Loader
 	// JoinPMIx, if set, lets the process start under a launcher that speaks PMIx.
 	JoinPMIx func(*tool.Settings) (boot.Job, error)
 	// Tracer, if set, takes part in the process's beginning and end.
@@ -53,6 +56,7 @@ type Process struct {
 
 	settings    *tool.Settings
 	settingsErr error
+	devices     *gpu.Devices
 	services    []any
 	observers   []Observer
 
@@ -74,6 +78,7 @@ type Process struct {
 	signedOff bool // the launcher has been told that this rank is done
 
 	world, self *Comm
+	memoryKinds string // of the world model
 	nobody      Group
 	issued      uint64 // what the last context issued here was made from
 	typeNotes   map[*datatype.Type]*typeNotes
@@ -115,6 +120,7 @@ func NewProcess(config Config) *Process {
 	p.nobody = Group{process: p, rank: Undefined}
 	p.requests.sent = p.newTransfer(nil, sendRole)
 	p.settings, p.settingsErr = tool.Read(config.Environ())
+	p.devices = gpu.New(config.CUDA, p.settings)
 	return p
 }
 

@@ -44,8 +44,11 @@ func (p *Process) NewSession(hints *info.Info) (*Session, error) {
 	if _, asked := hints.Get(threadLevelKey); !asked && p.Threaded() {
 		level = ThreadMultiple
 	}
-	kinds, _ := hints.Get(memoryKindsKey)
-	return &Session{process: p, level: level, memoryKinds: supportedMemoryKinds(kinds)}, nil
+	kinds, asked := hints.Get(memoryKindsKey)
+	if !asked {
+		kinds = p.RequestedMemoryKinds()
+	}
+	return &Session{process: p, level: level, memoryKinds: p.supportedMemoryKinds(kinds)}, nil
 }
 
 func requestedLevel(hints *info.Info) (ThreadLevel, error) {

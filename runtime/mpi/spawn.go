@@ -20,8 +20,8 @@ type Command struct {
 	Program string
 	Args    []string
 	Ranks   int
-	// Hints may hold wdir, path, host, soft, timeout and mpi_initial_errhandler, and under mpigo's
-	// mpiexec env, which is lines of NAME=value.
+	// Hints may hold wdir, path, host, soft, timeout, mpi_initial_errhandler and mpi_memory_alloc_kinds,
+	// and under mpigo's mpiexec env, which is lines of NAME=value.
 	Hints *info.Info
 }
 
@@ -64,8 +64,10 @@ func prepareLaunches(commands []Command) (launches []boot.Command, err error) {
 		for _, key := range command.Hints.Keys() {
 			launch.Hints[key], _ = command.Hints.Get(key)
 		}
-		if handler, ok := launch.Hints["mpi_initial_errhandler"]; ok {
-			launch.Hints["env"] = strings.TrimSpace(launch.Hints["env"] + "\nMPIGO_INITIAL_ERRHANDLER=" + handler)
+		for _, key := range []string{"mpi_initial_errhandler", memoryKindsKey} { // each has a setting of its name
+			if value, ok := launch.Hints[key]; ok {
+				launch.Hints["env"] = strings.TrimSpace(launch.Hints["env"] + "\nMPIGO_" + strings.ToUpper(key[len("mpi_"):]) + "=" + value)
+			}
 		}
 		if allowed, ok := launch.Hints["soft"]; ok {
 			if launch.Ranks, err = largestAllowed(allowed, command.Ranks); err != nil {

@@ -109,7 +109,7 @@ func (o *operation) checkElements() error {
 		return mpierr.Op.New("MPI_NO_OP serves only the calls that fetch, such as MPI_Get_accumulate")
 	case o.size == 0:
 		return nil
-	case o.kind == swapping && o.compare == nil:
+	case o.kind == swapping && o.compare.Base == nil:
 		return mpierr.Buffer.New("the buffer to compare with is NULL")
 	}
 	if o.basic = o.target.Type.Element(); o.basic == nil {

@@ -32,6 +32,9 @@ func (w *Win) Attach(base unsafe.Pointer, size int) error {
 	case base == nil && size > 0:
 		return mpierr.Base.New("the base is NULL but the size is %d", size)
 	}
+	if err := w.checkReachable(base, size); err != nil {
+		return err
+	}
 	if size > 0 {
 		at, found := search(a.spans, s.start)
 		if found || at < len(a.spans) && a.spans[at].start < s.end {

@@ -23,7 +23,7 @@ type operation struct {
 	kind           operationKind
 	target         Target
 	origin, result datatype.Buffer // what goes to the target, and where its old contents go
-	compare        unsafe.Pointer
+	compare        datatype.Buffer
 	op             *reduce.Op
 	request        *request // nil unless the call returns one
 
@@ -99,7 +99,7 @@ func (w *Win) FetchAndOp(origin, result unsafe.Pointer, t *datatype.Type, rank, 
 	if err := checkPredefined(t); err != nil {
 		return err
 	}
-	return w.GetAccumulate(one(origin, t), one(result, t), Target{rank, disp, 1, t}, op)
+	return w.GetAccumulate(w.one(origin, t), w.one(result, t), Target{rank, disp, 1, t}, op)
 }
 
 // CompareAndSwap atomically replaces one integer, truth value or byte with origin if it equals
@@ -109,11 +109,11 @@ func (w *Win) CompareAndSwap(origin, compare, result unsafe.Pointer, t *datatype
 		return err
 	}
 	return w.perform(&operation{kind: swapping, target: Target{rank, disp, 1, t},
-		origin: one(origin, t), result: one(result, t), compare: compare, op: reduce.Replace})
+		origin: w.one(origin, t), result: w.one(result, t), compare: w.one(compare, t), op: reduce.Replace})
 }
 
-func one(base unsafe.Pointer, t *datatype.Type) datatype.Buffer {
-	return datatype.Buffer{Base: base, Count: 1, Type: t}
+func (w *Win) one(base unsafe.Pointer, t *datatype.Type) datatype.Buffer {
+	return datatype.Buffer{Base: base, Count: 1, Type: t}.Locate(w.comm.Process().Devices())
 }
 
 // Rput is a Put with a request that completes when origin is free.

@@ -68,7 +68,7 @@ func (w *Win) plainTarget(to Target) (t *target, memory unsafe.Pointer, size int
 	return t, displace(t.view, offset), size
 }
 
-// alike reports whether a buffer is plainly good, and of the target's count and type.
+// alike reports whether a buffer is plainly good, the host's, and of the target's count and type.
 func alike(b datatype.Buffer, to Target) bool {
-	return b.Type == to.Type && b.Count == to.Count && b.Sound()
+	return b.Type == to.Type && b.Count == to.Count && b.Sound() && !b.OnDevice()
 }

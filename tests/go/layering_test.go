@@ -30,13 +30,13 @@ var layers = [][]string{
 	{"provider"},
 	{"runtime/reduce"},
 	{"runtime/datatype"},
-	{"runtime/shmem"},
+	{"runtime/shmem", "runtime/gpu"},
 	{"runtime/tool", "runtime/info"},
 	{"runtime/mpierr"},
 }
 
 // mayUseCgo lists where C is allowed; everything else builds with CGO_ENABLED=0.
-var mayUseCgo = []string{"capi", "provider/ofi", "runtime/boot/pmix"}
+var mayUseCgo = []string{"capi", "provider/ofi", "runtime/boot/pmix", "runtime/gpu/cuda"}
 
 func within(pkg, entry string) bool { return pkg == entry || strings.HasPrefix(pkg, entry+"/") }
 

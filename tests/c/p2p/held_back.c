@@ -5,12 +5,16 @@
 #include "check.h"
 #include <sys/resource.h>
 
-enum { SIZE = 4000, MESSAGES = 100000, MOST_KIB = 150 * 1024 };
+enum { SIZE = 4000, MESSAGES = 100000, MOST_KIB = 128 * 1024 };
 
 int main(void) {
     static int message[SIZE / sizeof(int)];
     int flag;
     MPI_Init(NULL, NULL);
+    struct rusage before, after;
+    MPI_Sendrecv_replace(message, SIZE, MPI_BYTE, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); /* on a GPU, this starts the driver */
+    getrusage(RUSAGE_SELF, &before);
+    MPI_Barrier(MPI_COMM_WORLD);
     /* Rank 1 makes progress for a while, and receives nothing. */
     for (double began = MPI_Wtime(); world_rank() == 1 && MPI_Wtime() < began + 0.5;)
         MPI_Iprobe(0, 1, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
@@ -18,8 +22,7 @@ int main(void) {
         if (world_rank() == 0) MPI_Send((*message = i, message), SIZE, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
         else CHECK(!MPI_Recv(message, SIZE, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE) && *message == i);
     }
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    CHECK(usage.ru_maxrss < MOST_KIB);
+    getrusage(RUSAGE_SELF, &after);
+    CHECK(after.ru_maxrss - before.ru_maxrss < MOST_KIB);
     return finish();
 }
