@@ -68,6 +68,13 @@ type Poster interface {
 type Copier interface {
 	// Read copies from an address in the peer. After an error the caller sends frames instead.
 	Read(address uint64, into []byte) error
+	// Waiting reports what the peer's provider, which is Attended, was last shown.
+	Waiting() bool
+}
+
+// An Attended is a provider whose peers can see whether this process is waiting in MPI.
+type Attended interface {
+	ShowWaiting(bool)
 }
 
 // A Mortal is a link that can tell when its peer has exited.

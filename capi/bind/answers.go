@@ -38,6 +38,9 @@ var _ = onOpen(func(l *Library) {
 	answerText("MPI_Get_processor_name", name, abi.MaxProcessorName)
 	answerText("MPI_Get_library_version", l.libraryVersion(), abi.MaxLibraryVersionString)
 	host.AnswerInChild("MPI_Get_version", standardVersion, standardSubversion)
+	major, minor := l.abiVersion()
+	host.AnswerInChild("MPI_Abi_get_version", major, minor)
+	host.AnswerInChild("MPI_Free_mem") // the child's copy lasts until it exits
 })
 
 // The version of the standard.

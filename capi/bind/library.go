@@ -97,8 +97,9 @@ func Open() host.Server {
 		open(l)
 	}
 	host.SetHandleMask(l.comms.mask)
-	if !l.process.Settings().Bool(abi.Resident) {
-		return host.Server{General: l.serveGeneral}
+	server := host.Server{General: l.serveGeneral, Away: l.process.Away, Back: l.process.Back}
+	if l.process.Settings().Bool(abi.Resident) {
+		server.Resident, server.Recover = l.residentServer(), l.recoverResident
 	}
-	return host.Server{General: l.serveGeneral, Resident: l.residentServer(), Recover: l.recoverResident}
+	return server
 }

@@ -3,9 +3,11 @@ package bind
 import (
 	"errors"
 	"sync"
+	"time"
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/runtime/engine"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/tool"
 )
@@ -61,6 +63,9 @@ var ownerKinds = map[mpierr.Class]handleKind{
 	mpierr.Comm: commKind, mpierr.Win: winKind, mpierr.File: fileKind, mpierr.Session: sessionKind,
 }
 
+// senderGrace lets the rank that is to blame be the one that ends the job.
+const senderGrace = 3 * time.Second
+
 // raise does what the error handler asks.
 func (l *Library) raise(p *procedure, call *host.Call, err error) {
 	code := l.errorCode(err)
@@ -72,15 +77,28 @@ func (l *Library) raise(p *procedure, call *host.Call, err error) {
 		return
 	}
 	owner := l.ownerOf(p, call, err)
-	switch handler := errhandlerOf(owner); {
+	handler := errhandlerOf(owner)
+	if (handler.Function != 0 || handler == mpierr.Return) && l.isNamed(p, call, owner) {
+		releaseOthers(p, owner, err)
+	}
+	switch {
 	case handler.Function != 0:
 		call.Handler, call.Code = handler.Function, int32(code)
 		call.Object = l.owners[ownerKinds[handler.For]].handleOf(owner)
 	case handler != mpierr.Return:
 		host.FlushOutput()
+		if errors.Is(err, engine.ErrAtSender) {
+			time.Sleep(senderGrace)
+		}
 		tool.Complain("%s%s: %v (%v)", l.rankPrefix(), describeCall(call), err, mpierr.ClassOf(err))
 		l.process.Abort(exitStatus(int(mpierr.ClassOf(err))))
 	}
+}
+
+// isNamed reports whether the owner of an error is the call's own object, and not one that stands in for an invalid one.
+func (l *Library) isNamed(p *procedure, call *host.Call, owner mpierr.Owner) bool {
+	kind := p.owner.kind
+	return !p.anytime && (kind == commKind || kind == fileKind) && l.owners[kind].ownerAt(call.Args[p.owner.argument], p.owner.byPointer) == owner
 }
 
 func (l *Library) ownerOf(p *procedure, call *host.Call, err error) mpierr.Owner {

@@ -1,13 +1,11 @@
 package bind
 
 import (
-	"runtime/debug"
 	"slices"
 
 	"mpigo/capi/host"
 	"mpigo/pmpi/trace"
 	"mpigo/runtime/engine"
-	"mpigo/runtime/gpu"
 	"mpigo/runtime/mpierr"
 )
 
@@ -137,13 +135,8 @@ func (l *Library) run(p *procedure, call *host.Call) (err error) {
 }
 
 func errorFromPanic(value any) error {
-	switch value := value.(type) {
-	case refusal:
-		return value.err
-	case gpu.Failure:
-		return value.Err
-	case interface{ Addr() uintptr }:
-		return mpierr.Buffer.New("an argument leads to memory at %#x, which cannot be accessed", value.Addr())
+	if refused, ok := value.(refusal); ok {
+		return interruption{refused.err, true}
 	}
-	return mpierr.Intern.New("a fault in mpigo itself: %v\n%s", value, debug.Stack())
+	return interruption{engine.ErrorOf(value), false}
 }

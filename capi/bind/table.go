@@ -154,15 +154,16 @@ func (t *table[T]) ownLocked(handle word) *T {
 
 // object returns a handle's object, and refuses the call if it has none.
 func (t *table[T]) object(handle word) *T {
-	if handle &= t.mask; handleKind(handle>>kindShift) != t.kind {
-		if object := t.fixedSlot(handle).object; object != nil {
+	if t.mu == nil { // a slot's handle has the table's kind in it, so no other handle matches
+		if object := t.own(handle & t.mask); object != nil {
 			return object
 		}
-	} else if object := t.find(handle); object != nil {
-		return object
 	}
-	t.refuse(handle)
-	return nil
+	object := t.find(handle)
+	if object == nil {
+		t.refuse(handle & t.mask)
+	}
+	return object
 }
 
 // optional is object for an argument that may be the null handle.

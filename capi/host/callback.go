@@ -10,11 +10,16 @@ struct callback {
 };
 
 static void run_callback(void *given) {
-	struct callback *c = given;
+	static __thread struct callback *innermost __attribute__((tls_model("initial-exec")));
+	struct callback *c = given, *outer = innermost;
+	innermost = c;
 	struct mpigo_call *call = mpigo_current_call;
 	struct mpigo_fortran_callers callers = mpigo_fortran_callers;
 	mpigo_thread_ready = 1; // the callback may call MPI
 	c->result = c->function(c->args[0], c->args[1], c->args[2], c->args[3], c->args[4], c->args[5], c->args[6]);
+	if (innermost != c)
+		mpigo_die(1, "a callback returned while a later one on its thread had not; fibers must not switch, nor longjmp leave, inside callbacks");
+	innermost = outer;
 	mpigo_thread_ready = 0;
 	mpigo_current_call = call;
 	mpigo_fortran_callers = callers;

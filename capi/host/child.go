@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// AnswerInChild lets a forked child call a procedure whose arguments are all outputs. Each is a string or an int.
+// AnswerInChild lets a forked child call a procedure that does nothing but give these outputs, its first arguments. Each is a string or an int.
 func AnswerInChild(procedure string, outputs ...any) {
 	answer := (*C.struct_mpigo_child_answer)(C.calloc(1, C.sizeof_struct_mpigo_child_answer))
 	answer.procedure = C.CString(procedure)

@@ -6,7 +6,7 @@
 
 #pragma GCC visibility push(hidden)
 
-// The answer to a procedure whose arguments are all outputs. It is never freed.
+// The answer to a procedure, whose outputs are its first arguments. It is never freed.
 struct mpigo_child_answer {
     struct mpigo_child_answer *older;
     const char *procedure;

@@ -58,6 +58,8 @@ type Server struct {
 	Resident func(*Call)
 	// Recover ends a call in which Resident has panicked.
 	Recover func(call *Call, value any)
+	// Away is called when no call has come for 8 to 16 ms, and Back before the next one is served.
+	Away, Back func()
 }
 
 var (
@@ -93,27 +95,26 @@ func start() {
 	if server.Resident != nil {
 		serve := *(*func(unsafe.Pointer))(unsafe.Pointer(&server.Resident)) // a wrapper would cost every call
 		recoverCall := func(value any) { server.Recover(currentCall(), value) }
-		resident.Start(resident.Hooks{Begin: prepareGoroutine, Wake: enteredGo, Sleep: leavingGo, Serve: serve, Recover: recoverCall})
+		resident.Start(resident.Hooks{Begin: prepareGoroutine, Wake: enteredGo, Sleep: residentRests, Serve: serve, Recover: recoverCall})
 	}
 }
 
 // prepareGoroutine makes the calling goroutine fit to run on the program's threads.
 func prepareGoroutine() {
-	growStack(false)
+	growStack(nil)
 	debug.SetPanicOnFault(true)
 }
 
-// growStack makes room for the program's signal handlers: one installed without SA_ONSTACK
-// runs on whatever stack its thread is using. Entering the function grows the stack to 512 KiB;
-// using the room would cost that much memory.
+// growStack makes room for the program's signal handlers: one installed without SA_ONSTACK runs on
+// whatever stack its thread is using. Entering the function grows the stack to 8 MiB, a thread's
+// usual size, for the argument of a call that is never made. Untouched pages cost nothing.
 //
 //go:noinline
-func growStack(use bool) {
-	if use {
-		var a, b, c, d [120 << 10]byte // a larger variable would go to the heap
-		touch(&a[0], &b[0], &c[0], &d[0])
+func growStack(never *[5 << 20]byte) {
+	if never != nil {
+		take(*never)
 	}
 }
 
 //go:noinline
-func touch(a, b, c, d *byte) { *a = *b + *c + *d }
+func take([5 << 20]byte) {}

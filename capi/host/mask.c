@@ -11,6 +11,7 @@
 #include "runtime.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,8 +19,8 @@ enum { CARRIER = 33 };
 
 #define BIT(number) ((uint64_t)1 << ((number)-1))
 
-// Blocked, a fault would end the process with no handler; and the C library needs its two.
-static const uint64_t unblocked = BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(32) | BIT(CARRIER);
+// The C library needs its two. Go's own threads also take the faults of background progress, which blocked would end the process.
+static const uint64_t for_libc = BIT(32) | BIT(CARRIER), for_faults = BIT(SIGSEGV) | BIT(SIGBUS);
 
 // The kernel's struct sigaction, since the C library's functions refuse this signal.
 static struct action {
@@ -30,11 +31,11 @@ static struct action {
 } libcs;
 
 static int installed;
-static __thread volatile sig_atomic_t guarding __attribute__((tls_model("initial-exec")));
+static __thread volatile uint64_t guarded __attribute__((tls_model("initial-exec"))); // the signals to block again
 
 static void on_carrier(int number, siginfo_t *info, void *context) {
     if (info->si_code != SI_QUEUE) libcs.handler(number, info, context);
-    else if (guarding) *(uint64_t *)&((ucontext_t *)context)->uc_sigmask |= ~unblocked;
+    else *(uint64_t *)&((ucontext_t *)context)->uc_sigmask |= guarded;
 }
 
 // The C library has set its handler by the time that a thread has been made.
@@ -49,17 +50,41 @@ static void change_mask(int how) {
     syscall(SYS_rt_sigprocmask, how, &carrier, NULL, sizeof carrier);
 }
 
-void mpigo_guard_mask(void) {
+static void queue_for_this_thread(siginfo_t *info) { syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), info->si_signo, info); }
+
+static void guard(uint64_t signals) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install);
     if (!installed) return;
     change_mask(SIG_BLOCK);
-    guarding = 1;
-    siginfo_t info = {.si_signo = CARRIER, .si_code = SI_QUEUE};
-    syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), CARRIER, &info);
+    guarded = signals;
+    queue_for_this_thread(&(siginfo_t){.si_signo = CARRIER, .si_code = SI_QUEUE});
 }
 
-void mpigo_unguard_mask(void) {
-    guarding = 0;
+void mpigo_guard_own_mask(void) { guard(~(for_libc | for_faults)); }
+
+// Of those that are pending for this thread alone. They would be delivered ahead of the carrier, whose number is higher.
+static uint64_t pending_below_carrier(void) {
+    uint64_t any = 0;
+    unsigned long long own = 0;
+    syscall(SYS_rt_sigpending, &any, sizeof any);
+    FILE *status = any ? fopen("/proc/thread-self/status", "re") : NULL;
+    if (!status) return 0;
+    for (char line[256]; fgets(line, sizeof line, status);) sscanf(line, "SigPnd: %llx", &own);
+    fclose(status);
+    return own & (BIT(32) - 1);
+}
+
+void mpigo_adopt_thread(int threads) {
+    siginfo_t set_aside[31];
+    int count = 0;
+    for (uint64_t left = pending_below_carrier(); left; left &= left - 1) {
+        uint64_t lowest = left & -left;
+        count += syscall(SYS_rt_sigtimedwait, &lowest, &set_aside[count], &(struct timespec){0}, sizeof lowest) > 0;
+    }
+    guard(~for_libc);
+    mpigoAdoptThread(threads);
+    guarded = 0; // a thread that Go knew already still has the carrier pending
     change_mask(SIG_UNBLOCK);
+    for (int i = 0; i < count; i++) queue_for_this_thread(&set_aside[i]);
 }

@@ -9,8 +9,7 @@ import (
 // takes that away at its next look, but during a collection it sleeps until the next timer, for up to a
 // minute. So a timer is kept pending while threads run Go, and none once the program only computes.
 var monitor struct {
-	inGo    atomic.Int64 // threads, and the resident while it is awake
-	left    atomic.Bool  // one has left since the last tick
+	left    atomic.Bool // a thread has left Go since the last tick
 	ticking atomic.Bool
 	tick    *time.Timer
 	spare   *time.Timer // pending also in the moment in which tick has fired
@@ -24,22 +23,8 @@ func init() {
 	monitor.spare.Stop()
 }
 
-func enteredGo() {
-	monitor.inGo.Add(1)
-	if !monitor.ticking.Load() {
-		startTicking()
-	}
-}
-
-func leavingGo() {
-	if !monitor.left.Load() {
-		monitor.left.Store(true)
-	}
-	monitor.inGo.Add(-1)
-}
-
-func startTicking() {
-	if !monitor.ticking.Swap(true) {
+func keepMonitorAwake() {
+	if !monitor.ticking.Load() && !monitor.ticking.Swap(true) {
 		scheduleTick()
 	}
 }
@@ -51,7 +36,7 @@ func scheduleTick() {
 
 func tickMonitor() {
 	monitor.ticking.Store(false)
-	if monitor.inGo.Load() > 0 || monitor.left.Swap(false) {
-		startTicking()
+	if presence.inGo.Load() > 0 || monitor.left.Swap(false) {
+		keepMonitorAwake()
 	}
 }

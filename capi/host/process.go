@@ -11,10 +11,15 @@ package host
 static word lookup(const char *soname, const char *name) {
 	void *address = dlsym(RTLD_DEFAULT, name), *library;
 	if (!address && (library = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD))) address = dlsym(library, name);
+	dlerror(); // or the program would take the failure for its own
 	return (word)address;
 }
 
-static int loaded(const char *soname) { return dlopen(soname, RTLD_LAZY | RTLD_NOLOAD) != NULL; }
+static int loaded(const char *soname) {
+	void *library = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
+	dlerror();
+	return library != NULL;
+}
 
 static char *variable(int i) { return environ ? environ[i] : NULL; }
 */

@@ -37,9 +37,11 @@ size_t mpigo_runtime_stack_size(void);
 // Starts a thread of the library's that never runs Go. It blocks every signal.
 int mpigo_start_plain_thread(void *(*body)(void *));
 
-// Go unblocks some signals on each thread that it takes in. Between these two calls, on a thread that
-// blocks every signal, that is undone before any of them can arrive.
-void mpigo_guard_mask(void), mpigo_unguard_mask(void);
+// Go unblocks some signals on each thread that it takes in. These undo that before any of them can arrive.
+// Both are called with every signal blocked: the first at the start of a thread of Go's, and the second,
+// which calls mpigoAdoptThread, on one of the program's.
+void mpigo_guard_own_mask(void);
+void mpigo_adopt_thread(int threads);
 
 // Ends the process when the program has no thread left, as it would end without the library's.
 void mpigo_watch_for_last_thread(void);

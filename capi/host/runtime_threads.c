@@ -51,7 +51,7 @@ struct thread_start {
 static void *run_thread(void *given) {
     struct thread_start start = *(struct thread_start *)given;
     free(given);
-    if (start.runs_go) mpigo_guard_mask();
+    if (start.runs_go) mpigo_guard_own_mask();
     __atomic_add_fetch(&mpigo_runtime_threads, 1, __ATOMIC_SEQ_CST);
     void *result = start.body(start.argument);
     __atomic_sub_fetch(&mpigo_runtime_threads, 1, __ATOMIC_SEQ_CST);

@@ -34,12 +34,13 @@ static void pass_to_program(int number, siginfo_t *info, void *context) {
 static int program_may_mend(int number, const siginfo_t *info) {
     enum { MOST_REPEATS = 3 };
     static __thread void *latest __attribute__((tls_model("initial-exec")));
-    struct mpigo_call *call = mpigo_current_call;
+    static __thread int outside_calls __attribute__((tls_model("initial-exec"))); // in the background, on a thread of Go's
+    int *repeats = mpigo_current_call ? &mpigo_current_call->repeated_faults : &outside_calls;
     int is_mapped = number == SIGBUS || (number == SIGSEGV && (info->si_code == SEGV_ACCERR || info->si_code == SEGV_PKUERR));
-    if (!is_mapped || !call || programs[number].sa_handler == SIG_DFL) return 0;
-    call->repeated_faults = info->si_addr == latest ? call->repeated_faults + 1 : 0;
+    if (!is_mapped || programs[number].sa_handler == SIG_DFL) return 0;
+    *repeats = info->si_addr == latest ? *repeats + 1 : 0;
     latest = info->si_addr;
-    return call->repeated_faults <= MOST_REPEATS;
+    return *repeats <= MOST_REPEATS;
 }
 
 // The program has asked for these, and they are about its data.

@@ -82,8 +82,6 @@ void mpigo_start_runtime(const char *procedure) {
     struct rlimit open_files;
     getrlimit(RLIMIT_NOFILE, &open_files);
     mpigo_share_signals(run_constructors);
-    mpigo_guard_mask();
-    mpigoAdoptThread(1); // returns once Go's packages have initialised,
-    mpigo_unguard_mask();
+    mpigo_adopt_thread(1);                 // returns once Go's packages have initialised,
     setrlimit(RLIMIT_NOFILE, &open_files); // one of which raises this limit
 }

@@ -72,7 +72,7 @@ static void lose_runtime(void) {
 static void leave_interrupted_call(const char *procedure, struct mpigo_call *call) {
     if (ftrylockfile(stdout) == 0) fflush(stdout);
     if (strcmp(procedure, "MPI_Abort"))
-        mpigo_die(1, "%s: called from a signal handler that interrupted another MPI call, where only MPI_Abort can work", procedure);
+        mpigo_die(1, "%s: called from a signal handler that interrupted another MPI call, or after a jump out of one, where only MPI_Abort can work", procedure);
     int code = (int)call->args[1];
     mpigo_die(code && !(code & 0xff) ? 1 : code & 0xff, "MPI_Abort was called with code %d", code);
 }
@@ -99,9 +99,7 @@ void mpigo_prepare_thread(const char *procedure, struct mpigo_call *call) {
         mpigo_start_runtime(procedure);
     }
     pthread_setspecific(thread_key, signal_stack ? (void *)signal_stack : &thread_key);
-    mpigo_guard_mask();
-    mpigoAdoptThread(__atomic_add_fetch(&mpigo_calling_threads, 1, __ATOMIC_SEQ_CST));
-    mpigo_unguard_mask();
+    mpigo_adopt_thread(__atomic_add_fetch(&mpigo_calling_threads, 1, __ATOMIC_SEQ_CST));
     pthread_mutex_unlock(&adoption);
 
     mpigo_thread_ready = 1;

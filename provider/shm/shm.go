@@ -216,3 +216,14 @@ func (l *link) Read(address uint64, into []byte) error {
 	}
 	return l.provider.host.ReadPeer(l.rank, address, into)
 }
+
+func (l *link) Waiting() bool { return l.provider.host.Waiting(l.rank).Load() != 0 }
+
+// ShowWaiting is a hint, so it needs no order with other stores.
+func (p *Provider) ShowWaiting(waiting bool) {
+	var flag uint64
+	if waiting {
+		flag = 1
+	}
+	shmem.Publish(p.host.Waiting(p.host.Rank()), flag)
+}

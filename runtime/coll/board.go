@@ -36,6 +36,7 @@ type board struct {
 	previous stamp // of the call before
 
 	// The call under way.
+	busy     bool
 	stamp    stamp
 	first    ticket
 	turn     ticket // the next that is unused
@@ -87,7 +88,7 @@ func (b *board) payload(rank int, turn ticket, size int) []byte {
 
 func (b *board) begin(s stamp) {
 	b.stamp, b.first, b.observed = s, ticket(b.team.calls<<turnBits), b.team.Observer != nil
-	b.turn = b.first
+	b.turn, b.busy = b.first, true
 }
 
 // takeTurns returns the first of n turns.
@@ -97,6 +98,7 @@ func (b *board) takeTurns(n int) ticket {
 }
 
 func (b *board) end() (err error) {
+	b.busy = false
 	b.finish(b.first + lastTurn)
 	if b.previous = b.stamp; b.err == nil && b.late == nil {
 		return b.team.sweep()

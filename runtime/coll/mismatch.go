@@ -53,7 +53,14 @@ func (k Kind) fits(sent, expected int) bool {
 
 // verify checks a transfer that is done.
 func (r *Run) verify(x *transfer) {
-	if x.step.verb != receive || r.err != nil {
+	if r.err != nil {
+		return
+	}
+	if err := x.request.Failure(); err != nil {
+		r.giveUp(err)
+		return
+	}
+	if x.step.verb != receive {
 		return
 	}
 	if v := &x.request.Envelope; stamp(v.Stamp) != r.stamp {
@@ -147,8 +154,7 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 	tell := func(peer *engine.Peer) {
 		if !told[peer] {
 			told[peer] = true
-			v := engine.Envelope{Context: t.context, Source: int32(t.rank), Tag: r.tag | noticeTag}
-			e.Send(new(engine.Request), peer, v, datatype.OfBytes([]byte(err.Error())), false)
+			t.tell(peer, r.tag, err.Error())
 		}
 	}
 	abandon := func(s *step) {
@@ -168,6 +174,16 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 	}
 	for ; r.next < len(r.plan.steps); r.next++ {
 		abandon(&r.plan.steps[r.next])
+	}
+}
+
+// giveUp is fail for a bad buffer. The step that met it is lost, so all ranks are told.
+func (r *Run) giveUp(err error) {
+	if r.stamp.mode() != Blocking || !r.team.errorsEndJob() {
+		r.team.tellAll(r.tag, r.stamp, err)
+		r.fail(err, nil)
+	} else {
+		r.err, r.next, r.pending, r.settled = err, len(r.plan.steps), r.pending[:0], 0
 	}
 }
 

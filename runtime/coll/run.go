@@ -115,9 +115,14 @@ func (r *Run) advance() bool {
 	}
 	for steps := r.plan.steps; r.next < len(steps); {
 		s := &steps[r.next]
+		if s.verb == combine && !r.call.Op.Predefined() && r.team.Engine.InBackground() {
+			return false
+		}
 		if s.verb != await {
 			r.next++
-			r.do(s)
+			if err := engine.Try(func() { r.do(s) }); err != nil {
+				r.giveUp(err)
+			}
 		} else if !r.collect() {
 			return false
 		} else if r.err == nil {

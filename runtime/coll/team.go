@@ -63,6 +63,8 @@ type Neighbors struct {
 type Team struct {
 	*Station
 	Neighbors *Neighbors // must be set before the first neighbourhood collective
+	// ErrorsEndJob, if set, reports whether an error of a call would end the job.
+	ErrorsEndJob func() bool
 
 	context       uint64
 	local, remote Members // remote is nil unless this is an intercommunicator
@@ -97,7 +99,7 @@ func (s *Station) NewTeam(context uint64, local, remote Members, rank int) *Team
 // Run makes a blocking call.
 func (t *Team) Run(c *Call) error {
 	if err := t.check(c); err != nil {
-		return err
+		return t.Refuse(c.Kind, Blocking, err)
 	}
 	stamp := t.enter(c, Blocking)
 	if t.wantsBoard(c.Kind) {
@@ -116,7 +118,7 @@ func (t *Team) Run(c *Call) error {
 // Start makes a nonblocking call.
 func (t *Team) Start(c *Call) (*Run, error) {
 	if err := t.check(c); err != nil {
-		return nil, err
+		return nil, t.Refuse(c.Kind, Nonblocking, err)
 	}
 	stamp := t.enter(c, Nonblocking)
 	r := t.newRun(c, t.choose(c), stamp, t.callTag())
@@ -127,14 +129,14 @@ func (t *Team) Start(c *Call) (*Run, error) {
 // Prepare returns a persistent call, which each Launch runs once. hint looks up the keys of its info object.
 func (t *Team) Prepare(c *Call, hint func(key string) (string, bool)) (*Run, error) {
 	if err := t.check(c); err != nil {
-		return nil, err
+		return nil, t.Refuse(c.Kind, Persistent, err)
 	}
 	forced := t.forced
 	t.applyHint(c.Kind, hint)
 	choice := t.choose(c)
 	t.forced = forced
 	t.persistents++
-	return t.newRun(c, choice, t.stampOf(c, Persistent), persistentTag|int32(t.persistents&numberMask)), nil
+	return t.newRun(c, choice, t.stampOf(c, Persistent), t.persistentTag()), nil
 }
 
 // enter gives a call its place in the team's order.
@@ -155,3 +157,5 @@ const (
 )
 
 func (t *Team) callTag() int32 { return int32(t.calls & numberMask) }
+
+func (t *Team) persistentTag() int32 { return persistentTag | int32(t.persistents&numberMask) }

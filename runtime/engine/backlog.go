@@ -32,8 +32,8 @@ func (s *share) stream(longestPiece int) bool {
 		if frame == nil {
 			return false
 		}
-		s.send.pack(frame[controlSize:], s.offset)
-		*front[control](frame) = control{word: uint64(dataFrame), receiver: s.receiver, offset: s.offset}
+		packed := s.send.packOrClear(frame[controlSize:], s.offset)
+		*front[control](frame) = control{word: uint64(dataFrame), receiver: s.receiver, offset: s.offset, unreadable: !packed}
 		p.commit()
 		s.offset += n
 	}
@@ -92,18 +92,14 @@ func (e *Engine) push(p *Peer) (moved bool) {
 	return moved
 }
 
-// launchOrDrop cancels a send whose buffer faults before any of it has left. Otherwise it would
-// stay first in its queue, and every later send to the peer would meet the same fault.
+// launchOrDrop is launch for a send whose buffer may fault before any of it has left. That send ends with the error.
 func (e *Engine) launchOrDrop(r *Request) (launched bool) {
-	returned := false
-	defer func() {
-		if !returned && (r.state == queued || r.state == queuedSync) {
-			e.noteBacklog(r.Peer)
-			e.Cancel(r)
-		}
-	}()
-	launched, returned = e.launchAnywhere(r), true
-	return launched
+	err := Try(func() { launched = e.launchAnywhere(r) })
+	if err != nil {
+		r.fail(err)
+		r.state = dropped
+	}
+	return launched || err != nil
 }
 
 func (e *Engine) noteBacklog(p *Peer) {
@@ -144,5 +140,5 @@ func (e *Engine) Drain() {
 		}
 		return amongLiving(needs)
 	}
-	e.Await(func() bool { return len(needs()) == 0 }, needs)
+	e.Await(func() bool { return len(needs()) == 0 && !slices.ContainsFunc(e.tasks, isLocal) }, needs)
 }

@@ -1,7 +1,7 @@
 // Package engine turns frames into messages: requests, matching, the eager and rendezvous
 // protocols, progress and waiting.
 //
-// There is no progress thread. Whoever calls in does the work, and must be inside the Gate.
+// Whoever calls in does the work, and must be inside the Gate; a goroutine stands in while the program is away.
 // Arguments are trusted: the packages above check them.
 package engine
 
@@ -27,7 +27,7 @@ var (
 	directLimit = tool.Declare(tool.Setting{
 		Name: "DIRECT_COPY_LIMIT", Kind: tool.Bytes, Default: "64K", Verbosity: tool.TunerDetail,
 		Help: "Contiguous messages above this size, and above the eager limit, are copied straight " +
-			"from process to process by the kernel when a host has more ranks than cores.",
+			"from process to process by the kernel when their sender is outside MPI, or a host has more ranks than cores.",
 	})
 )
 
@@ -72,7 +72,9 @@ type Engine struct {
 
 	spareRequests []*Request
 	satisfied     bool // a request that somebody waits for has completed in this poll
+	shownWaiting  bool // see showWaiting
 	waiting       waiters
+	background    background
 	idled         time.Duration
 
 	networks []provider.Network
@@ -91,6 +93,7 @@ func New(config Config) (*Engine, error) {
 		transfers:   make(map[uint64]*Request),
 	}
 	e.self.stir = e.Stir
+	e.background.off = !config.Settings.Bool(backgroundProgress)
 	err := e.waiting.init(config)
 	e.paceNetworks()
 	return e, err

@@ -52,7 +52,8 @@ type control struct {
 	word             uint64
 	sender, receiver uint64 // request ids; receiver 0 means the eager message being opened
 	offset, length   int
-	_                [2]uint64
+	unreadable       bool // the data is zeros, since the sender's buffer has faulted
+	_                [15]byte
 }
 
 const (

@@ -33,6 +33,7 @@ const (
 	nobody holder = iota
 	favoured
 	another
+	standIn // for a program that is away
 )
 
 const leastPatience, mostPatience = 64, 1 << 16
@@ -46,7 +47,7 @@ func (g *Gate) Contended() bool { return !g.open.Load() && g.shared.Load() }
 // Enter waits until no other thread is inside.
 func (g *Gate) Enter() {
 	if g.shared.Load() {
-		g.lockAsAnother()
+		g.lock(another)
 	} else {
 		g.EnterFavoured()
 	}
@@ -78,7 +79,7 @@ func (g *Gate) lockAsFavoured() {
 	}
 }
 
-func (g *Gate) lockAsAnother() {
+func (g *Gate) lock(who holder) {
 	g.mu.Lock()
 	if g.open.Load() {
 		g.open.Store(false)
@@ -86,7 +87,22 @@ func (g *Gate) lockAsAnother() {
 		shmem.FenceThreads()
 		g.awaitFavoured()
 	}
-	g.holder, g.streak = another, 0
+	g.holder, g.streak = who, 0
+}
+
+// closeUnused closes the gate while no thread is in it, which takes no fence, and reports whether it was open.
+func (g *Gate) closeUnused() (wasOpen bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.open.Swap(false)
+}
+
+// reopen undoes closeUnused, after running f inside the gate.
+func (g *Gate) reopen(wasOpen bool, f func()) {
+	g.lock(another)
+	f()
+	g.open.Store(wasOpen)
+	g.unlock()
 }
 
 // awaitFavoured is brief: a caller that waits inside sees Contended at its next poll.
@@ -118,9 +134,9 @@ func (g *Gate) unlock() {
 // A program with one goroutine need not have entered.
 func (g *Gate) Outside(f func()) {
 	switch {
-	case g.holder == another:
+	case g.holder >= another:
+		defer g.lock(g.holder)
 		g.Leave()
-		defer g.lockAsAnother()
 	case g.holder == favoured || g.inside.Load() != 0:
 		g.Leave()
 		defer g.EnterFavoured()

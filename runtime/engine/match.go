@@ -84,6 +84,7 @@ type Message struct {
 	Peer     *Peer
 
 	data            []byte // what has arrived of it
+	unreadable      bool   // some of it is zeros, since the sender's buffer has faulted
 	sender, address uint64 // from its offer; sender is 0 for an eager message
 	number          uint64 // as in a Transfer
 	entry           entry[Message]
@@ -117,7 +118,7 @@ func (u *unexpectedMessages) add(p *Peer, h *header, size, room int) *Message {
 		m = &Message{data: make([]byte, 0, 1<<class)}
 	}
 	m.Envelope, m.Size, m.Peer, m.data, m.sender = h.envelope(), size, p, m.data[:0], 0
-	m.number = p.traffic.Arrived.Messages
+	m.number, m.unreadable = p.traffic.Arrived.Messages, false
 	u.ever++
 	u.table.add(&m.entry, h.key, m)
 	m.older, m.newer = u.newest, nil

@@ -51,12 +51,27 @@ func (e *Engine) Flush() {
 }
 
 // SettleWithin is Flush for a program that is exiting, and gives up after a time. It does nothing while
-// operations are under way, whose buffers may be gone by now.
+// operations are under way whose buffers may be gone by now.
 func (e *Engine) SettleWithin(limit time.Duration) {
-	if e.posted.empty() && len(e.transfers)+len(e.backlogged)+len(e.tasks) == 0 {
-		deadline := time.Now().Add(limit)
-		e.Await(func() bool { return e.settled() || time.Now().After(deadline) }, func() []Need { return nil })
+	if e.usesProgramsMemory() {
+		return
 	}
+	deadline := time.Now().Add(limit)
+	e.Await(func() bool {
+		return len(e.transfers) == 0 && e.backlogsAreOut() && e.settled() || time.Now().After(deadline)
+	}, func() []Need { return nil })
+}
+
+// usesProgramsMemory takes an Unlent send for one of a copy, as a buffered send is.
+func (e *Engine) usesProgramsMemory() bool {
+	uses := !e.posted.empty() || len(e.tasks) > 0
+	for _, r := range e.transfers {
+		uses = uses || !r.Unlent
+	}
+	for _, p := range e.backlogged {
+		uses = uses || slices.ContainsFunc(p.ordered.items, func(o outgoing) bool { return o.send != nil && !o.send.Unlent })
+	}
+	return uses
 }
 
 // settled reports whether the process could exit without losing what it has sent.

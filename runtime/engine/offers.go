@@ -1,11 +1,11 @@
 package engine
 
-// AwaitOffers waits until every send that waits for its receive has been matched. It is for a
+// AwaitOffers waits until every send to a peer from this number on has been matched. It is for a
 // process that may exit next, and has no barrier to tell it so of the sends whose requests were freed.
-func (e *Engine) AwaitOffers() {
+func (e *Engine) AwaitOffers(firstPeer int) {
 	needs := func() (needs []Need) {
 		for _, r := range e.transfers {
-			if r.state == offered {
+			if r.state == offered && r.Peer.ID >= firstPeer {
 				needs = append(needs, r.Needs()...)
 			}
 		}

@@ -9,6 +9,17 @@ type Task interface {
 	Step() (moved, finished bool)
 }
 
+// A LocalTask needs no other rank, so Drain waits for it.
+type LocalTask interface {
+	Task
+	NeedsNobody()
+}
+
+func isLocal(t *running) bool {
+	_, local := t.task.(LocalTask)
+	return local && !t.finished
+}
+
 type running struct {
 	task           Task
 	busy, finished bool

@@ -16,15 +16,20 @@ func (e *Engine) Receive(r *Request, v Envelope, b datatype.Buffer) {
 			return
 		}
 	}
-	r.Envelope, r.Size, r.Peer, r.Cancelled, r.buffer = v, 0, nil, false, b
+	r.Reset()
+	r.Envelope, r.Size, r.Peer, r.buffer = v, 0, nil, b
 	e.posted.add(r)
 }
 
 // ReceiveClaimed starts the receive of a claimed message, which must not be used again.
 func (e *Engine) ReceiveClaimed(r *Request, m *Message, b datatype.Buffer) {
-	r.Cancelled, r.buffer = false, b
+	r.Reset()
+	r.buffer = b
 	r.matched(m.Peer, m.Envelope, m.Size)
 	r.number = m.number
+	if m.unreadable {
+		r.fail(senderFailed(m.Envelope))
+	}
 	if m.sender != 0 {
 		e.answerOffer(r, m.sender, m.address, m.data)
 	} else {
@@ -43,6 +48,12 @@ func (r *Request) matched(p *Peer, v Envelope, size int) {
 
 // store unpacks the part of data, which starts at offset in the message, that fits the buffer. It spends data.
 func (r *Request) store(data []byte, offset int) {
+	if r.failure == nil {
+		r.failure = Try(func() { r.unpack(data, offset) })
+	}
+}
+
+func (r *Request) unpack(data []byte, offset int) {
 	switch n := min(len(data), r.buffer.Size()-offset); {
 	case n <= 0:
 	case r.buffer.OnDevice():
@@ -95,7 +106,7 @@ func (s *sink) Deliver(peer int, frame []byte) bool {
 	}
 	r.Envelope, r.Size, r.Peer = h.envelope(), len(data), p
 	if into, ok := r.buffer.Contiguous(); ok && len(data) <= shmem.LineSize {
-		copy(into, data)
+		r.storeLine(into, data)
 	} else {
 		r.store(data, 0)
 	}
@@ -160,7 +171,8 @@ func (e *Engine) onData(p *Peer, c *control, data []byte) bool {
 	if c.receiver != 0 {
 		r = e.transfers[c.receiver]
 	} else if m := p.early; m != nil {
-		if m.data = append(m.data, data...); len(m.data) >= m.Size {
+		m.data, m.unreadable = append(m.data, data...), m.unreadable || c.unreadable
+		if len(m.data) >= m.Size {
 			p.early = nil
 		}
 		return len(m.data) <= m.Size
@@ -170,6 +182,9 @@ func (e *Engine) onData(p *Peer, c *control, data []byte) bool {
 	}
 	if r == p.opening && len(data) == r.missing {
 		p.opening = nil
+	}
+	if c.unreadable {
+		r.fail(senderFailed(r.Envelope))
 	}
 	r.store(data, c.offset)
 	e.account(r, len(data))

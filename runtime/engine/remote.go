@@ -61,7 +61,7 @@ func (e *Engine) launchRemote(r *Request) bool {
 	eager := r.state == queued && r.Size <= w.eagerLimit && p.credit >= r.Size+messageCost
 	switch {
 	case w.eagerOut:
-	case eager && contiguous && w.streamer != nil:
+	case eager && contiguous && w.streamer != nil && r.streamable(data):
 		head := &e.heads.offer
 		*head = offer{header: r.Envelope.header(openingFrame), size: r.Size}
 		if !e.stream(r, bytesOf(head), data) {
@@ -81,6 +81,25 @@ func (e *Engine) launchRemote(r *Request) bool {
 	w.eagerOut = w.streamer.Streaming()
 	return !w.eagerOut
 }
+
+// streamable looks at a send's pages once. One that is not streamable goes in frames, where a fault can be survived.
+func (r *Request) streamable(data []byte) bool {
+	if r.pages == unchecked {
+		r.pages = unreadablePages
+		if readable(data) {
+			r.pages = readablePages
+		}
+	}
+	return r.pages == readablePages
+}
+
+type pageCheck uint8
+
+const (
+	unchecked pageCheck = iota
+	readablePages
+	unreadablePages
+)
 
 // stream sends a body of r's, and reports false if the link is full.
 func (e *Engine) stream(r *Request, head, body []byte) bool {
@@ -144,7 +163,7 @@ func (e *Engine) supplyShare(s *share) bool {
 		return s.stream(grownPiece)
 	}
 	data, contiguous := s.send.buffer.Contiguous()
-	if !contiguous || w.streamer == nil {
+	if !contiguous || w.streamer == nil || !s.send.streamable(data) {
 		finished := s.stream(s.send.Peer.maxFrame)
 		if finished {
 			e.hold(s.send)
@@ -221,7 +240,7 @@ func (s *sink) Space(peer int) []byte {
 	p := e.Peer(peer)
 	c := p.arriving()
 	r := e.receiverOf(p, c)
-	if r == nil || r.Peer != p || r.state != receiving || c.length > r.missing {
+	if r == nil || r.Peer != p || r.state != receiving || c.length > r.missing || r.failure != nil {
 		return nil
 	}
 	if data, ok := r.buffer.Contiguous(); ok && uint(c.offset) < uint(len(data)) {

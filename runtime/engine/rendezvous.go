@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"mpigo/provider"
-	"mpigo/runtime/datatype"
-)
+import "mpigo/runtime/datatype"
 
 // A rendezvous starts with the sender's offer. Once it has a receive, the receiver accounts for
 // every byte: it accepts a range, which the sender then supplies in data frames, or it says
@@ -32,8 +29,7 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 		r.store(data, 0)
 		e.repay(p, len(data))
 		taken = r.Size
-	case p.ID == e.config.Rank:
-		datatype.Copy(r.buffer, e.transfers[sender].buffer)
+	case p.ID == e.config.Rank && Try(func() { datatype.Copy(r.buffer, e.transfers[sender].buffer) }) == nil:
 		taken = r.Size
 	case e.fetchExposed(r, sender):
 	case address == inDeviceMemory && e.acceptOnDevice(r, sender):
@@ -50,27 +46,13 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 // fetch gets the first wanted bytes of an offered message under way, and returns how many it has copied itself.
 func (e *Engine) fetch(r *Request, sender, address uint64, wanted int) (copied int) {
 	p := r.Peer
-	// Two copies through frames are faster than the kernel's one, unless the ranks take turns at a core.
-	if into, ok := r.buffer.Contiguous(); ok && address > inDeviceMemory && wanted > e.directLimit && e.config.Crowded {
-		if copier := e.copier(p); copier != nil {
-			if copier.Read(address, into[:wanted]) == nil {
-				return wanted
-			}
-			p.noDirect = true
-		}
+	if into, ok := r.buffer.Contiguous(); ok && address > inDeviceMemory && wanted > e.directLimit {
+		copied = e.copyDirectly(p, address, into[:wanted])
 	}
-	e.sendControl(p, acceptFrame, control{sender: sender, receiver: e.register(r), length: wanted})
-	return 0
-}
-
-func (e *Engine) copier(p *Peer) provider.Copier {
-	if p.link == nil {
-		e.dial(p)
+	if copied < wanted {
+		e.sendControl(p, acceptFrame, control{sender: sender, receiver: e.register(r), offset: copied, length: wanted - copied})
 	}
-	if copier, ok := p.link.(provider.Copier); ok && !p.noDirect {
-		return copier
-	}
-	return nil
+	return copied
 }
 
 func (e *Engine) onControl(p *Peer, k kind, c *control) bool {

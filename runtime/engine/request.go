@@ -50,8 +50,10 @@ type Request struct {
 	// It may start requests and post active messages, but not wait or make progress.
 	OnDone func()
 
+	failure error
 	state   state
 	awaited bool
+	pages   pageCheck
 	buffer  datatype.Buffer
 	entry   entry[Request]
 	order   uint64 // of posting, among all receives
@@ -72,6 +74,7 @@ const (
 	receiving       // a receive whose data is on its way
 	queued          // a send that waits for room in the link
 	queuedSync
+	dropped // a send that has failed before it left
 	opening // an eager send that is partly in the link
 	offered // a send that waits for its receive
 	sending // a send whose data is on its way
@@ -80,18 +83,31 @@ const (
 // Done reports whether the request has completed. A request never started has.
 func (r *Request) Done() bool { return r.state == done }
 
-// Whole reports whether a receive has completed, and was not truncated.
-func (r *Request) Whole() bool { return r.state == done && r.Size <= r.buffer.Size() }
+// Whole reports whether a receive has completed, with no error.
+func (r *Request) Whole() bool {
+	return r.state == done && r.Size <= r.buffer.Size() && r.failure == nil
+}
 
 // Received returns how many bytes a completed receive stored.
 func (r *Request) Received() int { return min(r.Size, r.buffer.Size()) }
 
-// Truncation returns the error of a completed receive whose message did not fit, or nil.
-func (r *Request) Truncation() error {
-	if r.Size <= r.buffer.Size() {
-		return nil
+// Err returns the error of a receive that is done: a bad buffer at either end, or a message that did not fit.
+func (r *Request) Err() error {
+	if r.failure != nil || r.Size <= r.buffer.Size() {
+		return r.failure
 	}
 	return r.truncated()
+}
+
+// Failure returns the error of a send that is done; for a receive it is Err without the truncation.
+func (r *Request) Failure() error { return r.failure }
+
+// Reset forgets how a request that is done has ended.
+func (r *Request) Reset() {
+	r.Cancelled = false
+	if r.failure != nil {
+		r.failure = nil
+	}
 }
 
 func (r *Request) truncated() error {
@@ -166,6 +182,9 @@ func (e *Engine) Cancel(r *Request) {
 		withdrawal := offer{header: r.Envelope.header(withdrawFrame), sender: r.id}
 		e.sendFrame(r.Peer, bytesOf(&withdrawal), nil)
 		e.watchWithdrawal(r)
+		for r.Peer.ID == e.config.Rank && len(e.self.frames) > 0 { // the answer is this rank's own
+			e.self.poll((*sink)(e), e.config.Rank)
+		}
 	}
 }
 

@@ -54,8 +54,9 @@ func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 
 // Send starts a send. It is done when the buffer may be reused and, if synchronous, a receive has matched.
 func (e *Engine) Send(r *Request, p *Peer, v Envelope, b datatype.Buffer, synchronous bool) {
-	r.Envelope, r.Size, r.Peer, r.Cancelled, r.buffer = v, b.Size(), p, false, b
-	r.state, r.missing = queued, r.Size
+	r.Reset()
+	r.Envelope, r.Size, r.Peer, r.buffer = v, b.Size(), p, b
+	r.state, r.missing, r.pages = queued, r.Size, unchecked
 	if synchronous {
 		r.state = queuedSync
 	}
@@ -124,7 +125,7 @@ func (e *Engine) sendOffer(r *Request) bool {
 
 // finishLaunch completes an eager send that has left the queue.
 func (e *Engine) finishLaunch(r *Request) {
-	if r.state != queued { // or it went whole, and has been counted
+	if r.state != queued && r.state != dropped { // a queued one went whole, and has been counted
 		e.countLaunch(r)
 	}
 	if r.state == sending { // its pages are lent

@@ -46,12 +46,14 @@ func (r *Request) Needs() []Need {
 // Wait drives all progress until the request is done.
 func (e *Engine) Wait(r *Request) {
 	r.awaited = r.state != done
+	e.showWaiting(r.awaited)
 	for polls := 0; r.state != done && polls < e.waiting.briefSpins && !e.Gate.Contended(); polls++ {
 		e.Progress()
 	}
 	if r.state != done {
 		e.Await(r.Done, r.Needs)
 	}
+	e.showWaiting(false)
 }
 
 // Await drives all progress until reached returns true. It spins, then yields, then sleeps, and
@@ -60,18 +62,20 @@ func (e *Engine) Wait(r *Request) {
 func (e *Engine) Await(reached func() bool, needs func() []Need) {
 	var w wait
 	for !reached() {
+		e.showWaiting(true)
 		if e.Progress() {
 			w = wait{}
 		} else if w.polls++; w.polls > e.waiting.spins || w.polls > threadSpins && e.Gate.Contended() {
 			if e.idle(&w, reached); e.waiting.notice != nil && w.now-w.since > longWait {
 				e.awaitWatched(w, reached, needs)
-				return
+				break
 			}
 		}
 		if e.Gate.Contended() {
 			e.Gate.Outside(func() {})
 		}
 	}
+	e.showWaiting(false)
 }
 
 // A wait is the state of one thread's Await since the last progress.

@@ -38,6 +38,7 @@ func (e *Engine) awaitWatched(w wait, reached func() bool, needs func() []Need) 
 	witness := e.waiting.notice()
 	defer witness.Leave() // a fault in a user's buffer ends a wait by a panic
 	for !reached() {
+		e.showWaiting(true)
 		if e.Progress() {
 			w = wait{}
 		} else if w.polls++; w.polls > e.waiting.spins || w.polls > threadSpins && e.Gate.Contended() {

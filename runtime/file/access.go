@@ -19,6 +19,7 @@ type access struct {
 
 	start, size int  // in the bytes that the view shows
 	first, end  int  // the range of the file that holds them
+	moved       int  // of them, so far, by an access that goes alone
 	ordered     bool // they lie in the file in rising order
 
 	err      error
@@ -120,6 +121,13 @@ func (a *access) fail(err error) {
 	}
 }
 
+// try runs a step that touches the program's buffer, and keeps its error or its fault.
+func (a *access) try(step func() error) {
+	var err error
+	fault := engine.Try(func() { err = step() })
+	a.err = cmp.Or(a.err, err, fault)
+}
+
 func (a *access) etypes() int {
 	if a.size == 0 {
 		return 0
@@ -168,6 +176,7 @@ func (f *File) Iwrite(at Position, b datatype.Buffer) (*mpi.Request, error) {
 }
 
 func (f *File) alone(d direction, at Position, b datatype.Buffer) (mpi.Status, error) {
+	f.awaitStarted()
 	var a access
 	a.prepare(f, d, at, b, nil)
 	if at.pointer == groupPointer && a.size > 0 {
@@ -177,16 +186,22 @@ func (f *File) alone(d direction, at Position, b datatype.Buffer) (mpi.Status, e
 	return a.Result()
 }
 
-// startAlone does the whole access at once, unless it has to hear from another rank first.
 func (f *File) startAlone(d direction, at Position, b datatype.Buffer) (*mpi.Request, error) {
 	a := new(access)
-	if a.prepare(f, d, at, b, nil); a.err != nil {
+	a.prepare(f, d, at, b, nil)
+	if a.err != nil {
 		return nil, a.err
 	}
 	if at.pointer == groupPointer && a.size > 0 {
 		f.startShared(a)
 	} else {
-		a.run()
+		f.started.enqueue(a)
 	}
 	return f.comm.Process().NewRequest(f, a), nil
+}
+
+// callsProgram reports whether moving the data runs the program's own conversions.
+func (a *access) callsProgram() bool {
+	r := a.view.representation
+	return r != datatype.Native && r != datatype.External32
 }

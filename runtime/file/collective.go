@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,29 +13,50 @@ import (
 
 // ReadAll is a Read that all ranks make together.
 func (f *File) ReadAll(at Position, b datatype.Buffer) (mpi.Status, error) {
-	return f.together(reading, at, b)
+	return f.together(reading, at, b, nil)
 }
 
 // WriteAll is a Write that all ranks make together.
 func (f *File) WriteAll(at Position, b datatype.Buffer) (mpi.Status, error) {
-	return f.together(writing, at, b)
+	return f.together(writing, at, b, nil)
 }
 
 // IreadAll starts a ReadAll, which cannot be at the shared pointer.
 func (f *File) IreadAll(at Position, b datatype.Buffer) (*mpi.Request, error) {
-	return f.startTogether(reading, at, b)
+	return f.startTogether(reading, at, b, nil)
 }
 
 // IwriteAll starts a WriteAll, which cannot be at the shared pointer.
 func (f *File) IwriteAll(at Position, b datatype.Buffer) (*mpi.Request, error) {
-	return f.startTogether(writing, at, b)
+	return f.startTogether(writing, at, b, nil)
 }
 
-func (f *File) together(d direction, at Position, b datatype.Buffer) (mpi.Status, error) {
+// A CollectiveAccess says which of the collective calls is meant.
+// Internal: for mpigo's own packages.
+type CollectiveAccess struct{ Writes, Ordered, Nonblocking bool }
+
+// Refuse takes part, with no data, in a collective access whose arguments could not be decoded.
+// Internal: for mpigo's own packages.
+func (f *File) Refuse(access CollectiveAccess, err error) {
+	d, at, nothing := reading, At(0), datatype.OfBytes(nil)
+	if access.Writes {
+		d = writing
+	}
+	if access.Ordered {
+		at = Shared()
+	}
+	if access.Nonblocking {
+		f.startTogether(d, at, nothing, err)
+	} else {
+		f.together(d, at, nothing, err)
+	}
+}
+
+func (f *File) together(d direction, at Position, b datatype.Buffer, refusal error) (mpi.Status, error) {
 	f.settle()
 	c := &f.collectives
 	a := &c.blocking
-	a.prepare(f, d, at, b, f.checkNoSplit())
+	a.prepare(f, d, at, b, cmp.Or(refusal, f.checkNoSplit()))
 	switch {
 	case at.pointer == groupPointer:
 		f.runOrdered(a)
@@ -52,13 +74,13 @@ func (f *File) together(d direction, at Position, b datatype.Buffer) (mpi.Status
 	return a.Result()
 }
 
-func (f *File) startTogether(d direction, at Position, b datatype.Buffer) (*mpi.Request, error) {
+func (f *File) startTogether(d direction, at Position, b datatype.Buffer, refusal error) (*mpi.Request, error) {
 	if at.pointer == groupPointer {
 		return nil, mpierr.UnsupportedOperation.New("a nonblocking collective access cannot use the shared pointer")
 	}
 	a := new(access)
-	a.prepare(f, d, at, b, f.checkNoSplit())
-	refusal := a.err
+	a.prepare(f, d, at, b, cmp.Or(refusal, f.checkNoSplit()))
+	refusal = a.err
 	f.collectives.enqueue(a)
 	if refusal != nil {
 		return nil, refusal // it still takes part, with nothing, during later calls
@@ -181,6 +203,7 @@ func (c *collectives) gather(a *access) {
 func (c *collectives) Step() (moved, finished bool) {
 	switch a := c.queue[0]; {
 	case a.finished:
+	case a.callsProgram() && a.file.engine.InBackground():
 	case c.gathering == nil:
 		moved = c.exchange.step()
 	case c.gathering.Finished():

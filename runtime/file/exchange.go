@@ -139,7 +139,7 @@ func (x *exchange) launch(s *slot) {
 		return
 	}
 	if a.err == nil {
-		a.err = a.stream.fill(s.data)
+		a.try(func() error { return a.stream.fill(s.data) })
 	}
 	if a.err != nil {
 		s.data = nil
@@ -150,7 +150,10 @@ func (x *exchange) launch(s *slot) {
 func (x *exchange) retire(s *slot) {
 	if a := x.access; a.direction == reading && a.err == nil && !x.cutShort {
 		got := s.transfer.Received()
-		a.err, x.cutShort = a.stream.drain(s.data[:got]), got < len(s.data)
+		if a.err = s.transfer.Err(); a.err == nil {
+			a.try(func() error { return a.stream.drain(s.data[:got]) })
+		}
+		x.cutShort = got < len(s.data)
 	}
 }
 

@@ -41,6 +41,7 @@ type File struct {
 	atomicTurn sync.Mutex // among this process's threads, which a lock on the file does not keep apart
 
 	collectives collectives
+	started     started
 	split       splitAccess
 	buffers     bufferPool
 }
@@ -127,7 +128,9 @@ func (f *File) settle() {
 	}
 }
 
-func (f *File) settled() bool { return f.asking == 0 && len(f.collectives.queue) == 0 }
+func (f *File) settled() bool {
+	return f.asking == 0 && len(f.started.queue) == 0 && len(f.collectives.queue) == 0
+}
 
 func (f *File) needs() []engine.Need {
 	if len(f.collectives.queue) > 0 {
@@ -149,7 +152,10 @@ func (f *File) Sync() error {
 }
 
 // Size returns the length of the file.
-func (f *File) Size() (int, error) { return f.storage.size() }
+func (f *File) Size() (int, error) {
+	f.awaitStarted()
+	return f.storage.size()
+}
 
 // SetSize truncates or extends the file. It is collective.
 func (f *File) SetSize(size int) error { return f.resize(size, f.storage.truncate) }

@@ -13,15 +13,24 @@ const (
 func manyPieces(pieces, span int) bool { return pieces > fewPieces+span/callCost }
 
 // run does an access with no help from other ranks.
-func (a *access) run() {
-	switch {
-	case a.size == 0:
-	case a.file.atomic && !a.file.storage.pipe:
-		a.err = a.moveLocked()
-	default:
-		a.err = a.move()
+func (a *access) run() { a.advance(a.size) }
+
+// advance moves about so many more bytes, or all if the access is atomic, and finishes it after the last.
+func (a *access) advance(most int) {
+	ended := true
+	a.try(func() (err error) {
+		switch {
+		case a.size == 0:
+		case a.file.atomic && !a.file.storage.pipe:
+			err = a.moveLocked()
+		default:
+			ended, err = a.move(most)
+		}
+		return err
+	})
+	if ended {
+		a.finish()
 	}
-	a.finish()
 }
 
 func (a *access) moveLocked() error {
@@ -38,33 +47,33 @@ func (a *access) moveLocked() error {
 		return err
 	}
 	defer f.storage.lock(unix.F_UNLCK, position, length)
-	return a.move()
+	_, err := a.move(a.size)
+	return err
 }
 
-func (a *access) move() error {
-	for offset, end := a.start, a.start+a.size; offset < end; {
+func (a *access) move(most int) (ended bool, err error) {
+	for until := a.moved + min(most, a.size-a.moved); a.moved < until; {
 		var data []byte
-		var err error
 		if a.direction == writing {
-			data, err = a.stream.next()
+			data, err = a.stream.next(until - a.moved)
 		} else {
-			data = a.stream.space()
+			data = a.stream.space(until - a.moved)
 		}
 		if err != nil {
-			return err
+			return true, err
 		}
-		n, err := a.moveThroughView(data, offset)
+		n, err := a.moveThroughView(data, a.start+a.moved)
 		if a.direction == reading {
 			if err := a.stream.commit(n); err != nil {
-				return err
+				return true, err
 			}
 		}
 		if err != nil || n < len(data) {
-			return err
+			return true, err
 		}
-		offset += n
+		a.moved += n
 	}
-	return nil
+	return a.moved == a.size, nil
 }
 
 // moveThroughView reads or writes data at an offset in the bytes that the view shows.

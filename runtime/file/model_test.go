@@ -127,11 +127,11 @@ func (s scene) access(f *File, d direction, r role, memory []int64) int {
 	case 1:
 		half := b.Count / 2
 		must(0, f.Seek(r.offset, SeekSet))
-		first := must(f.startTogether(d, Individual(), b.Items(0, half)))
-		second := must(f.startTogether(d, Individual(), b.Items(half, b.Count-half)))
+		first := must(f.startTogether(d, Individual(), b.Items(0, half), nil))
+		second := must(f.startTogether(d, Individual(), b.Items(half, b.Count-half), nil))
 		return must(second.Wait()).Bytes + must(first.Wait()).Bytes
 	}
-	return must(f.together(d, At(r.offset), b)).Bytes
+	return must(f.together(d, At(r.offset), b, nil)).Bytes
 }
 
 func (s scene) write(f *File, r role) error {

@@ -22,11 +22,17 @@ func (s *storage) callOn(buffer []byte, stores bool, verb string, system func() 
 func openPages(buffer []byte, forStores bool) (opened bool) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { recover() }()
+	touchPages(buffer, forStores)
+	return true
+}
+
+func touchPages(buffer []byte, forStores bool) {
 	for i := 0; i < len(buffer); i += os.Getpagesize() {
 		touch(&buffer[i], forStores)
 	}
-	touch(&buffer[len(buffer)-1], forStores)
-	return true
+	if len(buffer) > 0 {
+		touch(&buffer[len(buffer)-1], forStores)
+	}
 }
 
 //go:noinline

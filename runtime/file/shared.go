@@ -83,7 +83,7 @@ func (s *sharedAccess) Step() (moved, finished bool) {
 		return false, false
 	}
 	s.access.place(s.question.answer[0])
-	s.access.run()
+	s.access.file.started.enqueue(s.access)
 	s.access.file.asking--
 	return true, true
 }

@@ -63,10 +63,11 @@ func (s *stream) needStage() {
 // widen makes room for an element of a user's representation that is longer than the stage.
 func (s *stream) widen() { s.stage = append(s.stage, make([]byte, len(s.stage))...) }
 
-// next takes some more bytes, which stay valid until the next call.
-func (s *stream) next() (data []byte, err error) {
+// next takes some more bytes, which stay valid until the next call. Of the buffer's own memory it takes at most so many.
+func (s *stream) next(most int) (data []byte, err error) {
 	if s.direct != nil {
-		data, s.done = s.direct[s.done:], s.size
+		data = s.direct[s.done:][:min(most, s.size-s.done)]
+		s.done += len(data)
 		return data, nil
 	}
 	s.needStage()
@@ -75,7 +76,7 @@ func (s *stream) next() (data []byte, err error) {
 		s.buffer.Pack(s.stage[:n], s.done)
 	} else if n, err = s.converter.Encode(s.stage, s.done); n == 0 && err == nil {
 		s.widen()
-		return s.next()
+		return s.next(most)
 	}
 	s.done += n
 	return s.stage[:n], err
@@ -86,13 +87,15 @@ func (s *stream) fill(dst []byte) (err error) {
 	if !s.converts {
 		if s.direct == nil {
 			s.buffer.Pack(dst, s.done)
+		} else {
+			touchPages(dst, false) // a message that failed to leave would put the later ones in its place
 		}
 		s.done += len(dst)
 		return nil
 	}
 	for len(dst) > 0 && err == nil {
 		if len(s.held) == 0 {
-			s.held, err = s.next()
+			s.held, err = s.next(len(dst))
 		}
 		n := copy(dst, s.held)
 		dst, s.held = dst[n:], s.held[n:]
@@ -100,10 +103,10 @@ func (s *stream) fill(dst []byte) (err error) {
 	return err
 }
 
-// space returns where some more bytes can be put, for commit.
-func (s *stream) space() []byte {
+// space returns where some more bytes can be put, for commit. Of the buffer's own memory it gives at most so many.
+func (s *stream) space(most int) []byte {
 	if s.direct != nil {
-		return s.direct[s.done:]
+		return s.direct[s.done:][:min(most, s.size-s.done)]
 	}
 	if s.needStage(); len(s.held) == len(s.stage) {
 		s.widen()
@@ -135,7 +138,7 @@ func (s *stream) drain(src []byte) (err error) {
 		return nil
 	}
 	for len(src) > 0 && err == nil {
-		n := copy(s.space(), src)
+		n := copy(s.space(len(src)), src)
 		src, err = src[n:], s.commit(n)
 	}
 	return err

@@ -10,19 +10,22 @@ import (
 type Tally struct {
 	Sent, Received uint64 // frames, but for the detectors' own
 	Events         uint64 // all else that could end a wait, such as the end of another
+	Doubts         uint64 // the ranks that have other threads, which might yet call; it may also fall
 }
 
 // A Subject is the rank that a Detector watches.
 type Subject interface {
-	// Stuck reports whether every thread that could call MPI has long been waiting, with nothing
+	// Stuck reports whether every thread that could call MPI, or with a doubt every one that is in it, has long been waiting, with nothing
 	// to do, and has looked again at what it waits for since Stuck was first asked in this round.
 	Stuck(round int) (Tally, bool)
-	// Describe returns the rank's state. The job is about to end.
+	// Describe returns the rank's state, for a report.
 	Describe() Rank
 	// Post sends a message to the Detector of another rank.
 	Post(rank int, message []byte)
 	// Deadlocked is called in rank 0 alone, with all ranks.
 	Deadlocked([]Rank)
+	// Stalled is called in its place, once, if only doubts stand in the way of the proof.
+	Stalled([]Rank)
 }
 
 // A Detector proves deadlocks, together with those of the job's other ranks.
@@ -48,6 +51,7 @@ type Detector struct {
 
 	previous  Tally // in rank 0: of the round before
 	notBefore time.Time
+	stalled   bool // has been reported
 }
 
 // A word is the first byte of a message.
@@ -94,9 +98,9 @@ func (d *Detector) Receive(from int, message []byte) {
 	switch {
 	case (kind == count || kind == describe) && d.task == idle && from == d.parent():
 		d.begin(kind)
-	case kind == counted && answers && d.task == count && len(body) == 3*8:
+	case kind == counted && answers && d.task == count && len(body) == 4*8:
 		number := binary.LittleEndian.Uint64
-		d.add(Tally{number(body), number(body[8:]), number(body[16:])})
+		d.add(Tally{number(body), number(body[8:]), number(body[16:]), number(body[24:])})
 		d.missing--
 	case (kind == piece || kind == lastPiece) && answers && d.task == describe:
 		if d.pieces[from] = append(d.pieces[from], body...); kind == lastPiece {
@@ -106,7 +110,7 @@ func (d *Detector) Receive(from int, message []byte) {
 }
 
 func (d *Detector) add(t Tally) {
-	d.tally = Tally{d.tally.Sent + t.Sent, d.tally.Received + t.Received, d.tally.Events + t.Events}
+	d.tally = Tally{d.tally.Sent + t.Sent, d.tally.Received + t.Received, d.tally.Events + t.Events, d.tally.Doubts + t.Doubts}
 }
 
 // Step does what is due. A rank calls it now and then while it waits.
@@ -135,11 +139,11 @@ func (d *Detector) passTally() {
 	case d.rank != 0:
 		d.task = idle
 		message := []byte{byte(counted)}
-		for _, n := range [...]uint64{t.Sent, t.Received, t.Events} {
+		for _, n := range [...]uint64{t.Sent, t.Received, t.Events, t.Doubts} {
 			message = binary.LittleEndian.AppendUint64(message, n)
 		}
 		d.subject.Post(d.parent(), message)
-	case d.round > 1 && t == d.previous && t.Sent == t.Received:
+	case d.round > 1 && t == d.previous && t.Sent == t.Received && (t.Doubts == 0 || !d.stalled):
 		d.begin(describe)
 	default:
 		d.previous, d.notBefore = t, time.Now().Add(d.pause)
@@ -155,7 +159,13 @@ func (d *Detector) passDescriptions() {
 	}
 	if d.rank == 0 {
 		ranks, _ := Decode(all) // the verdict stands without them
-		d.subject.Deadlocked(ranks)
+		if d.previous.Doubts == 0 {
+			d.subject.Deadlocked(ranks)
+		} else {
+			d.stalled = true
+			d.subject.Stalled(ranks)
+			d.begin(count)
+		}
 		return
 	}
 	for ; len(all) > pieceSize; all = all[pieceSize:] {

@@ -100,6 +100,7 @@ func newStage(size int) *stage {
 func (p *puppet) Stuck(int) (Tally, bool) { return p.tally, !p.working }
 func (p *puppet) Describe() Rank          { return receiving(p.rank, len(p.stage.puppets), 1, 0, 0) }
 func (p *puppet) Deadlocked(all []Rank)   { p.stage.verdict = all }
+func (p *puppet) Stalled([]Rank)          { panic("no puppet has a doubt") }
 
 func (p *puppet) Post(to int, message []byte) {
 	p.stage.links[[2]int{min(p.rank, to), max(p.rank, to)}] = true

@@ -63,6 +63,16 @@ func (j *job) failForNeedOf(departed *rank) {
 	j.fail(1, "%v exited with status 0 without calling MPI_Finalize", departed)
 }
 
+// failForNeedOfAny is for waits that do not say which rank they need.
+func (j *job) failForNeedOfAny() {
+	departed := slices.DeleteFunc(slices.Clone(j.ranks), func(r *rank) bool { return !r.departed() })
+	if len(departed) == 1 {
+		j.failForNeedOf(departed[0])
+		return
+	}
+	j.fail(1, "%v exited with status 0 without calling MPI_Finalize, as did %d more; the ranks that remain wait for one of them", departed[0], len(departed)-1)
+}
+
 // fateOf answers a rank that has lost its connection to another.
 func (j *job) fateOf(w *world, number int) string {
 	if number < 0 || number >= len(w.ranks) {
@@ -90,7 +100,7 @@ func (j *job) heedWait(r *rank, report pmi.Line) (released bool) {
 	if needed := r.world.allDeparted(strings.Split(report["for"], ",")); needed != nil {
 		j.failForNeedOf(needed)
 	} else if j.firstDeparted != nil && j.allStuck() {
-		j.failForNeedOf(j.firstDeparted)
+		j.failForNeedOfAny()
 	}
 	return false
 }

@@ -80,6 +80,29 @@ func (c *Comm) makeTeam() {
 		remote = c.remote
 	}
 	c.team = c.process.Collectives().NewTeam(c.context|collectiveTraffic, c.local, remote, c.local.rank)
+	c.team.ErrorsEndJob = c.errorsEndJob
+}
+
+// errorsEndJob is never true in a Go program, which gets its errors as values.
+func (c *Comm) errorsEndJob() bool {
+	handler := c.Errhandler()
+	return c.process.watch.program != nil && (handler == nil || handler == mpierr.AreFatal || handler == mpierr.Abort)
+}
+
+// RefuseCollective takes the place of a C procedure whose arguments could not be decoded, if it is a collective.
+// Internal: for mpigo's own packages.
+func (c *Comm) RefuseCollective(procedure string, err error) {
+	if kind, mode, ok := coll.Named(procedure); ok {
+		c.collectives().Refuse(kind, mode, err)
+	}
+}
+
+// AbandonCollective ends the collective, if any, that a fault has interrupted.
+// Internal: for mpigo's own packages.
+func (c *Comm) AbandonCollective(err error) {
+	if c.team != nil {
+		c.team.Abandon(err)
+	}
 }
 
 // applyCollectiveHints forces the algorithms that keys such as mpigo_reduce_algorithm name.

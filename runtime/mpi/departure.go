@@ -1,9 +1,12 @@
 package mpi
 
 import (
+	"cmp"
+	"sync/atomic"
 	"time"
 
 	"mpigo/runtime/boot"
+	"mpigo/runtime/engine"
 	"mpigo/runtime/hang"
 )
 
@@ -13,8 +16,6 @@ const (
 	reportInterval = 100 * time.Millisecond
 	// exitPatience bounds the time that a departing rank spends on getting its last messages out.
 	exitPatience = 2 * time.Second
-	// longPatience replaces the deadlock detector's where that could not be sure.
-	longPatience = 30 * time.Second
 )
 
 // released is what ends the wait of a Finalize that a departed rank will never join.
@@ -46,23 +47,58 @@ func (t *waiter) reportAfterDeparture() {
 	w.detector = nil // it needs every rank
 	patience := w.patience
 	if _, underWay := w.count(); underWay || w.otherThreadMayCall() {
-		patience = max(patience, longPatience)
+		patience = w.longPatience()
 	}
-	wait := boot.Wait{For: t.awaitedRanks(), Stuck: time.Since(w.unchanged) >= patience, Finalizing: w.finalizing}
+	wait := boot.Wait{For: awaitedRanks(t.call.Wants, t.call.More), Stuck: time.Since(w.unchanged) >= patience, Finalizing: w.finalizing}
 	if registrar.ReportWait(wait) {
 		panic(released{})
 	}
 }
 
-// awaitedRanks returns the ranks of which one must act to end the wait, or nil if they are not all known.
-func (t *waiter) awaitedRanks() (ranks []int) {
-	for _, want := range t.call.Wants {
-		if want.Peer == hang.Any || t.call.More > 0 {
+// awaitedRanks returns the ranks of which one must act to end a wait, or nil if they are not all known.
+func awaitedRanks(wants []hang.Want, more int) (ranks []int) {
+	for _, want := range wants {
+		if want.Peer == hang.Any || more > 0 {
 			return nil
 		}
 		ranks = append(ranks, want.Peer)
 	}
 	return ranks
+}
+
+// polling follows the tests and probes that find nothing, by looking at one now and then. A program
+// may ask in vain and then give up, so they count as a wait only when they have gone on for long.
+type polling struct {
+	due   atomic.Bool // set by the timer, which runs only while the program polls
+	timer *time.Timer
+	first map[int]time.Time // when a poll was first seen to need each rank
+	last  time.Time
+}
+
+func (w *watch) lookAtPolling(needs []engine.Need) {
+	p, registrar := &w.polling, w.process.job.(boot.Registrar)
+	p.due.Store(false)
+	if p.timer == nil {
+		p.timer = time.AfterFunc(reportInterval, func() { p.due.Store(true) })
+	}
+	p.timer.Reset(reportInterval)
+	if !registrar.SomeoneDeparted() {
+		return
+	}
+	if time.Since(p.last) > w.longPatience() {
+		p.first = map[int]time.Time{}
+	}
+	p.last = time.Now()
+	ranks, long := awaitedRanks(w.wants(needs)), true
+	for _, rank := range ranks {
+		p.first[rank] = cmp.Or(p.first[rank], p.last)
+		long = long && p.last.Sub(p.first[rank]) >= w.patience
+	}
+	if !long {
+		ranks = nil
+	}
+	w.count()
+	registrar.ReportWait(boot.Wait{For: ranks, Stuck: time.Since(w.unchanged) >= w.longPatience()})
 }
 
 // unlessReleased runs the part of Finalize that takes all ranks, and gives it up if some have departed.

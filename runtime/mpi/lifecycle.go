@@ -90,6 +90,7 @@ func (p *Process) Finalize() error {
 		p.engine.Drain() // while every peer is sure to be there to take it
 		if mismatch, err = p.finishCollectives(); err == nil {
 			p.config.Tracer.Finalizing()
+			p.engine.AwaitOffers(p.place.Size) // the barrier has not spoken for other jobs
 			p.engine.Flush()
 		}
 	})
@@ -130,4 +131,20 @@ func (p *Process) CheckInitialized() error {
 		return mpierr.Other.New("called after MPI_Finalize")
 	}
 	return nil
+}
+
+// Away lets the process make progress by itself until Back; see engine.Engine.Away. An exiting program's buffers may be gone.
+// Internal: for mpigo's own packages.
+func (p *Process) Away() {
+	if p.Live() && !p.exiting {
+		p.engine.Away()
+	}
+}
+
+// Back ends what Away began.
+// Internal: for mpigo's own packages.
+func (p *Process) Back() {
+	if p.engine != nil {
+		p.engine.Back()
+	}
 }

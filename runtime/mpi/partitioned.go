@@ -66,6 +66,15 @@ func (p *partitioned) Needs() []engine.Need {
 	return needs
 }
 
+func (p *partitioned) firstError() error {
+	for i := range p.transfers {
+		if err := p.transfers[i].Failure(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 type partitionedSend struct {
 	partitioned
 	ready []bool
@@ -100,7 +109,7 @@ func (s *partitionedSend) Start() error {
 }
 
 func (s *partitionedSend) Done() bool              { return s.left == 0 }
-func (s *partitionedSend) Result() (Status, error) { return EmptyStatus, nil }
+func (s *partitionedSend) Result() (Status, error) { return EmptyStatus, s.firstError() }
 
 // Pready lets these partitions of an active partitioned send go.
 func (r *Request) Pready(partitions ...int) error {
@@ -142,7 +151,8 @@ func (r *Request) PreadyRange(low, high int) (err error) {
 
 type partitionedReceive struct {
 	partitioned
-	unposted bool // started before the description came
+	unposted bool  // started before the description came
+	fault    error // in storing a partition that ends inside an item
 }
 
 // PrecvInit returns an inactive request that receives a partitioned send into partitions buffers
@@ -184,7 +194,7 @@ func (r *partitionedReceive) post() {
 	if r.transfers == nil {
 		r.transfers = make([]engine.Request, r.description.partitions())
 	}
-	r.unposted, r.left = false, len(r.transfers)
+	r.unposted, r.fault, r.left = false, nil, len(r.transfers)
 	whole, size, arrived := r.whole(), r.description.partitionSize(), func() { r.left-- }
 	for i := range r.transfers {
 		offset := min(i*size, whole.Size())
@@ -196,7 +206,7 @@ func (r *partitionedReceive) post() {
 		}
 		packed := make([]byte, length) // the sender's partition ends inside one of our items
 		t.OnDone = func() {
-			whole.Unpack(packed, offset)
+			r.fault = cmp.Or(r.fault, engine.Try(func() { whole.Unpack(packed, offset) }))
 			arrived()
 		}
 		r.comm.engine.Receive(t, r.partitionFrom(r.rank, i), datatype.OfBytes(packed))
@@ -215,7 +225,7 @@ func (r *partitionedReceive) Result() (Status, error) {
 		return status, mpierr.Truncate.New("partitioned message of %d bytes from rank %d (tag %d) does not fit the %d-byte buffer",
 			sent, r.rank, r.tag, room)
 	}
-	return status, nil
+	return status, cmp.Or(r.fault, r.firstError())
 }
 
 // Parrived reports whether one partition of a partitioned receive is complete. An inactive request's are.
@@ -228,7 +238,7 @@ func (r *Request) Parrived(partition int) (bool, error) {
 		return false, err
 	}
 	arrived := func() bool { return r.done() || p.has(partition) }
-	return arrived() || r.process.poll(arrived), nil
+	return arrived() || r.process.poll(arrived, r.needs), nil
 }
 
 func (r *partitionedReceive) has(partition int) bool {

@@ -46,7 +46,7 @@ func (s *repeatedSend) Start() error {
 }
 
 func (s *repeatedSend) Result() (Status, error) {
-	return Status{Source: AnySource, Tag: AnyTag, Cancelled: s.transfer.Cancelled}, nil
+	return Status{Source: AnySource, Tag: AnyTag, Cancelled: s.transfer.Cancelled}, s.transfer.Failure()
 }
 
 type repeatedReceive struct{ repeated }
@@ -62,5 +62,5 @@ func (r *repeatedReceive) Result() (Status, error) {
 	if r.rank == ProcNull {
 		return nullStatus, nil
 	}
-	return receiveStatus(&r.transfer), r.transfer.Truncation()
+	return receiveStatus(&r.transfer), r.transfer.Err()
 }

@@ -40,12 +40,13 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 		m = c.engine.Probe(envelope)
 		return m != nil
 	}
+	needs := func() []engine.Need {
+		asked := envelope
+		return []engine.Need{{Verb: "probe for", Envelope: &asked}}
+	}
 	if wait {
-		c.engine.Await(arrived, func() []engine.Need {
-			asked := envelope
-			return []engine.Need{{Verb: "probe for", Envelope: &asked}}
-		})
-	} else if !arrived() && !c.process.poll(arrived) {
+		c.engine.Await(arrived, needs)
+	} else if !arrived() && !c.process.poll(arrived, needs) {
 		return nil, EmptyStatus, false, nil
 	}
 	return m, Status{Source: int(m.Envelope.Source), Tag: int(m.Envelope.Tag), Bytes: m.Size}, true, nil

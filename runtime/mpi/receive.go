@@ -12,7 +12,7 @@ func (c *Comm) Recv(b datatype.Buffer, source, tag int) (Status, error) {
 	r := c.engine.NewRequest()
 	c.engine.Receive(r, c.envelope(source, tag), b)
 	c.engine.Wait(r)
-	status, err := receiveStatus(r), r.Truncation()
+	status, err := receiveStatus(r), r.Err()
 	c.engine.Recycle(r)
 	return status, err
 }

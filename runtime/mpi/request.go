@@ -118,9 +118,9 @@ func (r *Request) result() (status Status, err error) {
 	switch status = EmptyStatus; {
 	case !r.active:
 	case r.role == receiveRole:
-		status, err = receiveStatus(&r.transfer), r.transfer.Truncation()
+		status, err = receiveStatus(&r.transfer), r.transfer.Err()
 	case r.role == sendRole:
-		status.Cancelled = r.transfer.Cancelled
+		status.Cancelled, err = r.transfer.Cancelled, r.transfer.Failure()
 	case r.role == nullReceiveRole:
 		status = nullStatus
 	default:
@@ -193,19 +193,22 @@ func (r *Request) Test() (status Status, done bool, err error) {
 }
 
 // Ready makes progress if need be, and reports whether Wait would return at once.
-func (r *Request) Ready() bool { return r.done() || r.process.poll(r.done) }
+func (r *Request) Ready() bool { return r.done() || r.process.poll(r.done, r.needs) }
 
 // Peek returns what Wait will, for a request that is Ready, and leaves it active.
 func (r *Request) Peek() (Status, error) { return r.result() }
 
 // poll makes progress once, for a call that may not wait, and reports whether that was enough.
-func (p *Process) poll(reached func() bool) bool {
+func (p *Process) poll(reached func() bool, needs func() []engine.Need) bool {
 	moved := p.engine.Progress()
 	if reached() {
 		return true
 	}
 	if !moved {
 		p.engine.Idle()
+		if p.watch.polling.due.Load() {
+			p.watch.lookAtPolling(needs())
+		}
 	}
 	return false
 }
@@ -225,8 +228,8 @@ func (r *Request) Start() error {
 }
 
 // Cancel tries to withdraw a send or a receive. It must still be completed, and its status
-// then says whether it was. A send that has reached its receiver's queue is withdrawn when the
-// receiver next makes progress.
+// then says whether it was. A send that has reached its receiver's queue is withdrawn by the
+// receiver's progress, in a call or in the background.
 func (r *Request) Cancel() error {
 	switch op, ok := r.operation.(Canceller); {
 	case !r.active:

@@ -53,7 +53,7 @@ func needsOf(requests []*Request) (needs []engine.Need) {
 // Internal: for mpigo's own packages.
 func (p *Process) AllReady(requests []*Request) bool {
 	requests = skipDone(requests)
-	return len(requests) == 0 || p.poll(func() bool { return len(skipDone(requests)) == 0 })
+	return len(requests) == 0 || p.poll(func() bool { return len(skipDone(requests)) == 0 }, func() []engine.Need { return needsOf(requests) })
 }
 
 func skipDone(requests []*Request) []*Request {
@@ -81,7 +81,7 @@ func (p *Process) AwaitAny(requests []*Request) (index int) {
 // AnyReady is AwaitAny without the wait: ok is false if all active requests are still under way.
 // Internal: for mpigo's own packages.
 func (p *Process) AnyReady(requests []*Request) (index int, ok bool) {
-	if !p.poll(func() bool { index = firstDone(requests); return index != noneDone }) {
+	if !p.poll(func() bool { index = firstDone(requests); return index != noneDone }, func() []engine.Need { return needsOf(requests) }) {
 		return Undefined, false
 	}
 	return index, true

@@ -79,7 +79,7 @@ func (c *Comm) trySend(b datatype.Buffer, dest, tag int) bool {
 
 // startSend starts a send whose arguments are checked. It may leave t as it is: done.
 func (c *Comm) startSend(t *engine.Request, mode SendMode, b datatype.Buffer, dest, tag int) error {
-	t.Cancelled = false
+	t.Reset()
 	switch {
 	case dest == ProcNull:
 		return nil

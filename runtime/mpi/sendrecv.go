@@ -17,8 +17,11 @@ func (c *Comm) Sendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.B
 		return nullStatus, err
 	}
 	status, err := c.Recv(recv, source, recvTag)
-	sending.Wait()
+	_, sendErr := sending.Wait()
 	sending.Recycle()
+	if err == nil {
+		err = sendErr
+	}
 	return status, err
 }
 
@@ -74,9 +77,9 @@ func (x *exchange) Needs() []engine.Need { return append(x.send.Needs(), x.recei
 
 func (x *exchange) Result() (Status, error) {
 	if x.fromNull {
-		return nullStatus, nil
+		return nullStatus, x.send.Failure()
 	}
-	return receiveStatus(&x.receive), x.receive.Truncation()
+	return receiveStatus(&x.receive), cmp.Or(x.receive.Err(), x.send.Failure())
 }
 
 // Cancel withdraws the receive; the status can speak of only one of the two.

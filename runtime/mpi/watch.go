@@ -2,9 +2,11 @@ package mpi
 
 import (
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"mpigo/runtime/boot"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/hang"
 	"mpigo/runtime/symbol"
@@ -57,6 +59,7 @@ type watch struct {
 	patience time.Duration
 	posted   bool
 
+	polling    polling
 	finalizing bool // the rank is in the part of Finalize that takes all ranks
 
 	waiters []*waiter
@@ -94,6 +97,8 @@ func (p *Process) startWatch() {
 		w.page = hang.NewPage()
 		w.show()
 	}
+	_, registered := p.job.(boot.Registrar)
+	w.polling.due.Store(registered)
 	if w.program != nil {
 		w.program.Joined(p.place.Rank, w.page.Latest())
 	}
@@ -169,10 +174,19 @@ func (w *watch) count() (tally hang.Tally, underWay bool) {
 func (w *watch) Stuck(round int) (hang.Tally, bool) {
 	w.round = round
 	tally, underWay := w.count()
-	return tally, !underWay && time.Since(w.unchanged) >= w.patience &&
-		!slices.ContainsFunc(w.waiters, func(t *waiter) bool { return t.looked != round }) &&
-		!w.otherJobMayCall() && !w.otherThreadMayCall()
+	if underWay || time.Since(w.unchanged) < w.patience || w.otherJobMayCall() ||
+		slices.ContainsFunc(w.waiters, func(t *waiter) bool { return t.looked != round }) {
+		return tally, false
+	}
+	if w.otherThreadMayCall() {
+		tally.Doubts = 1
+		return tally, time.Since(w.unchanged) >= w.longPatience()
+	}
+	return tally, true
 }
+
+// longPatience is for what cannot be proved; by default it is 30 s.
+func (w *watch) longPatience() time.Duration { return 15 * w.patience }
 
 // otherJobMayCall also minds receives that outlive their communicator, or come before it.
 func (w *watch) otherJobMayCall() bool {
@@ -211,4 +225,10 @@ func (w *watch) Deadlocked(ranks []hang.Rank) {
 	hang.Resolve(ranks, symbol.Resolve)
 	tool.Complain("%sTo keep such a job for a debugger, set %s=0.", hang.Deadlock(ranks), detectDeadlock.Variable())
 	w.process.Abort(1)
+}
+
+func (w *watch) Stalled(ranks []hang.Rank) {
+	hang.Resolve(ranks, symbol.Resolve)
+	tool.Complain("every rank waits, and nothing has happened for %v. The job goes on, since other threads of the program might yet call MPI.\n%s",
+		w.longPatience(), strings.TrimSpace(hang.Snapshot(ranks)))
 }

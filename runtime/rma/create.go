@@ -33,6 +33,16 @@ func CreateDynamic(comm *mpi.Comm, hints *info.Info) (*Win, error) {
 	return newWin(comm, Dynamic, Segment{DispUnit: 1}, hints)
 }
 
+// Refuse takes the place of a call that makes a window and whose arguments could not be decoded, so that it fails on all ranks.
+// Internal: for mpigo's own packages.
+func Refuse(comm *mpi.Comm, err error) {
+	if !comm.IsInter() {
+		w := &Win{comm: comm.Private(), engine: comm.Process().Engine(), service: serviceOf(comm.Process())}
+		exchange(w.comm, offer{}, err)
+		w.dispose()
+	}
+}
+
 // An offer is what a rank tells the others of its part of a new window.
 type offer struct {
 	size, unit int

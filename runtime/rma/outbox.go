@@ -1,6 +1,7 @@
 package rma
 
 import (
+	"cmp"
 	"math"
 
 	"mpigo/runtime/datatype"
@@ -81,12 +82,37 @@ func (out *outbox) pump() (moved bool) {
 		if p.kind.answered() && out.fetching >= fetchLimit {
 			break
 		}
-		if moved = true; out.sendNext(p) {
+		moved = true
+		var last bool
+		if err := engine.Try(func() { last = out.sendNext(p) }); err != nil {
+			last = out.cutShort(p, err)
+		}
+		if last {
 			out.sent++
 			out.retire()
 		}
 	}
 	return moved
+}
+
+// cutShort ends an operation whose origin buffer has faulted at what has been sent of it, and reports whether nothing more need be.
+func (out *outbox) cutShort(p *pending, err error) bool {
+	out.fail(p, err)
+	p.size = p.sent
+	if p.kind.answered() && p.received == p.sent {
+		p.kind = flushing // only an answer retires it
+		return false
+	}
+	return true
+}
+
+// fail gives an operation's error to its request, or else to the call that completes it.
+func (out *outbox) fail(p *pending, err error) {
+	if p.request != nil {
+		p.request.err = cmp.Or(p.request.err, err)
+	} else {
+		out.refusal = cmp.Or(out.refusal, err)
+	}
 }
 
 // sendNext sends one message for an operation, and reports whether it was the last.
@@ -157,13 +183,10 @@ func (out *outbox) onAnswer(a answer, data []byte) error {
 	if !p.kind.answered() || uint(a.length) > uint(p.sent-p.received) || !refused && len(data) != a.length {
 		return errUnexpected
 	}
-	switch {
-	case !refused:
-		p.deliver(data, p.received)
-	case p.request != nil:
-		p.request.err = notAttached(out.target.rank, p.offset)
-	default:
-		out.onRefusal(p.offset)
+	if refused {
+		out.fail(p, notAttached(out.target.rank, p.offset))
+	} else if err := engine.Try(func() { p.deliver(data, p.received) }); err != nil {
+		out.fail(p, err)
 	}
 	out.fetching -= a.length
 	if p.received += a.length; p.received == p.size {

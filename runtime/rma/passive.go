@@ -189,6 +189,11 @@ func (w *Win) release(t *target, kind LockType) bool {
 
 // Flush completes this rank's operations on a target, there too.
 func (w *Win) Flush(rank int) error {
+	if w.epoch == lockedAll && uint(rank) < uint(len(w.targets)) && w.targets[rank].out == nil {
+		shmem.Fence() // nothing went as a message
+		w.look()
+		return nil
+	}
 	t, err := w.lockedTarget(rank)
 	if t != nil {
 		err = t.out.complete()
@@ -246,10 +251,13 @@ func (w *Win) lockedTarget(rank int) (*target, error) {
 		return nil, nil
 	}
 	t, err := w.target(rank)
-	if err = cmp.Or(err, w.checkPassive()); err == nil {
-		err = w.admit(t)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := w.checkPassive(); err != nil {
+		return nil, err
+	}
+	if err := w.admit(t); err != nil {
 		return nil, err
 	}
 	return t, nil

@@ -166,7 +166,7 @@ func (w *Win) badRank(rank int) error {
 
 // Calls that need nobody else still serve the others now and then.
 const (
-	callsPerPoll  = 8
+	callsPerPoll  = 16
 	looksPerYield = 16
 )
 

@@ -13,6 +13,9 @@ type mailbox struct {
 	pid    atomic.Int64
 	news   atomic.Uint64
 	pids   atomic.Uint64 // the namespace in which pid counts; 0 if that is unknown
+
+	_       [LineSize - 32]byte // every sender reads the line above, and this one changes often
+	waiting atomic.Uint64
 }
 
 // A Doorbell wakes one rank. Whoever changes shared memory that the rank may be waiting on
@@ -82,6 +85,9 @@ func (h *Host) Exited(rank int) bool {
 
 // News returns a word of a rank's mailbox in which others announce regions to it.
 func (h *Host) News(rank int) *atomic.Uint64 { return &h.mailbox(rank).news }
+
+// Waiting returns the word in which a rank shows that it is waiting in MPI.
+func (h *Host) Waiting(rank int) *atomic.Uint64 { return &h.mailbox(rank).waiting }
 
 func (h *Host) mailbox(rank int) *mailbox { return At[mailbox](h.front, mailboxSize*(1+rank)) }
 

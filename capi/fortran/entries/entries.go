@@ -3,7 +3,7 @@
 // tool may have taken over. Like package symbols it has no Go, and is seldom compiled again.
 package entries
 
-// #cgo CFLAGS: -O1 -g0 -Wall -Wextra -Werror -Wno-unused-parameter -fno-stack-protector
+// #cgo CFLAGS: -O1 -g0 -Wall -Wextra -Werror -Wno-unused-parameter -fno-stack-protector -fno-omit-frame-pointer
 // #cgo LDFLAGS: -ldl
 import "C"
 

@@ -40,6 +40,7 @@ static word vendors_symbol(const char *name) {
     void *address = dlsym(RTLD_DEFAULT, name), *library;
     for (size_t i = 0; !address && i < sizeof libraries / sizeof *libraries; i++)
         if ((library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD))) address = dlsym(library, name);
+    dlerror(); // or the program would take the failure for its own
     return (word)address;
 }
 

@@ -20,8 +20,8 @@ int main(void) {
         for (double end = MPI_Wtime() + 100e-6; MPI_Wtime() < end;) continue;
         CHECK(echo(step, 0) == step);
     }
-    /* A monitor that took the processor at each step would make thousands. A slow machine gets its ten looks a second. */
-    CHECK(switches() - before < 100 + 100 * (MPI_Wtime() - start));
+    /* A monitor that took the processor at each step would make thousands. While calls come there is a tick every 8 ms. */
+    CHECK(switches() - before < 100 + 400 * (MPI_Wtime() - start));
 
     make_garbage(100000);
     int ids[MOST_THREADS], readable = 0, wide = 0;

@@ -16,7 +16,11 @@ static void collect_all(void) {
 }
 
 static void *first_call(void *unused) {
+    for (int i = 0; i < 4; i++) CHECK(raise(numbers[i]) == 0); /* for this thread alone */
     make_garbage(30000);
+    collect_all();
+    collect_all();
+    send_all();
     return unused;
 }
 
@@ -39,7 +43,7 @@ int main(void) {
     for (int i = other_threads(ids) - 1; i >= 0; i--) {
         unsigned long long blocked = status_field(ids[i], "SigBlk", 16);
         for (int s = 1; s <= SIGRTMAX && blocked; s++) { /* 0 is the thread that has just been joined */
-            int is_fault = s == SIGSEGV || s == SIGBUS || s == SIGFPE || s == SIGILL || s == SIGTRAP;
+            int is_fault = s == SIGSEGV || s == SIGBUS;
             CHECK(is_fault || s == SIGKILL || s == SIGSTOP || (s >= 32 && s < SIGRTMIN) || (blocked >> (s - 1) & 1));
         }
     }

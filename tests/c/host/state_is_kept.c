@@ -1,6 +1,7 @@
 /* ranks: 1 */
 /* Starting MPI leaves the process as it was: handlers, mask, alternate stack, limits, rounding and environment. */
 #include "process.h"
+#include <dlfcn.h>
 #include <fenv.h>
 #include <sys/resource.h>
 
@@ -39,6 +40,7 @@ int main(void) {
     CHECK(other_threads(ids) == 0);
 
     MPI_Init(NULL, NULL);
+    CHECK(!dlerror());
     make_garbage(100000);
 
     for (int s = 1; s < 32; s++) {

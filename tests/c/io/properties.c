@@ -40,7 +40,7 @@ static void check_view(MPI_File file) {
     CHECK(disp == far + 28);
     OK(MPI_File_write_at_all(file, 3, &value, world_rank() == 0, MPI_LONG, MPI_STATUS_IGNORE));
     OK(MPI_File_sync(file));
-    MPI_Barrier(MPI_COMM_WORLD);
+    OK(MPI_Barrier(MPI_COMM_WORLD));
     OK(MPI_File_sync(file));
     CHECK(size_of(file) == far + 32);
     OK(MPI_File_seek(file, 0, MPI_SEEK_END));

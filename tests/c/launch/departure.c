@@ -34,6 +34,7 @@ int main(int argc, char **argv) {
     if (!strcmp(others, "leave")) return 0;
     if (!strcmp(others, "receive") && rank == 0) MPI_Recv(data, 1, MPI_INT, last, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     if (!strcmp(others, "receive")) pause();
+    for (int found = 0; !strcmp(others, "poll") && !found; usleep(1000)) MPI_Iprobe(last, 3, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     if (!strcmp(others, "any") && rank == 0) MPI_Recv(data, 1, MPI_INT, MPI_ANY_SOURCE, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     if (!strcmp(others, "ssend") && rank == 0) MPI_Ssend(data, 1, MPI_INT, last, 3, MPI_COMM_WORLD);
     if (!strcmp(others, "reduce")) MPI_Allreduce(MPI_IN_PLACE, data, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);

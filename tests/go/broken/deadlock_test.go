@@ -103,3 +103,15 @@ func TestJobsThatCanFinishDo(t *testing.T) {
 		})
 	}
 }
+
+func TestAJobThatThreadsMightEndIsShownOnceAndGoesOn(t *testing.T) {
+	t.Parallel()
+	const script = `"$@" 2>log & until grep -q 'rank 1' log; do sleep 0.1; done; sleep 1; touch go; wait $! && cat log`
+	run := job.Mpiexec(2, job.Compile(t, "tests/c/broken/stalled.c")).With("MPIGO_DEADLOCK_PATIENCE=250")
+	run.Args = append([]string{"sh", "-c", script, "-"}, run.Args...)
+	r := run.Succeed(t)
+	r.Shows(t, "ok\n", "rank 1: MPI_Recv at stalled.c:", "waits to receive from rank 0, tag 5")
+	if n := strings.Count(r.Stdout, "The job goes on"); n != 1 {
+		t.Errorf("the picture came %d times:\n%s", n, r.Stdout)
+	}
+}

@@ -23,7 +23,7 @@ func TestARankMayLeaveUnlessItIsNeeded(t *testing.T) {
 	for _, provider := range []string{"shm", "tcp", "ofi"} {
 		for _, c := range [][2]string{
 			{"leave", "exit"}, {"finalize", "exit"}, {"finalize", "_exit"},
-			{"receive", "exit"}, {"any", "exit"}, {"ssend", "_exit"}, {"reduce", "exit"},
+			{"receive", "exit"}, {"any", "exit"}, {"ssend", "_exit"}, {"reduce", "exit"}, {"poll", "exit"},
 		} {
 			t.Run(provider+" "+c[0]+" "+c[1], func(t *testing.T) {
 				t.Parallel()
@@ -42,6 +42,16 @@ func TestARankMayLeaveUnlessItIsNeeded(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestALeavingRankSendsOffWhatItHasCompleted(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/launch/last_words.c")
+	for _, provider := range []string{"shm", "tcp"} {
+		r := job.Mpiexec(2, program).With("MPIGO_PROVIDER=" + provider).Succeed(t)
+		r.Shows(t, "ok\n")
+		wantOneWarning(t, r)
 	}
 }
 

@@ -1,0 +1,52 @@
+package bind
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"mpigo/runtime/file"
+	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
+	"mpigo/runtime/rma"
+)
+
+// An interruption is the error of a call that a panic has cut short: a decoder's refusal, or a fault.
+type interruption struct {
+	error
+	refused bool
+}
+
+func (i interruption) Unwrap() error { return i.error }
+
+var windowMakers = []string{"MPI_Win_create", "MPI_Win_allocate", "MPI_Win_allocate_shared", "MPI_Win_create_dynamic"}
+
+// releaseOthers does for an interrupted call what its other ranks would wait for in vain.
+func releaseOthers(p *procedure, owner mpierr.Owner, err error) {
+	cut, interrupted := errors.AsType[interruption](err)
+	if !interrupted {
+		return
+	}
+	name := strings.TrimSuffix(p.name, "_c")
+	switch owner := owner.(type) {
+	case *mpi.Comm:
+		if !cut.refused {
+			owner.AbandonCollective(err)
+		} else if slices.Contains(windowMakers, name) {
+			rma.Refuse(owner, err)
+		} else {
+			owner.RefuseCollective(name, err)
+		}
+	case *file.File:
+		if access, ok := collectiveAccess(name); ok && cut.refused {
+			owner.Refuse(access, err)
+		}
+	}
+}
+
+func collectiveAccess(name string) (access file.CollectiveAccess, ok bool) {
+	name = strings.TrimSuffix(name, "_begin")
+	return file.CollectiveAccess{
+		Writes: strings.Contains(name, "write"), Ordered: strings.HasSuffix(name, "_ordered"), Nonblocking: strings.HasPrefix(name, "MPI_File_i"),
+	}, strings.HasSuffix(name, "_all") || strings.HasSuffix(name, "_ordered")
+}

@@ -1,0 +1,84 @@
+package coll
+
+import (
+	"fmt"
+	"strings"
+
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
+)
+
+// A rank whose arguments are refused, or whose buffer faults, cannot know who waits for it. So the call
+// counts as made, and every other rank is told. Those that then have to wait in it fail too.
+
+// Named returns the kind and mode of a C procedure, such as "MPI_Ibcast_c", if it is a collective.
+func Named(procedure string) (k Kind, m Mode, ok bool) {
+	for k := Barrier; k < kinds; k++ {
+		for m := Blocking; m <= Persistent; m++ {
+			if k.Procedure(m) == strings.TrimSuffix(procedure, "_c") {
+				return k, m, true
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+// Refuse takes the place of a call that has bad arguments, and returns their error.
+func (t *Team) Refuse(k Kind, m Mode, err error) error {
+	s := stamp(k) | stamp(m)<<modeShift
+	switch {
+	case t.errorsEndJob():
+	case m == Persistent:
+		t.persistents++
+		t.tellAll(t.persistentTag(), s, err)
+	default:
+		t.number(s | failed)
+		t.tellAll(t.callTag(), s, err)
+		if m == Blocking && t.wantsBoard(k) {
+			t.skipBoard(s, err)
+		}
+	}
+	return err
+}
+
+// skipBoard keeps this rank in step with those that make the call on the board, or try to open one in it.
+func (t *Team) skipBoard(s stamp, err error) {
+	if b := t.board; b != nil {
+		b.begin(s)
+		b.err = err
+		b.end()
+		return
+	}
+	t.boardless++
+	t.noBoard = t.boardless > t.Settings.Int(boardAfter)
+}
+
+// Abandon ends the blocking call, if there is one, that a panic has left on the board.
+func (t *Team) Abandon(err error) {
+	if b := t.board; b != nil && b.busy && !t.errorsEndJob() {
+		t.tellAll(t.callTag(), b.stamp, err)
+		b.err = err
+		b.end()
+	}
+}
+
+// errorsEndJob is true when nobody need be told. The others' errors would only hide the cause.
+func (t *Team) errorsEndJob() bool { return t.ErrorsEndJob != nil && t.ErrorsEndJob() }
+
+func (t *Team) tellAll(tag int32, s stamp, cause error) {
+	text := fmt.Sprintf("rank %d gave up %s: %v", t.rank, s.procedure(), cause)
+	for rank := range t.size {
+		if rank != t.rank {
+			t.tell(t.local.Peer(rank), tag, text)
+		}
+	}
+	for rank := 0; t.remote != nil && rank < t.peers; rank++ {
+		t.tell(t.remote.Peer(rank), tag, "remote "+text)
+	}
+}
+
+// tell sends a peer the reason why this rank takes no more part in a call.
+func (t *Team) tell(peer *engine.Peer, tag int32, text string) {
+	v := engine.Envelope{Context: t.context, Source: int32(t.rank), Tag: tag | noticeTag}
+	t.Engine.Send(new(engine.Request), peer, v, datatype.OfBytes([]byte(text)), false)
+}
