@@ -51,6 +51,7 @@ func callWinCreate(l *Library, a *host.Args) (err error) {
 	info := l.infos.optional(a[3])
 	nonNull(a[5], "win")
 	var win *rma.Win
+	host.ForgetTargets()
 	win, err = rma.Create(comm, base, size, disp_unit, info)
 	store(a[5], l.wins.width, l.wins.handle(win))
 	return err
@@ -67,6 +68,7 @@ func callWinCreateC(l *Library, a *host.Args) (err error) {
 	info := l.infos.optional(a[3])
 	nonNull(a[5], "win")
 	var win *rma.Win
+	host.ForgetTargets()
 	win, err = rma.Create(comm, base, size, disp_unit, info)
 	store(a[5], l.wins.width, l.wins.handle(win))
 	return err
@@ -84,6 +86,7 @@ func callWinAllocate(l *Library, a *host.Args) (err error) {
 	var baseptr word
 	nonNull(a[5], "win")
 	var win *rma.Win
+	host.ForgetTargets()
 	win, err = rma.Allocate(comm, size, disp_unit, info)
 	baseptr = baseOf(win)
 	store(a[5], l.wins.width, l.wins.handle(win))
@@ -105,6 +108,7 @@ func callWinAllocateC(l *Library, a *host.Args) (err error) {
 	var baseptr word
 	nonNull(a[5], "win")
 	var win *rma.Win
+	host.ForgetTargets()
 	win, err = rma.Allocate(comm, size, disp_unit, info)
 	baseptr = baseOf(win)
 	store(a[5], l.wins.width, l.wins.handle(win))
@@ -126,6 +130,7 @@ func callWinAllocateShared(l *Library, a *host.Args) (err error) {
 	var baseptr word
 	nonNull(a[5], "win")
 	var win *rma.Win
+	host.ForgetTargets()
 	win, err = rma.AllocateShared(comm, size, disp_unit, info)
 	baseptr = baseOf(win)
 	store(a[5], l.wins.width, l.wins.handle(win))
@@ -147,6 +152,7 @@ func callWinAllocateSharedC(l *Library, a *host.Args) (err error) {
 	var baseptr word
 	nonNull(a[5], "win")
 	var win *rma.Win
+	host.ForgetTargets()
 	win, err = rma.AllocateShared(comm, size, disp_unit, info)
 	baseptr = baseOf(win)
 	store(a[5], l.wins.width, l.wins.handle(win))
@@ -165,6 +171,7 @@ func callWinSharedQuery(l *Library, a *host.Args) (err error) {
 	var disp_unit int
 	nonNull(a[4], "baseptr")
 	var baseptr word
+	host.ForgetTargets()
 	var s rma.Segment
 	s, err = win.SharedQuery(rank)
 	size, disp_unit, baseptr = s.Size, s.DispUnit, word(s.Base)
@@ -185,6 +192,7 @@ func callWinSharedQueryC(l *Library, a *host.Args) (err error) {
 	var disp_unit int
 	nonNull(a[4], "baseptr")
 	var baseptr word
+	host.ForgetTargets()
 	var s rma.Segment
 	s, err = win.SharedQuery(rank)
 	size, disp_unit, baseptr = s.Size, s.DispUnit, word(s.Base)
@@ -204,6 +212,7 @@ func callWinCreateDynamic(l *Library, a *host.Args) (err error) {
 	info := l.infos.optional(a[0])
 	nonNull(a[2], "win")
 	var win *rma.Win
+	host.ForgetTargets()
 	win, err = rma.CreateDynamic(comm, info)
 	store(a[2], l.wins.width, l.wins.handle(win))
 	return err
@@ -213,6 +222,7 @@ func callWinAttach(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	base := l.address(a[1])
 	size := int(a[2])
+	host.ForgetTargets()
 	err = win.Attach(base, size)
 	return err
 }
@@ -220,6 +230,7 @@ func callWinAttach(l *Library, a *host.Args) (err error) {
 func callWinDetach(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	base := l.address(a[1])
+	host.ForgetTargets()
 	err = win.Detach(base)
 	return err
 }
@@ -227,6 +238,7 @@ func callWinDetach(l *Library, a *host.Args) (err error) {
 func callWinFree(l *Library, a *host.Args) (err error) {
 	winWord := load(nonNull(a[0], "win"), l.wins.width)
 	win := l.wins.object(winWord)
+	host.ForgetTargets()
 	err = win.Free()
 	if err == nil {
 		store(a[0], l.wins.width, l.wins.release(winWord))
@@ -238,6 +250,7 @@ func callWinGetGroup(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	nonNull(a[1], "group")
 	var group *mpi.Group
+	host.ForgetTargets()
 	group = win.Group()
 	store(a[1], l.groups.width, l.groups.handle(group))
 	return err
@@ -246,6 +259,7 @@ func callWinGetGroup(l *Library, a *host.Args) (err error) {
 func callWinSetInfo(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	info := l.infos.optional(a[1])
+	host.ForgetTargets()
 	win.SetInfo(info)
 	return err
 }
@@ -254,6 +268,7 @@ func callWinGetInfo(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	nonNull(a[1], "info_used")
 	var info_used *infos.Info
+	host.ForgetTargets()
 	info_used = l.fitInfo(win.Info())
 	store(a[1], l.infos.width, l.infos.handle(info_used))
 	return err
@@ -262,6 +277,7 @@ func callWinGetInfo(l *Library, a *host.Args) (err error) {
 func callWinSetName(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	win_name := loadString(nonNull(a[1], "win_name"))
+	host.ForgetTargets()
 	win.SetName(l.objectName(win_name))
 	return err
 }
@@ -271,6 +287,7 @@ func callWinGetName(l *Library, a *host.Args) (err error) {
 	win_name := a[1]
 	nonNull(a[2], "resultlen")
 	var resultlen int
+	host.ForgetTargets()
 	resultlen = l.storeName(win_name, winName(win))
 	if err == nil {
 		store(a[2], 4, narrow(resultlen))
@@ -305,6 +322,7 @@ func callWinSetAttr(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	win_keyval := int(int32(a[1]))
 	attribute_val := a[2]
+	host.ForgetTargets()
 	err = l.winAttributes.set(languageOf(attribute_val), win, win_keyval, attribute_val)
 	return err
 }
@@ -315,6 +333,7 @@ func callWinGetAttr(l *Library, a *host.Args) (err error) {
 	attribute_val := a[2]
 	nonNull(a[3], "flag")
 	var flag bool
+	host.ForgetTargets()
 	flag = l.winAttributes.getInto(attribute_val, win, win_keyval)
 	if err == nil {
 		store(a[3], 4, truth(flag))
@@ -325,6 +344,7 @@ func callWinGetAttr(l *Library, a *host.Args) (err error) {
 func callWinDeleteAttr(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	win_keyval := int(int32(a[1]))
+	host.ForgetTargets()
 	err = l.winAttributes.delete(win, win_keyval)
 	return err
 }
@@ -341,6 +361,7 @@ func callWinCreateErrhandler(l *Library, a *host.Args) (err error) {
 func callWinSetErrhandler(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	errhandler := l.errhandlers.object(a[1])
+	host.ForgetTargets()
 	err = setErrhandler(win, mpierr.Win, errhandler)
 	return err
 }
@@ -349,6 +370,7 @@ func callWinGetErrhandler(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	nonNull(a[1], "errhandler")
 	var errhandler *mpierr.Handler
+	host.ForgetTargets()
 	errhandler = errhandlerOf(win)
 	store(a[1], l.errhandlers.width, l.errhandlers.handle(errhandler))
 	return err
@@ -357,6 +379,7 @@ func callWinGetErrhandler(l *Library, a *host.Args) (err error) {
 func callWinCallErrhandler(l *Library, a *host.Args) (err error) {
 	_ = l.wins.object(a[0])
 	errorcode := int(int32(a[1]))
+	host.ForgetTargets()
 	err = l.callErrhandler(errorcode)
 	return err
 }

@@ -45,6 +45,7 @@ func callPut(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Put(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
+	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
@@ -64,6 +65,7 @@ func callPutC(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Put(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
+	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
@@ -83,6 +85,7 @@ func callGet(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Get(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
+	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
@@ -102,6 +105,7 @@ func callGetC(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Get(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
+	l.rememberCopy(a, win, target_rank, target_datatype)
 	return err
 }
 
@@ -124,6 +128,7 @@ func callAccumulate(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[7])
 	}
 	win := l.wins.object(a[8])
+	host.ForgetTargets()
 	err = win.Accumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -147,6 +152,7 @@ func callAccumulateC(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[7])
 	}
 	win := l.wins.object(a[8])
+	host.ForgetTargets()
 	err = win.Accumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -176,6 +182,7 @@ func callGetAccumulate(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[10])
 	}
 	win := l.wins.object(a[11])
+	host.ForgetTargets()
 	err = win.GetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -205,6 +212,7 @@ func callGetAccumulateC(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[10])
 	}
 	win := l.wins.object(a[11])
+	host.ForgetTargets()
 	err = win.GetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -223,6 +231,7 @@ func callFetchAndOp(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[5])
 	}
 	win := l.wins.object(a[6])
+	host.ForgetTargets()
 	err = win.FetchAndOp(origin_addr, result_addr, datatype, target_rank, target_disp, op)
 	return err
 }
@@ -238,6 +247,7 @@ func callCompareAndSwap(l *Library, a *host.Args) (err error) {
 	target_rank := l.rankOrTag(abi.Ranks, a[4])
 	target_disp := int(a[5])
 	win := l.wins.object(a[6])
+	host.ForgetTargets()
 	err = win.CompareAndSwap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp)
 	return err
 }
@@ -259,6 +269,7 @@ func callRput(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.Rput(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -281,6 +292,7 @@ func callRputC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.Rput(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -303,6 +315,7 @@ func callRget(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.Rget(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -325,6 +338,7 @@ func callRgetC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.Rget(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -351,6 +365,7 @@ func callRaccumulate(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.Raccumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -377,6 +392,7 @@ func callRaccumulateC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.Raccumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -409,6 +425,7 @@ func callRgetAccumulate(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[11])
 	nonNull(a[12], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.RgetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[12], l.requests.width, l.requests.handle(request))
 	return err
@@ -441,6 +458,7 @@ func callRgetAccumulateC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[11])
 	nonNull(a[12], "request")
 	var request *mpi.Request
+	host.ForgetTargets()
 	request, err = win.RgetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[12], l.requests.width, l.requests.handle(request))
 	return err

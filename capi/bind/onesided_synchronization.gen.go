@@ -29,6 +29,7 @@ var _ = register([]procedure{
 func callWinFence(l *Library, a *host.Args) (err error) {
 	assert := rma.Assertion(l.choice(abi.Assertions, a[0]))
 	win := l.wins.object(a[1])
+	host.ForgetTargets()
 	err = win.Fence(assert)
 	return err
 }
@@ -37,12 +38,14 @@ func callWinStart(l *Library, a *host.Args) (err error) {
 	group := l.groups.object(a[0])
 	assert := rma.Assertion(l.choice(abi.Assertions, a[1]))
 	win := l.wins.object(a[2])
+	host.ForgetTargets()
 	err = win.Start(group, assert)
 	return err
 }
 
 func callWinComplete(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
+	host.ForgetTargets()
 	err = win.Complete()
 	return err
 }
@@ -51,12 +54,14 @@ func callWinPost(l *Library, a *host.Args) (err error) {
 	group := l.groups.object(a[0])
 	assert := rma.Assertion(l.choice(abi.Assertions, a[1]))
 	win := l.wins.object(a[2])
+	host.ForgetTargets()
 	err = win.Post(group, assert)
 	return err
 }
 
 func callWinWait(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
+	host.ForgetTargets()
 	err = win.Wait()
 	return err
 }
@@ -65,6 +70,7 @@ func callWinTest(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
 	nonNull(a[1], "flag")
 	var flag bool
+	host.ForgetTargets()
 	flag, err = win.Test()
 	if err == nil {
 		store(a[1], 4, truth(flag))
@@ -77,6 +83,7 @@ func callWinLock(l *Library, a *host.Args) (err error) {
 	rank := l.rankOrTag(abi.Ranks, a[1])
 	assert := rma.Assertion(l.choice(abi.Assertions, a[2]))
 	win := l.wins.object(a[3])
+	host.ForgetTargets()
 	err = win.Lock(lock_type, rank, assert)
 	return err
 }
@@ -84,6 +91,7 @@ func callWinLock(l *Library, a *host.Args) (err error) {
 func callWinLockAll(l *Library, a *host.Args) (err error) {
 	assert := rma.Assertion(l.choice(abi.Assertions, a[0]))
 	win := l.wins.object(a[1])
+	host.ForgetTargets()
 	err = win.LockAll(assert)
 	return err
 }
@@ -91,12 +99,14 @@ func callWinLockAll(l *Library, a *host.Args) (err error) {
 func callWinUnlock(l *Library, a *host.Args) (err error) {
 	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
+	host.ForgetTargets()
 	err = win.Unlock(rank)
 	return err
 }
 
 func callWinUnlockAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
+	host.ForgetTargets()
 	err = win.UnlockAll()
 	return err
 }
@@ -105,11 +115,13 @@ func callWinFlush(l *Library, a *host.Args) (err error) {
 	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
 	err = win.Flush(rank)
+	l.rememberFlush(a, win, rank)
 	return err
 }
 
 func callWinFlushAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
+	host.ForgetTargets()
 	err = win.FlushAll()
 	return err
 }
@@ -118,17 +130,20 @@ func callWinFlushLocal(l *Library, a *host.Args) (err error) {
 	rank := l.rankOrTag(abi.Ranks, a[0])
 	win := l.wins.object(a[1])
 	err = win.FlushLocal(rank)
+	l.rememberFlush(a, win, rank)
 	return err
 }
 
 func callWinFlushLocalAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
+	host.ForgetTargets()
 	err = win.FlushLocalAll()
 	return err
 }
 
 func callWinSync(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
+	host.ForgetTargets()
 	win.Sync()
 	return err
 }

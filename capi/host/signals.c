@@ -3,6 +3,7 @@
 // the program leaves to the kernel gets a backtrace first.
 #define _GNU_SOURCE
 #include "runtime.h"
+#include "windows.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -51,6 +52,7 @@ static int is_floating_point_trap(int number, const siginfo_t *info) {
 // Go's handler passes on what was not raised by Go code. It can run only on the alternate stack,
 // where we are not if a later handler of the program calls the one that it replaced.
 static void dispatch(int number, siginfo_t *info, void *context) {
+    if ((number == SIGSEGV || number == SIGBUS) && info->si_code > 0) mpigo_abandon_direct_copy(info->si_addr, context);
     stack_t stack;
     sigaltstack(NULL, &stack);
     int from_this_thread = number == SIGPIPE ? info->si_code == SI_USER && info->si_pid == getpid() : info->si_code > 0;

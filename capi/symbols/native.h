@@ -1,6 +1,7 @@
-// The answers that never change, which C gives by itself. A short cut returns 0 to leave a call
+// What C does by itself: the answers that never change, and windows.h's copies. A short cut returns 0 to leave a call
 // to Go, which names the error; a native procedure never crosses.
 #include "../host/call.h"
+#include "../host/windows.h"
 
 #include <time.h>
 
@@ -30,6 +31,27 @@ static inline int short_Comm_size(word comm, word size) {
     if (!place || !size) return 0;
     *(int *)size = place->size;
     return 1;
+}
+
+#define SHORT_COPY(name, count_type, put)                                                                                             \
+    static inline int short_##name(word origin, word count, word type, word rank, word disp, word target_count, word target_type, word win) { \
+        int alike = (count_type)count == (count_type)target_count && !((type ^ target_type) & mpigo_state.handle_mask);                   \
+        return alike && mpigo_copy_directly(origin, (count_type)count, type, rank, disp, win, put);                                       \
+    }
+SHORT_COPY(Put, int, 1)
+SHORT_COPY(Put_c, int64_t, 1)
+SHORT_COPY(Get, int, 0)
+SHORT_COPY(Get_c, int64_t, 0)
+
+static inline int short_Win_flush_local(word rank, word win) {
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return mpigo_may_flush_directly(rank, win);
+}
+
+// A put is complete at its target only when no later load can pass it.
+static inline int short_Win_flush(word rank, word win) {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    return mpigo_may_flush_directly(rank, win);
 }
 
 // These two start no runtime, so they also work in constructors and in a forked child.

@@ -3,6 +3,7 @@
 #include "native.h"
 
 word PMPI_Put(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    if (short_Put(a0, a1, a2, a3, a4, a5, a6, a7)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Put", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -18,6 +19,7 @@ word PMPI_Put(word a0, word a1, word a2, word a3, word a4, word a5, word a6, wor
 WEAK_ALIAS(MPI_Put);
 
 word PMPI_Put_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    if (short_Put_c(a0, a1, a2, a3, a4, a5, a6, a7)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Put_c", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -33,6 +35,7 @@ word PMPI_Put_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, w
 WEAK_ALIAS(MPI_Put_c);
 
 word PMPI_Get(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    if (short_Get(a0, a1, a2, a3, a4, a5, a6, a7)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Get", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -48,6 +51,7 @@ word PMPI_Get(word a0, word a1, word a2, word a3, word a4, word a5, word a6, wor
 WEAK_ALIAS(MPI_Get);
 
 word PMPI_Get_c(word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7) {
+    if (short_Get_c(a0, a1, a2, a3, a4, a5, a6, a7)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Get_c", 0};
     struct mpigo_call call;
     call.args[0] = a0;

@@ -94,6 +94,7 @@ word PMPI_Win_unlock_all(word a0) {
 WEAK_ALIAS(MPI_Win_unlock_all);
 
 word PMPI_Win_flush(word a0, word a1) {
+    if (short_Win_flush(a0, a1)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Win_flush", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -111,6 +112,7 @@ word PMPI_Win_flush_all(word a0) {
 WEAK_ALIAS(MPI_Win_flush_all);
 
 word PMPI_Win_flush_local(word a0, word a1) {
+    if (short_Win_flush_local(a0, a1)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Win_flush_local", 0};
     struct mpigo_call call;
     call.args[0] = a0;

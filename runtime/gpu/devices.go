@@ -60,6 +60,17 @@ func New(loader Loader, settings *tool.Settings) *Devices {
 // Absent reports at a glance that the process has no driver, so that all memory is the host's. It is inlined.
 func (d *Devices) Absent() bool { return d == nil || atomic.LoadUint64(d.loads) == d.quiet.Load() }
 
+// AbsentWhile is Absent for a caller that remembers the answer, which holds while the word has this value.
+func (d *Devices) AbsentWhile() (word *uint64, value uint64, absent bool) {
+	if d == nil {
+		return &neverChanging, neverChanging, true
+	}
+	quiet := d.quiet.Load()
+	return d.loads, quiet, atomic.LoadUint64(d.loads) == quiet
+}
+
+var neverChanging uint64
+
 // driver returns nil while the process has not loaded one.
 func (d *Devices) driver() Driver {
 	if d.Absent() {

@@ -189,11 +189,6 @@ func (w *Win) release(t *target, kind LockType) bool {
 
 // Flush completes this rank's operations on a target, there too.
 func (w *Win) Flush(rank int) error {
-	if w.epoch == lockedAll && uint(rank) < uint(len(w.targets)) && w.targets[rank].out == nil {
-		shmem.Fence() // nothing went as a message
-		w.look()
-		return nil
-	}
 	t, err := w.lockedTarget(rank)
 	if t != nil {
 		err = t.out.complete()

@@ -153,6 +153,15 @@ func (w *Win) direct(t *target) bool {
 	return t.mapped && (w.epoch == lockedAll || t.open || w.epoch == fenceInUse)
 }
 
+// Direct returns a rank's memory if, in the present epoch, a put or a get on it is a copy and a flush a fence.
+// Internal: for mpigo's own packages.
+func (w *Win) Direct(rank int) (Segment, bool) {
+	if uint(rank) >= uint(len(w.targets)) || !w.direct(&w.targets[rank]) {
+		return Segment{}, false
+	}
+	return w.targets[rank].segment(), true
+}
+
 func (w *Win) target(rank int) (*target, error) {
 	if uint(rank) >= uint(len(w.targets)) {
 		return nil, w.badRank(rank)
@@ -166,7 +175,7 @@ func (w *Win) badRank(rank int) error {
 
 // Calls that need nobody else still serve the others now and then.
 const (
-	callsPerPoll  = 16
+	callsPerPoll  = 8
 	looksPerYield = 16
 )
 

@@ -121,6 +121,10 @@ func decoder(t *text, p *spec.Procedure) {
 	if returns != nil {
 		t.line("var result %s", returns.Go)
 	}
+	// This alone invalidates C's cache of targets: any of these calls may end an epoch, or the window.
+	if !p.Has(spec.Shortcut) && !p.Has(spec.Anytime) && slices.ContainsFunc(p.Params, func(p spec.Param) bool { return p.Kind.Name == "win" }) {
+		t.line("host.ForgetTargets()")
+	}
 	t.line("%s", code)
 	var onSuccess text
 	for _, a := range args {

@@ -1,0 +1,31 @@
+package bind
+
+import (
+	"mpigo/capi/host"
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/rma"
+)
+
+// rememberCopy tells C of the target of a put or a get that has been served, if the next may be a bare copy.
+func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.Type) {
+	const datatypeArgument, windowArgument = 6, 7
+	handle := a[datatypeArgument] & l.datatypes.mask
+	memory, direct := w.Direct(rank)
+	if !direct || !l.datatypes.isFixed(handle) || !t.Dense() {
+		return
+	}
+	if libraries, loaded, absent := devices.AbsentWhile(); absent {
+		host.RememberTarget(&host.Target{
+			Window: a[windowArgument] & l.wins.mask, Rank: rank, Datatype: handle, ItemSize: t.Size(),
+			Base: word(memory.Base), Size: memory.Size, Unit: memory.DispUnit, Libraries: libraries, Loaded: loaded,
+		})
+	}
+}
+
+// rememberFlush does the same after a flush, if the next may be a bare fence.
+func (l *Library) rememberFlush(a *host.Args, w *rma.Win, rank int) {
+	const windowArgument = 1
+	if _, direct := w.Direct(rank); direct && w.Passive() {
+		host.RememberTarget(&host.Target{Window: a[windowArgument] & l.wins.mask, Rank: rank})
+	}
+}

@@ -1,0 +1,50 @@
+package host
+
+// #include "windows.h"
+// static struct mpigo_windows *windows(void) { return &mpigo_windows; }
+import "C"
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"mpigo/runtime/shmem"
+)
+
+// windows.h has the invariant. The functions here are called inside the gate.
+var (
+	windows   = C.windows()
+	lastStamp uint64
+)
+
+// A Target is one rank's part of a window that C may copy to and from, or with no Datatype, flush.
+type Target struct {
+	Window, Datatype uintptr
+	Rank, ItemSize   int
+	Base             uintptr
+	Size, Unit       int
+	// Libraries counts the process's loads of libraries, and was Loaded when it had no GPU driver.
+	Libraries *uint64
+	Loaded    uint64
+}
+
+// RememberTarget lets C serve a target until ForgetTargets.
+func RememberTarget(t *Target) {
+	hash := (uint32(t.Window)*31 + uint32(t.Datatype)) * 0x9e3779b1
+	entry := &windows.targets[(hash>>(32-C.MPIGO_TARGET_BITS)+uint32(t.Rank))%uint32(len(windows.targets))]
+	stamp := (*atomic.Uint64)(unsafe.Pointer(&entry.stamp))
+	stamp.Swap(0) // which also keeps the stores below from showing first
+	if t.Libraries != nil {
+		windows.libraries = C.word(uintptr(unsafe.Pointer(t.Libraries)))
+	}
+	entry.window, entry.datatype, entry.rank = C.word(t.Window), C.word(t.Datatype), C.int(t.Rank)
+	entry.base, entry.size, entry.unit = C.word(t.Base), C.word(t.Size), C.word(t.Unit)
+	entry.item_size, entry.libraries = C.uint32_t(t.ItemSize), C.uint64_t(t.Loaded)
+	lastStamp++
+	shmem.Publish(stamp, lastStamp)
+}
+
+// ForgetTargets sends the next call on every window to Go.
+func ForgetTargets() {
+	shmem.Publish((*atomic.Uint64)(unsafe.Pointer(&windows.forgotten)), lastStamp)
+}
