@@ -32,6 +32,7 @@ type link struct {
 	farewellOwed bool      // it has yet to be committed
 	slot         *slot     // if the peer has offered a mailbox
 
+	nextExitCheck time.Time
 	reach
 	holds
 
@@ -184,15 +185,6 @@ func (l *link) operate(start func(*buffer) int) bool {
 		l.lose(p.endpoint.library.explain(result))
 	}
 	return result != again
-}
-
-func (l *link) lose(cause error) {
-	p := l.provider
-	p.log.Printf(provider.Trace, "rank %d is gone: %v", l.peer, cause)
-	if !l.gone && !l.finished && l.farewellAt.IsZero() {
-		p.doom(fmt.Errorf("rank %d on host %s is out of reach through %s: %w", l.peer, p.config.Host(l.peer), p.Describe(), cause))
-	}
-	l.gone = true
 }
 
 // receive takes a header and what follows it.

@@ -23,8 +23,6 @@ import (
 const (
 	overhead  = frameAt + 104 // and the engine's header
 	mostSends = 96
-	// grace is how long the launcher has to end the job for a rank that has died, which it explains better.
-	grace = 2 * time.Second
 )
 
 // A Provider is one rank's endpoint.
@@ -59,9 +57,9 @@ type Provider struct {
 	lastActive time.Time
 
 	settling  bool
-	farewells int // peers that have said theirs
+	farewells int    // peers that have said theirs
+	losses    []loss // oldest first
 	fault     error
-	faultDue  time.Time
 }
 
 // Name returns "ofi".
@@ -131,10 +129,10 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 		busy = p.endHolds(sink) || busy
 	}
 	p.cache.tidy()
-	if p.fault != nil && time.Now().After(p.faultDue) {
-		return busy, p.fault
+	if len(p.losses) > 0 {
+		p.judgeLosses()
 	}
-	return busy, nil
+	return busy, p.fault
 }
 
 // A chore is a step of a transfer that may have to wait for a buffer, or for libfabric.
@@ -225,8 +223,8 @@ func (p *Provider) recycle(b *buffer) {
 func (p *Provider) fail(b *buffer, cause error) {
 	switch {
 	case b == nil:
-		if !p.settling && p.farewells == 0 {
-			p.doom(fmt.Errorf("%s could not send a message: %w", p.Describe(), cause))
+		if !p.settling {
+			p.noteLoss(nil, fmt.Errorf("%s could not send a message: %w", p.Describe(), cause))
 		}
 	case b.index < p.receives:
 		// If it was one of ours, the sender hears of it too.
@@ -236,12 +234,6 @@ func (p *Provider) fail(b *buffer, cause error) {
 		l := b.link
 		p.recycle(b)
 		l.lose(cause)
-	}
-}
-
-func (p *Provider) doom(fault error) {
-	if p.fault == nil {
-		p.fault, p.faultDue = fault, time.Now().Add(min(grace, p.timeout/4))
 	}
 }
 
@@ -266,7 +258,7 @@ func (p *Provider) Disarm(bool) {}
 // Settle says farewell to each peer that has been heard from or sent to, and waits for that to get there.
 func (p *Provider) Settle() bool {
 	p.settling = true
-	settled := p.fault == nil
+	settled := p.fault == nil && len(p.losses) == 0
 	for _, l := range p.links {
 		settled = l.settle() && settled
 	}

@@ -58,7 +58,7 @@ type shipment struct {
 func (l *link) takeOrder(source uint64, to provider.Region, length uint64) {
 	p := l.provider
 	if data := p.exposed[source]; length > uint64(len(data)) {
-		p.doom(fmt.Errorf("rank %d has asked for %d bytes that were not offered", l.peer, length))
+		p.fault = fmt.Errorf("rank %d has asked for %d bytes that were not offered", l.peer, length)
 	} else {
 		p.chores = append(p.chores, &shipment{link: l, data: data[:length], to: to})
 	}

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mpigo/provider"
 	"mpigo/runtime/boot"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/hang"
@@ -30,6 +31,9 @@ func (p *Process) Depart() {
 // excused reports whether a rank that is out of reach may be so.
 func (p *Process) excused(rank int) bool {
 	registrar, ok := p.job.(boot.Registrar)
+	if rank == provider.AnyPeer {
+		return ok && registrar.SomeoneDeparted()
+	}
 	return ok && registrar.Excuses(rank)
 }
 

@@ -36,7 +36,7 @@ func (n *network) openFabric(oneHost bool) (err error) {
 			CPUs: n.census.CPUs(), OneHost: oneHost, HardwareOnly: n.choice.hardwareOnly,
 			Address: func(peer int) (string, error) { address, _, err := n.fabricOf(peer); return address, err },
 			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
-			Probe:   n.stream.Probe, Warn: func(why string) { reason = why },
+			Probe:   n.stream.Probe, Excused: p.excused, Warn: func(why string) { reason = why },
 		})
 	}
 	switch {

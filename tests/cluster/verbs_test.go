@@ -13,7 +13,7 @@ import (
 
 var (
 	// needOneHost are the tests that check what only shared memory gives.
-	needOneHost = named("comm/hints_and_hardware", "io/shared_pointer", "rma/busy_target", "rma/properties", "session/peer_has_exited", "spawn/bystanders")
+	needOneHost = named("comm/hints_and_hardware", "io/shared_pointer", "rma/busy_target", "rma/properties", "spawn/bystanders")
 	// measureMemory are those whose limit libfabric's buffers exceed.
 	measureMemory = named("host/forked_child", "p2p/held_back")
 )

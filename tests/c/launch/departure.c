@@ -38,6 +38,10 @@ int main(int argc, char **argv) {
     if (!strcmp(others, "any") && rank == 0) MPI_Recv(data, 1, MPI_INT, MPI_ANY_SOURCE, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     if (!strcmp(others, "ssend") && rank == 0) MPI_Ssend(data, 1, MPI_INT, last, 3, MPI_COMM_WORLD);
     if (!strcmp(others, "reduce")) MPI_Allreduce(MPI_IN_PLACE, data, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    for (int i = 0, found; !strcmp(others, "late") && rank == 0 && i < 30; i++) { /* the others' MPI_Finalize finds the last rank gone */
+        usleep(100000);
+        MPI_Iprobe(1, 3, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    }
     MPI_Finalize();
     if (rank == 0) puts("finalised");
     return 0;

@@ -22,14 +22,17 @@ func TestARankMayLeaveUnlessItIsNeeded(t *testing.T) {
 	program := job.Compile(t, "tests/c/launch/departure.c")
 	for _, provider := range []string{"shm", "tcp", "ofi"} {
 		for _, c := range [][2]string{
-			{"leave", "exit"}, {"finalize", "exit"}, {"finalize", "_exit"},
+			{"leave", "exit"}, {"finalize", "exit"}, {"finalize", "_exit"}, {"late", "exit"}, {"late", "_exit"},
 			{"receive", "exit"}, {"any", "exit"}, {"ssend", "_exit"}, {"reduce", "exit"}, {"poll", "exit"},
 		} {
 			t.Run(provider+" "+c[0]+" "+c[1], func(t *testing.T) {
 				t.Parallel()
 				command := job.Mpiexec(3, program, c[0], c[1]).With("MPIGO_PROVIDER="+provider, "FI_PROVIDER=tcp", "MPIGO_DEADLOCK_PATIENCE=500")
+				if c[0] == "late" {
+					command = command.With("MPIGO_NETWORK_TIMEOUT=4")
+				}
 				switch c[0] {
-				case "finalize":
+				case "finalize", "late":
 					r := command.Succeed(t)
 					r.Shows(t, "finalised\n")
 					wantOneWarning(t, r)
@@ -48,8 +51,8 @@ func TestARankMayLeaveUnlessItIsNeeded(t *testing.T) {
 func TestALeavingRankSendsOffWhatItHasCompleted(t *testing.T) {
 	t.Parallel()
 	program := job.Compile(t, "tests/c/launch/last_words.c")
-	for _, provider := range []string{"shm", "tcp"} {
-		r := job.Mpiexec(2, program).With("MPIGO_PROVIDER=" + provider).Succeed(t)
+	for _, provider := range []string{"shm", "tcp", "ofi"} {
+		r := job.Mpiexec(2, program).With("MPIGO_PROVIDER="+provider, "FI_PROVIDER=tcp").Succeed(t)
 		r.Shows(t, "ok\n")
 		wantOneWarning(t, r)
 	}
