@@ -35,7 +35,7 @@ include scripts/arm64.mk
 commands:
 	CGO_ENABLED=0 $(GO) build -trimpath -o $(TREE)/bin/ $(addprefix ./cmd/,$(COMMANDS))
 	@for name in mpicxx mpic++ mpiCC mpifort mpif90 mpif77; do ln -sf mpicc $(TREE)/bin/$$name; done
-	@ln -sf mpiexec $(TREE)/bin/mpirun
+	@for name in mpirun mpiexec.hydra; do ln -sf mpiexec $(TREE)/bin/$$name; done
 
 build/lib/mpigo/openmpi/libmpi.so.40: $(wildcard capi/abi/*.go capi/redirect/* scripts/standins/*.go) runtime/launch/preload/preload.go | library
 	$(GO) run -trimpath ./scripts/standins build/lib/mpigo

@@ -10,7 +10,7 @@ import (
 	"mpigo/runtime/launch/place"
 )
 
-// readConfigFile reads the standard's file of programs: each line is what stands between two colons
+// readConfigFile reads the standard's file of programs: the end of a line is as good as a colon
 // of a command line.
 func (c *commandLine) readConfigFile(operands []string) error {
 	if c.configLine > 0 {
@@ -28,15 +28,30 @@ func (c *commandLine) readConfigFile(operands []string) error {
 			continue
 		}
 		c.configLine = i + 1
-		words, err := splitWords(begun + line)
-		if begun = ""; err == nil && len(words) > 0 {
-			if words, err = c.readOptions(words); len(words) > 0 {
-				c.addProgram(words)
-			}
-		}
-		if err != nil {
+		if err := c.readConfigLine(begun + line); err != nil {
 			return fmt.Errorf("line %d: %w", i+1, err)
 		}
+		begun = ""
+	}
+	return nil
+}
+
+// readConfigLine takes a colon between programs, as Hydra does. One in quotes is an argument.
+func (c *commandLine) readConfigLine(line string) error {
+	words, colons, err := scanWords(line)
+	if err != nil {
+		return err
+	}
+	start := 0
+	for _, end := range append(colons, len(words)) {
+		program, err := c.readOptions(words[start:end])
+		if err != nil {
+			return err
+		}
+		if len(program) > 0 {
+			c.addProgram(program)
+		}
+		start = end + 1
 	}
 	return nil
 }
@@ -84,17 +99,26 @@ func (c *commandLine) readTuneLine(line string) error {
 func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
 
 // splitWords knows quotes and comments, and expands nothing.
-func splitWords(line string) (words []string, err error) {
+func splitWords(line string) ([]string, error) {
+	words, _, err := scanWords(line)
+	return words, err
+}
+
+// scanWords also returns the indexes of the words that are a colon without quotes.
+func scanWords(line string) (words []string, colons []int, err error) {
 	var quote rune
 	inWord := false
-	for _, r := range line {
+	for at, r := range line {
 		switch {
 		case quote == 0 && unicode.IsSpace(r):
 			inWord = false
 			continue
 		case !inWord && r == '#':
-			return words, nil
+			return words, colons, nil
 		case !inWord:
+			if r == ':' && strings.TrimSpace(line[at+1:min(at+2, len(line))]) == "" {
+				colons = append(colons, len(words))
+			}
 			words, inWord = append(words, ""), true
 		}
 		switch {
@@ -107,7 +131,7 @@ func splitWords(line string) (words []string, err error) {
 		}
 	}
 	if quote != 0 {
-		return nil, fmt.Errorf("a %c is not closed", quote)
+		return nil, nil, fmt.Errorf("a %c is not closed", quote)
 	}
-	return words, nil
+	return words, colons, nil
 }

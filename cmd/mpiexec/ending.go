@@ -9,6 +9,14 @@ import (
 func timeoutOf(c *commandLine) *time.Duration { return &c.plan.Timeout }
 func graceOf(c *commandLine) *time.Duration   { return &c.plan.Grace }
 
+// readTimeout takes Hydra's -1 for no limit.
+func readTimeout(text string) (time.Duration, error) {
+	if text == "-1" {
+		return 0, nil
+	}
+	return readDuration(text)
+}
+
 func faultTolerance(_ *commandLine, operands []string) error {
 	if on, err := readTruth(operands[0]); err != nil || on {
 		return refusal("with -disable-auto-cleanup, at least mpiexec leaves the other ranks running")

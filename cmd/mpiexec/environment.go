@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -32,17 +33,26 @@ func (c *commandLine) named(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(c.environ), func(variable string) bool { return !isNamed(variable, names) })
 }
 
+// export takes -x. As in Open MPI 5, the first program's are the job's, and a later program's are its own.
 func (c *commandLine) export(operands []string) error {
-	if !strings.Contains(operands[0], "=") {
-		c.variables = append(c.variables, c.named(operands)...)
+	name, _, _ := strings.Cut(operands[0], "=")
+	if c.plan.Programs == nil || isForLauncher(name) {
+		return c.exportTo(&c.variables, operands[0])
+	}
+	return c.exportTo(&c.program.Env, operands[0])
+}
+
+func (c *commandLine) exportTo(variables *[]string, entry string) error {
+	if !strings.Contains(entry, "=") {
+		*variables = append(*variables, c.named([]string{entry})...)
 		return nil
 	}
-	return addVariable(&c.variables, operands)
+	return addVariable(variables, []string{entry})
 }
 
 func (c *commandLine) exportList(operands []string) error {
-	for entry := range strings.SplitSeq(operands[0], ";") {
-		if err := c.export([]string{entry}); err != nil {
+	for entry := range strings.SplitSeq(operands[0], cmp.Or(c.listDelimiter, ";")) {
+		if err := c.exportTo(&c.variables, entry); err != nil {
 			return err
 		}
 	}

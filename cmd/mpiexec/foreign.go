@@ -16,6 +16,7 @@ var harmlessOptions = []option{
 		"-prefork -autotune", "", "", ignore},
 	{"--quiet -q --verbose -v -d --debug --debug-devel --debug-daemons --debug-daemons-file --leave-session-attached --show-progress " +
 		"--no-ready-msg -silent-abort -profile", "", "", ignore},
+	{"-ofi -OFI -ib -IB -dapl -DAPL -rdma -RDMA -tmi -TMI -psm -PSM -psm2 -PSM2 -mx -MX", "", "", ignore}, // older Intel MPI's choice of a fabric
 	{"--prefix --pmix-prefix --app-pmix-prefix --tmpdir", "FOLDER", "", ignore},
 	{"-localhost -demux -topolib -pmi-connect --personality --gpu-support --forward-signals --debugger -gdb-args -pmi_args",
 		"WORD", "", ignore},
@@ -49,7 +50,7 @@ var refusedOptions = []option{
 	{"--exec-agent", "", "put that command before the program", nil},
 	{"--add-host --add-hostfile --max-vm-size -order-nodes -arch -soft", "", useHostOrder, nil},
 	{"-file", "", "use -configfile", nil},
-	{"--cartofile -cf -use-app-topology", "", "place the ranks with --rankfile", nil},
+	{"--cartofile -cf -use-app-topology --slot-list --loadbalance", "", "place the ranks with --rankfile", nil},
 	{"-gpus-per-proc -gpu-subdevs-per-proc", "", useDevices, nil},
 	{"--pset", "", "tell the programs apart by MPI_APPNUM", nil},
 	{"--report-child-jobs-separately", "", "a spawned rank's failure is the job's; have it exit with 0", nil},

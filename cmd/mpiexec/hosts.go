@@ -21,6 +21,13 @@ func readHostFile(name string) ([]place.Host, error) {
 	return place.ParseHostFile(data)
 }
 
+// addHosts reads the lists as one, so that a name in two of them has two slots.
+func (c *commandLine) addHosts(operands []string) (err error) {
+	c.hostList += "," + operands[0]
+	c.program.Hosts, err = place.ParseHosts(c.hostList)
+	return err
+}
+
 // hostFile gives the job its hosts, or else a later program its own.
 func (c *commandLine) hostFile(operands []string) error {
 	hosts, err := readHostFile(operands[0])
@@ -62,7 +69,7 @@ func (c *commandLine) launcher(operands []string) error {
 	switch {
 	case kind == "rsh":
 		c.plan.SSH = []string{kind}
-	case slices.Contains([]string{"ll", "pdsh", "manual", "persist", "alps", "pals", "cobalt"}, kind):
+	case slices.Contains([]string{"ll", "jmi", "pdsh", "manual", "persist", "alps", "pals", "cobalt"}, kind):
 		return refusal("use -launcher ssh, or name a command that takes a host and a line for its shell with -launcher-exec")
 	case c.plan.Launcher == "":
 		return noSuch("launcher", kind, slices.Sorted(maps.Keys(launchers)))

@@ -125,6 +125,14 @@ func (c *commandLine) modifyMapping(rule, modifier string) (err error) {
 	return err
 }
 
+func (c *commandLine) perHost(operands []string) (err error) {
+	if level, ok := map[string]string{"allcores": "core", "all": "hwthread"}[operands[0]]; ok {
+		return c.mapBy([]string{"ppr:1:" + level})
+	}
+	c.plan.Policy.PerHost, err = upTo(place.MaxHostRanks)(operands[0])
+	return err
+}
+
 func (c *commandLine) perSocket(operands []string) error {
 	if c.plan.Policy.Binding.Level == "" {
 		c.plan.Policy.Binding.Level = place.Socket
@@ -176,7 +184,7 @@ func (c *commandLine) display(operands []string) error {
 
 // bindTo reads a rule such as "core", "core:2" or "user:0+2,4-7".
 func (c *commandLine) bindTo(operands []string) error {
-	if strings.Contains(operands[0], "=") {
+	if first, _, _ := strings.Cut(operands[0], ":"); strings.Contains(first, "=") {
 		return c.intelBinding(operands[0])
 	}
 	rule, rest, _ := strings.Cut(strings.ToLower(operands[0]), ":")

@@ -81,7 +81,7 @@ func programOptions() []option {
 		{"-wdir -wd -gwdir", "FOLDER", "start in this folder", into(func(c *commandLine) *string { return &c.program.Dir }, verbatim)},
 		{"-path", "FOLDERS", "look for the program here before PATH", into(func(c *commandLine) *string { return &c.program.Path }, verbatim)},
 		{"-gpath", "FOLDERS", "the same for all programs", into(func(c *commandLine) *string { return &c.defaultPath }, verbatim)},
-		{"-host -H", "LIST", "run on these hosts", into(func(c *commandLine) *[]place.Host { return &c.program.Hosts }, place.ParseHosts)},
+		{"-host -H", "LIST", "run on these hosts; several such options add up", (*commandLine).addHosts},
 		{"-hostfile -f -machinefile -machine -machines -machinelist", "FILE",
 			"lines of HOST, HOST:4 or HOST slots=4; the first such file is the job's", (*commandLine).hostFile},
 		{"-configfile --app", "FILE", "read programs and their options from a file, one a line", (*commandLine).readConfigFile},
@@ -92,7 +92,7 @@ func environmentOptions() []option {
 	return []option{
 		{"-genv --set-env", "NAME VALUE", "set a variable for all programs",
 			func(c *commandLine, v []string) error { return addVariable(&c.variables, v) }},
-		{"-x", "NAME[=VALUE]", "the same; without a value, pass it on; NAME may end in *", (*commandLine).export},
+		{"-x", "NAME[=VALUE]", "the same, but after a colon for one program; without a value, pass it on; NAME may end in *", (*commandLine).export},
 		{"--prepend-env --prepend-envar", "NAME[:] TEXT", "put a text and a separator before a variable's value", extend(true)},
 		{"--append-env --append-envar", "NAME[:] TEXT", "or after it", extend(false)},
 		{"-genvlist -envlist", "NAMES", "pass on only these variables (default: all)", (*commandLine).inheritOnly},
@@ -128,8 +128,7 @@ func hostOptions() []option {
 
 func placementOptions() []option {
 	return []option{
-		{"-ppn -N -npernode -perhost -grr", "N", "give each host N slots",
-			into(func(c *commandLine) *int { return &c.plan.Policy.PerHost }, upTo(place.MaxHostRanks))},
+		{"-ppn -N -npernode -perhost -grr", "N", "give each host N slots, or one for each of allcores or all CPUs", (*commandLine).perHost},
 		{"-pernode", "", "give each host one", as("ppn", "1")},
 		{"--map-by", "RULE", "slot (default), a LEVEL, ppr:N:LEVEL, seq, rankfile or pe-list=LIST; then any of :PE=N, :SPAN, " +
 			":HWTCPUS, :NOLOCAL, :NOOVERSUBSCRIBE, :ORDERED and :FILE=NAME. A LEVEL is node, socket, numa, l3cache, l2cache, l1cache, core or hwthread",
@@ -153,7 +152,7 @@ func placementOptions() []option {
 		{"-bind-to-core", "", "the same as --bind-to core", as("bind-to", "core")},
 		{"-bind-to-socket", "", "the same as --bind-to socket", as("bind-to", "socket")},
 		{"-bind-to-none", "", "the same as --bind-to none", as("bind-to", "none")},
-		{"-cpu-bind", "RULE", "N CPUs a rank, or each rank's, as in list:0-5,7:20-30", (*commandLine).cpuBind},
+		{"-cpu-bind", "RULE", "none, a LEVEL, N CPUs a rank, or each rank's, as in list:0-5,7:20-30", (*commandLine).cpuBind},
 		{"--cpus-per-rank --cpus-per-proc", "N", "give each rank N cores",
 			into(func(c *commandLine) *int { return &c.plan.Policy.Mapping.Width }, upTo(maxWidth))},
 		{"-membind", "RULE", "none or firsttouch, which are what the kernel does", memoryBinding},
@@ -188,7 +187,7 @@ func streamOptions() []option {
 
 func endingOptions() []option {
 	return []option{
-		{"--timeout", "TIME", "end the job after this many seconds, or such as 10m", into(timeoutOf, readDuration)},
+		{"--timeout", "TIME", "end the job after this many seconds, or such as 10m", into(timeoutOf, readTimeout)},
 		{"--grace", "TIME", "kill ranks this long after passing SIGTERM on (default: never)", into(graceOf, readDuration)},
 		{"-disable-auto-cleanup --enable-recovery", "", "leave the other ranks running when one fails", set(func(c *commandLine) { c.plan.KeepGoing = true })},
 		{"-enable-auto-cleanup --disable-recovery", "", "end them (default)", set(func(c *commandLine) { c.plan.KeepGoing = false })},

@@ -21,6 +21,7 @@ import (
 type commandLine struct {
 	plan     launch.Plan
 	program  launch.Program // the one being read
+	hostList string         // what its -host options have said
 	answer   string         // to print in place of running a job
 	warnings []string
 
@@ -28,9 +29,12 @@ type commandLine struct {
 	inherited []string // the part of environ that ranks get
 	variables []string
 
+	listDelimiter string // between the variables of mca_base_env_list
+
 	// An option for the job must win over a variable, which may be set further on, by -genv. So it waits here.
 	parameters []func() error // from --mca
 	deferred   []func() error
+	given      map[string]jobOption // the last use of each such option, by its spellings
 
 	defaultHosts []place.Host
 	ownHosts     bool // the batch system's do not count
@@ -46,18 +50,38 @@ type commandLine struct {
 	configLine int // of the file of programs that is being read, or 0
 }
 
+// A jobOption is an option for the whole job as it was typed, before the program of this index.
+type jobOption struct {
+	typed    string
+	operands []string
+	program  int
+}
+
 func parse(args, environ []string) (*commandLine, error) {
-	c := &commandLine{environ: environ, inherited: environ, plan: launch.Plan{HostTimeout: 30 * time.Second, Readers: []int{0}}}
+	c := &commandLine{environ: environ, inherited: environ, given: map[string]jobOption{},
+		plan: launch.Plan{HostTimeout: 30 * time.Second, Readers: []int{0}}}
 	if slices.Equal(args, []string{pmi.AdoptionOption}) {
 		err := c.complete()
 		c.plan.AdoptsParent, c.plan.Timeout = true, 0
 		return c, err
 	}
-	for {
-		var err error
+	if err := c.readPrograms(args); err != nil || c.answer != "" {
+		return c, err
+	}
+	if c.plan.Programs == nil {
+		return nil, errNoProgram
+	}
+	return c, c.complete()
+}
+
+var errNoProgram = errors.New("no program to run; write, for example, mpiexec -n 4 ./program, or see mpiexec --help")
+
+// readPrograms reads programs, each after its options, with colons between them. A colon may end the list, as loops in scripts leave it.
+func (c *commandLine) readPrograms(args []string) (err error) {
+	for len(args) > 0 {
 		before := len(c.plan.Programs)
 		if args, err = c.readOptions(args); err != nil || c.answer != "" {
-			return c, err
+			return err
 		}
 		end := slices.Index(args, ":")
 		if end < 0 {
@@ -66,17 +90,15 @@ func parse(args, environ []string) (*commandLine, error) {
 		if end > 0 {
 			c.addProgram(args[:end])
 		} else if len(c.plan.Programs) == before { // not even from a file
-			return nil, errors.New("no program to run; write, for example, mpiexec -n 4 ./program, or see mpiexec --help")
+			return errNoProgram
 		}
-		if end == len(args) {
-			return c, c.complete()
-		}
-		args = args[end+1:]
+		args = args[min(end+1, len(args)):]
 	}
+	return nil
 }
 
 func (c *commandLine) addProgram(args []string) {
-	c.program.Args = args
+	c.program.Args, c.hostList = args, ""
 	c.plan.Programs, c.program = append(c.plan.Programs, c.program), launch.Program{}
 }
 
@@ -100,6 +122,9 @@ func (c *commandLine) readOption(args []string) (rest []string, err error) {
 		args = append([]string{value}, args...)
 	}
 	o, isForJob := find(meaningOf(strings.TrimLeft(typed, "-"), args))
+	if o == nil {
+		o, isForJob = find(expand(typed))
+	}
 	if o == nil {
 		return nil, fmt.Errorf("unknown option %s%s; see mpiexec --help", typed, tool.Suggest(typed, spellings()))
 	}
@@ -127,10 +152,29 @@ func (c *commandLine) readOption(args []string) (rest []string, err error) {
 		return nil
 	}
 	if isForJob {
+		c.noteReplaced(o, jobOption{typed, operands, len(c.plan.Programs)})
 		c.deferred = append(c.deferred, apply)
 		return args[wanted:], nil
 	}
 	return args[wanted:], apply()
+}
+
+// noteReplaced warns of an option for the job that two programs give differently, since only the last counts.
+func (c *commandLine) noteReplaced(o *option, use jobOption) {
+	if last, ok := c.given[o.names]; ok && last.program != use.program && !slices.Equal(last.operands, use.operands) {
+		c.warnings = append(c.warnings, fmt.Sprintf("%s %s is ignored: the option is for the whole job, and %s %s follows",
+			last.typed, strings.Join(last.operands, " "), use.typed, strings.Join(use.operands, " ")))
+	}
+	c.given[o.names] = use
+}
+
+// expand returns the name of the only option that starts as typed, with two dashes, or "". Open MPI 5 takes its options so.
+func expand(typed string) string {
+	started := slices.DeleteFunc(spellings(), func(spelling string) bool { return !strings.HasPrefix(spelling, typed) })
+	if !strings.HasPrefix(typed, "--") || len(started) != 1 {
+		return ""
+	}
+	return started[0][2:]
 }
 
 // meaningOf tells apart the options that Open MPI and Intel MPI spell alike, by what follows them.
@@ -166,6 +210,7 @@ func (c *commandLine) complete() error {
 		}
 	}
 	plan := &c.plan
+	c.variables = append(c.variables, c.program.Env...) // of options that no program follows, as after a file of programs
 	if c.interfaces != "" {
 		c.variables = append(c.variables, interfacesVariable+"="+c.interfaces)
 	}

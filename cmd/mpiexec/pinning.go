@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mpigo/runtime/boot"
@@ -22,12 +24,13 @@ const pinningVariables = "I_MPI_PIN I_MPI_PIN_DOMAIN I_MPI_PIN_ORDER I_MPI_PIN_C
 // readPinning gives the job, and each program that has such variables of its own, their binding.
 func (c *commandLine) readPinning(environ []string) error {
 	isPinning := func(variable string) bool { return isNamed(variable, strings.Fields(pinningVariables)) }
-	if err := c.pin(&c.plan.Policy.Binding, environ); err != nil || len(c.plan.Programs) == 1 {
-		return err
+	c.pin(&c.plan.Policy.Binding, environ)
+	if len(c.plan.Programs) == 1 {
+		return nil
 	}
 	for i, program := range c.plan.Programs {
 		for _, entry := range program.Env {
-			if name, _, _ := strings.Cut(entry, "="); !isPinning(entry) && findVariable(settingOf(name)) != nil {
+			if name, _, _ := strings.Cut(entry, "="); isForLauncher(name) {
 				return fmt.Errorf("-env %s: this is for the whole job; use -genv", name)
 			}
 		}
@@ -35,16 +38,15 @@ func (c *commandLine) readPinning(environ []string) error {
 		threadsDiffer := strings.HasPrefix(boot.Getenv(own, "I_MPI_PIN_DOMAIN"), "omp") && launch.Threads(own) != launch.Threads(environ)
 		if slices.ContainsFunc(program.Env, isPinning) || threadsDiffer {
 			c.plan.Programs[i].Binding = new(place.Binding)
-			if err := c.pin(c.plan.Programs[i].Binding, own); err != nil {
-				return err
-			}
+			c.pin(c.plan.Programs[i].Binding, own)
 		}
 	}
 	return nil
 }
 
 // pin changes a binding as the variables say. A domain wins over a list of processors.
-func (c *commandLine) pin(b *place.Binding, environ []string) error {
+// A value that it cannot read gets a warning: a job of any other MPI would not have minded it.
+func (c *commandLine) pin(b *place.Binding, environ []string) {
 	p := pinning{Binding: b, threads: launch.Threads(environ), cell: place.HWThread}
 	for _, step := range []struct {
 		name string
@@ -59,12 +61,11 @@ func (c *commandLine) pin(b *place.Binding, environ []string) error {
 		{"I_MPI_PIN", p.readSwitch},
 	} {
 		if value := boot.Getenv(environ, step.name); value != "" {
-			if err := c.excuse(step.name+"="+value, step.read(strings.ToLower(strings.TrimSpace(value)))); err != nil {
-				return err
+			if err := step.read(strings.ToLower(strings.TrimSpace(value))); err != nil {
+				c.warnings = append(c.warnings, fmt.Sprintf("%s=%s is ignored: %v", step.name, value, err))
 			}
 		}
 	}
-	return nil
 }
 
 // intelBinding reads the same as an option, such as "pin=1;domain=omp;order=scatter".
@@ -92,9 +93,12 @@ func (c *commandLine) intelBinding(text string) error {
 	return nil
 }
 
-// cpuBind reads a number of CPUs for each rank, or "list:" and the CPUs of one rank after another, between colons.
+// cpuBind reads a rule of --bind-to, a number of CPUs for each rank, or "list:" and the CPUs of one rank after another, between colons.
 func (c *commandLine) cpuBind(operands []string) (err error) {
 	lists, isList := strings.CutPrefix(operands[0], "list:")
+	if _, notNumber := strconv.Atoi(lists); !isList && notNumber != nil {
+		return c.bindTo(operands)
+	}
 	if !isList {
 		width, err := upTo(maxWidth)(operands[0])
 		c.plan.Policy.Binding = place.Binding{Level: place.HWThread, Width: width}
@@ -144,8 +148,8 @@ var orders = map[string]place.Order{
 
 // readOrder without a domain asks for the next socket, or else for what the default binding does.
 func (p *pinning) readOrder(value string) error {
-	value, err := choose("order", value, "compact", "spread", "bunch", "scatter", "range")
-	if p.Level != "" || value == "scatter" {
+	value, err := choose("order", value, slices.Sorted(maps.Keys(orders))...)
+	if err == nil && (p.Level != "" || value == "scatter") {
 		p.Order = orders[value]
 	}
 	return err
@@ -169,8 +173,11 @@ func (p *pinning) readList(value string) error {
 	if rule != "" && !isMap {
 		return refusal("list the CPUs, or use map=bunch, map=scatter or map=spread")
 	}
-	*p.Binding = place.Binding{Level: level}
-	return p.readOrder(cmp.Or(order, "compact"))
+	order, err := choose("order", cmp.Or(order, "compact"), slices.Sorted(maps.Keys(orders))...)
+	if err == nil {
+		*p.Binding = place.Binding{Level: level, Order: orders[order]}
+	}
+	return err
 }
 
 var domains = map[string]place.Level{
@@ -181,8 +188,10 @@ var domains = map[string]place.Level{
 // readDomain reads a level, a size with a layout such as "omp:compact", or masks such as "[0f,f0]".
 func (p *pinning) readDomain(value string) (err error) {
 	if masks, ok := strings.CutPrefix(value, "["); ok {
-		*p.Binding = place.Binding{}
-		p.Sets, err = readMasks(strings.TrimSuffix(masks, "]"))
+		sets, err := readMasks(strings.TrimSuffix(masks, "]"))
+		if err == nil {
+			*p.Binding = place.Binding{Sets: sets}
+		}
 		return err
 	}
 	size, layout, _ := strings.Cut(value, ":")

@@ -73,10 +73,12 @@ func launcherVariables() []variable {
 		{"HYDRA_IFACE I_MPI_HYDRA_IFACE btl_tcp_if_include", "as -iface", defaultInterfaces("")},
 		{"btl_tcp_if_exclude", "the network interfaces not to use", defaultInterfaces("^")},
 		{"HYDRA_ENV I_MPI_HYDRA_ENV", "if none, as -genvnone", (*commandLine).inheritance},
+		{"mca_base_env_list_delimiter", "what stands between the variables of the next, in place of a semicolon",
+			into(func(c *commandLine) *string { return &c.listDelimiter }, verbatim)},
 		{"mca_base_env_list", "variables between semicolons, as -x", (*commandLine).exportList},
 		like("mca_base_param_files mca_param_files mca_base_envar_file_prefix", "--tune"),
 
-		{"I_MPI_PERHOST", "as -ppn, or allcores or all", (*commandLine).perHost},
+		like("I_MPI_PERHOST", "-ppn"),
 		like("HYDRA_MAPPING rmaps_base_mapping_policy rmaps_base_schedule_policy rmaps_default_mapping_policy mapby", "--map-by"),
 		like("rmaps_base_ranking_policy rmaps_default_ranking_policy rankby", "--rank-by"),
 		like("HYDRA_BINDING hwloc_base_binding_policy hwloc_default_binding_policy bindto", "--bind-to"),
@@ -220,12 +222,19 @@ func findVariable(name string) *variable {
 	return nil
 }
 
+// isForLauncher reports whether a variable sets something that all programs of a job share.
+func isForLauncher(name string) bool {
+	return !isNamed(name, strings.Fields(pinningVariables)) && findVariable(settingOf(name)) != nil
+}
+
 // parameter takes --mca. Those of Open MPI's library, such as btl, are harmless: the library does not run.
 func (c *commandLine) parameter(operands []string) error {
 	key, value := operands[0], operands[1]
 	switch v := findVariable(key); {
 	case v == nil:
 		c.noteUnknown(key, "--mca "+key)
+	case key == "mca_base_env_list_delimiter": // the list may stand before it
+		return v.apply(c, []string{value})
 	case value != "":
 		c.parameters = append(c.parameters, func() error {
 			if err := v.apply(c, []string{value}); err != nil {
@@ -296,11 +305,4 @@ func (c *commandLine) mapper(v []string) error {
 		return refusal(useLevels)
 	}
 	return nil
-}
-
-func (c *commandLine) perHost(v []string) error {
-	if level, ok := map[string]string{"allcores": "core", "all": "hwthread"}[v[0]]; ok {
-		return c.mapBy([]string{"ppr:1:" + level})
-	}
-	return as("ppn", "*")(c, v)
 }

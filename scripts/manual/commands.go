@@ -15,7 +15,7 @@ var commands = []struct {
 	{"mpicc", "compile and link C programs that use MPI", nil},
 	{"mpicxx", "compile and link C++ programs that use MPI", []string{"mpic++", "mpiCC"}},
 	{"mpifort", "compile and link Fortran programs that use MPI", []string{"mpif90", "mpif77"}},
-	{"mpiexec", "start an MPI job", []string{"mpirun"}},
+	{"mpiexec", "start an MPI job", []string{"mpirun", "mpiexec.hydra"}},
 	{"mpigo", "look inside mpigo and its jobs", nil},
 }
 

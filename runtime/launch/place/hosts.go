@@ -2,10 +2,10 @@
 package place
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net/netip"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -59,7 +59,7 @@ func ParseHosts(list string) ([]Host, error) {
 	return countRepeats(hosts)
 }
 
-// ParseHostFile reads lines of "host", "host:4" or "host slots=4".
+// ParseHostFile reads lines of "host", "host:4" or "host slots=4". It leaves out a host with "slots=0".
 func ParseHostFile(data []byte) ([]Host, error) {
 	var hosts []Host
 	for i, line := range Lines(data) {
@@ -71,7 +71,9 @@ func ParseHostFile(data []byte) ([]Host, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
-		hosts = append(hosts, host)
+		if host.Slots > 0 {
+			hosts = append(hosts, host)
+		}
 	}
 	return countRepeats(hosts)
 }
@@ -103,22 +105,37 @@ func parseHostLine(line string) (Host, error) {
 	line = strings.Join(strings.Fields(line), " ")
 	words := strings.Fields(strings.NewReplacer(" = ", "=", " =", "=", "= ", "=", " : ", ":", ": ", ":", " :", ":").Replace(line))
 	host, err := parseHost(words[0])
-	slots, most := 0, 0
+	slots, most := -1, 0
 	for _, word := range words[1:] {
 		if err != nil {
 			break
 		}
-		switch key, value, _ := strings.Cut(strings.ToLower(word), "="); key {
+		switch key, value, _ := strings.Cut(word, "="); strings.ToLower(key) {
 		case "slots", "cpu", "count":
-			slots, err = parseSlots(value)
+			slots = 0
+			if value != "0" {
+				slots, err = parseSlots(value)
+			}
 		case "max_slots", "max-slots":
 			most, err = parseSlots(value)
+		case "user", "username":
+			host.Name = value + "@" + host.Name
+			err = checkName(host.Name)
+		case "ifhn":
+			err = errors.New("a host cannot have an interface of its own; use -iface, which also takes a subnet")
+		case "binding":
+			err = errors.New("a host cannot have a binding of its own; use --bind-to, or --rankfile")
+		case "port":
+			err = errors.New("a host cannot have a port of its own here; name it in ssh's configuration")
 		default:
 			err = fmt.Errorf("%.40q is not understood; write HOST, HOST:4 or HOST slots=4", word)
 		}
 	}
-	if slots > 0 || most > 0 {
-		host.Slots, host.Most, host.Uncounted = cmp.Or(slots, most), most, false
+	switch {
+	case slots >= 0:
+		host.Slots, host.Most, host.Uncounted = slots, most, false
+	case most > 0:
+		host.Slots, host.Most, host.Uncounted = most, most, false
 	}
 	return host, err
 }
@@ -131,14 +148,23 @@ func parseHost(entry string) (host Host, err error) {
 	} else if strings.Count(entry, ":") == 1 { // more are an IPv6 address
 		name, slots, counted = strings.Cut(entry, ":")
 	}
-	// A leading dash would be an option to ssh.
-	if name == "" || name[0] == '-' || len(name) > 255 || strings.ContainsFunc(name, foreignToNames) {
+	if checkName(name) != nil {
 		return host, fmt.Errorf("%.40q is not a host name", entry)
 	}
 	if host = (Host{Name: name, Slots: 1, Uncounted: !counted}); counted {
 		host.Slots, err = parseSlots(slots)
 	}
 	return host, err
+}
+
+// checkName takes a name or an address, with or without a user. A leading dash would be an option to ssh.
+func checkName(name string) error {
+	address := name[strings.LastIndex(name, "@")+1:]
+	_, notAddress := netip.ParseAddr(address)
+	if name == "" || name[0] == '-' || len(name) > 255 || strings.ContainsFunc(name, foreignToNames) || strings.Contains(address, ":") && notAddress != nil {
+		return fmt.Errorf("%.40q is not a host name", name)
+	}
+	return nil
 }
 
 func foreignToNames(r rune) bool {

@@ -28,6 +28,9 @@ func TestBothDialects(t *testing.T) {
 	r := mpiexec("-n", "1", "-env", "A", "x", "sh", "-c", show, ":", "-n", "2", "-wdir", "/", "sh", "-c", show).With("A=y", "B=z")
 	r.Dir = "/usr"
 	wantLines(t, r.Succeed(t).Stdout, "0/3/3 x z /usr", "1/3/3 y z /", "2/3/3 y z /")
+	hydra := mpiexec("-n", "1", "-x", "A=1", "printenv", "A", ":", "-n", "1", "-x", "A=2", "printenv", "A", ":")
+	hydra.Args[0] += ".hydra"
+	wantLines(t, hydra.Succeed(t).Stdout, "1", "2")
 	mpiexec("--version").Succeed(t).Shows(t, "mpigo", tool.Version)
 	mpiexec("--help").Succeed(t).Shows(t, "Usage", "-hostfile")
 }
@@ -47,7 +50,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		text   string
 	}{
 		{"", 2, "no program"},
-		{"true :", 2, "no program"},
+		{"true : -n 2", 2, "no program"},
 		{"--hostfiel x true", 2, "unknown option --hostfiel (did you mean -hostfile?)"},
 		{"-n 0 true", 2, "-n 0: not a whole number"},
 		{"-n", 2, "-n must be followed by N"},
