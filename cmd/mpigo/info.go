@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"mpigo/capi/abi"
+	"mpigo/internal/network"
 	"mpigo/pmpi/settings"
-	"mpigo/runtime/mpi"
 	"mpigo/runtime/tool"
 )
 
@@ -56,7 +56,7 @@ func info(out io.Writer, level tool.Verbosity, asJSON bool, names []string) erro
 		tool.Complain("%s", warning)
 	}
 	d := description{Version: tool.Version, Standard: "5.0", ABIs: abi.Names[:]}
-	for _, p := range mpi.FindProviders(os.Environ()) {
+	for _, p := range network.FindProviders(os.Environ()) {
 		d.Providers = append(d.Providers, providerFinding(p))
 	}
 	var all []string

@@ -73,7 +73,9 @@ func (t *Tracer) start(p *mpi.Process, name string) (err error) {
 			return err
 		}
 	}
-	t.channel = p.Channel("trace")
+	if t.channel, err = p.Channel("trace"); err != nil {
+		return err
+	}
 	o := trace.Options{Path: t.path, Rank: place.Rank, Ranks: place.Size, Limit: p.Settings().Int(limit), Payload: p.Settings().Int(payload)}
 	if o.Sync, err = synchronize(t.channel); err != nil {
 		return err

@@ -1,7 +1,7 @@
 package shm
 
 import (
-	"sync"
+	"crypto/rand"
 	"testing"
 
 	"mpigo/provider"
@@ -18,21 +18,14 @@ func TestConformance(t *testing.T) {
 func opener(crowded func(rank int) bool) providertest.Opener {
 	settings, _ := tool.Read(nil)
 	return func(t *testing.T, ranks int) (providers []provider.Provider) {
-		invitation, err := shmem.Invite(ranks)
-		if err != nil {
-			t.Fatal(err)
+		key, peers := shmem.Key{Name: "mpigo-" + rand.Text(), Secret: "secret"}, make([]int, ranks)
+		for rank := range peers {
+			peers[rank] = rank
 		}
-		hosts, errs, peers := make([]*shmem.Host, ranks), make([]error, ranks), []int{0}
-		var joining sync.WaitGroup
-		for rank := 1; rank < ranks; rank++ {
-			peers = append(peers, rank)
-			joining.Go(func() { hosts[rank], errs[rank] = shmem.Join(invitation.Ticket(), rank, ranks) })
-		}
-		hosts[0], errs[0] = invitation.Serve()
-		joining.Wait()
-		for rank, host := range hosts {
-			if errs[rank] != nil {
-				t.Fatal(errs[rank])
+		for rank := range ranks {
+			host, err := shmem.Enter(key, rank, ranks, false)
+			if err != nil {
+				t.Fatal(err)
 			}
 			providers = append(providers, New(host, peers, settings, crowded(rank)))
 		}

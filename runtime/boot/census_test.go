@@ -18,13 +18,27 @@ func TestTallyOfCPUs(t *testing.T) {
 		{[]int64{0b0010, 0b0010}, 1, []int{-1, -1}},
 		{[]int64{0b1100}, 2, []int{2}},
 	} {
-		var entries []string
-		for _, mask := range c.masks {
-			entries = append(entries, string(append(circle(), big.NewInt(mask).Bytes()...)))
+		tally := NewTally([]int{0, 1, 2}[:len(c.masks)])
+		for rank, mask := range c.masks {
+			tally.Add(rank, string(append(circle(), big.NewInt(mask).Bytes()...)), nil)
 		}
-		var r report
-		if r.tallyCPUs(entries); r.cores != c.cores || !slices.Equal(r.cpus, c.cpus) {
+		r, err := decodeCensus(string(tally.Census(nil).Encode()))
+		if err != nil || r.cores != c.cores || !slices.Equal(r.cpus, c.cpus) {
 			t.Errorf("masks %b: got %+v", c.masks, r)
 		}
+	}
+}
+
+func TestCirclesKeepTheirNumbersWhoeverComesFirst(t *testing.T) {
+	tally, circles := NewTally([]int{2, 3, 5, 8}), map[int]int{}
+	tally.Add(5, "circle-b\x01", circles)
+	tally.Add(2, "circle-a\x02", circles)
+	tally.Add(8, "circle-a\x04", circles)
+	c, err := decodeCensus(string(tally.Census(circles).Encode()))
+	if got := []int{c.Circle(2), c.Circle(5), c.Circle(8)}; err != nil || !slices.Equal(got, []int{1, 0, 1}) {
+		t.Errorf("circles %v, %v", got, err)
+	}
+	if !slices.Equal(c.CPUs(), []int{1, -1, 0, 2}) {
+		t.Errorf("CPUs %v", c.CPUs())
 	}
 }

@@ -112,7 +112,7 @@ func (e *Engine) armBackground(limit time.Duration) time.Duration {
 	if limit > firstBackgroundSleep && len(e.networks)+len(e.tasks) == 0 {
 		limit = never // the first sleep has caught a ring that was missed, and nothing else goes by the clock
 	}
-	for _, p := range e.config.Providers {
+	for _, p := range e.providers {
 		if needsPolls(p) && !e.expectsTraffic() {
 			limit = min(limit, longSleep)
 			continue

@@ -13,7 +13,7 @@ const (
 // it can go on. It waits while the last cannot have left yet. Polling meanwhile would take each cache line,
 // or the socket, from the sender just before that needs it.
 func (e *Engine) StandBack(sender *Peer, messages int) {
-	if e.config.Crowded || e.Gate.Contended() {
+	if e.crowded || e.Gate.Contended() {
 		return
 	}
 	frameTime := localFrameTime

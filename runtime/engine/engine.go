@@ -36,13 +36,8 @@ type Config struct {
 	Rank, Size int
 	Settings   *tool.Settings
 	Gate       *Gate // it belongs to the process, which is older than its engine
-	Providers  []provider.Provider
-	// Route returns the one of Providers that reaches a peer.
+	// Route returns the one of the added providers that reaches a peer.
 	Route func(peer int) (provider.Provider, error)
-	// Crowded says that the host has more ranks than cores, so spinning only delays the others.
-	Crowded bool
-	// OnHandoff, if set, is called after a yield in which something else had the core.
-	OnHandoff func()
 	// Sleeper is how a waiting rank gives up its core; nil means the operating system's way.
 	Sleeper Sleeper
 	// Fatal ends the job when a peer cannot be reached or frames are lost. It does not return.
@@ -56,6 +51,7 @@ type Engine struct {
 	Observer func(Transfer)
 
 	config      Config
+	providers   []provider.Provider
 	peers       []*Peer // by number; nil until first used
 	self        loopback
 	eagerLimit  int
@@ -77,11 +73,14 @@ type Engine struct {
 	background    background
 	idled         time.Duration
 
-	networks []provider.Network
-	heads    heads
+	crowded   bool
+	onHandoff func()
+	attended  provider.Attended // the provider that is one, or nil
+	networks  []provider.Network
+	heads     heads
 }
 
-// New returns an engine that owns the providers of config.
+// New returns an engine that has no providers yet.
 func New(config Config) (*Engine, error) {
 	e := &Engine{
 		Gate:        config.Gate,
@@ -94,15 +93,20 @@ func New(config Config) (*Engine, error) {
 	}
 	e.self.stir = e.Stir
 	e.background.off = !config.Settings.Bool(backgroundProgress)
-	err := e.waiting.init(config)
-	e.paceNetworks()
-	return e, err
+	return e, e.waiting.init(config)
+}
+
+// SetCrowded says that the host has more ranks than cores, so spinning only delays the others.
+// onHandoff, if set, is called after a yield in which something else had the core.
+func (e *Engine) SetCrowded(onHandoff func()) {
+	e.crowded, e.onHandoff = true, onHandoff
+	e.waiting.spins, e.waiting.briefSpins = 0, 0
 }
 
 // Close releases the providers. Call Flush first.
 func (e *Engine) Close() error {
 	errs := []error{e.waiting.close()}
-	for _, p := range e.config.Providers {
+	for _, p := range e.providers {
 		errs = append(errs, p.Close())
 	}
 	return errors.Join(errs...)

@@ -38,9 +38,10 @@ func FuzzFrames(f *testing.F) {
 		settings, _ := tool.Read(nil)
 		endpoint, ended := sim.NewNetwork(2, sim.Options{}).Endpoint(0), false
 		e, _ := New(Config{
-			Size: 2, Settings: settings, Gate: new(Gate), Providers: []provider.Provider{endpoint}, Sleeper: endpoint,
+			Size: 2, Settings: settings, Gate: new(Gate), Sleeper: endpoint,
 			Route: func(int) (provider.Provider, error) { return endpoint, nil }, Fatal: func(error) { ended = true },
 		})
+		e.AddProvider(endpoint)
 		memory := make([]byte, 3*64)
 		e.Send(new(Request), e.Peer(1), posted, datatype.OfBytes(make([]byte, 100)), true)
 		e.Receive(new(Request), posted, datatype.OfBytes(memory[64:128]))

@@ -10,10 +10,21 @@ import (
 // networkSpins replaces spins where each poll is a system call.
 const networkSpins = 400
 
-// AddProvider has the engine poll a provider that was opened after it.
+// AddProvider has the engine poll a provider, and own it. The fastest comes first.
 func (e *Engine) AddProvider(p provider.Provider) {
-	e.config.Providers = append(slices.Clip(e.config.Providers), p)
-	e.paceNetworks()
+	if attended, ok := p.(provider.Attended); ok {
+		e.attended = attended
+	}
+	if network, ok := p.(provider.Network); ok {
+		e.networks = append(e.networks, network)
+		if len(e.providers) > 0 { // its dear polls must not slow those of a faster one
+			p = &pacedNetwork{Network: network, epoch: time.Now()}
+		}
+	}
+	e.providers = append(slices.Clip(e.providers), p)
+	if len(e.networks) > 0 && !e.crowded {
+		e.waiting.spins = min(spins, networkSpins*len(e.providers))
+	}
 	e.Stir()
 }
 
@@ -21,25 +32,6 @@ func (e *Engine) AddProvider(p provider.Provider) {
 func (e *Engine) AddPeer() int {
 	e.peers = append(e.peers, nil)
 	return len(e.peers) - 1
-}
-
-// paceNetworks keeps a network's dear polls from slowing those of a faster provider.
-func (e *Engine) paceNetworks() {
-	providers := slices.Clone(e.config.Providers)
-	for i, p := range providers {
-		network, ok := p.(provider.Network)
-		if _, paced := p.(*pacedNetwork); !ok || paced {
-			continue
-		}
-		if !slices.Contains(e.networks, network) {
-			e.networks = append(e.networks, network)
-		}
-		if i > 0 { // the first provider is the fastest
-			providers[i] = &pacedNetwork{Network: network, epoch: time.Now()}
-		}
-		e.waiting.spins = min(e.waiting.spins, networkSpins*len(providers))
-	}
-	e.config.Providers = providers
 }
 
 // Flush is Drain, and then waits until all that was sent would arrive if the process exited.

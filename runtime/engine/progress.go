@@ -39,7 +39,7 @@ func (e *Engine) Drive(t Task) {
 // Progress does what can be done without waiting, and reports whether anything was.
 func (e *Engine) Progress() (moved bool) {
 	e.satisfied = false
-	for _, p := range e.config.Providers {
+	for _, p := range e.providers {
 		busy, err := p.Poll((*sink)(e))
 		if err != nil {
 			e.config.Fatal(err)

@@ -20,12 +20,12 @@ const (
 // copyDirectly takes as much of the start of an offered message as suits, and returns how much.
 func (e *Engine) copyDirectly(p *Peer, address uint64, into []byte) (copied int) {
 	copier := e.copier(p)
-	if copier == nil || !e.config.Crowded && comesToWait(copier) {
+	if copier == nil || !e.crowded && comesToWait(copier) {
 		return 0
 	}
 	for copied < len(into) {
 		n := len(into) - copied
-		if !e.config.Crowded {
+		if !e.crowded {
 			n = min(n, max(firstCopy, min(2*copied, longestCopy)))
 		}
 		if err := copier.Read(address+uint64(copied), into[copied:][:n]); err != nil {
@@ -68,7 +68,7 @@ func (e *Engine) showWaiting(waiting bool) {
 
 func (e *Engine) changeWaiting(waiting bool) {
 	e.shownWaiting = waiting
-	if host, ok := e.config.Providers[0].(provider.Attended); ok {
-		host.ShowWaiting(waiting)
+	if e.attended != nil {
+		e.attended.ShowWaiting(waiting)
 	}
 }

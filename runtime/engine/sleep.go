@@ -44,9 +44,7 @@ func (w *waiters) init(config Config) (err error) {
 		w.system, err = newSystemSleeper()
 		w.sleeper = w.system
 	}
-	if !config.Crowded {
-		w.spins, w.briefSpins = spins, spins/8
-	}
+	w.spins, w.briefSpins = spins, spins/8
 	w.awake = time.Duration(config.Settings.Int(awakeTime)) * time.Microsecond
 	w.began = time.Now()
 	w.others.L = gateLocker{config.Gate}
@@ -83,7 +81,7 @@ func (e *Engine) sleep(limit time.Duration, reached func() bool) {
 	}
 	w.watching, w.woken = true, true // no need to be woken while still polling
 	w.fds, w.readable = w.fds[:0], w.readable[:0]
-	for _, p := range e.config.Providers {
+	for _, p := range e.providers {
 		w.fds, w.readable = append(w.fds, p.Arm()), append(w.readable, false)
 	}
 	if e.staysIdle(reached) {
@@ -91,7 +89,7 @@ func (e *Engine) sleep(limit time.Duration, reached func() bool) {
 		e.Gate.Outside(func() { w.sleeper.Sleep(w.fds, w.readable, limit) })
 	}
 	for i, readable := range w.readable {
-		e.config.Providers[i].Disarm(readable)
+		e.providers[i].Disarm(readable)
 	}
 	w.watching = false
 	w.others.Broadcast()

@@ -99,8 +99,8 @@ func (e *Engine) idle(w *wait, reached func() bool) {
 		e.Yield()
 		w.now = e.waiting.clock()
 		e.waiting.judgeYield(began, w.now)
-		if w.now-began > handoff && e.config.OnHandoff != nil {
-			e.config.OnHandoff()
+		if w.now-began > handoff && e.onHandoff != nil {
+			e.onHandoff()
 		}
 	}
 	e.idled += w.now - began
@@ -123,7 +123,7 @@ func (e *Engine) Yield() { e.Gate.Outside(e.waiting.sleeper.Yield) }
 // Idle is for a test or a probe that has found nothing. On a crowded host, the rank that it is
 // polling for may need this core.
 func (e *Engine) Idle() {
-	if e.config.Crowded {
+	if e.crowded {
 		e.Yield()
 	}
 }

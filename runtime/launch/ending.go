@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"fmt"
 	"syscall"
 	"time"
@@ -101,8 +100,11 @@ func (j *job) judge(r *rank, end syscall.WaitStatus) {
 }
 
 func (j *job) noteAbsence(r *rank) {
-	r.world.absent = cmp.Or(r.world.absent, r)
+	r.world.absent = append(r.world.absent, r)
 	j.checkBarrier(r.world)
+	for _, s := range r.world.rosters {
+		j.checkRoster(s, r)
+	}
 }
 
 func describe(end syscall.WaitStatus) string {
@@ -121,16 +123,19 @@ func describe(end syscall.WaitStatus) string {
 
 // checkBarrier ends a job whose ranks wait for one that will never come.
 func (j *job) checkBarrier(w *world) {
-	if w.absent == nil || len(w.inBarrier) == 0 {
-		return
+	if len(w.absent) > 0 && len(w.inBarrier) > 0 {
+		j.failForAbsence(w.absent[0], w.inBarrier[0])
 	}
+}
+
+func (j *job) failForAbsence(absent, waiting *rank) {
 	cause := "without calling MPI_Init"
-	if w.absent.departed() {
+	if absent.departed() {
 		cause = "without calling MPI_Finalize"
-	} else if w.absent.joined {
+	} else if absent.joined {
 		cause = "after MPI_Finalize"
 	}
-	j.fail(1, "%v exited %s, while rank %d waits for it", w.absent, cause, w.inBarrier[0].rank)
+	j.fail(1, "%v exited %s, while rank %d waits for it", absent, cause, waiting.rank)
 }
 
 func (j *job) aborted(r *rank, status int) {

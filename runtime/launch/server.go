@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"encoding/base64"
 	"fmt"
 
 	"mpigo/runtime/boot/pmi"
@@ -31,6 +32,7 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 			return "response_to_init pmi_version=1 pmi_subversion=1 rc=-1"
 		}
 		r.joined, r.left = true, false
+		r.programs++
 		return "response_to_init pmi_version=1 pmi_subversion=1 rc=0"
 	case "get_maxes":
 		return fmt.Sprintf("maxes kvsname_max=256 keylen_max=%d vallen_max=%d", pmi.MaxKey, pmi.MaxValue)
@@ -52,6 +54,14 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 		return "get_result rc=-1 msg=key_not_found value=unknown"
 	case "barrier_in":
 		j.enterBarrier(r)
+	case "get_secret":
+		return "secret value=" + base64.RawURLEncoding.EncodeToString(r.roster().secret)
+	case "get_census":
+		return "census value=" + base64.RawURLEncoding.EncodeToString(r.roster().censusFor(r))
+	case "reach":
+		return j.reach(r, request)
+	case "count_reached":
+		return fmt.Sprint("reached count=", j.countReached(r, request))
 	case "publish_name", "unpublish_name", "lookup_name":
 		return j.serveName(command, request["service"], request["port"])
 	case "check_spawn":

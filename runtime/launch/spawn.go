@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -86,7 +87,7 @@ func (w *world) discard() {
 // whether a rank has exited without using MPI. That undoes the spawn.
 func (j *job) checkSpawn(spawner *rank, key, value string) string {
 	for _, r := range j.ranks {
-		if w := r.world; w.spawner == spawner && w.absent == r && !r.joined && w.values[key] == value {
+		if w := r.world; w.spawner == spawner && !r.joined && slices.Contains(w.absent, r) && w.values[key] == value {
 			w.discard()
 			return "check_spawn_result rc=0 absent=" + pmi.Escape(r.String())
 		}

@@ -19,7 +19,8 @@ type world struct {
 	ranks     []*rank
 	values    map[string]string
 	inBarrier []*rank
-	absent    *rank // one that has ended, and so will join no barrier
+	rosters   []*roster
+	absent    []*rank // those that have ended, and so will join no barrier
 
 	spawner   *rank // waits to hear that all have started; nil for the first world
 	starting  int
@@ -41,7 +42,8 @@ type rank struct {
 	spawning []Program // the commands of a spawn request, which come one by one
 	spawnErr error
 	dir      string
-	joined   bool // it has begun to use MPI
+	programs int  // how many have begun to use MPI as this rank
+	joined   bool // one has
 	left     bool // and has finished
 	ended    bool
 	end      *syscall.WaitStatus // nil until its agent has told

@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"crypto/rand"
 	"testing"
 
 	"mpigo/provider/shm"
@@ -21,18 +22,13 @@ func (s seat) Place() boot.Place { return boot.Place{Rank: s.rank, Size: 2, Host
 
 // pairOverRings returns two ranks, joined by real rings, that one goroutine drives in turn.
 func pairOverRings(t testing.TB) (worlds [2]*mpi.Comm) {
-	invitation, err := shmem.Invite(2)
-	if err != nil {
-		t.Fatal(err)
-	}
-	joined := make(chan *shmem.Host)
-	go func() {
-		guest, _ := shmem.Join(invitation.Ticket(), 1, 2)
-		joined <- guest
-	}()
-	maker, _ := invitation.Serve()
 	settings, _ := tool.Read(nil)
-	for rank, host := range []*shmem.Host{maker, <-joined} {
+	key := shmem.Key{Name: "mpigo-" + rand.Text(), Secret: "secret"}
+	for rank := range worlds {
+		host, err := shmem.Enter(key, rank, 2, false)
+		if err != nil {
+			t.Fatal(err)
+		}
 		rings := shm.New(host, []int{0, 1}, settings, false)
 		t.Cleanup(func() { rings.Close() })
 		p := mpi.NewProcess(mpi.Config{Environ: func() []string { return nil }, Job: seat{rank: rank}, Provider: rings})

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"mpigo/internal/contextid"
 	"mpigo/provider/shm"
 	"mpigo/runtime/coll"
 	"mpigo/runtime/datatype"
@@ -40,15 +41,22 @@ func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 // that observe them. The process must have joined its job.
 func (p *Process) Collectives() *coll.Station {
 	if p.station == nil {
-		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Devices: p.devices, Crowded: p.crowded(), Reach: p.doorbellOf}
-		if p.shared != nil {
-			p.station.Arena = p.shared
-		}
-		if p.shared != nil && shm.KernelCopyAllowed(p.settings) {
-			p.station.ReadPeer = p.readPeer
-		}
+		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Devices: p.devices, Reach: p.doorbellOf}
+		p.equipStation()
 	}
 	return p.station
+}
+
+// equipStation tells the station what is known of the host by now.
+func (p *Process) equipStation() {
+	p.station.Crowded = p.network.Crowded()
+	if p.Shared() == nil {
+		return
+	}
+	p.station.Arena = p.Shared()
+	if shm.KernelCopyAllowed(p.settings) {
+		p.station.ReadPeer = p.readPeer
+	}
 }
 
 func (p *Process) doorbellOf(peer *engine.Peer) (*shmem.Doorbell, bool) {
@@ -56,12 +64,12 @@ func (p *Process) doorbellOf(peer *engine.Peer) (*shmem.Doorbell, bool) {
 	if rank < 0 {
 		return nil, false
 	}
-	bell := p.shared.Doorbell(rank)
+	bell := p.Shared().Doorbell(rank)
 	return &bell, true
 }
 
 func (p *Process) readPeer(peer *engine.Peer, address uint64, into []byte) error {
-	return p.shared.ReadPeer(p.HostRank(peer.ID), address, into)
+	return p.Shared().ReadPeer(p.HostRank(peer.ID), address, into)
 }
 
 // initCollectives readies a new communicator. Its team is made by its first collective.
@@ -79,14 +87,14 @@ func (c *Comm) makeTeam() {
 	if c.IsInter() {
 		remote = c.remote
 	}
-	c.team = c.process.Collectives().NewTeam(c.context|collectiveTraffic, c.local, remote, c.local.rank)
+	c.team = c.process.Collectives().NewTeam(c.context|contextid.Collective, c.local, remote, c.local.rank)
 	c.team.ErrorsEndJob = c.errorsEndJob
 }
 
 // errorsEndJob is never true in a Go program, which gets its errors as values.
 func (c *Comm) errorsEndJob() bool {
 	handler := c.Errhandler()
-	return c.process.watch.program != nil && (handler == nil || handler == mpierr.AreFatal || handler == mpierr.Abort)
+	return c.process.program != nil && (handler == nil || handler == mpierr.AreFatal || handler == mpierr.Abort)
 }
 
 // RefuseCollective takes the place of a C procedure whose arguments could not be decoded, if it is a collective.
@@ -125,9 +133,9 @@ func (p *Process) finishCollectives() (mismatch, err error) {
 	if err := p.world.collectives().Run(&coll.Call{Kind: coll.Barrier, Final: true}); err != nil {
 		return nil, err
 	}
-	p.watch.retire()
+	p.watch.Retire()
 	if p.users.Load() == 1 {
-		mismatch = p.world.collectives().Audit(func(context uint64) bool { return context&(1<<trafficBits-1) == collectiveTraffic })
+		mismatch = p.world.collectives().Audit(contextid.IsCollective)
 	}
 	// No rank may open a session and make new calls while another still looks.
 	return mpierr.On(p.world, mismatch), p.world.Barrier()

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"mpigo/internal/contextid"
 	"mpigo/runtime/coll"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/info"
@@ -34,7 +35,7 @@ func (p *Process) newComm(group *Group, context uint64) *Comm {
 // newIntercomm makes every communicator; an intracommunicator is the case of one group twice.
 func (p *Process) newIntercomm(local, remote *Group, first bool, context uint64) *Comm {
 	c := p.newChannel(local, remote, context)
-	c.first, p.watch.comms[context] = first, c
+	c.first, p.comms[context] = first, c
 	c.initCollectives()
 	c.bond(1)
 	return c
@@ -176,7 +177,7 @@ func (c *Comm) prepareToFree() error {
 func (c *Comm) release() {
 	c.releaseCollectives()
 	delete(c.process.requests.buffers, c) // its messages are copies, and still leave
-	delete(c.process.watch.comms, c.context)
+	delete(c.process.comms, c.context)
 	c.bond(-1)
 }
 
@@ -192,4 +193,10 @@ func (c *Comm) needInter() error {
 		return mpierr.Comm.New("this call takes only an intercommunicator")
 	}
 	return nil
+}
+
+// nextContext returns a context that every member derives alike, with no round of agreement.
+func (c *Comm) nextContext() uint64 {
+	c.derived++
+	return contextid.Derive(c.context, c.derived)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 
+	"mpigo/internal/contextid"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpierr"
@@ -22,7 +23,7 @@ func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, error) {
 	if err := cmp.Or(c.needIntra(), checkMeetingTag(tag), c.checkSubgroup(g)); err != nil || g.rank == Undefined {
 		return nil, err
 	}
-	context, err := g.agreeOnContext(subcontext(textContext(c.context, "group"), uint64(tag)))
+	context, err := g.agreeOnContext(contextid.Derive(contextid.Named(c.context, "group"), uint64(tag)))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +40,10 @@ func CommFromGroup(g *Group, tag string, hints *info.Info) (*Comm, error) {
 	if err := cmp.Or(g.checkMember(), checkStringTag(tag)); err != nil {
 		return nil, err
 	}
-	context, err := g.agreeOnContext(textContext(0, tag))
+	if err := g.meet(); err != nil {
+		return nil, err
+	}
+	context, err := g.agreeOnContext(contextid.Named(0, tag))
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +51,7 @@ func CommFromGroup(g *Group, tag string, hints *info.Info) (*Comm, error) {
 }
 
 func (g *Group) agreeOnContext(meeting uint64) (uint64, error) {
-	message, err := g.channel(meeting).spread(binary.LittleEndian.AppendUint64(nil, g.process.issueContext()), 0)
+	message, err := g.channel(meeting).spread(binary.LittleEndian.AppendUint64(nil, g.process.network.IssueContext()), 0)
 	if err != nil {
 		return 0, err
 	}
@@ -55,7 +59,7 @@ func (g *Group) agreeOnContext(meeting uint64) (uint64, error) {
 }
 
 func (g *Group) channel(meeting uint64) *Comm {
-	return g.process.newChannel(g, g, textContext(meeting, g.fingerprint()))
+	return g.process.newChannel(g, g, contextid.Named(meeting, g.fingerprint()))
 }
 
 // CreateIntercomm joins c's group to a disjoint one, which makes the same call. The two leaders
@@ -68,7 +72,7 @@ func (c *Comm) CreateIntercomm(leader int, peer *Comm, remoteLeader, tag int) (*
 		if peer == nil {
 			return nil, 0, mpierr.Comm.New("the leader needs a valid peer communicator")
 		}
-		meeting := subcontext(textContext(peer.context, "leaders"), uint64(tag))
+		meeting := contextid.Derive(contextid.Named(peer.context, "leaders"), uint64(tag))
 		return c.process.newChannel(peer.local, peer.remote, meeting), remoteLeader, checkLeader("remote", remoteLeader, peer.remote)
 	})
 	if err == nil {
@@ -86,13 +90,22 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 	if err := cmp.Or(local.checkMember(), checkLeader("local", leader, local), checkStringTag(tag)); err != nil {
 		return nil, err
 	}
-	meeting := textContext(1, tag)
+	if err := local.meet(); err != nil {
+		return nil, err
+	}
+	meeting := contextid.Named(1, tag)
 	inter, err := local.channel(meeting).bridge(leader, func() (*Comm, int, error) {
 		if remote == nil {
 			return nil, 0, mpierr.Group.New("the leader needs a valid remote group")
 		}
-		both := textContext(meeting, local.fingerprint()) + textContext(meeting, remote.fingerprint())
-		return local.process.newChannel(local, remote, both), remoteLeader, checkLeader("remote", remoteLeader, remote)
+		if err := checkLeader("remote", remoteLeader, remote); err != nil {
+			return nil, 0, err
+		}
+		if err := remote.derive(remote.peers[remoteLeader:][:1]).meet(); err != nil {
+			return nil, 0, err
+		}
+		both := contextid.Named(meeting, local.fingerprint()) + contextid.Named(meeting, remote.fingerprint())
+		return local.process.newChannel(local, remote, both), remoteLeader, nil
 	})
 	if err != nil {
 		return nil, err
@@ -127,6 +140,9 @@ func (c *Comm) bridge(leader int, find func() (way *Comm, rank int, err error)) 
 	if shared := c.local.Intersection(remote).Size(); shared > 0 {
 		return nil, mpierr.Comm.New("the two groups of an intercommunicator must be disjoint, but they share %d processes", shared)
 	}
+	if err := remote.meet(); err != nil {
+		return nil, err
+	}
 	return c.process.newIntercomm(c.local, remote, ours < theirs, min(ours, theirs)), nil
 }
 
@@ -139,11 +155,11 @@ func (c *Comm) meetLeader(find func() (*Comm, int, error)) ([]byte, error) {
 	if c.local.has(way.remote.peers[rank]) {
 		return nil, mpierr.Rank.New("the remote leader, rank %d, is a member of the local group", rank)
 	}
-	ours, err := encodeGroup(c.local, c.process.isStranger(way.remote.peers[rank]))
+	ours, err := encodeGroup(c.local, c.process.network.IsStranger(int(way.remote.peers[rank])))
 	if err != nil {
 		return nil, err
 	}
-	context := binary.LittleEndian.AppendUint64(nil, c.process.issueContext())
+	context := binary.LittleEndian.AppendUint64(nil, c.process.network.IssueContext())
 	sent, err := way.Isend(datatype.OfBytes(append(context[:8:8], ours...)), rank, 0)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mpigo/internal/contextid"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpierr"
 )
@@ -53,7 +54,7 @@ func (c *Comm) bothGroups(localFirst bool) *Group {
 // splitBy ends a split, given answers that have a color in this column and the key in the last.
 func (c *Comm) splitBy(ours, theirs [][]int64, column int) *Comm {
 	color := ours[c.Rank()][column]
-	context := subcontext(c.nextContext(), uint64(color))
+	context := contextid.Derive(c.nextContext(), uint64(color))
 	if color == Undefined {
 		return nil
 	}
@@ -89,7 +90,7 @@ func (c *Comm) Create(g *Group) (*Comm, error) {
 		return nil, err
 	}
 	g = c.local.derive(g.peers)
-	return c.child(g, g, subcontext(context, uint64(c.local.rankOf(g.peers[0])))), nil
+	return c.child(g, g, contextid.Derive(context, uint64(c.local.rankOf(g.peers[0])))), nil
 }
 
 func (c *Comm) createInter(g *Group) (*Comm, error) {

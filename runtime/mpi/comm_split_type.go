@@ -3,6 +3,7 @@ package mpi
 import (
 	"slices"
 
+	"mpigo/internal/contextid"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpierr"
 )
@@ -72,7 +73,7 @@ func (c *Comm) chooseColors(colors []int64, kind SplitType, hints *info.Info) er
 		colors[0] = p.hardwareColor(currentBinding(), resources[resourceNamed(hardware)])
 	case kind == SplitGuidedResource && bySet && c.Session() != nil:
 		if g, err := c.Session().Group(set); err == nil {
-			colors[0] = colorOf(textContext(0, g.fingerprint()))
+			colors[0] = colorOf(contextid.Named(0, g.fingerprint()))
 		}
 	case !guided && kind != SplitNone:
 		return mpierr.Arg.New("%d is not a valid split type", kind)
@@ -84,11 +85,11 @@ func colorOf(hash uint64) int64 { return int64(hash >> 1) }
 
 // hostColor returns a color that differs between hosts, and between the parts of one.
 func (p *Process) hostColor(part int) int64 {
-	return colorOf(subcontext(textContext(uint64(p.place.Hosts[p.place.Rank]), p.place.Job), uint64(part)))
+	return colorOf(contextid.Derive(contextid.Named(uint64(p.network.Host(p.place.Rank)), p.place.Job), uint64(part)))
 }
 
 func (p *Process) sharedMemoryColor() int64 {
-	if p.shared == nil && p.config.Provider == nil { // the ranks of this host may not share any
+	if p.Shared() == nil && p.config.Provider == nil { // the ranks of this host may not share any
 		return p.hostColor(p.place.Rank)
 	}
 	return p.hostColor(-1)

@@ -2,92 +2,67 @@ package mpi
 
 import (
 	"cmp"
-	"math"
-	"strconv"
-	"strings"
-	"time"
 
-	"mpigo/provider/tcp"
-	"mpigo/runtime/engine"
+	"mpigo/internal/port"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
-var connectTimeout = tool.Declare(tool.Setting{
-	Name: "CONNECT_TIMEOUT", Default: "180", Max: math.MaxInt32, Aliases: []string{"MPIR_CVAR_CH4_COMM_CONNECT_TIMEOUT"},
-	Verbosity: tool.UserDetail, Scope: tool.Local,
-	Help: "Seconds for which MPI_Comm_connect waits to be accepted, and MPI_Comm_spawn for its processes to call MPI_Init; " +
-		"0 means for ever. The info key timeout sets it for one call.",
-})
+// OpenPort returns the name of a new port, at which Accept can take other jobs' calls. The name
+// holds the job's secret. Jobs on other hosts can use it only if this job has a network port.
+func (p *Process) OpenPort() (string, error) { return p.ports.Open() }
 
-// patience returns how long a call with these hints waits for the other side; 0 means for ever.
-func (p *Process) patience(hints *info.Info, fallback int) (time.Duration, error) {
-	if text, ok := hints.Get("timeout"); ok {
-		seconds, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
-		if err != nil {
-			return 0, mpierr.InfoValue.New("timeout=%s: not a whole number of seconds", text)
-		}
-		fallback = int(seconds)
-	}
-	return time.Duration(fallback) * time.Second, nil
-}
+// ClosePort closes a port of this process, and refuses the calls that wait there.
+func (p *Process) ClosePort(name string) error { return p.ports.Close(name) }
 
-// awaitPeer waits until reached returns true or the time is up, and reports which. peer may be -1.
-func (p *Process) awaitPeer(verb string, peer int, limit time.Duration, reached func() bool) (inTime bool) {
-	need, start := engine.Need{Verb: verb}, time.Now()
-	if peer >= 0 {
-		need.Peer = p.engine.Peer(peer)
-	}
-	p.dynamic.meetings++
-	defer func() { p.dynamic.meetings-- }()
-	p.engine.Await(func() bool {
-		inTime = reached()
-		return inTime || limit > 0 && time.Since(start) > limit
-	}, func() []engine.Need { return []engine.Need{need} })
-	return inTime
-}
+// Publish lets others find a port by the name of a service, until Unpublish or this process's end.
+func (p *Process) Publish(service, port string) error { return p.names.Publish(service, port) }
+
+// Unpublish withdraws a name that this process has published.
+func (p *Process) Unpublish(service string) error { return p.names.Unpublish(service) }
+
+// Lookup returns the port that is published for a service.
+func (p *Process) Lookup(service string) (port string, err error) { return p.names.Lookup(service) }
 
 // Accept waits for a group to Connect to a port of root's, and returns an intercommunicator to it.
-// It is collective. port and hints count only in root; the hint timeout limits the wait, in seconds.
-func (c *Comm) Accept(port string, hints *info.Info, root int) (*Comm, error) {
-	p := c.process
-	return c.meetOthers(root, func() (*call, error) {
-		limit, err := p.patience(hints, 0)
-		if err != nil {
-			return nil, err
-		}
-		taken, err := p.takeCall(port, limit, nil)
-		if taken == nil && err == nil {
-			err = mpierr.Port.New("nobody connected to the port within %v", limit)
-		}
-		return taken, err
-	})
+// It is collective. portName and hints count only in root; the hint timeout limits the wait, in seconds.
+func (c *Comm) Accept(portName string, hints *info.Info, root int) (*Comm, error) {
+	return c.meetOthers(root, func() (*port.Call, error) { return c.process.ports.Accept(portName, hints) })
 }
 
 // Connect returns an intercommunicator to the group that Accepts at a port.
-// It is collective. port and hints count only in root; the hint timeout limits the wait, in seconds.
-func (c *Comm) Connect(port string, hints *info.Info, root int) (*Comm, error) {
-	p := c.process
-	return c.meetOthers(root, func() (*call, error) {
-		limit, err := p.patience(hints, p.settings.Int(connectTimeout))
+// It is collective. portName and hints count only in root; the hint timeout limits the wait, in seconds.
+func (c *Comm) Connect(portName string, hints *info.Info, root int) (*Comm, error) {
+	return c.meetOthers(root, func() (*port.Call, error) {
+		limit, err := port.Patience(hints, c.process.settings.Int(port.Timeout))
 		if err != nil {
 			return nil, err
 		}
-		card, token, err := parsePort(port)
-		if err == nil && !card.Here() && len(card.Addresses) == 0 {
-			err = mpierr.Port.New("%s belongs to a job that has no network port; start that job with %s=1",
-				describePort(card), remoteJobs.Variable())
-		}
-		if err != nil {
-			return nil, err
-		}
-		return p.makeCall(card, token, limit)
+		return c.process.ports.Connect(portName, limit)
 	})
 }
 
+// Join returns an intercommunicator to the process at the other end of a connected stream socket,
+// which makes the same call. The socket only carries the name of a port, and is left quiet.
+func (p *Process) Join(fd int) (*Comm, error) {
+	ours, theirs, err := p.ports.Trade(fd)
+	if err != nil {
+		return nil, err
+	}
+	defer p.ClosePort(ours)
+	self := p.selfGroup()
+	alone := p.newChannel(self, self, p.network.IssueContext())
+	if p.self != nil {
+		alone.Handled = p.self.Handled
+	}
+	if ours < theirs {
+		return alone.Accept(ours, nil, 0)
+	}
+	return alone.Connect(theirs, nil, 0)
+}
+
 // meetOthers makes an intercommunicator to the group whose root is at the other end of the call that root finds.
-func (c *Comm) meetOthers(root int, find func() (*call, error)) (*Comm, error) {
+func (c *Comm) meetOthers(root int, find func() (*port.Call, error)) (*Comm, error) {
 	if err := cmp.Or(c.needIntra(), checkMeetingRoot(root, c)); err != nil {
 		return nil, err
 	}
@@ -98,7 +73,7 @@ func (c *Comm) meetOthers(root int, find func() (*call, error)) (*Comm, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		way = p.newChannel(p.selfGroup(), p.newGroup([]int32{int32(found.peer)}), found.context)
+		way = p.newChannel(p.selfGroup(), p.newGroup([]int32{int32(found.Peer)}), found.Context)
 		way.bond(1) // from here on the other root cannot vanish unnoticed
 		return way, 0, nil
 	})
@@ -118,74 +93,24 @@ func checkMeetingRoot(root int, c *Comm) error {
 	return nil
 }
 
-// takeCall returns the first call at a port that is still wanted, or nil when the time is up.
-// meanwhile, if there is one, is called again and again during the wait, which its error ends.
-func (p *Process) takeCall(name string, limit time.Duration, meanwhile func() error) (*call, error) {
-	port, err := p.ownPort(name)
-	for err == nil {
-		if !p.awaitPeer("accept a connection", -1, limit, func() bool {
-			if meanwhile != nil && err == nil {
-				err = meanwhile()
-			}
-			return len(port.queue) > 0 || port.closed || err != nil
-		}) || err != nil {
-			return nil, err
-		}
-		if port.closed {
-			return nil, mpierr.Port.New("the port was closed during the wait")
-		}
-		c := port.queue[0]
-		if port.queue = port.queue[1:]; c.heard == knock {
-			p.say(c, invitation, nil)
-			p.awaitPeer("accept", c.peer, 0, func() bool { return c.heard != knock || p.network.gone(c.peer) != nil })
-		}
-		if delete(p.dynamic.taken, c.context); c.heard == confirmation {
-			return c, nil
-		}
+// bond counts a communicator in (1) or out (-1) of what binds processes of other jobs to this one.
+func (c *Comm) bond(change int) {
+	c.process.network.Bond(c.local.peers, change)
+	if c.IsInter() {
+		c.process.network.Bond(c.remote.peers, change)
 	}
-	return nil, err
 }
 
-// makeCall knocks at a port and waits to be invited in.
-func (p *Process) makeCall(card tcp.Card, token []byte, limit time.Duration) (*call, error) {
-	peer, err := p.network.meetAtPort(card)
-	if err != nil {
-		return nil, mpierr.Port.New("cannot connect to %s: %w", describePort(card), err)
+// part waits until the processes with which c was the last bond would not miss this one.
+func (c *Comm) part() {
+	c.process.network.Part(c.local.peers)
+	if c.IsInter() {
+		c.process.network.Part(c.remote.peers)
 	}
-	c := &call{peer: peer, context: p.issueContext()}
-	p.dynamic.made[c.context] = c
-	defer delete(p.dynamic.made, c.context)
-	p.say(c, knock, token)
-	inTime := p.awaitPeer("connect to", peer, limit, func() bool { return c.heard != 0 || p.network.gone(peer) != nil })
-	switch {
-	case c.heard == invitation:
-		p.say(c, confirmation, nil)
-		return c, nil
-	case c.heard == refusal:
-		return nil, mpierr.Port.New("%s is closed", describePort(card))
-	case inTime:
-		return nil, mpierr.Port.New("%s is dead: %w", describePort(card), p.network.gone(peer))
-	}
-	p.say(c, withdrawal, nil)
-	return nil, mpierr.Port.New("rank %d on host %s did not accept at its port within %v; %s or the info key timeout allows longer",
-		card.ID.Rank, card.HostName, limit, connectTimeout.Variable())
 }
 
-// meetAtPort is meet for a card that a user may have mistyped, which must not spoil the way to the real process.
-func (n *network) meetAtPort(card tcp.Card) (peer int, err error) {
-	peer, known := n.numbers[card.ID]
-	switch {
-	case card.ID.Job == n.identity.job && card.Secret != n.identity.secret:
-		return 0, errWrongSecret
-	case !known:
-	case n.gone(peer) != nil && n.stranger(peer).bonds == 0:
-		delete(n.numbers, card.ID)
-	case n.stranger(peer).card.Secret == card.Secret:
-		return peer, nil
-	case n.stranger(peer).card.Secret != tcp.Secret{}:
-		return 0, errWrongSecret
-	}
-	return n.meet(card)
-}
-
-var errWrongSecret = mpierr.Port.New("its secret is wrong")
+// OpenToOthers reports whether something outside the job could end a wait of this process: it has
+// a port open, shares a communicator with a live process of another job, or is in the middle
+// of connecting to one.
+// Internal: for mpigo's own packages.
+func (p *Process) OpenToOthers() bool { return p.ports.AnyOpen() || p.network.OpenToOthers() }

@@ -12,9 +12,9 @@ type forkingProgram interface {
 // shared with a forked child, until forget is called.
 // Internal: for mpigo's own packages.
 func (p *Process) KeepPrivate(r shmem.Region) (forget func()) {
-	program, forks := p.watch.program.(forkingProgram)
+	program, forks := p.program.(forkingProgram)
 	if !forks {
 		return func() {}
 	}
-	return program.KeepPrivate(r.Bytes, p.shared.Descriptor(), r.Offset, p.shared.Ranks())
+	return program.KeepPrivate(r.Bytes, p.Shared().Descriptor(), r.Offset, p.Shared().Ranks())
 }

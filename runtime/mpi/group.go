@@ -38,13 +38,7 @@ func (g *Group) derive(peers []int32) *Group {
 	return derived
 }
 
-func (p *Process) jobGroup() *Group {
-	peers := make([]int32, p.place.Size)
-	for rank := range peers {
-		peers[rank] = int32(rank)
-	}
-	return p.newGroup(peers)
-}
+func (p *Process) jobGroup() *Group { return p.newGroup(p.network.AllRanks()) }
 
 func (p *Process) selfGroup() *Group { return p.newGroup([]int32{int32(p.place.Rank)}) }
 
@@ -62,7 +56,7 @@ func (g *Group) Peer(rank int) *engine.Peer { return g.process.engine.Peer(int(g
 
 // Host returns the number of the host that a rank runs on.
 // Internal: for mpigo's own packages.
-func (g *Group) Host(rank int) int { return g.process.network.hostOf(int(g.peers[rank])) }
+func (g *Group) Host(rank int) int { return g.process.network.Host(int(g.peers[rank])) }
 
 // rankOf returns a peer's rank, or Undefined.
 func (g *Group) rankOf(peer int32) int {

@@ -16,14 +16,15 @@ const (
 
 // mixed reports whether a member belongs to another job than this process.
 func (g *Group) mixed() bool {
-	return len(g.process.network.strangers) > 0 && slices.ContainsFunc(g.peers, g.process.isStranger)
+	n := g.process.network
+	return n.HasStrangers() && slices.ContainsFunc(g.peers, func(peer int32) bool { return n.IsStranger(int(peer)) })
 }
 
 // fingerprint returns bytes that name the members, and are the same in every process.
 func (g *Group) fingerprint() []byte {
 	names := make([]byte, 0, 12*g.Size())
 	for _, peer := range g.peers {
-		id := g.process.network.idOf(int(peer))
+		id := g.process.network.ID(int(peer))
 		names = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(names, id.Job), id.Rank)
 	}
 	return names
@@ -39,13 +40,13 @@ func encodeGroup(g *Group, abroad bool) ([]byte, error) {
 		}
 		return encoded, nil
 	}
-	n, encoded := &g.process.network, []byte{cardsForm}
+	n, encoded := g.process.network, []byte{cardsForm}
 	for _, peer := range g.peers {
 		card, err := n.Card(int(peer))
 		if err != nil {
 			return nil, mpierr.Other.New("%w", err)
 		}
-		encoded = card.Append(binary.LittleEndian.AppendUint32(encoded, uint32(n.hostInJob(int(peer)))))
+		encoded = card.Append(binary.LittleEndian.AppendUint32(encoded, uint32(n.HostInJob(int(peer)))))
 	}
 	return encoded, nil
 }
@@ -72,11 +73,11 @@ func decodeGroup(encoded []byte, like *Group) (*Group, error) {
 		if err != nil {
 			return nil, errMalformedGroup
 		}
-		peer, err := p.network.meet(card)
+		peer, err := p.network.MeetByCard(card)
 		if err != nil {
 			return nil, err
 		}
-		p.network.placeStranger(peer, number)
+		p.network.SetHostInJob(peer, number)
 		peers, encoded = append(peers, int32(peer)), rest
 	}
 	return like.derive(peers), nil

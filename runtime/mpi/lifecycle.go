@@ -2,7 +2,10 @@ package mpi
 
 import (
 	"cmp"
+	"time"
 
+	"mpigo/internal/contextid"
+	"mpigo/internal/network"
 	"mpigo/runtime/mpierr"
 )
 
@@ -16,20 +19,18 @@ const (
 // Init joins the job and makes World and Self. Every thread level is provided as required.
 // It is called outside the gate.
 func (p *Process) Init(required ThreadLevel) error {
-	p.lifecycle.Lock()
-	defer p.lifecycle.Unlock()
-	switch p.phase.Load() {
-	case initialized:
-		return mpierr.Other.New("MPI is already initialised; call MPI_Init once")
-	case finalized:
-		return mpierr.Other.New("MPI_Init cannot follow MPI_Finalize; sessions can be opened again")
+	if err := p.addWorldModel(required); err != nil {
+		return err
 	}
-	if err := p.addUser(required); err != nil {
+	p.Enter()
+	defer p.Leave()
+	all := p.jobGroup()
+	if err := all.meet(); err != nil {
 		return err
 	}
 	p.level = required
 	p.memoryKinds = p.supportedMemoryKinds(p.RequestedMemoryKinds())
-	p.world, p.self = p.newComm(p.jobGroup(), worldContext), p.newComm(p.selfGroup(), selfContext)
+	p.world, p.self = p.newComm(all, contextid.World), p.newComm(p.selfGroup(), contextid.Self)
 	p.world.name, p.self.name = "MPI_COMM_WORLD", "MPI_COMM_SELF"
 	if err := p.meetParent(); err != nil {
 		return err
@@ -38,17 +39,29 @@ func (p *Process) Init(required ThreadLevel) error {
 	return nil
 }
 
+func (p *Process) addWorldModel(level ThreadLevel) error {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	switch p.phase.Load() {
+	case initialized:
+		return mpierr.Other.New("MPI is already initialised; call MPI_Init once")
+	case finalized:
+		return mpierr.Other.New("MPI_Init cannot follow MPI_Finalize; sessions can be opened again")
+	}
+	return p.addUser(level, (*network.Network).Join)
+}
+
 // addUser counts in the world model or a session. Each of several may be used by a thread of its
 // own, whatever their levels. The lifecycle lock is held.
-func (p *Process) addUser(level ThreadLevel) error {
-	if err := p.join(); err != nil {
+func (p *Process) addUser(level ThreadLevel, start func(*network.Network) error) error {
+	if err := p.join(start); err != nil {
 		return err
 	}
 	if level == ThreadMultiple || p.users.Load() > 0 {
 		p.AdmitThreads()
 	}
 	p.users.Add(1)
-	p.network.setIdle(false)
+	p.network.SetIdle(false)
 	return nil
 }
 
@@ -57,7 +70,7 @@ func (p *Process) removeUser(mayBeLast bool) error {
 	p.lifecycle.Lock()
 	defer p.lifecycle.Unlock()
 	left := p.users.Add(-1)
-	p.network.setIdle(left == 0)
+	p.network.SetIdle(left == 0)
 	if left == 0 {
 		p.devices.Release()
 	}
@@ -72,9 +85,9 @@ func (p *Process) signOff() error {
 		return nil
 	}
 	p.signedOff = true
-	p.watch.showFinished()
+	p.watch.ShowFinished()
 	p.config.Tracer.Leaving()
-	return p.job.Close()
+	return p.network.Leave()
 }
 
 // Finalize ends the world model. It first deletes the attributes of Self and then those of World,
@@ -86,7 +99,7 @@ func (p *Process) Finalize() error {
 	selfErr := mpierr.On(p.self, p.self.attributes.discard(p.self))
 	worldErr := mpierr.On(p.world, p.world.attributes.discard(p.world))
 	var mismatch, err error
-	p.unlessReleased(func() {
+	p.watch.UnlessReleased(func() {
 		p.engine.Drain() // while every peer is sure to be there to take it
 		if mismatch, err = p.finishCollectives(); err == nil {
 			p.config.Tracer.Finalizing()
@@ -106,10 +119,18 @@ func (p *Process) Finalize() error {
 func (p *Process) Close() error {
 	p.lifecycle.Lock()
 	defer p.lifecycle.Unlock()
-	if p.exiting = true; p.Live() {
+	p.exiting = true
+	if p.Live() {
 		return nil
 	}
 	return p.signOff()
+}
+
+// Depart is for a program that exits without Finalize. It sends off what this rank has sent already.
+// Internal: for mpigo's own packages.
+func (p *Process) Depart() {
+	const patience = 2 * time.Second
+	p.engine.SettleWithin(patience)
 }
 
 // Initialized reports whether Init has been called.

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"mpigo/internal/contextid"
 	"mpigo/runtime/coll"
 	"mpigo/runtime/engine"
 )
@@ -27,14 +28,14 @@ func (p *Process) attachObservers() {
 		return
 	}
 	p.engine.Observer = func(t engine.Transfer) {
-		if t.Envelope.Context&(1<<trafficBits-1) != collectiveTraffic {
+		if !contextid.IsCollective(t.Envelope.Context) {
 			for _, o := range observers {
 				o.Message(t)
 			}
 		}
 	}
 	p.Collectives().Observer = func(e coll.Event) {
-		e.Context &^= collectiveTraffic
+		e.Context = contextid.OfComm(e.Context)
 		for _, o := range observers {
 			o.Step(e)
 		}
@@ -78,9 +79,9 @@ func (noTracer) Leaving()              {}
 func (noTracer) Aborting()             {}
 
 // Channel returns a communicator of the whole job for a tool's own point-to-point calls. Those of
-// one name match. It needs neither Init nor Free, only that the process has joined its job.
+// one name match. It needs neither Init nor Free, but waits for all ranks to start MPI.
 // Internal: for mpigo's own packages.
-func (p *Process) Channel(name string) *Comm {
+func (p *Process) Channel(name string) (*Comm, error) {
 	all := p.jobGroup()
-	return p.newChannel(all, all, textContext(worldContext, name))
+	return p.newChannel(all, all, contextid.Named(contextid.World, name)), all.meet()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"mpigo/internal/contextid"
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/mpierr"
@@ -17,8 +18,6 @@ func (d *description) context() uint64         { return d.words[0] }
 func (d *description) partitions() int         { return int(d.words[1]) }
 func (d *description) partitionSize() int      { return int(d.words[2]) }
 func (d *description) buffer() datatype.Buffer { return datatype.Of(d.words[:]) }
-
-const partitionedTraffic = 2
 
 type partitioned struct {
 	comm       *Comm
@@ -41,7 +40,7 @@ func (c *Comm) newPartitioned(first datatype.Buffer, partitions, rank, tag int) 
 }
 
 func (p *partitioned) greetingFrom(source int) engine.Envelope {
-	return engine.Envelope{Context: p.comm.context | partitionedTraffic, Source: int32(source), Tag: int32(p.tag)}
+	return engine.Envelope{Context: p.comm.context | contextid.Partitioned, Source: int32(source), Tag: int32(p.tag)}
 }
 
 func (p *partitioned) partitionFrom(source, number int) engine.Envelope {
@@ -95,7 +94,7 @@ func (c *Comm) PsendInit(first datatype.Buffer, partitions, dest, tag int) (*Req
 	}
 	if dest != ProcNull {
 		c.process.requests.partitioned++
-		context := scramble(scramble(c.context|partitionedTraffic)+c.process.requests.partitioned)<<trafficBits | partitionedTraffic
+		context := contextid.Derive(c.context|contextid.Partitioned, c.process.requests.partitioned) | contextid.Partitioned
 		s.description.words = [3]uint64{context, uint64(partitions), uint64(first.Size())}
 		c.engine.Send(&s.greeting, c.peer(dest), s.greetingFrom(c.local.rank), s.description.buffer(), false)
 	}

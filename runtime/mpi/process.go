@@ -15,6 +15,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mpigo/internal/names"
+	"mpigo/internal/network"
+	"mpigo/internal/port"
+	"mpigo/internal/watch"
 	"mpigo/provider"
 	"mpigo/runtime/boot"
 	"mpigo/runtime/coll"
@@ -64,12 +68,11 @@ type Process struct {
 	phase     atomic.Int32
 	job       boot.Job
 	place     boot.Place
-	shared    *shmem.Host
-	hostRanks map[int]int
-	providers []provider.Provider
-	network   network
-	dynamic   dynamic
-	watch     watch
+	network   *network.Network
+	ports     *port.Ports
+	names     *names.Service
+	watch     *watch.Watch
+	program   Program // nil in a Go program
 	level     ThreadLevel
 	threaded  atomic.Bool // several threads may call at once
 
@@ -78,9 +81,10 @@ type Process struct {
 	signedOff bool // the launcher has been told that this rank is done
 
 	world, self *Comm
+	parent      *Comm
 	memoryKinds string // of the world model
 	nobody      Group
-	issued      uint64 // what the last context issued here was made from
+	comms       map[uint64]*Comm // by context
 	typeNotes   map[*datatype.Type]*typeNotes
 	requests    requestPool
 	station     *coll.Station // nil until the first collective
@@ -116,7 +120,7 @@ func NewProcess(config Config) *Process {
 	if config.Tracer == nil {
 		config.Tracer = noTracer{}
 	}
-	p := &Process{config: config, typeNotes: map[*datatype.Type]*typeNotes{}}
+	p := &Process{config: config, comms: map[uint64]*Comm{}, typeNotes: map[*datatype.Type]*typeNotes{}}
 	p.nobody = Group{process: p, rank: Undefined}
 	p.requests.sent = p.newTransfer(nil, sendRole)
 	p.settings, p.settingsErr = tool.Read(config.Environ())
@@ -141,7 +145,12 @@ func (p *Process) Settings() *tool.Settings { return p.settings }
 func (p *Process) Engine() *engine.Engine { return p.engine }
 
 // Shared returns this host's shared memory, or nil if ranks may not share any.
-func (p *Process) Shared() *shmem.Host { return p.shared }
+func (p *Process) Shared() *shmem.Host {
+	if p.network == nil {
+		return nil
+	}
+	return p.network.Shared()
+}
 
 // Place returns where the process stands in its job. Its Size is 0 until the process has joined.
 func (p *Process) Place() boot.Place { return p.place }

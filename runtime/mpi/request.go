@@ -206,8 +206,8 @@ func (p *Process) poll(reached func() bool, needs func() []engine.Need) bool {
 	}
 	if !moved {
 		p.engine.Idle()
-		if p.watch.polling.due.Load() {
-			p.watch.lookAtPolling(needs())
+		if p.watch.PollIsDue() {
+			p.watch.LookAtPoll(needs())
 		}
 	}
 	return false

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"mpigo/internal/network"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpierr"
 )
@@ -28,7 +29,7 @@ const (
 
 const threadLevelKey = "thread_level"
 
-// NewSession opens a session, joining the job if this is the first use of MPI. The hint
+// NewSession opens a session. It waits for no other rank. The hint
 // thread_level defaults to MPI_THREAD_SERIALIZED, or to MPI_THREAD_MULTIPLE once the process
 // admits that. Any goroutine may call it, outside the gate.
 func (p *Process) NewSession(hints *info.Info) (*Session, error) {
@@ -38,7 +39,7 @@ func (p *Process) NewSession(hints *info.Info) (*Session, error) {
 	}
 	p.lifecycle.Lock()
 	defer p.lifecycle.Unlock()
-	if err := p.addUser(level); err != nil {
+	if err := p.addUser(level, (*network.Network).Begin); err != nil {
 		return nil, err
 	}
 	if _, asked := hints.Get(threadLevelKey); !asked && p.Threaded() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mpigo/internal/contextid"
 	"mpigo/runtime/mpierr"
 )
 
@@ -157,7 +158,7 @@ func (c *Comm) CartSub(keep []bool) (*Comm, error) {
 		ranks = finer
 	}
 	g := c.local.pick(ranks)
-	sub := c.child(g, g, subcontext(c.nextContext(), uint64(ranks[0])))
+	sub := c.child(g, g, contextid.Derive(c.nextContext(), uint64(ranks[0])))
 	sub.topology = slice.topology(g.rank)
 	return sub, nil
 }

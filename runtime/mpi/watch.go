@@ -1,234 +1,47 @@
 package mpi
 
 import (
-	"slices"
-	"strings"
-	"sync/atomic"
-	"time"
+	"fmt"
 
-	"mpigo/runtime/boot"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
-	"mpigo/runtime/symbol"
-	"mpigo/runtime/tool"
-)
-
-var (
-	detectDeadlock = tool.Declare(tool.Setting{
-		Name: "DETECT_DEADLOCK", Kind: tool.Boolean, Default: "1", Verbosity: tool.UserBasic,
-		Help: "End the job, with a report, when no rank can ever proceed.",
-	})
-	// The least is above the time after which a reader may take a window's lock out of turn.
-	deadlockPatience = tool.Declare(tool.Setting{
-		Name: "DEADLOCK_PATIENCE", Default: "2000", Min: 250, Max: 86400e3, Verbosity: tool.UserDetail,
-		Help: "Milliseconds for which a rank waits, with nothing happening, before it joins the search for a deadlock.",
-	})
+	"mpigo/internal/watch"
 )
 
 // A Program is the C or Fortran code around a process, as reports on hangs need to know it.
-type Program interface {
-	// Joined gives the process's rank, and a word, or nil, for the return address of each call.
-	Joined(rank int, latest *atomic.Uint64)
-	// Call returns the procedure that this thread is in, and its return address in the program.
-	Call() (procedure string, from uintptr)
-	// Threads returns the number of the program's threads, or more.
-	Threads() int
-	// FlushOutput writes out what the program has printed.
-	FlushOutput()
-}
+type Program = watch.Program
 
 // EmbedIn says, before the process joins its job, that its calls come from C code.
 // The gate's favour is then for those who ask for it.
 func (p *Process) EmbedIn(program Program) {
-	p.watch.program = program
+	p.program = program
 	p.gate.Share()
 }
 
-const (
-	lookInterval = 5 * time.Millisecond
-	showInterval = 100 * time.Millisecond
-)
+// A watchedProcess answers the questions of its watch.
+type watchedProcess struct{ *Process }
 
-// A watch follows a process's long waits, for its page and for its deadlock detector.
-type watch struct {
-	process  *Process
-	program  Program          // nil for a Go program
-	comms    map[uint64]*Comm // by context
-	page     *hang.Page
-	detector *hang.Detector // nil if turned off or retired
-	patience time.Duration
-	posted   bool
+func (p watchedProcess) Initialized() bool { return p.phase.Load() == initialized }
 
-	polling    polling
-	finalizing bool // the rank is in the part of Finalize that takes all ranks
-
-	waiters []*waiter
-	events  uint64 // long waits begun and ended
-	round   int    // the detector's
-
-	tally     hang.Tally
-	unchanged time.Time // since when
-	shown     hang.Tally
-	nextShow  time.Time
+func (p watchedProcess) OneCaller() bool {
+	return p.Initialized() && p.level <= ThreadFunneled && !p.Threaded()
 }
 
-// A waiter is one thread's long wait.
-type waiter struct {
-	watch                *watch
-	call                 hang.Call
-	unnamed              bool // it needs something that no peer is named for, and so perhaps another thread
-	nextLook, nextReport time.Time
-	// A waiter is looking in a round, and then has looked.
-	looking, looked int
-}
-
-func (p *Process) startWatch() {
-	w := &p.watch
-	*w = watch{process: p, program: w.program, comms: map[uint64]*Comm{}, patience: time.Duration(p.settings.Int(deadlockPatience)) * time.Millisecond}
-	if p.settings.Bool(detectDeadlock) {
-		w.detector = hang.NewDetector(w, p.place.Rank, p.place.Size, w.patience/8)
+func (p watchedProcess) Comm(context uint64) watch.Comm {
+	if c := p.comms[context]; c != nil {
+		return watchedComm{c}
 	}
-	p.engine.Watch(w.notice, func(from *engine.Peer, message []byte) {
-		if w.detector != nil {
-			w.detector.Receive(from.ID, message)
-		}
-	})
-	if p.config.Job == nil { // simulated ranks share a process
-		w.page = hang.NewPage()
-		w.show()
+	return nil
+}
+
+type watchedComm struct{ *Comm }
+
+// Label names a communicator alike in all its ranks.
+func (c watchedComm) Label() string {
+	const longestName = 64
+	switch {
+	case c.Comm == c.process.world || c.Comm == c.process.self:
+		return c.name
+	case c.name != "":
+		return fmt.Sprintf("%.*q", longestName, c.name)
 	}
-	_, registered := p.job.(boot.Registrar)
-	w.polling.due.Store(registered)
-	if w.program != nil {
-		w.program.Joined(p.place.Rank, w.page.Latest())
-	}
-}
-
-// retire is called when all ranks are known to be in Finalize, and before any may exit, which
-// would make an error of a detector's message that is still crossing a network.
-func (w *watch) retire() {
-	if w.detector = nil; w.posted {
-		w.process.engine.Flush()
-	}
-}
-
-func (w *watch) show() {
-	if w.page != nil {
-		w.page.Show(w.state())
-	}
-}
-
-// showFinished may be called outside the gate.
-func (w *watch) showFinished() {
-	place := w.process.place
-	w.page.Show(hang.Rank{Job: place.Job, Rank: place.Rank, Size: place.Size, Phase: hang.Finalized})
-}
-
-func (w *watch) notice() engine.Witness {
-	waiter := &waiter{watch: w, call: w.process.currentCall()}
-	waiter.call.Since = int(time.Now().Unix())
-	w.waiters, w.nextShow = append(w.waiters, waiter), time.Time{}
-	w.events++
-	return waiter
-}
-
-func (t *waiter) Leave() {
-	w := t.watch
-	w.waiters = slices.DeleteFunc(w.waiters, func(other *waiter) bool { return other == t })
-	w.events++
-	w.show()
-}
-
-func (t *waiter) Due() bool {
-	t.looking = t.watch.round
-	return !time.Now().Before(t.nextLook)
-}
-
-func (t *waiter) Look(needs []engine.Need) {
-	w, p := t.watch, t.watch.process
-	t.looked = t.looking
-	t.call.Wants, t.call.More = w.wants(needs)
-	t.unnamed = len(needs) == 0 || slices.ContainsFunc(needs, func(n engine.Need) bool { return n.Peer == nil && n.Envelope == nil })
-	now := time.Now()
-	if tally, _ := w.count(); tally != w.shown && now.After(w.nextShow) {
-		w.shown, w.nextShow = tally, now.Add(showInterval)
-		w.show()
-	}
-	t.reportAfterDeparture()
-	// With sessions alone a peer may have exited, which a network would report as a loss.
-	if w.detector != nil && (p.phase.Load() == initialized || !p.network.published) {
-		w.detector.Step()
-	}
-	t.nextLook = time.Now().Add(lookInterval + 20*time.Since(now))
-}
-
-// count also notes when the tally last changed.
-func (w *watch) count() (tally hang.Tally, underWay bool) {
-	a, underWay := w.process.engine.Activity()
-	if tally = (hang.Tally{Sent: a.Sent, Received: a.Received, Events: a.Steps + w.events}); tally != w.tally {
-		w.tally, w.unchanged = tally, time.Now()
-	}
-	return tally, underWay
-}
-
-func (w *watch) Stuck(round int) (hang.Tally, bool) {
-	w.round = round
-	tally, underWay := w.count()
-	if underWay || time.Since(w.unchanged) < w.patience || w.otherJobMayCall() ||
-		slices.ContainsFunc(w.waiters, func(t *waiter) bool { return t.looked != round }) {
-		return tally, false
-	}
-	if w.otherThreadMayCall() {
-		tally.Doubts = 1
-		return tally, time.Since(w.unchanged) >= w.longPatience()
-	}
-	return tally, true
-}
-
-// longPatience is for what cannot be proved; by default it is 30 s.
-func (w *watch) longPatience() time.Duration { return 15 * w.patience }
-
-// otherJobMayCall also minds receives that outlive their communicator, or come before it.
-func (w *watch) otherJobMayCall() bool {
-	p := w.process
-	return p.OpenToOthers() || len(p.network.strangers) > 0 && slices.ContainsFunc(w.waiters, func(t *waiter) bool {
-		return t.call.More > 0 || slices.ContainsFunc(t.call.Wants, func(want hang.Want) bool { return uint(want.Peer) >= uint(p.place.Size) })
-	})
-}
-
-// otherThreadMayCall trusts a thread level that forbids it. Nothing counts a Go program's goroutines.
-func (w *watch) otherThreadMayCall() bool {
-	p := w.process
-	oneCaller := p.phase.Load() == initialized && p.level <= ThreadFunneled && !p.Threaded()
-	if oneCaller && !w.waiters[0].unnamed {
-		return false
-	}
-	return w.program == nil || w.program.Threads() != len(w.waiters)
-}
-
-func (w *watch) Post(rank int, message []byte) {
-	e := w.process.engine
-	w.posted = true
-	e.PostToWitness(e.Peer(rank), message)
-}
-
-func (w *watch) Describe() hang.Rank {
-	r := w.state()
-	if program := w.program; program != nil {
-		program.FlushOutput()
-		r.Locate(symbol.ReadMap(symbol.Self))
-	}
-	return r
-}
-
-func (w *watch) Deadlocked(ranks []hang.Rank) {
-	hang.Resolve(ranks, symbol.Resolve)
-	tool.Complain("%sTo keep such a job for a debugger, set %s=0.", hang.Deadlock(ranks), detectDeadlock.Variable())
-	w.process.Abort(1)
-}
-
-func (w *watch) Stalled(ranks []hang.Rank) {
-	hang.Resolve(ranks, symbol.Resolve)
-	tool.Complain("every rank waits, and nothing has happened for %v. The job goes on, since other threads of the program might yet call MPI.\n%s",
-		w.longPatience(), strings.TrimSpace(hang.Snapshot(ranks)))
+	return fmt.Sprintf("unnamed communicator %04x", c.context>>48)
 }

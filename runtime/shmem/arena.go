@@ -34,6 +34,9 @@ type Host struct {
 	size            int64
 	front           []byte // the allocator and the mailboxes
 	bell            int    // this rank's doorbell socket
+
+	listener  int
+	admitting chan struct{} // closed when the goroutine that admits ranks has ended; nil if there is none
 }
 
 // A Region is a mapped piece of the arena. It starts out zeroed.
@@ -138,6 +141,7 @@ func (h *Host) Free(r Region) {
 
 // Close leaves the arena. Regions that are still mapped stay valid.
 func (h *Host) Close() {
+	h.StopAdmitting()
 	unix.Close(h.bell)
 	unix.Close(h.fd)
 	unix.Munmap(h.front)

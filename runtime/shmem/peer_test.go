@@ -2,27 +2,6 @@ package shmem
 
 import "testing"
 
-func twoRanks(t *testing.T) (first, second *Host) {
-	invitation, err := Invite(2)
-	if err != nil {
-		t.Fatal(err)
-	}
-	joined := make(chan error)
-	go func() {
-		var err error
-		second, err = Join(invitation.Ticket(), 1, 2)
-		joined <- err
-	}()
-	if first, err = invitation.Serve(); err == nil {
-		err = <-joined
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(first.Close)
-	return first, second
-}
-
 var peersMemory = []byte("kept")
 
 func TestKernelCopyRefusesAPidOfAnotherNamespace(t *testing.T) {

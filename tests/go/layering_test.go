@@ -21,7 +21,9 @@ var layers = [][]string{
 	{"capi/spec", "capi/abi"},
 	{"runtime/rma", "runtime/file", "runtime/mpi/mpitest"},
 	{"runtime/mpi"},
-	{"runtime/coll"},
+	{"internal/spawn", "internal/watch"},
+	{"internal/port", "internal/names"},
+	{"internal/network", "runtime/coll"},
 	{"runtime/launch"},
 	{"runtime/hang"},
 	{"runtime/engine", "runtime/symbol"},
@@ -32,7 +34,7 @@ var layers = [][]string{
 	{"runtime/datatype"},
 	{"runtime/shmem", "runtime/gpu"},
 	{"runtime/tool", "runtime/info"},
-	{"runtime/mpierr"},
+	{"runtime/mpierr", "internal/contextid"},
 }
 
 // mayUseCgo lists where C is allowed; everything else builds with CGO_ENABLED=0.

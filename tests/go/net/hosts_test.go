@@ -64,6 +64,15 @@ func TestRanksInSeparateContainers(t *testing.T) {
 	}
 }
 
+func TestSessionsInSeparateContainers(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/launch/late_sessions.c")
+	const wrapped = ` -n 5 bash -c 'case $PMI_RANK in [24]) far "$0" bystanders ;; *) "$0" bystanders ;; esac' "$2"`
+	for environment, want := range map[string]string{"": "2 near\n", "MPIGO_PROVIDER=tcp": "1 near\n"} {
+		onTwoHosts(environment, `"$1" -wdir `+t.TempDir()+wrapped, program).Succeed(t).Shows(t, want)
+	}
+}
+
 func TestOpenMPIsLauncherOnTwoHosts(t *testing.T) {
 	t.Parallel()
 	const script = `mpiexec.openmpi --allow-run-as-root --mca plm_rsh_agent "$REMOTE_SHELL" --mca oob_tcp_if_include eth0 --bind-to none -H localhost:2,far:3 "$2"`

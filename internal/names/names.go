@@ -1,4 +1,8 @@
-package mpi
+// Package names is the name service: MPI_Publish_name and its kin.
+//
+// A name is published in two scopes: with the launcher, for the jobs that it has started on any
+// host, and at an abstract socket, for all the user's jobs on this host. The first takes precedence.
+package names
 
 import (
 	"cmp"
@@ -8,12 +12,30 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mpigo/internal/contextid"
+	"mpigo/internal/network"
 	"mpigo/runtime/boot"
 	"mpigo/runtime/mpierr"
+	"mpigo/runtime/shmem"
 )
 
-// A name is published in two scopes: with the launcher, for the jobs that it has started on any
-// host, and at an abstract socket, for all the user's jobs on this host. The first takes precedence.
+// A Service is one process's use of the name service.
+type Service struct {
+	network *network.Network
+	names   map[string]*publication
+}
+
+// New returns the service of a process.
+func New(n *network.Network) *Service { return &Service{n, map[string]*publication{}} }
+
+// directory returns nil if the launcher keeps no names.
+func (s *Service) directory() boot.Directory {
+	if s.network.AwaitOwnJoin() != nil {
+		return nil
+	}
+	directory, _ := s.network.Job().(boot.Directory)
+	return directory
+}
 
 // longestPublished bounds the port of a service; no ABI has room for a longer one.
 const longestPublished = 1023
@@ -26,18 +48,18 @@ type publication struct {
 }
 
 // Publish lets others find a port by the name of a service, until Unpublish or this process's end.
-func (p *Process) Publish(service, port string) error {
+func (s *Service) Publish(service, port string) error {
 	switch {
 	case service == "":
 		return mpierr.Service.New("the name of the service is empty")
 	case port == "" || len(port) > longestPublished:
 		return mpierr.Port.New("the port's name has %d bytes, not 1 to %d", len(port), longestPublished)
-	case p.dynamic.names[service] != nil:
+	case s.names[service] != nil:
 		return mpierr.Service.New("the service %q is already published", service)
 	}
 	var launcherErr error
 	pub := new(publication)
-	if directory, ok := p.job.(boot.Directory); ok {
+	if directory := s.directory(); directory != nil {
 		if launcherErr = directory.Publish(service, port); launcherErr == nil {
 			pub.withLauncher = true
 		} else if _, err := directory.Lookup(service); err == nil {
@@ -47,26 +69,24 @@ func (p *Process) Publish(service, port string) error {
 	if err := pub.serve(service, port); err != nil && !pub.withLauncher {
 		return mpierr.Service.New("cannot publish the service %q: %w", service, cmp.Or(launcherErr, err))
 	}
-	if p.dynamic.names == nil {
-		p.dynamic.names = map[string]*publication{}
-	}
-	p.dynamic.names[service] = pub
+	s.names[service] = pub
 	return nil
 }
 
 // Unpublish withdraws a name that this process has published.
-func (p *Process) Unpublish(service string) error {
-	pub := p.dynamic.names[service]
+func (s *Service) Unpublish(service string) error {
+	pub := s.names[service]
 	if pub == nil {
 		return mpierr.Service.New("this process has not published a service %q", service)
 	}
-	if delete(p.dynamic.names, service); pub.listener >= 0 {
+	delete(s.names, service)
+	if pub.listener >= 0 {
 		unix.Shutdown(pub.listener, unix.SHUT_RDWR)
 		<-pub.served
 		unix.Close(pub.listener)
 	}
 	if pub.withLauncher {
-		if err := p.job.(boot.Directory).Unpublish(service); err != nil {
+		if err := s.directory().Unpublish(service); err != nil {
 			return mpierr.Service.New("%w", err)
 		}
 	}
@@ -74,8 +94,8 @@ func (p *Process) Unpublish(service string) error {
 }
 
 // Lookup returns the port that is published for a service.
-func (p *Process) Lookup(service string) (port string, err error) {
-	if directory, ok := p.job.(boot.Directory); ok && service != "" {
+func (s *Service) Lookup(service string) (port string, err error) {
+	if directory := s.directory(); directory != nil && service != "" {
 		if port, err := directory.Lookup(service); err == nil {
 			return port, nil
 		}
@@ -87,12 +107,7 @@ func (p *Process) Lookup(service string) (port string, err error) {
 }
 
 func serviceAddress(service string) *unix.SockaddrUnix {
-	return &unix.SockaddrUnix{Name: fmt.Sprintf("@mpigo-name-%d-%x-%x", os.Geteuid(), textContext(1, service), textContext(2, service))}
-}
-
-func sameUser(socket int) bool {
-	who, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	return err == nil && int(who.Uid) == os.Geteuid()
+	return &unix.SockaddrUnix{Name: fmt.Sprintf("@mpigo-name-%d-%x-%x", os.Geteuid(), contextid.Named(1, service), contextid.Named(2, service))}
 }
 
 // serve answers in a goroutine, so that a lookup need not wait for this process to call MPI.
@@ -119,7 +134,7 @@ func (pub *publication) serve(service, port string) error {
 			case err != nil:
 				time.Sleep(time.Millisecond)
 			default:
-				if sameUser(asker) {
+				if shmem.SameUser(asker) {
 					unix.Send(asker, []byte(port), unix.MSG_NOSIGNAL)
 				}
 				unix.Close(asker)
@@ -137,7 +152,7 @@ func lookUpOnHost(service string) string {
 		return ""
 	}
 	defer unix.Close(socket)
-	if unix.Connect(socket, serviceAddress(service)) != nil || !sameUser(socket) {
+	if unix.Connect(socket, serviceAddress(service)) != nil || !shmem.SameUser(socket) {
 		return ""
 	}
 	port := make([]byte, longestPublished)

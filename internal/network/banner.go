@@ -1,4 +1,4 @@
-package mpi
+package network
 
 import (
 	"cmp"
@@ -26,25 +26,25 @@ const (
 
 // offerBannerRow comes before the fence of start-up. The table so needs no fence of its own,
 // which would hang a job whose ranks differ in their level.
-func (p *Process) offerBannerRow() {
-	if p.settings.Int(debugLevel) < rankTableLevel {
+func (n *Network) offerBannerRow() {
+	if n.config.Settings.Int(debugLevel) < rankTableLevel {
 		return
 	}
 	host, _ := os.Hostname()
 	cpus := "{" + place.FormatCPUs(place.ThisMachine().CPUs) + "}"
-	p.job.Put(bannerKey, fmt.Sprintf(bannerRow, p.place.Rank, unix.Getpid(), host, cpus)) // the fence reports a failure
+	n.config.Job.Put(bannerKey, fmt.Sprintf(bannerRow, n.Place.Rank, unix.Getpid(), host, cpus)) // the fence reports a failure
 }
 
-func (p *Process) printBanner() {
-	level := p.settings.Int(debugLevel)
-	if level < 1 || p.place.Rank != 0 {
+func (n *Network) printBanner() {
+	level := n.config.Settings.Int(debugLevel)
+	if level < 1 || n.Place.Rank != 0 {
 		return
 	}
-	lines := []string{"mpigo " + tool.Version, "ABI: " + cmp.Or(p.config.ABI, "Go"), "provider: " + p.Transports()}
+	lines := []string{"mpigo " + tool.Version, "ABI: " + cmp.Or(n.config.ABI, "Go"), "provider: " + n.transports()}
 	if level >= rankTableLevel {
 		lines = append(lines, fmt.Sprintf(bannerRow, "Rank", "Pid", "Node name", "Pin cpu"))
-		for rank := range p.place.Size {
-			if row, err := p.job.Get(rank, bannerKey); err == nil {
+		for rank := range n.Place.Size {
+			if row, err := n.config.Job.Get(rank, bannerKey); err == nil {
 				lines = append(lines, row)
 			}
 		}

@@ -1,4 +1,4 @@
-package mpi
+package network
 
 import (
 	"fmt"
@@ -39,15 +39,6 @@ func TestFakeHosts(t *testing.T) {
 		settings, _ := tool.Read([]string{"MPIGO_FAKE_HOSTS=" + text})
 		if got, err := withFakeHosts([]int{0, 0, 0, 0, 1}, settings); !slices.Equal(got, want) || (err != nil) != (want == nil) {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
-		}
-	}
-}
-
-func TestSoftSpawnCounts(t *testing.T) {
-	for list, want := range map[string]int{"0:100": 9, "2:10:2,7": 8, "1,2,4,8,16": 8, "20:1:-3": 8, "-4:0": 0, "9": 9,
-		"10:12": -1, "5:1": -1, "1:5:0": -1, "1:2:3:4": -1, "many": -1, "": -1} {
-		if got, err := largestAllowed(list, 9); err != nil && want != -1 || err == nil && got != want {
-			t.Errorf("%q: got %d, %v; want %d", list, got, err, want)
 		}
 	}
 }

@@ -1,11 +1,10 @@
-package mpi
+package watch
 
 import (
 	"cmp"
 	"sync/atomic"
 	"time"
 
-	"mpigo/provider"
 	"mpigo/runtime/boot"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/hang"
@@ -13,34 +12,15 @@ import (
 
 // A rank departs when it exits with 0 and without Finalize. Under our launcher the others go on; see boot.Registrar.
 
-const (
-	reportInterval = 100 * time.Millisecond
-	// exitPatience bounds the time that a departing rank spends on getting its last messages out.
-	exitPatience = 2 * time.Second
-)
+const reportInterval = 100 * time.Millisecond
 
 // released is what ends the wait of a Finalize that a departed rank will never join.
 type released struct{}
 
-// Depart is for a program that exits without Finalize. It sends off what this rank has sent already.
-// Internal: for mpigo's own packages.
-func (p *Process) Depart() {
-	p.engine.SettleWithin(exitPatience)
-}
-
-// excused reports whether a rank that is out of reach may be so.
-func (p *Process) excused(rank int) bool {
-	registrar, ok := p.job.(boot.Registrar)
-	if rank == provider.AnyPeer {
-		return ok && registrar.SomeoneDeparted()
-	}
-	return ok && registrar.Excuses(rank)
-}
-
 // reportAfterDeparture tells the launcher of this wait, if a rank has departed.
 func (t *waiter) reportAfterDeparture() {
 	w := t.watch
-	registrar, ok := w.process.job.(boot.Registrar)
+	registrar, ok := w.network.Job().(boot.Registrar)
 	if !ok || time.Now().Before(t.nextReport) {
 		return
 	}
@@ -79,8 +59,12 @@ type polling struct {
 	last  time.Time
 }
 
-func (w *watch) lookAtPolling(needs []engine.Need) {
-	p, registrar := &w.polling, w.process.job.(boot.Registrar)
+// PollIsDue reports whether the next test or probe that finds nothing should be shown to LookAtPoll.
+func (w *Watch) PollIsDue() bool { return w.polling.due.Load() }
+
+// LookAtPoll is told what such a call needs.
+func (w *Watch) LookAtPoll(needs []engine.Need) {
+	p, registrar := &w.polling, w.network.Job().(boot.Registrar)
 	p.due.Store(false)
 	if p.timer == nil {
 		p.timer = time.AfterFunc(reportInterval, func() { p.due.Store(true) })
@@ -105,11 +89,11 @@ func (w *watch) lookAtPolling(needs []engine.Need) {
 	registrar.ReportWait(boot.Wait{For: ranks, Stuck: time.Since(w.unchanged) >= w.longPatience()})
 }
 
-// unlessReleased runs the part of Finalize that takes all ranks, and gives it up if some have departed.
-func (p *Process) unlessReleased(together func()) {
-	p.watch.finalizing = true
+// UnlessReleased runs the part of Finalize that takes all ranks, and gives it up if some have departed.
+func (w *Watch) UnlessReleased(together func()) {
+	w.finalizing = true
 	defer func() {
-		p.watch.finalizing = false
+		w.finalizing = false
 		if value := recover(); value != nil && value != (released{}) {
 			panic(value)
 		}

@@ -1,4 +1,4 @@
-package mpi
+package port
 
 import (
 	"cmp"
@@ -10,58 +10,45 @@ import (
 	"mpigo/runtime/mpierr"
 )
 
-// joinSize is what each side writes in each round of a Join: a port's name, padded.
+// joinSize is what each side writes in each round of a Trade: a port's name, padded.
 const joinSize = 256
 
-// Join returns an intercommunicator to the process at the other end of a connected stream socket,
-// which makes the same call. The socket only carries the name of a port, and is left quiet.
-func (p *Process) Join(fd int) (*Comm, error) {
+// Trade opens a port, and exchanges names with the process at the other end of a connected stream socket, which makes the same call.
+func (p *Ports) Trade(fd int) (ours, theirs string, err error) {
 	if kind, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TYPE); err != nil || kind != unix.SOCK_STREAM {
-		return nil, mpierr.Arg.New("descriptor %d is not a stream socket", fd)
+		return "", "", mpierr.Arg.New("descriptor %d is not a stream socket", fd)
 	}
-	ours, theirs, err := p.tradePorts(fd)
-	if err != nil {
-		return nil, err
+	if ours, theirs, err = p.tradeOnce(fd); err != nil {
+		return "", "", err
 	}
-	if card, _, _ := parsePort(theirs); !card.Here() {
-		// The program has joined two hosts itself, which is leave enough to open a network port.
-		if err := cmp.Or(p.ClosePort(ours), p.network.stream.ListenOnNetwork()); err != nil {
-			return nil, mpierr.Other.New("%w", err)
-		}
-		if ours, theirs, err = p.tradePorts(fd); err != nil {
-			return nil, err
-		}
+	if card, _, _ := Parse(theirs); card.Here() {
+		return ours, theirs, nil
 	}
-	defer p.ClosePort(ours)
-	alone := p.newChannel(p.selfGroup(), nil, p.issueContext())
-	if alone.remote = alone.local; p.self != nil {
-		alone.Handled = p.self.Handled
+	// The program has joined two hosts itself, which is leave enough to open a network port.
+	if err := cmp.Or(p.Close(ours), p.network.Expose()); err != nil {
+		return "", "", mpierr.Other.New("%w", err)
 	}
-	if ours < theirs {
-		return alone.Accept(ours, nil, 0)
-	}
-	return alone.Connect(theirs, nil, 0)
+	return p.tradeOnce(fd)
 }
 
-// tradePorts opens a port and exchanges names with the other side.
-func (p *Process) tradePorts(fd int) (ours, theirs string, err error) {
-	if ours, err = p.OpenPort(); err != nil {
+func (p *Ports) tradeOnce(fd int) (ours, theirs string, err error) {
+	if ours, err = p.Open(); err != nil {
 		return "", "", err
 	}
 	unsent, heard := []byte(ours+strings.Repeat(" ", joinSize-len(ours))), make([]byte, 0, joinSize)
-	p.awaitPeer("join", -1, 0, func() bool {
+	p.network.AwaitPeer("join", -1, 0, func() bool {
 		if unsent, err = sendSome(fd, unsent); err == nil {
 			heard, err = receiveSome(fd, heard)
 		}
 		return err != nil || len(unsent) == 0 && len(heard) == joinSize
 	})
 	if theirs = strings.TrimSpace(string(heard)); err == nil {
-		if _, _, err = parsePort(theirs); err != nil {
+		if _, _, err = Parse(theirs); err != nil {
 			err = errors.New("the other end is not mpigo's MPI_Comm_join, or the socket was not quiet")
 		}
 	}
 	if err != nil {
-		p.ClosePort(ours)
+		p.Close(ours)
 		return "", "", mpierr.Other.New("joining through descriptor %d: %w", fd, err)
 	}
 	return ours, theirs, nil

@@ -1,4 +1,4 @@
-package mpi
+package network
 
 import (
 	"bytes"
@@ -12,7 +12,6 @@ import (
 )
 
 // A FoundProvider is a value of MPIGO_PROVIDER, and what this host has for it.
-// Internal: for mpigo's own packages.
 type FoundProvider struct{ Name, Finding string }
 
 // FindProviders says what a job with this environment could use on this host. It loads nothing,

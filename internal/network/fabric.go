@@ -1,4 +1,4 @@
-package mpi
+package network
 
 import (
 	"errors"
@@ -13,81 +13,88 @@ import (
 
 // Under fabricKey a rank publishes its fabric's address, or noFabric; after shortfallMark if it has hardware that goes unused.
 const (
+	fabricKey     = "fabric"
 	noFabric      = "none"
 	shortfallMark = "!"
 )
 
-func (n *network) wantsFabric() bool {
-	return len(n.choice.networks) > 0 && n.choice.networks[0] == "ofi" && (!n.choice.shm || severalHosts(n.process.place.Hosts))
-}
-
-// openFabric publishes the fabric's address, or that this rank falls back on TCP.
-func (n *network) openFabric(oneHost bool) (err error) {
-	p, adapters := n.process, adapterNames()
+// offerFabric publishes the fabric's address, or that this rank does without.
+func (n *Network) offerFabric(wanted bool) (err error) {
+	n.wantedFabric = wanted
+	if !wanted {
+		return n.config.Job.Put(fabricKey, noFabric)
+	}
+	adapters := adapterNames()
 	reason, address, instead := "", noFabric, "tcp"
 	switch {
-	case p.config.OpenFabric == nil:
+	case n.config.OpenFabric == nil:
 		err = errors.New("this Go program was built without provider ofi; there are shm and tcp")
 	case n.choice.hardwareOnly && len(adapters) == 0:
 		err = errors.New("this host has no fabric hardware")
 	default:
-		n.fabric, err = p.config.OpenFabric(provider.FabricConfig{
-			Rank: p.place.Rank, Size: p.place.Size, Settings: p.settings, Token: n.identity.token, Job: n.identity.job,
-			CPUs: n.census.CPUs(), OneHost: oneHost, HardwareOnly: n.choice.hardwareOnly,
+		n.fabric, err = n.config.OpenFabric(provider.FabricConfig{
+			Rank: n.Place.Rank, Size: n.Place.Size, Settings: n.config.Settings, Token: n.identity.token, Job: n.identity.job,
+			CPUs:    n.census.CPUs()[:slices.Index(n.onMachine, n.Place.Rank)+1],
+			OneHost: len(n.onMachine) == n.Place.Size && !n.hasContainers(), HardwareOnly: n.choice.hardwareOnly,
 			Address: func(peer int) (string, error) { address, _, err := n.fabricOf(peer); return address, err },
 			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
-			Probe:   n.stream.Probe, Excused: p.excused, Warn: func(why string) { reason = why },
+			Probe:   n.stream.Probe, Excused: n.excused, Warn: func(why string) { reason = why },
 		})
 	}
 	switch {
 	case err == nil:
 		address, instead = n.fabric.Address(), n.fabric.Describe()
+		n.providers = append(n.providers, n.fabric)
+		n.idler.Store(&n.fabric)
 	case len(n.choice.networks) == 1:
 		return err
 	default:
 		n.fabric, reason = nil, err.Error()
-		provider.NewLog(p.settings, p.place.Rank, "ofi").Printf(provider.Info, "using tcp instead: %v", err)
+		provider.NewLog(n.config.Settings, n.Place.Rank, "ofi").Printf(provider.Info, "using tcp instead: %v", err)
 	}
 	if reason != "" && len(adapters) > 0 {
 		n.shortfall = fmt.Sprintf("there is fabric hardware (%s), but messages go through %s: %s", strings.Join(adapters, ", "), instead, reason)
 		address = shortfallMark + address
 	}
-	return p.job.Put(fabricKey, address)
+	return n.config.Job.Put(fabricKey, address)
 }
 
-func (n *network) setIdle(idle bool) {
-	if n.fabric != nil {
-		n.fabric.SetIdle(idle)
+// SetIdle says whether the process has left MPI for now. Any thread may call it.
+func (n *Network) SetIdle(idle bool) {
+	if fabric := n.idler.Load(); fabric != nil {
+		(*fabric).SetIdle(idle)
 	}
 }
 
-func (n *network) fabricOf(rank int) (address string, fallsShort bool, err error) {
-	text, err := n.process.job.Get(rank, fabricKey)
+func (n *Network) fabricOf(rank int) (address string, fallsShort bool, err error) {
+	text, err := n.config.Job.Get(rank, fabricKey)
 	address, fallsShort = strings.CutPrefix(text, shortfallMark)
 	return address, fallsShort, err
 }
 
 // watchNextHost is for a job on a fabric, which cannot tell a busy peer from a vanished host.
 // The kernel can, so idle TCP connections join the hosts in a ring.
-func (n *network) watchNextHost() error {
-	place := n.process.place
-	if place.Rank != place.Neighbours()[0] {
+func (n *Network) watchNextHost() error {
+	firsts := n.firstsOfHosts()
+	own := slices.Index(firsts, n.Place.Rank)
+	if own < 0 {
 		return nil
 	}
-	firsts, seen := []int{}, map[int]bool{}
-	for rank, host := range place.Hosts {
-		if !seen[host] {
+	return n.stream.Watch(firsts[(own+1)%len(firsts)])
+}
+
+func (n *Network) firstsOfHosts() (firsts []int) {
+	seen := map[int]bool{}
+	for rank := range n.Place.Size {
+		if host := n.Host(rank); !seen[host] {
 			firsts, seen[host] = append(firsts, rank), true
 		}
 	}
-	return n.stream.Watch(firsts[(slices.Index(firsts, place.Rank)+1)%len(firsts)])
+	return firsts
 }
 
-// route returns the provider for a peer that shared memory does not reach. Both ends choose alike.
-func (n *network) route(peer int) (provider.Provider, error) {
-	if n.fabric == nil || peer >= n.process.place.Size {
-		return n.stream, nil
-	}
+// routeBesideFabric returns the fabric if the rank is on it too.
+func (n *Network) routeBesideFabric(peer int) (provider.Provider, error) {
 	address, _, err := n.fabricOf(peer)
 	switch {
 	case err != nil:
@@ -102,9 +109,9 @@ func (n *network) route(peer int) (provider.Provider, error) {
 
 // warnOfUnusedHardware speaks once for a job whose hosts are alike: a rank keeps quiet if rank 0,
 // or the rank before it, is in the same plight.
-func (n *network) warnOfUnusedHardware() {
-	place := n.process.place
-	if n.shortfall == "" && place.Rank != place.Neighbours()[0] {
+func (n *Network) warnOfUnusedHardware() {
+	place := n.Place
+	if n.shortfall == "" && !slices.Contains(n.firstsOfHosts(), place.Rank) {
 		return
 	}
 	reason := n.shortfall
@@ -123,7 +130,7 @@ func (n *network) warnOfUnusedHardware() {
 	}
 }
 
-func (n *network) sharesFabric(address string) bool {
+func (n *Network) sharesFabric(address string) bool {
 	if n.fabric == nil {
 		return address == noFabric
 	}
