@@ -28,9 +28,6 @@ var (
 	})
 )
 
-// AnyPeer stands for the peer of a failure that names none.
-const AnyPeer = -1
-
 // A FabricConfig describes the process that opens a Fabric.
 type FabricConfig struct {
 	Rank, Size int
@@ -52,9 +49,6 @@ type FabricConfig struct {
 	// Probe, if set, asks over another network whether a peer is making progress. It reports whether the peer has
 	// answered the last question, and asks again. An error says that the peer is gone.
 	Probe func(peer int) (answered bool, err error)
-	// Excused, if set, reports whether a peer that is out of reach has left the job in a way that the others may outlive.
-	// Frames to it are then dropped, and Poll does not fail.
-	Excused func(peer int) bool
 	// Warn, if set, is told why the fabric that was opened is slower than this host's hardware.
 	Warn func(reason string)
 }

@@ -23,7 +23,7 @@ type Provider interface {
 	Dial(peer int) (Link, error)
 	// Poll hands frames that have arrived to sink, and pushes out what is buffered. It does not
 	// block, does a bounded amount of work, and reports whether anything happened. An error
-	// means that frames were lost, and is final.
+	// means that frames were lost. It is final, unless it is a *Loss.
 	Poll(sink Sink) (busy bool, err error)
 	// Arm prepares for sleep. Until Disarm, the descriptor becomes readable when Poll has work
 	// or a full link has room. Poll may be called in between. -1 means that there is no descriptor.
@@ -33,6 +33,18 @@ type Provider interface {
 	// Close releases everything. Frames already committed still arrive.
 	Close() error
 }
+
+// AnyPeer stands for the peer of a failure that names none.
+const AnyPeer = -1
+
+// A Loss says that one peer is out of reach, or has ended without settling. Nothing more arrives from it, and
+// frames to it are dropped. The provider goes on serving the others.
+type Loss struct {
+	Peer  int
+	Cause error
+}
+
+func (l *Loss) Error() string { return l.Cause.Error() }
 
 // A Link sends frames to one peer.
 type Link interface {

@@ -38,7 +38,7 @@ func (n *Network) offerFabric(wanted bool) (err error) {
 			OneHost: len(n.onMachine) == n.Place.Size && !n.hasContainers(), HardwareOnly: n.choice.hardwareOnly,
 			Address: func(peer int) (string, error) { address, _, err := n.fabricOf(peer); return address, err },
 			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
-			Probe:   n.stream.Probe, Excused: n.excused, Warn: func(why string) { reason = why },
+			Probe:   n.stream.Probe, Warn: func(why string) { reason = why },
 		})
 	}
 	switch {

@@ -128,7 +128,7 @@ func New(config Config) (n *Network, err error) {
 	n.neighbours = n.Place.Neighbours()
 	n.Engine, err = engine.New(engine.Config{
 		Rank: n.Place.Rank, Size: n.Place.Size, Settings: config.Settings, Gate: config.Gate,
-		Route: n.route, Sleeper: config.Sleeper, Fatal: config.Fatal,
+		Route: n.route, Sleeper: config.Sleeper, Fatal: config.Fatal, Lost: n.lost,
 	})
 	return n, err
 }
@@ -217,15 +217,6 @@ func (n *Network) equipEngine() {
 	for ; n.polled < len(n.providers); n.polled++ {
 		n.Engine.AddProvider(n.providers[n.polled])
 	}
-}
-
-// excused reports whether a rank that is out of reach may be so.
-func (n *Network) excused(rank int) bool {
-	registrar, ok := n.config.Job.(boot.Registrar)
-	if rank == provider.AnyPeer {
-		return ok && registrar.SomeoneDeparted()
-	}
-	return ok && registrar.Excuses(rank)
 }
 
 // transports describes the providers that this process has open.

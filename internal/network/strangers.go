@@ -1,8 +1,6 @@
 package network
 
 import (
-	"fmt"
-
 	"mpigo/provider/tcp"
 	"mpigo/runtime/mpierr"
 )
@@ -153,18 +151,6 @@ func (n *Network) Gone(peer int) error {
 		return nil
 	}
 	return n.stream.Gone(peer)
-}
-
-// Lost ends the job for a peer that has vanished, unless it is a stranger with no bond to this process.
-func (n *Network) Lost(peer int, cause error) error {
-	switch s := n.stranger(peer); {
-	case s == nil && n.excused(peer):
-	case s == nil:
-		return cause
-	case s.bonds > 0:
-		return fmt.Errorf("in a connected job, %w", cause)
-	}
-	return nil
 }
 
 // Bond counts a communicator in (1) or out (-1) of what binds the strangers among its members to this process.

@@ -88,6 +88,9 @@ func (e *Event) Bytes() []byte {
 
 // Message makes an event of what the engine reports.
 func (q *eventQueue) Message(t engine.Transfer) {
+	if t.Phase != engine.Moved {
+		return
+	}
 	e := Event{Type: messageSent, numbers: [7]int{t.Peer, int(t.Envelope.Tag), t.Size, bit(t.Rendezvous)}}
 	if t.Received {
 		e.Type, e.numbers[3] = messageReceived, int(t.Envelope.Source)

@@ -170,6 +170,9 @@ func (r *Recorder) Leave(thread int, code int32) {
 
 // Message records a message.
 func (r *Recorder) Message(t engine.Transfer) {
+	if t.Phase != engine.Moved {
+		return
+	}
 	// A send is reported once it has left, when it may already have been received. So it takes the
 	// time of the event before it, which is usually the start of its call.
 	k, now, payload := sendRecord, int64(0), min(t.Size, r.options.Payload)

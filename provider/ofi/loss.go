@@ -36,23 +36,19 @@ func (p *Provider) noteLoss(l *link, cause error) {
 	p.losses = append(p.losses, loss{l, cause, time.Now().Add(min(grace, p.timeout/4))})
 }
 
-// judgeLosses makes a fault of the first loss that is due and has no excuse.
-func (p *Provider) judgeLosses() {
-	for p.fault == nil && len(p.losses) > 0 && time.Now().After(p.losses[0].due) {
-		if first := p.losses[0]; !p.excuses(first.link) {
-			p.fault = first.cause
-		}
+// takeLoss returns the first loss that is due, unless its peer was free to exit; or nil.
+func (p *Provider) takeLoss() error {
+	for len(p.losses) > 0 && time.Now().After(p.losses[0].due) {
+		first := p.losses[0]
 		p.losses = slices.Delete(p.losses, 0, 1)
+		switch {
+		case first.link == nil && p.farewells == 0:
+			return &provider.Loss{Peer: provider.AnyPeer, Cause: first.cause}
+		case first.link != nil && !first.link.finished:
+			return &provider.Loss{Peer: first.link.peer, Cause: first.cause}
+		}
 	}
-}
-
-// excuses reports whether a link's peer was free to exit; for nil, whether any peer was.
-func (p *Provider) excuses(l *link) bool {
-	peer, finished := provider.AnyPeer, p.farewells > 0
-	if l != nil {
-		peer, finished = l.peer, l.finished
-	}
-	return finished || p.config.Excused != nil && p.config.Excused(peer)
+	return nil
 }
 
 // Gone makes the link a provider.Mortal. The fabric shows nothing when a peer exits after its farewell, so

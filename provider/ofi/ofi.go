@@ -129,8 +129,8 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 		busy = p.endHolds(sink) || busy
 	}
 	p.cache.tidy()
-	if len(p.losses) > 0 {
-		p.judgeLosses()
+	if len(p.losses) > 0 && p.fault == nil {
+		return busy, p.takeLoss()
 	}
 	return busy, p.fault
 }

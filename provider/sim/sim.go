@@ -1,5 +1,5 @@
 // Package sim is a provider for tests: a whole job's network inside one process, with
-// seeded delays. Each rank is a goroutine.
+// seeded delays and faults. Each rank is a goroutine.
 package sim
 
 import (
@@ -18,6 +18,7 @@ type Options struct {
 	MaxDelay int // a frame is held for up to this many of the receiver's polls
 	MaxFrame int // default 4096
 	Window   int // frames in flight on a link before it is full; default 16
+	Fault    Fault
 }
 
 // A Network joins the endpoints of one simulated job.
@@ -37,7 +38,7 @@ func NewNetwork(ranks int, options Options) *Network {
 	n := &Network{options: options}
 	for rank := range ranks {
 		n.endpoints = append(n.endpoints, &Endpoint{network: n, rank: rank, bell: make(chan struct{}, 1), timer: time.NewTimer(0),
-			random: rand.New(rand.NewPCG(options.Seed, uint64(rank)))})
+			random: rand.New(rand.NewPCG(options.Seed, uint64(rank))), cut: map[int]bool{}})
 	}
 	return n
 }
@@ -56,9 +57,12 @@ type Endpoint struct {
 	bell    chan struct{}
 	timer   *time.Timer // kept, so that sleeping allocates nothing
 	sent    Traffic
+	fuse    int // frames until this rank's fault; 0 if there is none to come
 
-	mu     sync.Mutex // also guards the frames of the links that end here
-	loaded []*link    // the links with frames for this rank
+	mu     sync.Mutex   // also guards the frames of the links that end here
+	loaded []*link      // the links with frames for this rank
+	cut    map[int]bool // the peers that this rank is cut off from
+	losses []int        // those that it has yet to be told of
 }
 
 // Sent returns this rank's traffic so far.
@@ -87,11 +91,12 @@ func (e *Endpoint) Poll(sink provider.Sink) (bool, error) {
 		}
 		return len(l.frames) == 0
 	})
+	loss := e.takeLoss()
 	e.mu.Unlock()
 	for _, f := range due {
 		sink.Deliver(f.from, f.bytes)
 	}
-	return busy, nil
+	return busy, loss
 }
 
 // Arm returns no descriptor: a simulated rank sleeps in Sleep.
@@ -148,12 +153,18 @@ func (l *link) Reserve(size int) []byte {
 }
 
 func (l *link) Commit() {
+	if l.from.fuse > 0 {
+		l.from.burnFuse(l.to)
+	}
 	l.from.sent.Frames++
 	l.from.sent.Bytes += len(l.reserved)
 	f := frame{l.from.rank, l.from.random.IntN(l.from.network.options.MaxDelay + 1), l.reserved}
 	l.to.mu.Lock()
-	if l.frames = append(l.frames, f); len(l.frames) == 1 {
-		l.to.loaded = append(l.to.loaded, l)
+	if !l.to.cut[l.from.rank] {
+		l.frames = append(l.frames, f)
+		if len(l.frames) == 1 {
+			l.to.loaded = append(l.to.loaded, l)
+		}
 	}
 	l.to.mu.Unlock()
 	l.to.Wake()

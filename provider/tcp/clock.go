@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"mpigo/provider"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -35,8 +37,8 @@ func (l *link) lose(cause error) {
 	p.losses = append(p.losses, loss{l, due})
 }
 
-// keepTime does what no socket's readiness prompts, and reports whether a peer was lost.
-func (p *Provider) keepTime(now time.Time) (lost bool) {
+// keepTime does what no socket's readiness prompts.
+func (p *Provider) keepTime(now time.Time) {
 	for i := len(p.dialing) - 1; i >= 0; i-- {
 		p.dialing[i].dialer.advance(now)
 	}
@@ -44,16 +46,17 @@ func (p *Provider) keepTime(now time.Time) (lost bool) {
 		p.nextCheck = now.Add(min(time.Second, p.timeout/4))
 		p.checkSilence(now)
 	}
-	p.losses = slices.DeleteFunc(p.losses, func(l loss) bool {
-		if now.Before(l.due) {
-			return false
+}
+
+// takeLoss returns the first loss that is due, or nil.
+func (p *Provider) takeLoss() error {
+	for i, l := range p.losses {
+		if !time.Now().Before(l.due) {
+			p.losses = slices.Delete(p.losses, i, i+1)
+			return &provider.Loss{Peer: l.link.peer, Cause: l.link.cause}
 		}
-		if lost = true; p.fault == nil {
-			p.fault = p.directory.Lost(l.link.peer, l.link.cause)
-		}
-		return true
-	})
-	return lost
+	}
+	return nil
 }
 
 func (p *Provider) checkSilence(now time.Time) {

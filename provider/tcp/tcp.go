@@ -35,9 +35,6 @@ type Directory interface {
 	Card(peer int) (Card, error)
 	// Number returns the peer number of a caller that has proved the secret, or false to refuse it.
 	Number(id ID) (peer int, ok bool)
-	// Lost is told of a peer that is out of reach or has ended without settling. Poll fails with
-	// the error that it returns; otherwise frames to that peer are dropped.
-	Lost(peer int, cause error) error
 }
 
 // A Config describes one process.
@@ -162,7 +159,11 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 			return busy, p.fault
 		}
 	}
-	return p.survey(sink) || busy, p.fault
+	busy = p.survey(sink) || busy
+	if p.fault != nil {
+		return busy, p.fault
+	}
+	return busy, p.takeLoss()
 }
 
 func (p *Provider) readsDirectly() bool { return len(p.open) <= fewConnections && !p.armed }
@@ -175,8 +176,8 @@ func (p *Provider) survey(sink provider.Sink) (busy bool) {
 			busy = s.owner.serve(sink) || busy
 		}
 	}
-	if now := time.Now(); len(p.dialing)+len(p.losses) > 0 || now.After(p.nextCheck) {
-		busy = p.keepTime(now) || busy
+	if now := time.Now(); len(p.dialing) > 0 || now.After(p.nextCheck) {
+		p.keepTime(now)
 	}
 	return p.returnForgiven(sink) || busy
 }

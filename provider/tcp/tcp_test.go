@@ -20,7 +20,6 @@ type directory struct{ cards []Card }
 
 func (d *directory) Card(peer int) (Card, error) { return d.cards[peer], nil }
 func (d *directory) Number(id ID) (int, bool)    { return int(id.Rank), int(id.Rank) < len(d.cards) }
-func (*directory) Lost(_ int, cause error) error { return cause }
 
 type way int
 

@@ -2,6 +2,7 @@ package coll
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mpigo/runtime/datatype"
@@ -34,7 +35,7 @@ func (t *Team) Refuse(k Kind, m Mode, err error) error {
 	default:
 		t.number(s | failed)
 		t.tellAll(t.callTag(), s, err)
-		if m == Blocking && t.wantsBoard(k) {
+		if t.wantsBoard(k) {
 			t.skipBoard(s, err)
 		}
 	}
@@ -43,19 +44,18 @@ func (t *Team) Refuse(k Kind, m Mode, err error) error {
 
 // skipBoard keeps this rank in step with those that make the call on the board, or try to open one in it.
 func (t *Team) skipBoard(s stamp, err error) {
-	if b := t.board; b != nil {
-		b.begin(s)
-		b.err = err
-		b.end()
-		return
+	switch {
+	case t.board != nil:
+		t.board.start(new(Call), s, err)
+	case s.mode() == Blocking:
+		t.boardless++
+		t.noBoard = t.boardless > t.Settings.Int(boardAfter)
 	}
-	t.boardless++
-	t.noBoard = t.boardless > t.Settings.Int(boardAfter)
 }
 
 // Abandon ends the blocking call, if there is one, that a panic has left on the board.
 func (t *Team) Abandon(err error) {
-	if b := t.board; b != nil && b.busy && !t.errorsEndJob() {
+	if b := t.board; b != nil && b.busy && len(b.tasks) == 0 && !t.errorsEndJob() {
 		t.tellAll(t.callTag(), b.stamp, err)
 		b.err = err
 		b.end()
@@ -81,4 +81,46 @@ func (t *Team) tellAll(tag int32, s stamp, cause error) {
 func (t *Team) tell(peer *engine.Peer, tag int32, text string) {
 	v := engine.Envelope{Context: t.context, Source: int32(t.rank), Tag: tag | noticeTag}
 	t.Engine.Send(new(engine.Request), peer, v, datatype.OfBytes([]byte(text)), false)
+}
+
+// lostMember returns the error of a member that the engine has lost, or nil.
+func (t *Team) lostMember() error {
+	if t.Engine.Lost(engine.AnyPeer) == nil {
+		return nil
+	}
+	for _, members := range []Members{t.local, t.remote} {
+		for rank := 0; members != nil && rank < members.Size(); rank++ {
+			if err := members.Peer(rank).Lost(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// A swallower is a receive for a message of a call that has failed here, so that its sender does not wait.
+type swallower struct {
+	request engine.Request
+	peer    *engine.Peer
+}
+
+func (t *Team) swallow(peer *engine.Peer, v engine.Envelope) {
+	s := &swallower{peer: peer}
+	t.Engine.Receive(&s.request, peer.ID, v, nothing)
+	if len(t.swallowers) == cap(t.swallowers) {
+		t.swallowers = slices.DeleteFunc(t.swallowers, func(old *swallower) bool { return old.request.Done() })
+	}
+	t.swallowers = append(t.swallowers, s)
+}
+
+// stopSwallowing withdraws those whose messages have not come. A sender that is merely late is told.
+func (t *Team) stopSwallowing() {
+	for _, s := range t.swallowers {
+		if s.request.Done() {
+			continue
+		}
+		t.Engine.Cancel(&s.request)
+		t.tell(s.peer, s.request.Envelope.Tag, fmt.Sprintf("rank %d gave up the call, and has freed the communicator", t.rank))
+	}
+	t.swallowers = nil
 }

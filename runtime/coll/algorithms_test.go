@@ -132,7 +132,7 @@ func TestBoard(t *testing.T) {
 			random := rand.New(rand.NewPCG(3, uint64(size)))
 			for i := range 40 + 120/size {
 				e := draw(random, boardKinds[i%len(boardKinds)], size, 0, 1, 5, 6, 29, 30, 200, 2000/size)
-				if e.mode = coll.Blocking; i < len(boardKinds) && size <= 3 {
+				if e.mode = coll.Mode(i / 16 % 2); i < len(boardKinds) && size <= 3 {
 					e.count, e.gaps = 40000, false // more than once round the ring
 				} else if i < 16 && (e.kind == coll.Reduce || e.kind == coll.Allreduce) && size <= 7 {
 					e.count = 9001
@@ -156,6 +156,51 @@ func TestRootRunsAheadOfItsReaders(t *testing.T) {
 		}
 		return err
 	})
+}
+
+// The root starts more calls than the ring has slots before any other rank starts one, and frees the communicator meanwhile.
+func TestNonblockingCallsQueueOnTheBoard(t *testing.T) {
+	const calls = 100
+	for _, size := range []int{3, 13} {
+		a := new(arena)
+		a.run(t, mpitest.Job{Ranks: size}, func(world *mpi.Comm) error {
+			comm, _ := world.Dup()
+			err := comm.Barrier() // opens the board
+			if world.Rank() > 0 {
+				_, err = world.Recv(datatype.OfBytes(nil), 0, 0)
+			}
+			values, requests := make([]int, calls), make([]*mpi.Request, calls)
+			sent := world.Process().Engine().Traffic(0).Eager
+			for i := 0; i < calls && err == nil; i++ {
+				values[i] = i + world.Rank()
+				if i < calls/2 {
+					requests[i], err = comm.Ibcast(datatype.Of(values[i:i+1]), 0)
+				} else {
+					requests[i], err = comm.Iallreduce(mpi.InPlace, datatype.Of(values[i:i+1]), reduce.Sum)
+				}
+			}
+			for rank := 1; rank < size && world.Rank() == 0 && err == nil; rank++ {
+				err = world.Send(datatype.OfBytes(nil), rank, 0)
+			}
+			comm.Free()
+			for i := calls - 1; i >= 0 && err == nil; i-- {
+				want := i
+				if i >= calls/2 {
+					want = size*i + size*(size-1)/2
+				}
+				if _, err = requests[i].Wait(); values[i] != want {
+					return fmt.Errorf("call %d gave %d, not %d", i, values[i], want)
+				}
+			}
+			if world.Process().Engine().Traffic(0).Eager != sent {
+				return fmt.Errorf("the calls went by messages")
+			}
+			return err
+		})
+		if a.freed != 1 {
+			t.Errorf("%d boards were freed", a.freed)
+		}
+	}
 }
 
 func TestAcrossHosts(t *testing.T) {

@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"cmp"
 	"math"
 	"sync/atomic"
 
@@ -8,7 +9,7 @@ import (
 	"mpigo/runtime/shmem"
 )
 
-// A board is the shared memory through which the ranks of a team on one host make blocking calls.
+// A board is the shared memory through which the ranks of a team on one host make calls.
 //
 //	0        how many ranks have left
 //	128      a page for each rank: how far it has read, its history, and its ring of slots
@@ -22,6 +23,7 @@ type board struct {
 	region     shmem.Region
 	rank, size int
 	ranks      []int // the team's rank for each
+	all        []int // 0 to size-1
 	pages      []*page
 	cells      []byte
 	cellSize   int
@@ -35,17 +37,24 @@ type board struct {
 	cellUsed [cellsInRing]ticket
 	previous stamp // of the call before
 
+	tasks  []*Run // nonblocking calls, of which the first is under way
+	driven bool
+
 	// The call under way.
-	busy     bool
-	stamp    stamp
-	first    ticket
-	turn     ticket // the next that is unused
-	err      error  // ends the call
-	late     error  // about an earlier call, so this one goes on
-	observed bool
-	folding  folding
-	line     lineFold
-	wait     boardWait
+	number    uint64
+	stalls    bool // it is a task's, and running
+	roomy     bool // a task has found room for its post
+	announced bool
+	busy      bool
+	stamp     stamp
+	first     ticket
+	turn      ticket // the next that is unused
+	err       error  // ends the call
+	late      error  // about an earlier call, so this one goes on
+	observed  bool
+	folding   folding
+	line      lineFold
+	wait      boardWait
 }
 
 // A ticket is the number of a call and of a turn in it. Since it starts afresh with each call,
@@ -86,10 +95,15 @@ func (b *board) payload(rank int, turn ticket, size int) []byte {
 	return b.cells[(rank*cellsInRing+turn.index()%cellsInRing)*b.cellSize:][:size]
 }
 
-func (b *board) begin(s stamp) {
-	b.stamp, b.first, b.observed = s, ticket(b.team.calls<<turnBits), b.team.Observer != nil
+// begin starts the team's latest call, which is blocking.
+func (b *board) begin(s stamp) { b.beginCall(s, b.team.calls) }
+
+func (b *board) beginCall(s stamp, number uint64) {
+	b.stamp, b.number, b.first, b.observed = s, number, ticket(number<<turnBits), b.team.Observer != nil
 	b.turn, b.busy = b.first, true
 }
+
+func (b *board) tag() int32 { return int32(b.number & numberMask) }
 
 // takeTurns returns the first of n turns.
 func (b *board) takeTurns(n int) ticket {
@@ -97,24 +111,38 @@ func (b *board) takeTurns(n int) ticket {
 	return b.turn - ticket(n)
 }
 
-func (b *board) end() (err error) {
-	b.busy = false
-	b.finish(b.first + lastTurn)
-	if b.previous = b.stamp; b.err == nil && b.late == nil {
-		return b.team.sweep()
+// end ends a blocking call.
+func (b *board) end() error {
+	if err := b.endCall(); err != nil {
+		return err
 	}
-	if err = b.late; b.err != nil {
+	return b.team.sweep()
+}
+
+func (b *board) endCall() (err error) {
+	b.busy, b.previous = false, b.stamp
+	b.finish(b.first + lastTurn)
+	if b.err == nil && b.late == nil {
+		return nil
+	}
+	err = b.late
+	if b.err != nil {
 		err, b.previous = b.err, b.stamp|failed
-		b.team.history.markFailed(b.team.calls)
+		b.team.history.markFailed(b.number)
 	}
 	b.err, b.late = nil, nil
 	return err
 }
 
-// reserve returns the memory for what this rank posts in a turn, or false if the call has failed.
+func (b *board) hasPosted(turn ticket) bool { return b.slotUsed[turn.index()] == turn }
+
+// reserve returns the memory for what this rank posts in a turn, or false if it has done so or the call has failed.
 func (b *board) reserve(turn ticket, size int) ([]byte, bool) {
 	i := turn.index()
 	used := b.slotUsed[i]
+	if used == turn {
+		return nil, false
+	}
 	if size > slotPayload {
 		used, b.cellUsed[i%cellsInRing] = max(used, b.cellUsed[i%cellsInRing]), turn
 	}
@@ -195,7 +223,7 @@ func (b *board) await(rank int, word *atomic.Uint64, from, to ticket) bool {
 	if b.err != nil {
 		return false
 	}
-	if !b.crowded {
+	if !b.crowded && !b.stalls {
 		for range spins {
 			if ticket(word.Load())-from <= to-from {
 				return true
@@ -204,6 +232,10 @@ func (b *board) await(rank int, word *atomic.Uint64, from, to ticket) bool {
 	}
 	w := &b.wait
 	w.rank, w.word, w.from, w.to, w.patience = rank, word, from, to, patience{}
+	if b.stalls {
+		b.err = errStalled
+		return false
+	}
 	b.team.Engine.Await(w.reached, w.needs)
 	return b.err == nil
 }
@@ -214,7 +246,8 @@ func (b *board) reached() bool {
 		return true
 	}
 	if w.patience.exhausted() {
-		_, b.err = b.team.findMismatch(b.team.callTag(), b.stamp)
+		_, b.err = b.team.findMismatch(b.tag(), b.stamp)
+		b.err = cmp.Or(b.err, b.team.lostMember())
 	}
 	return b.err != nil
 }
@@ -222,5 +255,5 @@ func (b *board) reached() bool {
 func (b *board) needs() []engine.Need {
 	t, rank := b.team, b.ranks[b.wait.rank]
 	return []engine.Need{{Verb: "meet", Peer: t.local.Peer(rank),
-		Envelope: &engine.Envelope{Context: t.context, Source: int32(rank), Tag: t.callTag(), Stamp: uint64(b.stamp)}}}
+		Envelope: &engine.Envelope{Context: t.context, Source: int32(rank), Tag: b.tag(), Stamp: uint64(b.stamp)}}}
 }

@@ -33,7 +33,10 @@ func groupsOf(rank, size int, crowded bool) groups {
 // barrier is one turn: a head posts once its group has, and everyone reads the heads.
 func (b *board) barrier() {
 	turn, g := b.takeTurns(1), &b.groups
-	if b.rank == g.lo {
+	if b.rank == g.lo && !b.hasPosted(turn) {
+		if !b.awaitPosts(turn, b.all[g.lo:g.hi]) {
+			return
+		}
 		for rank := g.lo + 1; rank < g.hi; rank++ {
 			b.hear(rank, turn)
 		}
@@ -42,6 +45,9 @@ func (b *board) barrier() {
 		if b.post(turn); b.observed {
 			b.note(Sent, g.reader(b.rank), turn, 0, nothing)
 		}
+	}
+	if !b.awaitPosts(turn, g.heads) {
+		return
 	}
 	for _, head := range g.heads {
 		if head != b.rank {

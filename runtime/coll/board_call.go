@@ -31,34 +31,43 @@ func (b *board) run(c *Call, s stamp) error {
 	if c.onDevice() && c.Kind.reduces() {
 		return b.runMirrored(c, s)
 	}
+	b.awaitTasks()
 	b.begin(s)
+	b.announced = false
 	switch {
 	case b.size < b.team.size:
 		b.runAcrossHosts(c)
-	case c.Kind == Barrier:
-		b.announce("shared_flags", "all ranks are on one host")
-		b.barrier()
-	case c.Kind == Allreduce:
-		b.folding.binomial = false
-		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, everyone)
-	case c.Kind == Reduce:
-		b.folding.binomial = b.team.choose(c).algorithm == binomial
-		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, c.Root)
 	case b.prefersMessages(c):
-		b.err = b.team.newRun(c, b.team.choose(c), s, b.team.callTag()).complete()
+		b.err = b.team.newRun(c, b.team.choose(c), s, b.tag()).complete()
 		return b.end()
 	default:
-		b.runDeal(c)
+		b.runWithinHost(c)
 	}
 	if b.observed {
-		b.team.observe(Event{Action: Finished}, s, b.team.callTag())
+		b.team.observe(Event{Action: Finished}, s, b.tag())
 	}
 	return b.end()
 }
 
+func (b *board) runWithinHost(c *Call) {
+	switch c.Kind {
+	case Barrier:
+		b.announce("shared_flags", "all ranks are on one host")
+		b.barrier()
+	case Allreduce:
+		b.folding.binomial = false
+		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, everyone)
+	case Reduce:
+		b.folding.binomial = b.team.choose(c).algorithm == binomial
+		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, c.Root)
+	default:
+		b.runDeal(c)
+	}
+}
+
 func (b *board) runDeal(c *Call) {
 	d := dealOf(c)
-	if b.err = b.team.checkOwnSizes(c); b.err == nil && b.mayCopyDirectly(c) {
+	if b.err = b.team.checkOwnSizes(c); b.err == nil && !b.stalls && b.mayCopyDirectly(c) {
 		b.dealFastest(&d, c.inPlace)
 	} else if b.announce("shared_cells", "all ranks are on one host"); b.err == nil {
 		b.deal(d)
@@ -94,8 +103,9 @@ func (b *board) runAcrossHosts(c *Call) {
 
 // announce tells the observer how a call within one host runs.
 func (b *board) announce(algorithm, reason string) {
-	if b.observed && b.size == b.team.size {
-		b.team.observe(Event{Action: Chosen, Algorithm: algorithm, Reason: reason, Shared: true}, b.stamp, b.team.callTag())
+	if b.observed && b.size == b.team.size && !b.announced {
+		b.announced = true
+		b.team.observe(Event{Action: Chosen, Algorithm: algorithm, Reason: reason, Shared: true}, b.stamp, b.tag())
 	}
 }
 
@@ -104,7 +114,7 @@ func (b *board) note(a Action, peer int, turn ticket, first int, data datatype.B
 	for rank, inTeam := range b.ranks {
 		if rank == peer || peer == everyone && rank != b.rank {
 			b.team.observe(Event{Action: a, Round: int(turn - b.first), Peer: inTeam, Shared: true,
-				Bytes: data.Size(), First: first, Count: data.Count, Data: data}, b.stamp, b.team.callTag())
+				Bytes: data.Size(), First: first, Count: data.Count, Data: data}, b.stamp, b.tag())
 		}
 	}
 }
@@ -116,7 +126,7 @@ func (b *board) compare(rank int, s *slot) {
 		b.err = cmp.Or(b.err, callMismatch(t.rank, b.stamp, b.ranks[rank], s.stamp))
 	} else if (s.previous|b.previous)&failed == 0 {
 		b.late = earlier(callMismatch(t.rank, b.previous, b.ranks[rank], s.previous))
-		t.history.markFailed(t.history.latest(b.previous, t.calls-1))
+		t.history.markFailed(t.history.latest(b.previous, b.number-1))
 	}
 }
 

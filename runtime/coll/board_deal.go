@@ -135,11 +135,16 @@ func unpack(target datatype.Buffer, posted []byte, offset int, alone bool) {
 
 func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
 	from, to := 1, b.size // the writers' distances
+	writers := b.all
 	if d.writer != everyone {
+		writers = b.all[d.writer:][:1]
 		if from = d.writer - b.rank; from < 0 {
 			from += b.size
 		}
 		to = from + 1
+	}
+	if !b.awaitPosts(turn, writers) {
+		return
 	}
 	for distance := from; distance < to; distance++ {
 		writer, size, at := b.after(distance), n, 0

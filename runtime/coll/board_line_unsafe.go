@@ -18,7 +18,7 @@ const linePayload = 40
 const shortDeal = 512
 
 func (t *Team) goesShort(k Kind) bool {
-	return t.board != nil && t.board.size == t.size && t.Observer == nil && t.calls+1 < mostCalls && t.wantsBoard(k)
+	return t.board != nil && t.board.size == t.size && len(t.board.tasks) == 0 && t.Observer == nil && t.calls+1 < mostCalls && t.wantsBoard(k)
 }
 
 func isPlain(b datatype.Buffer) bool {

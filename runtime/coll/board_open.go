@@ -12,7 +12,7 @@ import (
 var (
 	useBoards = tool.Declare(tool.Setting{
 		Name: "COLLECTIVE_SHARED", Kind: tool.Boolean, Default: "1", Verbosity: tool.TunerBasic, Scope: tool.AllEqual,
-		Help: "Let blocking collectives within a host go through shared cells instead of messages.",
+		Help: "Let collectives within a host go through shared cells instead of messages.",
 	})
 	boardAfter = tool.Declare(tool.Setting{
 		Name: "COLLECTIVE_SHARED_AFTER", Default: "2", Verbosity: tool.TunerDetail, Scope: tool.AllEqual,
@@ -106,6 +106,7 @@ func (b *board) cellsAt() int { return (pagesAt + b.size*pageSize + 4095) &^ 409
 func (b *board) furnish() {
 	for rank := range b.size {
 		b.pages = append(b.pages, shmem.At[page](b.region.Bytes, pagesAt+rank*pageSize))
+		b.all = append(b.all, rank)
 	}
 	b.cells, b.groups = b.region.Bytes[b.cellsAt():], groupsOf(b.rank, b.size, b.crowded)
 	b.wait.reached, b.wait.needs, b.folding.board = b.reached, b.needs, b
@@ -123,10 +124,16 @@ func (t *Team) moveHistory(to *history) {
 
 // Release gives up what the team holds. Calls that are under way still finish.
 func (t *Team) Release() {
+	t.stopSwallowing()
 	b := t.board
-	if t.board, t.noBoard = nil, true; b == nil {
-		return
+	t.board, t.noBoard = nil, true
+	if b != nil && len(b.tasks) == 0 {
+		b.close()
 	}
+}
+
+func (b *board) close() {
+	t := b.team
 	if t.unreported == nil {
 		t.unreported = b.compareHistories()
 	}

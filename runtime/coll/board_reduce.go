@@ -67,7 +67,7 @@ func (b *board) reduceWhole() {
 			lo, hi := f.bounds(i)
 			b.postItems(first+ticket(i), f.in, lo, hi, f.root)
 		}
-		if i > 0 && reads {
+		if i > 0 && reads && b.awaitPosts(first+ticket(i-1), b.all) {
 			lo, hi := f.bounds(i - 1)
 			f.aim(first+ticket(i-1), f.in, lo, hi, lo, hi)
 			if f.into(f.out, 0, b.size, 1); b.readers(f.root) == 1 {
@@ -85,13 +85,20 @@ func (b *board) reduceGroups() {
 	f, g, turn := &b.folding, &b.groups, b.takeTurns(1)
 	mine, n := f.in, f.in.Count
 	if b.rank == g.lo && g.hi-g.lo > 1 {
-		f.aim(turn, mine, 0, n, 0, n)
-		f.into(f.out, g.lo, g.hi, 1)
+		if !b.awaitPosts(turn, b.all[g.lo:g.hi]) {
+			return
+		}
+		if !b.hasPosted(turn) {
+			f.aim(turn, mine, 0, n, 0, n)
+			f.into(f.out, g.lo, g.hi, 1)
+		}
 		mine = f.out
 	}
 	b.postItems(turn, mine, 0, n, g.reader(b.rank))
-	f.aim(turn, mine, 0, n, 0, n)
-	f.into(f.out, 0, b.size, g.grain)
+	if b.awaitPosts(turn, g.heads) {
+		f.aim(turn, mine, 0, n, 0, n)
+		f.into(f.out, 0, b.size, g.grain)
+	}
 }
 
 // reduceShares takes two turns a piece: all post it, then each posts its share of the result.

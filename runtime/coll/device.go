@@ -75,7 +75,7 @@ func (b *board) runMirrored(c *Call, s stamp) error {
 // prefersMessages reports, alike on all ranks, whether a call's blocks are better sent from device to device than
 // through the cells. The ranks ask each other only if there are so many turns that each will wait for the others anyway.
 func (b *board) prefersMessages(c *Call) bool {
-	if c.bytes <= smallestPiece {
+	if c.bytes <= smallestPiece || c.Kind.reduces() {
 		return false
 	}
 	d := dealOf(c)

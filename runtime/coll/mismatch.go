@@ -99,6 +99,9 @@ func (r *Run) inspect() {
 			r.verify(&r.pending[i])
 		}
 	}
+	if err := r.team.lostMember(); err != nil && r.err == nil {
+		r.giveUp(err)
+	}
 	if r.err == nil {
 		if culprit, err := r.team.findMismatch(r.tag, r.stamp); err != nil {
 			r.fail(err, culprit)
@@ -161,7 +164,7 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 		if s.verb == send {
 			tell(t.peer(s))
 		} else if s.verb == receive {
-			e.Receive(new(engine.Request), r.envelope(s.peer, s), nothing)
+			t.swallow(t.peer(s), r.envelope(s.peer, s))
 		}
 	}
 	tell(culprit)

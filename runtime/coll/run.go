@@ -20,6 +20,8 @@ type Run struct {
 	tag    int32
 	layout layout
 	mirror mirror
+	board  *board // if set, that makes the call, and there is no plan
+	number uint64 // of such a call
 
 	next     int // the step to do
 	round    int
@@ -40,14 +42,18 @@ type transfer struct {
 	size    int
 }
 
-func (t *Team) newRun(c *Call, how choice, s stamp, tag int32) *Run {
-	var r *Run
-	if last := len(t.spareRuns) - 1; last >= 0 {
-		r, t.spareRuns = t.spareRuns[last], t.spareRuns[:last]
-	} else {
-		r = new(Run)
-		r.reached, r.needs = r.advance, r.Needs
+func (s *Station) spareRun() (r *Run) {
+	if last := len(s.spareRuns) - 1; last >= 0 {
+		r, s.spareRuns = s.spareRuns[last], s.spareRuns[:last]
+		return r
 	}
+	r = new(Run)
+	r.reached, r.needs = r.advance, r.Needs
+	return r
+}
+
+func (t *Team) newRun(c *Call, how choice, s stamp, tag int32) *Run {
+	r := t.spareRun()
 	r.team, r.call, r.plan, r.choice, r.stamp, r.tag = t, *c, t.planFor(c, how), how, s, tag
 	r.measure()
 	return r
@@ -56,7 +62,7 @@ func (t *Team) newRun(c *Call, how choice, s stamp, tag int32) *Run {
 // Recycle lets a later call reuse a run that is done. It must not be touched again.
 func (r *Run) Recycle() {
 	if s := r.team.Station; !r.running {
-		r.team, r.plan, r.err = nil, nil, nil
+		r.team, r.plan, r.board, r.err = nil, nil, nil, nil
 		s.spareRuns = append(s.spareRuns, r)
 	}
 }
@@ -152,7 +158,7 @@ func (r *Run) do(s *step) {
 		}
 	case receive:
 		if b := r.buffer(s.to); !r.plan.sparse || b.Size() > 0 {
-			t.Engine.Receive(r.start(s, b), r.envelope(s.peer, s), b)
+			t.Engine.Receive(r.start(s, b), t.peer(s).ID, r.envelope(s.peer, s), b)
 		}
 	case combine:
 		combineInto(r.call.Op, r.buffer(s.to), r.buffer(s.from), r.buffer(s.with))
@@ -226,16 +232,21 @@ func (r *Run) collect() bool {
 func (r *Run) end() {
 	t := r.team
 	r.returnScratch()
-	if r.mirror.active {
-		r.err = cmp.Or(r.err, gpu.Try(func() { r.mirror.end(&r.call, &t.scratch, r.err == nil) }))
-	}
-	if r.running = false; r.stamp.mode() != Blocking {
+	r.endMirror()
+	r.running = false
+	if r.stamp.mode() != Blocking {
 		t.forget(r)
 	} else if r.err == nil && r.choice.scope <= byHost {
 		r.err = t.sweep()
 	}
 	if t.Observer != nil {
 		r.observe(Event{Action: Finished})
+	}
+}
+
+func (r *Run) endMirror() {
+	if r.mirror.active {
+		r.err = cmp.Or(r.err, gpu.Try(func() { r.mirror.end(&r.call, &r.team.scratch, r.err == nil) }))
 	}
 }
 
@@ -250,6 +261,9 @@ func (t *Team) forget(r *Run) {
 
 // Needs says what the run waits for.
 func (r *Run) Needs() (needs []engine.Need) {
+	if r.board != nil && r.running {
+		return r.board.needs()
+	}
 	for _, x := range r.pending {
 		for _, need := range x.request.Needs() {
 			need.Peer = r.team.peer(x.step)

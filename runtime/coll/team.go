@@ -2,8 +2,8 @@
 //
 // An algorithm is written once, as a function that lists one rank's steps in a plan. A plan is
 // immutable and holds neither addresses nor counts; a Run carries it out on the buffers of one
-// call, whether blocking, nonblocking or persistent. Blocking calls within one host also have a
-// path without messages: the board.
+// call, whether blocking, nonblocking or persistent. Within one host there is also a path
+// without messages: the board.
 package coll
 
 import (
@@ -75,6 +75,7 @@ type Team struct {
 	persistents uint64
 	history     *history
 	active      []*Run // nonblocking and unfinished
+	swallowers  []*swallower
 	forced      [kinds]algorithm
 	latest      [kinds]*plan
 	plans       map[planKey]*plan
@@ -121,6 +122,9 @@ func (t *Team) Start(c *Call) (*Run, error) {
 		return nil, t.Refuse(c.Kind, Nonblocking, err)
 	}
 	stamp := t.enter(c, Nonblocking)
+	if t.board != nil && t.wantsBoard(c.Kind) && t.board.takesAsTask(c) {
+		return t.board.start(c, stamp, nil), nil
+	}
 	r := t.newRun(c, t.choose(c), stamp, t.callTag())
 	r.Launch()
 	return r, nil

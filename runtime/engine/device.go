@@ -100,13 +100,14 @@ func (e *Engine) onDeviceAccept(p *Peer, a *deviceAccept) bool {
 		return true
 	}
 	r.buffer.StartPack(address, a.offset, a.length)
-	e.Drive(&deviceCopy{e, r, a.control, mapping, device.Fence()})
+	e.Drive(&deviceCopy{e, p, r, a.control, mapping, device.Fence()})
 	return true
 }
 
 // A deviceCopy is the task that tells the receiver when the sender's device has written a range.
 type deviceCopy struct {
 	engine  *Engine
+	peer    *Peer
 	send    *Request
 	accept  control
 	mapping *gpu.Mapping
@@ -118,11 +119,13 @@ func (c *deviceCopy) Step() (moved, finished bool) {
 	e := c.engine
 	finished, err := c.fence.Poll()
 	if err != nil {
-		e.config.Fatal(fmt.Errorf("the copy of a message to the GPU memory of rank %d failed: %w", c.send.Peer.ID, err))
+		e.config.Fatal(fmt.Errorf("the copy of a message to the GPU memory of rank %d failed: %w", c.peer.ID, err))
 	}
 	if finished {
 		c.mapping.Release()
-		e.sendControl(c.send.Peer, copiedFrame, c.accept)
+	}
+	if finished && c.peer.lost == nil {
+		e.sendControl(c.peer, copiedFrame, c.accept)
 		e.account(c.send, c.accept.length)
 	}
 	return true, finished

@@ -40,15 +40,19 @@ type Config struct {
 	Route func(peer int) (provider.Provider, error)
 	// Sleeper is how a waiting rank gives up its core; nil means the operating system's way.
 	Sleeper Sleeper
-	// Fatal ends the job when a peer cannot be reached or frames are lost. It does not return.
+	// Lost is told of a provider.Loss, and reports whether the requests that need the peer are to fail. It may end the job.
+	Lost func(peer int, cause error) (endsRequests bool)
+	// Fatal ends the job for any other failure of a provider. It does not return.
 	Fatal func(error)
 }
 
 // An Engine is one process's messaging.
 type Engine struct {
 	Gate *Gate
-	// Observer, if set, is told of each message that leaves or is received. It must not call the engine.
+	// Observer, if set, is told of each phase of each send and receive. It must not call the engine.
 	Observer func(Transfer)
+	// OnLoss, if set, is called once the requests that needed a lost peer have ended.
+	OnLoss func(*Peer)
 
 	config      Config
 	providers   []provider.Provider
@@ -72,6 +76,7 @@ type Engine struct {
 	waiting       waiters
 	background    background
 	idled         time.Duration
+	firstLoss     error
 
 	crowded   bool
 	onHandoff func()
@@ -135,6 +140,7 @@ type Peer struct {
 	early      *Message // or the message itself, if it has no receive yet
 	noDirect   bool     // a direct copy has failed
 	remote     *remote  // nil unless the link crosses a network
+	lost       error
 }
 
 // Peer returns the peer with this number. It costs no connection.

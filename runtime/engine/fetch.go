@@ -30,8 +30,10 @@ func (e *Engine) fetchExposed(r *Request, sender uint64) bool {
 	e.register(r) // so that Flush waits for it
 	into, contiguous := r.buffer.Contiguous()
 	return exposed && contiguous && len(into) >= size && p.remote.fetcher.Fetch(region, into[:size], func() {
-		e.sendControl(p, takenFrame, control{sender: sender, length: size})
-		e.account(r, size)
+		if p.lost == nil {
+			e.sendControl(p, takenFrame, control{sender: sender, length: size})
+			e.account(r, size)
+		}
 	}) == nil
 }
 

@@ -44,7 +44,7 @@ func FuzzFrames(f *testing.F) {
 		e.AddProvider(endpoint)
 		memory := make([]byte, 3*64)
 		e.Send(new(Request), e.Peer(1), posted, datatype.OfBytes(make([]byte, 100)), true)
-		e.Receive(new(Request), posted, datatype.OfBytes(memory[64:128]))
+		e.Receive(new(Request), AnyPeer, posted, datatype.OfBytes(memory[64:128]))
 		for len(script) > 0 && !ended {
 			length := min(int(script[0]), len(script)-1)
 			frame := append(make([]byte, 0, 256), script[1:1+length]...) // aligned
@@ -52,7 +52,7 @@ func FuzzFrames(f *testing.F) {
 			script = script[1+length:]
 		}
 		if !ended {
-			e.Receive(new(Request), Envelope{Source: AnySource, Tag: AnyTag}, datatype.OfBytes(memory[64:128]))
+			e.Receive(new(Request), AnyPeer, Envelope{Source: AnySource, Tag: AnyTag}, datatype.OfBytes(memory[64:128]))
 			e.Progress()
 		}
 		for at := 0; at < 64; at += 8 {

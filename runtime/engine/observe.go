@@ -29,6 +29,7 @@ func (e *Engine) Traffic(id int) Traffic {
 type Counts struct {
 	Peers              int // the numbers in use are below this
 	Posted, Unexpected int // the lengths of the queues
+	UnderWay           int // rendezvous, backlogs and tasks
 	EverUnexpected     uint64
 	Idle               time.Duration // spent in waits that had stopped spinning
 }
@@ -36,42 +37,62 @@ type Counts struct {
 // Counts changes nothing, so any thread may call it.
 func (e *Engine) Counts() Counts {
 	posted, newest, unexpected := &e.posted.table, &e.posted.newest, &e.unexpected.table
-	return Counts{len(e.peers), posted.keys + posted.repeats + len(newest.items) - newest.head, unexpected.keys + unexpected.repeats, e.unexpected.ever, e.idled}
+	return Counts{len(e.peers), posted.keys + posted.repeats + len(newest.items) - newest.head, unexpected.keys + unexpected.repeats,
+		len(e.transfers) + len(e.backlogged) + len(e.tasks), e.unexpected.ever, e.idled}
 }
 
-// A Transfer is a message that has entered its link, or whose receive is done.
-type Transfer struct {
-	Received   bool
-	Rendezvous bool // known only to the sender
-	Peer       int
-	Envelope   Envelope
-	Size       int
-	// Number counts the messages from the sender to the receiver, and is the same at both ends.
-	Number uint64
-	Data   datatype.Buffer // of a send, during the event
-}
-
-func (e *Engine) countLaunch(r *Request) {
+func (r *Request) countLaunch() {
 	tally := &r.Peer.traffic.Eager
 	if r.state == offered {
 		tally = &r.Peer.traffic.Rendezvous
 	}
-	if tally.add(r.Size); e.Observer != nil {
-		e.observeSend(r.Peer, r.Envelope, r.buffer, r.state == offered)
-	}
+	tally.add(r.Size)
 }
 
-func (e *Engine) observeSend(p *Peer, v Envelope, b datatype.Buffer, rendezvous bool) {
-	e.Observer(Transfer{Rendezvous: rendezvous, Peer: p.ID, Envelope: v, Size: b.Size(),
-		Number: p.traffic.Eager.Messages + p.traffic.Rendezvous.Messages, Data: b})
+// A Phase is how far a send or a receive has come. Each request that has Started has Ended once; the phases between are
+// left out if it is cancelled or fails before.
+type Phase uint8
+
+const (
+	Moved   Phase = iota // a send has entered its link; a receive has its data
+	Started              // comes first
+	Matched              // a receive has found its message
+	Ended
+)
+
+// A Transfer is one phase of a send or a receive.
+type Transfer struct {
+	Phase      Phase
+	Request    *Request // which has its outcome once it has Ended
+	Received   bool
+	Rendezvous bool // known only to the sender
+	Peer       int  // AnyPeer for a receive that has not matched
+	Envelope   Envelope
+	Size       int
+	// Number counts the messages from the sender to the receiver, and is the same at both ends. It is set for Moved.
+	Number uint64
+	Data   datatype.Buffer // during the event
+}
+
+func (e *Engine) observe(r *Request, phase Phase) {
+	t := Transfer{Phase: phase, Request: r, Received: r.receives, Rendezvous: r.state == offered, Peer: AnyPeer,
+		Envelope: r.Envelope, Size: r.Size, Number: r.number, Data: r.buffer}
+	if p := r.Peer; p != nil {
+		t.Peer = p.ID
+		if !r.receives {
+			t.Number = p.traffic.Eager.Messages + p.traffic.Rendezvous.Messages
+		}
+	}
+	e.Observer(t)
 }
 
 func (e *Engine) observeCompletion(r *Request) {
-	if r.state > receiving || r.Cancelled {
-		return
-	}
-	if r.state == posted { // its message is the one being delivered
+	if r.state == posted && !r.Cancelled { // its message is the one being delivered
 		r.number = r.Peer.traffic.Arrived.Messages
+		e.observe(r, Matched)
 	}
-	e.Observer(Transfer{Received: true, Peer: r.Peer.ID, Envelope: r.Envelope, Size: r.Size, Number: r.number})
+	if r.state <= receiving && !r.Cancelled {
+		e.observe(r, Moved)
+	}
+	e.observe(r, Ended)
 }

@@ -42,7 +42,8 @@ func (e *Engine) Progress() (moved bool) {
 	for _, p := range e.providers {
 		busy, err := p.Poll((*sink)(e))
 		if err != nil {
-			e.config.Fatal(err)
+			e.onProviderError(err)
+			busy = true
 		}
 		moved = moved || busy
 	}

@@ -7,8 +7,8 @@ import (
 	"mpigo/runtime/shmem"
 )
 
-// Receive starts a receive of the first message that v matches.
-func (e *Engine) Receive(r *Request, v Envelope, b datatype.Buffer) {
+// Receive starts a receive of the first message that v matches, which only this peer can send; it may be AnyPeer.
+func (e *Engine) Receive(r *Request, sender int, v Envelope, b datatype.Buffer) {
 	if e.unexpected.oldest != nil {
 		if m := e.unexpected.find(v.key()); m != nil {
 			e.unexpected.remove(m)
@@ -18,19 +18,32 @@ func (e *Engine) Receive(r *Request, v Envelope, b datatype.Buffer) {
 	}
 	r.Reset()
 	r.Envelope, r.Size, r.Peer, r.buffer = v, 0, nil, b
+	r.sender, r.receives = int32(sender), true
+	if e.Observer != nil {
+		e.observe(r, Started)
+	}
+	if e.firstLoss != nil && e.Lost(sender) != nil {
+		e.endWith(r, e.Lost(sender))
+		return
+	}
 	e.posted.add(r)
 }
 
 // ReceiveClaimed starts the receive of a claimed message, which must not be used again.
 func (e *Engine) ReceiveClaimed(r *Request, m *Message, b datatype.Buffer) {
 	r.Reset()
-	r.buffer = b
+	r.Envelope, r.Peer, r.buffer, r.receives = m.Envelope, m.Peer, b, true
+	if e.Observer != nil {
+		e.observe(r, Started)
+	}
 	r.matched(m.Peer, m.Envelope, m.Size)
 	r.number = m.number
 	if m.unreadable {
 		r.fail(senderFailed(m.Envelope))
 	}
-	if m.sender != 0 {
+	if m.Peer.lost != nil && len(m.data) < m.Size {
+		e.endWith(r, m.Peer.lost)
+	} else if m.sender != 0 {
 		e.answerOffer(r, m.sender, m.address, m.data)
 	} else {
 		if m.Peer.early == m {
@@ -44,6 +57,9 @@ func (e *Engine) ReceiveClaimed(r *Request, m *Message, b datatype.Buffer) {
 func (r *Request) matched(p *Peer, v Envelope, size int) {
 	r.Envelope, r.Size, r.Peer, r.state, r.missing = v, size, p, receiving, size
 	r.number = p.traffic.Arrived.Messages
+	if p.engine.Observer != nil {
+		p.engine.observe(r, Matched)
+	}
 }
 
 // store unpacks the part of data, which starts at offset in the message, that fits the buffer. It spends data.

@@ -135,7 +135,9 @@ func (e *Engine) hold(r *Request) bool {
 // Returned ends a loan.
 func (s *sink) Returned(peer int) bool {
 	e := (*Engine)(s)
-	e.account(e.Peer(peer).remote.lent.pop(), 1)
+	if p := e.Peer(peer); p.lost == nil {
+		e.account(p.remote.lent.pop(), 1)
+	}
 	return !e.satisfied
 }
 

@@ -50,16 +50,18 @@ type Request struct {
 	// It may start requests and post active messages, but not wait or make progress.
 	OnDone func()
 
-	failure error
-	state   state
-	awaited bool
-	pages   pageCheck
-	buffer  datatype.Buffer
-	entry   entry[Request]
-	order   uint64 // of posting, among all receives
-	id      uint64
-	number  uint64 // as in a Transfer
-	missing int    // bytes not yet accounted for
+	failure  error
+	state    state
+	receives bool
+	awaited  bool
+	pages    pageCheck
+	sender   int32 // the peer that a receive is for, or AnyPeer
+	buffer   datatype.Buffer
+	entry    entry[Request]
+	order    uint64 // of posting, among all receives
+	id       uint64
+	number   uint64 // as in a Transfer
+	missing  int    // bytes not yet accounted for
 
 	// Held while a buffer in device memory is on its way.
 	stage   *datatype.Stage
@@ -74,7 +76,7 @@ const (
 	receiving       // a receive whose data is on its way
 	queued          // a send that waits for room in the link
 	queuedSync
-	dropped // a send that has failed before it left
+	dropped // a send that has failed before it left, or a request whose peer is lost
 	opening // an eager send that is partly in the link
 	offered // a send that waits for its receive
 	sending // a send whose data is on its way

@@ -12,12 +12,12 @@ const piece = 16 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
-	if !p.ordered.empty() {
+	if !p.ordered.empty() || e.Observer != nil {
 		return false
 	}
 	data, contiguous := b.Contiguous()
 	size := len(data)
-	if !contiguous || size > provider.ShortBody || p.poster == nil || p.credit < size+messageCost || e.Observer != nil {
+	if !contiguous || size > provider.ShortBody || p.poster == nil || p.credit < size+messageCost {
 		return p.sendWhole(v, b)
 	}
 	if !p.poster.Post(v.eagerHead(), data) {
@@ -46,9 +46,7 @@ func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 	}
 	p.commit()
 	p.credit -= size + messageCost
-	if p.traffic.Eager.add(size); p.engine.Observer != nil {
-		p.engine.observeSend(p, v, b, false)
-	}
+	p.traffic.Eager.add(size)
 	return true
 }
 
@@ -56,9 +54,16 @@ func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
 func (e *Engine) Send(r *Request, p *Peer, v Envelope, b datatype.Buffer, synchronous bool) {
 	r.Reset()
 	r.Envelope, r.Size, r.Peer, r.buffer = v, b.Size(), p, b
-	r.state, r.missing, r.pages = queued, r.Size, unchecked
+	r.state, r.missing, r.pages, r.receives = queued, r.Size, unchecked, false
 	if synchronous {
 		r.state = queuedSync
+	}
+	if e.Observer != nil {
+		e.observe(r, Started)
+	}
+	if p.lost != nil {
+		e.endWith(r, p.lost)
+		return
 	}
 	if p.link == nil {
 		e.dial(p)
@@ -126,7 +131,10 @@ func (e *Engine) sendOffer(r *Request) bool {
 // finishLaunch completes an eager send that has left the queue.
 func (e *Engine) finishLaunch(r *Request) {
 	if r.state != queued && r.state != dropped { // a queued one went whole, and has been counted
-		e.countLaunch(r)
+		r.countLaunch()
+	}
+	if e.Observer != nil && r.state != dropped {
+		e.observe(r, Moved)
 	}
 	if r.state == sending { // its pages are lent
 		e.account(r, r.Size)

@@ -22,8 +22,9 @@ type access struct {
 	moved       int  // of them, so far, by an access that goes alone
 	ordered     bool // they lie in the file in rising order
 
-	err      error
-	finished bool
+	err         error
+	finished    bool
+	unconfirmed bool // it is nonblocking and collective, and the others' outcome is not known yet
 }
 
 // A Position says where an access starts.
@@ -143,7 +144,7 @@ func (a *access) finish() {
 
 // Done, Result and Needs make an access an mpi.Operation.
 
-func (a *access) Done() bool { return a.finished }
+func (a *access) Done() bool { return a.finished && !a.unconfirmed }
 
 func (a *access) Result() (mpi.Status, error) {
 	status := mpi.EmptyStatus
@@ -180,7 +181,9 @@ func (f *File) alone(d direction, at Position, b datatype.Buffer) (mpi.Status, e
 	var a access
 	a.prepare(f, d, at, b, nil)
 	if at.pointer == groupPointer && a.size > 0 {
-		a.place(f.moveShared(by(a.etypes())))
+		offset, err := f.moveShared(by(a.etypes()))
+		a.fail(err)
+		a.place(offset)
 	}
 	a.run()
 	return a.Result()

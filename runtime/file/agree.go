@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpi"
@@ -55,6 +56,30 @@ func (f *File) agreeOn(argument string, value int, err error) error {
 		return mpierr.NotSame.New("the ranks give different values as the %s for %q", argument, f.storage.name)
 	}
 	return nil
+}
+
+// A verdict tells all ranks of a collective access whether one has failed: it is the highest of their votes.
+// A vote is 0, or a rank above the class of its error.
+type verdict [1]int
+
+const classBits = 16
+
+// of returns the buffer with this rank's vote.
+func (v *verdict) of(a *access) datatype.Buffer {
+	v[0] = 0
+	if a.err != nil {
+		v[0] = a.file.comm.Rank()<<classBits | int(mpierr.ClassOf(a.err))
+	}
+	return datatype.Of(v[:])
+}
+
+// heed gives an access the verdict's error, or that of the vote itself, unless it has its own.
+func (a *access) heed(v *verdict, voteErr error) {
+	a.err = cmp.Or(a.err, voteErr)
+	if a.err == nil && v[0] != 0 {
+		class := mpierr.Class(v[0] & (1<<classBits - 1))
+		a.err = class.New("rank %d of the file's group has failed in this collective access to %q", v[0]>>classBits, a.file.storage.name)
+	}
 }
 
 // broadcast gives every rank rank 0's value.

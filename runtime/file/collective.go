@@ -9,6 +9,7 @@ import (
 	"mpigo/runtime/engine"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
+	"mpigo/runtime/reduce"
 )
 
 // ReadAll is a Read that all ranks make together.
@@ -71,6 +72,9 @@ func (f *File) together(d direction, at Position, b datatype.Buffer, refusal err
 			f.settle()
 		}
 	}
+	if f.comm.Size() > 1 {
+		a.heed(&c.verdict, f.comm.Allreduce(mpi.InPlace, c.verdict.of(a), reduce.Max))
+	}
 	return a.Result()
 }
 
@@ -80,7 +84,7 @@ func (f *File) startTogether(d direction, at Position, b datatype.Buffer, refusa
 	}
 	a := new(access)
 	a.prepare(f, d, at, b, cmp.Or(refusal, f.checkNoSplit()))
-	refusal = a.err
+	refusal, a.unconfirmed = a.err, true
 	f.collectives.enqueue(a)
 	if refusal != nil {
 		return nil, refusal // it still takes part, with nothing, during later calls
@@ -90,13 +94,15 @@ func (f *File) startTogether(d direction, at Position, b datatype.Buffer, refusa
 
 // collectives runs a file's collective accesses one after another, so that they share their
 // tags and their memory. The ranks first tell each other what they will touch, and each then
-// draws the same conclusion: to go on alone, or to exchange data.
+// draws the same conclusion: to go on alone, or to exchange data. At the end they agree on a verdict.
 type collectives struct {
 	queue     []*access
 	blocking  access
 	own       summary
 	summaries summaries
 	gathering *mpi.Request
+	verdict   verdict
+	closing   *mpi.Request // the verdict of a nonblocking access
 	exchange  exchange
 }
 
@@ -216,7 +222,7 @@ func (c *collectives) Step() (moved, finished bool) {
 			a.finish()
 		}
 	}
-	if !c.queue[0].finished {
+	if a := c.queue[0]; !a.finished || !c.confirm(a) {
 		return moved, false
 	}
 	if c.queue = slices.Delete(c.queue, 0, 1); len(c.queue) > 0 {
@@ -225,9 +231,33 @@ func (c *collectives) Step() (moved, finished bool) {
 	return true, len(c.queue) == 0
 }
 
+// confirm reports whether an access that has finished has its verdict, unless its caller is to wait for that.
+func (c *collectives) confirm(a *access) bool {
+	var err error
+	if a.unconfirmed && c.closing == nil {
+		c.closing, err = a.file.comm.Iallreduce(mpi.InPlace, c.verdict.of(a), reduce.Max)
+	}
+	if c.closing != nil {
+		if !c.closing.Finished() {
+			return false
+		}
+		_, err = c.closing.Wait()
+		c.closing.Recycle()
+		c.closing = nil
+	}
+	if a.unconfirmed {
+		a.heed(&c.verdict, err)
+		a.unconfirmed = false
+	}
+	return true
+}
+
 func (c *collectives) needs() []engine.Need {
 	if c.gathering != nil {
 		return []engine.Need{{Verb: "start a collective file access with"}}
+	}
+	if c.closing != nil {
+		return []engine.Need{{Verb: "end a collective file access with"}}
 	}
 	return c.exchange.needs()
 }

@@ -23,7 +23,11 @@ func (f *File) send(r *engine.Request, rank int, tag int32, b datatype.Buffer) {
 }
 
 func (f *File) receive(r *engine.Request, rank int, tag int32, b datatype.Buffer) {
-	f.engine.Receive(r, engine.Envelope{Context: f.comm.Context(), Source: int32(rank), Tag: tag}, b)
+	sender := f.comm.Process().Place().Rank // a receive from any rank serves all, and so must outlast the loss of one
+	if rank != engine.AnySource {
+		sender = int(f.comm.Peers()[rank])
+	}
+	f.engine.Receive(r, sender, engine.Envelope{Context: f.comm.Context(), Source: int32(rank), Tag: tag}, b)
 }
 
 // An exchange is a two-phase access. The file is cut into windows, which the aggregators take in
@@ -113,7 +117,7 @@ func (x *exchange) step() (moved bool) {
 	}
 	if a := x.access; a.size > 0 {
 		for i, rank := range x.ranks {
-			a.err = cmp.Or(a.err, x.links[i].report.decode(x.links[i].awaiting.Received(), rank))
+			a.err = cmp.Or(a.err, x.links[i].awaiting.Failure(), x.links[i].report.decode(x.links[i].awaiting.Received(), rank))
 		}
 	}
 	x.access.finish()

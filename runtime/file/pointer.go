@@ -37,7 +37,7 @@ func (f *File) SharedPosition() (int, error) {
 	if err := f.checkSeekable(); err != nil {
 		return 0, err
 	}
-	return f.moveShared(by(0)), nil
+	return f.moveShared(by(0))
 }
 
 // SeekShared moves the shared pointer. It is collective.
@@ -48,12 +48,20 @@ func (f *File) SeekShared(offset int, whence Whence) error {
 		return err
 	}
 	if f.comm.Rank() == 0 {
-		var target int
-		if target, err = f.target(f.moveShared(by(0)), offset, whence); err == nil {
-			f.moveShared(to(target))
-		}
+		err = f.seekShared(offset, whence)
 	}
 	return f.agree(err)
+}
+
+func (f *File) seekShared(offset int, whence Whence) error {
+	position, err := f.moveShared(by(0))
+	if err == nil {
+		position, err = f.target(position, offset, whence)
+	}
+	if err == nil {
+		_, err = f.moveShared(to(position))
+	}
+	return err
 }
 
 func (f *File) target(current, offset int, whence Whence) (target int, err error) {
@@ -99,7 +107,9 @@ func (f *File) runOrdered(a *access) {
 	a.fail(f.comm.Allgather(datatype.Of([]int{a.etypes()}), all))
 	start := 0
 	if f.comm.Rank() == 0 {
-		start = f.moveShared(by(sum(counts)))
+		var err error
+		start, err = f.moveShared(by(sum(counts)))
+		a.fail(err)
 	}
 	a.fail(f.broadcast(&start))
 	a.place(start + sum(counts[:f.comm.Rank()]))

@@ -55,12 +55,12 @@ func (f *File) newSharedPointer(offset int) (sharedPointer, error) {
 }
 
 // moveShared changes the shared pointer and returns its old value.
-func (f *File) moveShared(m movement) int {
+func (f *File) moveShared(m movement) (old int, err error) {
 	q := new(question)
 	if f.shared.move(m, q); !q.done() {
 		f.engine.Await(q.done, f.shared.needs)
 	}
-	return q.answer[0]
+	return q.answer[0], q.answering.Failure()
 }
 
 // A sharedAccess is a nonblocking access that waits to learn its offset.
@@ -82,6 +82,7 @@ func (s *sharedAccess) Step() (moved, finished bool) {
 	if !s.question.done() {
 		return false, false
 	}
+	s.access.fail(s.question.answering.Failure())
 	s.access.place(s.question.answer[0])
 	s.access.file.started.enqueue(s.access)
 	s.access.file.asking--

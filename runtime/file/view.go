@@ -48,7 +48,10 @@ func (f *File) SetView(given View, registered *Representations, hints *info.Info
 	err = cmp.Or(f.checkNoSplit(), f.checkView(given), err)
 	if given.Displacement == DisplacementCurrent && f.mode&Sequential != 0 {
 		if err = f.agree(err); err == nil {
-			v.Displacement, err = f.ByteOffset(f.moveShared(by(0)))
+			v.Displacement, err = f.moveShared(by(0))
+		}
+		if err == nil {
+			v.Displacement, err = f.ByteOffset(v.Displacement)
 		}
 	}
 	// The standard forbids calling a user's extent function from here.

@@ -8,7 +8,7 @@ import (
 
 // An Observer is told what happens inside a process. It runs inside the gate, and must not call MPI.
 type Observer interface {
-	// Message reports a message, unless it is a step of a collective.
+	// Message reports each phase of a send or a receive, unless it is a step of a collective.
 	Message(engine.Transfer)
 	// Step reports what a collective does. The Context is its communicator's.
 	Step(coll.Event)

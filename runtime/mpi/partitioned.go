@@ -170,7 +170,7 @@ func (c *Comm) PrecvInit(first datatype.Buffer, partitions, source, tag int) (*R
 	r := &partitionedReceive{partitioned: common}
 	if source != ProcNull {
 		r.greeting.OnDone = r.post
-		c.engine.Receive(&r.greeting, r.greetingFrom(source), r.description.buffer())
+		c.engine.Receive(&r.greeting, c.sender(source), r.greetingFrom(source), r.description.buffer())
 	}
 	return c.process.NewRequest(c, r), nil
 }
@@ -200,7 +200,7 @@ func (r *partitionedReceive) post() {
 		length, item, t := min(size, whole.Size()-offset), whole.Type.Size(), &r.transfers[i]
 		if length > 0 && offset%item == 0 && length%item == 0 {
 			t.OnDone = arrived
-			r.comm.engine.Receive(t, r.partitionFrom(r.rank, i), whole.Items(offset/item, length/item))
+			r.comm.engine.Receive(t, r.comm.sender(r.rank), r.partitionFrom(r.rank, i), whole.Items(offset/item, length/item))
 			continue
 		}
 		packed := make([]byte, length) // the sender's partition ends inside one of our items
@@ -208,7 +208,7 @@ func (r *partitionedReceive) post() {
 			r.fault = cmp.Or(r.fault, engine.Try(func() { whole.Unpack(packed, offset) }))
 			arrived()
 		}
-		r.comm.engine.Receive(t, r.partitionFrom(r.rank, i), datatype.OfBytes(packed))
+		r.comm.engine.Receive(t, r.comm.sender(r.rank), r.partitionFrom(r.rank, i), datatype.OfBytes(packed))
 	}
 }
 
@@ -224,7 +224,7 @@ func (r *partitionedReceive) Result() (Status, error) {
 		return status, mpierr.Truncate.New("partitioned message of %d bytes from rank %d (tag %d) does not fit the %d-byte buffer",
 			sent, r.rank, r.tag, room)
 	}
-	return status, cmp.Or(r.fault, r.firstError())
+	return status, cmp.Or(r.greeting.Failure(), r.fault, r.firstError())
 }
 
 // Parrived reports whether one partition of a partitioned receive is complete. An inactive request's are.

@@ -53,7 +53,7 @@ type repeatedReceive struct{ repeated }
 
 func (r *repeatedReceive) Start() error {
 	if r.rank != ProcNull {
-		r.comm.engine.Receive(&r.transfer, r.comm.envelope(r.rank, r.tag), r.buffer)
+		r.comm.engine.Receive(&r.transfer, r.comm.sender(r.rank), r.comm.envelope(r.rank, r.tag), r.buffer)
 	}
 	return nil
 }

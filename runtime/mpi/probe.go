@@ -38,7 +38,10 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 	envelope := c.envelope(source, tag)
 	arrived := func() bool {
 		m = c.engine.Probe(envelope)
-		return m != nil
+		if m == nil {
+			err = c.engine.Lost(c.sender(source))
+		}
+		return m != nil || err != nil
 	}
 	needs := func() []engine.Need {
 		asked := envelope
@@ -48,6 +51,9 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 		c.engine.Await(arrived, needs)
 	} else if !arrived() && !c.process.poll(arrived, needs) {
 		return nil, EmptyStatus, false, nil
+	}
+	if err != nil {
+		return nil, EmptyStatus, false, err
 	}
 	return m, Status{Source: int(m.Envelope.Source), Tag: int(m.Envelope.Tag), Bytes: m.Size}, true, nil
 }

@@ -1,6 +1,9 @@
 package mpi
 
-import "mpigo/runtime/datatype"
+import (
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
+)
 
 // Recv returns when a matching message is in the buffer.
 func (c *Comm) Recv(b datatype.Buffer, source, tag int) (Status, error) {
@@ -10,7 +13,7 @@ func (c *Comm) Recv(b datatype.Buffer, source, tag int) (Status, error) {
 		}
 	}
 	r := c.engine.NewRequest()
-	c.engine.Receive(r, c.envelope(source, tag), b)
+	c.engine.Receive(r, c.sender(source), c.envelope(source, tag), b)
 	c.engine.Wait(r)
 	status, err := receiveStatus(r), r.Err()
 	c.engine.Recycle(r)
@@ -28,8 +31,16 @@ func (c *Comm) Irecv(b datatype.Buffer, source, tag int) (*Request, error) {
 		}
 	}
 	r := c.process.newTransfer(c, receiveRole)
-	c.engine.Receive(&r.transfer, c.envelope(source, tag), b)
+	c.engine.Receive(&r.transfer, c.sender(source), c.envelope(source, tag), b)
 	return r, nil
+}
+
+// sender returns the peer number for a valid source.
+func (c *Comm) sender(source int) int {
+	if uint(source) >= uint(len(c.remote.peers)) {
+		return engine.AnyPeer
+	}
+	return int(c.remote.peers[source])
 }
 
 func (c *Comm) checkReceive(b datatype.Buffer, source, tag int) error {

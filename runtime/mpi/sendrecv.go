@@ -46,7 +46,7 @@ func (c *Comm) Isendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.
 		return nil, err
 	}
 	if !x.fromNull {
-		c.engine.Receive(&x.receive, c.envelope(source, recvTag), recv)
+		c.engine.Receive(&x.receive, c.sender(source), c.envelope(source, recvTag), recv)
 	}
 	return c.process.NewRequest(c, x), nil
 }

@@ -65,9 +65,9 @@ func (w *Win) Start(targets *mpi.Group, assert Assertion) (err error) {
 			w.await("see MPI_Win_post called by", t, func() bool { return t.posts > 0 })
 			t.posts--
 		}
-		t.open = true
+		t.open, err = true, cmp.Or(err, t.peer.Lost())
 	}
-	return nil
+	return err
 }
 
 // Complete closes the epoch that Start opened. The buffers of its operations are then free.
@@ -94,7 +94,14 @@ func (w *Win) Wait() error {
 	if !x.open {
 		return errNotPosted()
 	}
-	w.engine.Await(func() bool { return x.pending <= 0 }, func() (needs []engine.Need) {
+	var err error
+	reached := func() bool {
+		if x.pending > 0 && w.engine.Lost(engine.AnyPeer) != nil {
+			err = x.lostOrigin()
+		}
+		return x.pending <= 0 || err != nil
+	}
+	w.engine.Await(reached, func() (needs []engine.Need) {
 		for _, t := range x.origins {
 			if !t.in.completed {
 				needs = append(needs, engine.Need{Verb: "see MPI_Win_complete called by", Peer: t.peer})
@@ -103,6 +110,16 @@ func (w *Win) Wait() error {
 		return needs
 	})
 	x.open = false
+	return err
+}
+
+// lostOrigin returns the error of an origin that will never complete, or nil.
+func (x *exposure) lostOrigin() error {
+	for _, t := range x.origins {
+		if !t.in.completed && t.peer.Lost() != nil {
+			return t.peer.Lost()
+		}
+	}
 	return nil
 }
 

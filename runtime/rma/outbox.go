@@ -63,10 +63,23 @@ func (out *outbox) submit(o *operation) {
 	if *out.slot(out.issued) = (pending{operation: *o}); o.kind.answered() {
 		out.asked = out.issued
 	}
-	if out.pump(); out.sent < out.issued && !out.driven {
+	if out.target.peer.Lost() != nil {
+		out.abandon()
+	}
+	out.pump()
+	if out.sent < out.issued && !out.driven {
 		out.driven = true
 		out.win.engine.Drive(out)
 	}
+}
+
+// abandon ends all operations with the error of their target's loss.
+func (out *outbox) abandon() {
+	for number := out.retired + 1; number <= out.issued; number++ {
+		out.fail(out.slot(number), out.target.peer.Lost())
+	}
+	out.sent, out.asked, out.heard = out.issued, out.issued, out.issued
+	out.retire()
 }
 
 // Step makes the outbox an engine.Task while it holds operations back.

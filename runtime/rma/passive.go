@@ -48,10 +48,11 @@ func (w *Win) Lock(kind LockType, rank int, assert Assertion) error {
 		return mpierr.RMASync.New("this process has already locked rank %d; call MPI_Win_unlock first", rank)
 	}
 	t.open, w.epoch = true, locked
-	if w.locks++; assert&NoCheck == 0 {
+	w.locks++
+	if assert&NoCheck == 0 {
 		w.acquire(t, kind)
 	}
-	return nil
+	return t.peer.Lost()
 }
 
 // Unlock completes the operations on a target, there too, and gives up its lock.

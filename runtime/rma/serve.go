@@ -28,8 +28,19 @@ func serviceOf(p *mpi.Process) *service {
 				p.Abort(1)
 			}
 		})
+		p.Engine().OnLoss = s.abandonOperations
 		return s
 	})
+}
+
+func (s *service) abandonOperations(lost *engine.Peer) {
+	for _, w := range s.windows {
+		for _, out := range w.contacted {
+			if out.target.peer == lost {
+				out.abandon()
+			}
+		}
+	}
 }
 
 var (

@@ -194,9 +194,9 @@ func (w *Win) look() {
 	}
 }
 
-// await drives progress until something that only the target can bring about.
+// await drives progress until something that only the target can bring about, or its loss.
 func (w *Win) await(verb string, t *target, reached func() bool) {
-	w.engine.Await(reached, func() []engine.Need { return []engine.Need{{Verb: verb, Peer: t.peer}} })
+	w.engine.Await(func() bool { return reached() || t.peer.Lost() != nil }, func() []engine.Need { return []engine.Need{{Verb: verb, Peer: t.peer}} })
 }
 
 func anybody(verb string) func() []engine.Need {

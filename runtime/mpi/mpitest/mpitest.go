@@ -42,6 +42,12 @@ func (j Job) Run(t testing.TB, body func(world *mpi.Comm) error) {
 // RunProcesses calls body on each rank's goroutine with a process that is not yet initialised.
 func (j Job) RunProcesses(t testing.TB, body func(p *mpi.Process) error) {
 	t.Helper()
+	j.RunEndpoints(t, func(p *mpi.Process, _ *sim.Endpoint) error { return body(p) })
+}
+
+// RunEndpoints is RunProcesses for a body that needs the rank's end of the network.
+func (j Job) RunEndpoints(t testing.TB, body func(*mpi.Process, *sim.Endpoint) error) {
+	t.Helper()
 	network, launcher := sim.NewNetwork(j.Ranks, j.Network), newLauncher(j)
 	results := make(chan error, j.Ranks)
 	for rank := range j.Ranks {
@@ -57,7 +63,7 @@ func (j Job) RunProcesses(t testing.TB, body func(p *mpi.Process) error) {
 				Environ: func() []string { return j.Environ },
 				Job:     member{launcher, rank}, Provider: network.Endpoint(rank), Sleeper: network.Endpoint(rank),
 				Exit: func(status int) { end(fmt.Errorf("aborted with status %d", status)) },
-			})))
+			}), network.Endpoint(rank)))
 		}()
 	}
 	if j.Limit == 0 {

@@ -1,0 +1,30 @@
+package network
+
+import (
+	"fmt"
+
+	"mpigo/provider"
+	"mpigo/runtime/boot"
+)
+
+// lost decides what the loss of a peer means. A simulated job goes on without it. A real one ends, unless
+// the peer was free to go: the launcher then judges whether anybody needs it.
+func (n *Network) lost(peer int, cause error) (endsRequests bool) {
+	switch s := n.stranger(peer); {
+	case n.Simulated():
+		return true
+	case s == nil && !n.hasDeparted(peer):
+		n.config.Fatal(cause)
+	case s != nil && s.bonds > 0:
+		n.config.Fatal(fmt.Errorf("in a connected job, %w", cause))
+	}
+	return false
+}
+
+func (n *Network) hasDeparted(rank int) bool {
+	registrar, ok := n.config.Job.(boot.Registrar)
+	if rank == provider.AnyPeer {
+		return ok && registrar.SomeoneDeparted()
+	}
+	return ok && registrar.Excuses(rank)
+}

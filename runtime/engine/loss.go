@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"mpigo/provider"
+	"mpigo/runtime/mpierr"
+)
+
+// A provider reports that it has lost a peer, and Config.Lost decides what that means. If the engine is to go on without
+// the peer, every request that needs it ends with an error, now and from now on. Whole messages that have arrived can still be received.
+
+// AnyPeer is the sender of a receive that any rank of the job could match.
+const AnyPeer = provider.AnyPeer
+
+// Lost returns the error of a peer that the engine has gone on without, or nil.
+func (p *Peer) Lost() error { return p.lost }
+
+// Lost is Peer.Lost by number. For AnyPeer it returns the error of the first rank that was lost.
+func (e *Engine) Lost(peer int) error {
+	switch {
+	case e.firstLoss == nil || peer == AnyPeer:
+		return e.firstLoss
+	case e.peers[peer] == nil:
+		return nil
+	}
+	return e.peers[peer].lost
+}
+
+// onProviderError does not return if the job is to end.
+func (e *Engine) onProviderError(err error) {
+	loss, ok := errors.AsType[*provider.Loss](err)
+	if !ok {
+		e.config.Fatal(err)
+	} else if e.config.Lost(loss.Peer, loss.Cause) {
+		e.lose(e.Peer(loss.Peer), mpierr.ProcAborted.New("%w", loss.Cause))
+	}
+}
+
+// lose first takes the peer's requests out of all lists, because the end of one may start another.
+func (e *Engine) lose(p *Peer, err error) {
+	if p.lost != nil {
+		return
+	}
+	if e.firstLoss == nil {
+		e.firstLoss = err
+	}
+	needy := e.takeRequestsOf(p)
+	p.lost, p.link, p.poster, p.wholeBelow = err, new(deadLink), nil, 0
+	p.maxFrame = p.link.MaxFrame()
+	for _, r := range needy {
+		e.endWith(r, err)
+	}
+	if e.OnLoss != nil {
+		e.OnLoss(p)
+	}
+	e.Stir()
+}
+
+func (e *Engine) takeRequestsOf(p *Peer) (needy []*Request) {
+	for !p.ordered.empty() {
+		if r := p.ordered.pop().send; r != nil && r.id == 0 {
+			needy = append(needy, r)
+		}
+	}
+	if p.opening != nil && p.opening.id == 0 {
+		needy = append(needy, p.opening)
+	}
+	for _, id := range slices.Sorted(maps.Keys(e.transfers)) {
+		if r := e.transfers[id]; r.Peer == p {
+			p.conceal(id)
+			r.releaseLanding()
+			needy = append(needy, r)
+		}
+	}
+	for _, r := range slices.Collect(e.posted.all) {
+		if r.sender == AnyPeer || int(r.sender) == p.ID {
+			e.posted.remove(r)
+			needy = append(needy, r)
+		}
+	}
+	p.bulk, p.opening, p.early, p.remote = queue[share]{}, nil, nil, nil
+	return needy
+}
+
+// endWith ends a request that will get no further.
+func (e *Engine) endWith(r *Request, err error) {
+	r.fail(err)
+	r.Size, r.state = 0, dropped
+	e.complete(r)
+}
+
+// A deadLink drops the frames to a peer that is lost.
+type deadLink [provider.MinFrame]byte
+
+func (l *deadLink) MaxFrame() int           { return len(l) }
+func (l *deadLink) Reserve(size int) []byte { return make([]byte, size) }
+func (l *deadLink) Commit()                 {}
+func (l *deadLink) Gone() bool              { return true }
