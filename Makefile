@@ -80,7 +80,7 @@ lint:
 	$(GO) mod tidy -diff
 	$(GO) vet -tags cluster ./...
 	$(GO) run $(STATICCHECK) -tags cluster ./...
-	mypy --strict --scripts-are-modules --cache-dir build/mypy scripts/bench/compare scripts/bench/sizes
+	mypy --strict --scripts-are-modules --cache-dir build/mypy scripts/bench/compare scripts/bench/overlap scripts/bench/sizes
 	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh\b' --exclude-dir=build --exclude-dir=.git .)
 
 bench: all
@@ -90,6 +90,7 @@ bench: all
 	scripts/bench/compare tcp ofi
 	scripts/bench/compare start2 start16
 	scripts/bench/sizes --plot build/sizes.svg
+	scripts/bench/overlap
 	scripts/bench/costs
 
 clean:

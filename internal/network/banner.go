@@ -35,11 +35,13 @@ func (n *Network) offerBannerRow() {
 	n.config.Job.Put(bannerKey, fmt.Sprintf(bannerRow, n.Place.Rank, unix.Getpid(), host, cpus)) // the fence reports a failure
 }
 
+// printBanner leaves out the ranks that have not started MPI, which a session does not wait for.
 func (n *Network) printBanner() {
 	level := n.config.Settings.Int(debugLevel)
-	if level < 1 || n.Place.Rank != 0 {
+	if level < 1 || n.Place.Rank != 0 || n.bannerShown {
 		return
 	}
+	n.bannerShown = true
 	lines := []string{"mpigo " + tool.Version, "ABI: " + cmp.Or(n.config.ABI, "Go"), "provider: " + n.transports()}
 	if level >= rankTableLevel {
 		lines = append(lines, fmt.Sprintf(bannerRow, "Rank", "Pid", "Node name", "Pin cpu"))

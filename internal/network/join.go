@@ -54,6 +54,7 @@ func (n *Network) Begin() error {
 	if n.roster != nil {
 		err := n.joinByRoster(false)
 		n.equipEngine()
+		n.printBanner()
 		return err
 	}
 	n.joining, n.fenced = true, make(chan struct{})

@@ -62,6 +62,8 @@ type Network struct {
 	meetings int  // waits in progress for a process outside their communicator
 	issued   uint64
 
+	bannerShown bool
+
 	strangers    []*stranger
 	numbers      map[tcp.ID]int // the strangers' peer numbers
 	foreignHosts map[foreignHost]int

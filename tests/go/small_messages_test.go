@@ -25,7 +25,8 @@ func TestSmallMessagesMakeNoSystemCall(t *testing.T) {
 		began, _ := strconv.ParseFloat(marks[1], 64)
 		ended, _ := strconv.ParseFloat(marks[3], 64)
 		// Whatever the traffic, Go's monitor looks at the rank ten times a second, and the next call may have to wake it and wait.
-		calls, monitorCalls := marks[2], 2*int(1+10*(ended-began))
+		// So may the call after each absence of 8 ms, which a busy machine imposes.
+		calls, monitorCalls := marks[2], 2*int(1+(10+1/0.008)*(ended-began))
 		if futexes := strings.Count(calls, " futex("); strings.Count(calls, "\n") != futexes || futexes > monitorCalls {
 			t.Errorf("%s has these calls between the marks:\n%s", name, calls)
 		}

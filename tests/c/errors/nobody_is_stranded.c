@@ -65,14 +65,12 @@ static void fail_in_file(int guilty, const char *representation) {
     OK(MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file));
     OK(MPI_File_set_view(file, world_rank() * sizeof(int), MPI_INT, interleaved, representation, MPI_INFO_NULL));
     in[MOST - 1] = 7;
-    int expected = guilty ? MPI_ERR_BUFFER : MPI_SUCCESS;
-    FAILS(expected, MPI_File_write_at_all(file, 0, guilty ? forbidden : in, MOST, MPI_INT, MPI_STATUS_IGNORE));
-    FAILS(expected, MPI_File_read_at_all(file, 0, guilty ? forbidden : out, MOST, MPI_INT, MPI_STATUS_IGNORE));
+    FAILS(MPI_ERR_BUFFER, MPI_File_write_at_all(file, 0, guilty ? forbidden : in, MOST, MPI_INT, MPI_STATUS_IGNORE));
+    FAILS(MPI_ERR_BUFFER, MPI_File_read_at_all(file, 0, guilty ? forbidden : out, MOST, MPI_INT, MPI_STATUS_IGNORE));
     CHECK(guilty || out[MOST - 1] == 7);
-    expected = guilty ? MPI_ERR_ARG : MPI_SUCCESS;
     MPI_Request request;
-    FAILS(expected, MPI_File_iwrite_at_all(file, 0, in, MOST, MPI_INT, guilty ? NULL : &request));
-    if (!guilty) OK(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    FAILS(guilty ? MPI_ERR_ARG : MPI_SUCCESS, MPI_File_iwrite_at_all(file, 0, in, MOST, MPI_INT, guilty ? NULL : &request));
+    if (!guilty) FAILS(MPI_ERR_ARG, MPI_Wait(&request, MPI_STATUS_IGNORE));
     OK(MPI_File_close(&file));
     MPI_Type_free(&interleaved);
 }

@@ -1,7 +1,5 @@
 /* The last rank exits with 0 and without MPI_Finalize, in the way that the second argument names. The first says what the others do. */
-#include "check.h"
-
-#include <unistd.h>
+#include "events.h"
 
 enum { LENGTH = 12000 };
 static int data[LENGTH];
@@ -13,15 +11,16 @@ int main(int argc, char **argv) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     int rank = world_rank(), last = size - 1, by_exit = !strcmp(argv[2], "exit");
-    MPI_Barrier(MPI_COMM_WORLD);
+    int leaver = getpid(), heard = 1;
+    MPI_Bcast(&leaver, 1, MPI_INT, last, MPI_COMM_WORLD);
+    MPI_Reduce(&heard, data, 1, MPI_INT, MPI_SUM, last, MPI_COMM_WORLD); /* so _exit loses nothing */
     if (rank == last) {
         data[LENGTH - 1] = 7;
         if (by_exit && size > 1) MPI_Send(data, LENGTH, MPI_INT, 0, 1, MPI_COMM_WORLD);
         if (by_exit) return 0;
-        usleep(100000);
         _exit(0);
     }
-    usleep(300000);
+    await_exit(leaver);
     if (rank == 0 && by_exit) {
         MPI_Recv(data, LENGTH, MPI_INT, last, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         CHECK(data[LENGTH - 1] == 7);

@@ -1,12 +1,9 @@
 /* Sessions of ranks that start MPI at different times, or never. The argument says which play. */
-#define _DEFAULT_SOURCE
-#include "check.h"
-#include <unistd.h>
+#include "events.h"
 
 static MPI_Session session;
 
-/* Files order the ranks where MPI must not. */
-static void announce(const char *event) { fclose(fopen(event, "w")); }
+/* Several ranks may wait for one flag. */
 static void await(const char *event) {
     while (access(event, F_OK)) usleep(1000);
 }
@@ -57,7 +54,7 @@ static void bystanders(int rank) {
     if (rank == 1) {
         begin();
         work_among(1, 1);
-        announce("1 has begun");
+        raise_flag("1 has begun");
         await("2 has begun");
         MPI_Session_finalize(&session);
         FILE *pid = fopen("pid.new", "w");
@@ -69,12 +66,12 @@ static void bystanders(int rank) {
     if (rank == 2) {
         await("1 has begun");
         begin();
-        announce("2 has begun");
+        raise_flag("2 has begun");
     } else {
-        char proc[32] = "/proc/";
+        int first;
         await("pid");
-        CHECK(fgets(proc + 6, 20, fopen("pid", "r")));
-        while (!access(proc, F_OK)) usleep(1000);
+        CHECK(fscanf(fopen("pid", "r"), "%d", &first) == 1);
+        await_exit(first);
         begin();
     }
     MPI_Comm inter, merged;
@@ -83,7 +80,7 @@ static void bystanders(int rank) {
     MPI_Intercomm_merge(inter, rank > 2, &merged);
     int near = exercise(merged);
     CHECK(work_among(2, 4) == near);
-    if (rank == 2) printf("%d near\n", near), announce("done");
+    if (rank == 2) printf("%d near\n", near), raise_flag("done");
 }
 
 int main(int argc, char **argv) {
@@ -99,7 +96,7 @@ int main(int argc, char **argv) {
         if (rank != 1) await("1 has worked");
         begin();
         work_among(rank, rank);
-        announce("1 has worked");
+        raise_flag("1 has worked");
         printf("%d near\n", work_among(0, 2));
     }
     if (!strcmp(argv[1], "beside Init")) {

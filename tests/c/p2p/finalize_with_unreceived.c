@@ -1,9 +1,7 @@
 /* ranks: 2 4 */
 /* also with: MPIGO_PROVIDER=tcp */
 /* More messages than a link holds are never received, and their receiver is the last to finalise. */
-#include "check.h"
-
-#include <unistd.h>
+#include "events.h"
 
 int main(void) {
     static char message[4096];
@@ -15,7 +13,8 @@ int main(void) {
         MPI_Isend(message, sizeof message, MPI_BYTE, 1, 0, MPI_COMM_WORLD, &request);
         MPI_Request_free(&request);
     }
-    if (rank == 1) usleep(100000);
+    if (rank == 0) raise_flag("sent");
+    if (rank == 1) stay_away_until("sent");
     OK(MPI_Finalize());
     if (rank == 0) puts("ok");
     return 0;

@@ -1,8 +1,6 @@
 /* ranks: 2 */
 /* A repeated test sees what a callback did, and one inside a callback sees what the call around it did. */
-#include "check.h"
-
-#include <unistd.h>
+#include "events.h"
 
 static MPI_Request side;
 static int got, armed, seven = 7;
@@ -13,7 +11,11 @@ static int is_done(void) {
     return done;
 }
 
-static int test_once(void *state, MPI_Status *status) { return (void)state, (void)status, is_done(), MPI_SUCCESS; }
+static int test_once(void *state, MPI_Status *status) {
+    is_done();
+    raise_flag("tested");
+    return (void)state, (void)status, MPI_SUCCESS;
+}
 static int test_to_the_end(void *state, MPI_Status *status) {
     while (!is_done()) continue;
     return (void)state, (void)status, MPI_SUCCESS;
@@ -24,7 +26,7 @@ static int on_cancel(void *state, int complete) { return (void)state, (void)comp
 /* Rank 1 stays silent until this is over, so that nothing else ends a loop of tests. */
 static void prompt_rank_0(int tag) {
     int nothing;
-    usleep(100000);
+    stay_away_until("tested");
     if (tag == 1) OK(MPI_Send(&seven, 1, MPI_INT, 0, 1, MPI_COMM_WORLD));
     OK(MPI_Send(&seven, 1, MPI_INT, 0, 2, MPI_COMM_WORLD));
     OK(MPI_Recv(&nothing, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
@@ -62,7 +64,10 @@ static void callback_inside_test(void) {
     }
     OK(MPI_Irecv(&got, 1, MPI_INT, 0, 3, MPI_COMM_WORLD, &side));
     OK(MPI_Irecv(&other, 1, MPI_INT, 1, 2, MPI_COMM_WORLD, &prompt));
-    for (armed = 1; !is_done();) continue;
+    armed = 1;
+    is_done();
+    raise_flag("tested");
+    while (!is_done()) continue;
     OK(MPI_Wait(&prompt, MPI_STATUS_IGNORE));
 }
 

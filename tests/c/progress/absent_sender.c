@@ -1,7 +1,7 @@
 /* ranks: 2 */
 /* also with: MPIGO_BACKGROUND_PROGRESS=0 */
 /* Within a host, a receiver takes a long message itself, even from a sender that does nothing in the background. */
-#include "away.h"
+#include "events.h"
 
 static char data[5 << 20];
 

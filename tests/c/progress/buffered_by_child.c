@@ -1,6 +1,6 @@
 /* ranks: 1 */
 /* A spawned child's long buffered send arrives, though the child is in MPI_Finalize before the receive is posted. */
-#include "away.h"
+#include "events.h"
 
 enum { COUNT = 1 << 19 };
 static int data[COUNT];

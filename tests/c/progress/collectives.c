@@ -1,7 +1,7 @@
 /* ranks: 3 */
 /* also with: MPIGO_PROVIDER=tcp */
 /* Nonblocking and persistent collectives go on for a rank that is outside MPI, but its own operation runs only inside its calls. */
-#include "away.h"
+#include "events.h"
 
 #include <pthread.h>
 

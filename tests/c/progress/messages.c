@@ -3,7 +3,7 @@
 /* also with: MPIGO_PROVIDER=ofi FI_PROVIDER=tcp */
 /* also with: MPIGO_SHM_KERNEL_COPY=0 */
 /* Messages of any size and shape, first ones included, and their cancellation need neither side to be inside MPI. */
-#include "away.h"
+#include "events.h"
 
 enum { MOST = 1 << 21 };
 static int data[2 * MOST];

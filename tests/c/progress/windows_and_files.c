@@ -2,7 +2,7 @@
 /* also with: MPIGO_PROVIDER=tcp */
 /* also with: MPIGO_PROVIDER=ofi FI_PROVIDER=tcp */
 /* A window's target, and the keeper of a shared file pointer, may stay outside MPI. A nonblocking file access is done there. */
-#include "away.h"
+#include "events.h"
 
 #include <sys/stat.h>
 

@@ -1,8 +1,6 @@
 /* ranks: 2 */
 /* A rank may exit once its session is closed. Sends to it can still be cancelled, or left behind. */
-#include "check.h"
-
-#include <unistd.h>
+#include "events.h"
 
 int main(void) {
     static char message[4096];
@@ -16,10 +14,12 @@ int main(void) {
     OK(MPI_Group_from_session_pset(session, "mpi://WORLD", &group));
     OK(MPI_Comm_create_from_group(group, "exited", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm));
     OK(MPI_Comm_rank(comm, &rank));
+    int other = getpid();
+    OK(MPI_Bcast(&other, 1, MPI_INT, 1, comm));
     if (rank == 0) {
         /* The answer to a send that was received before the exit still counts. */
         OK(MPI_Issend(message, 1, MPI_BYTE, 1, 0, comm, &request));
-        usleep(100000);
+        await_exit(other);
         OK(MPI_Cancel(&request));
         OK(MPI_Wait(&request, &status));
         OK(MPI_Test_cancelled(&status, &cancelled));

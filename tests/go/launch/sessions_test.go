@@ -9,11 +9,6 @@ import (
 
 func lateSessions(t *testing.T) string { return job.Compile(t, "tests/c/launch/late_sessions.c") }
 
-func inNewFolder(t *testing.T, command job.Command) job.Command {
-	command.Dir = t.TempDir()
-	return command
-}
-
 func TestASessionWaitsOnlyForTheRanksThatItTalksTo(t *testing.T) {
 	t.Parallel()
 	program := lateSessions(t)
@@ -24,7 +19,7 @@ func TestASessionWaitsOnlyForTheRanksThatItTalksTo(t *testing.T) {
 		"MPIGO_FAKE_HOSTS=0,1":               {"2", "2"},
 	} {
 		run := func(ranks int, play string) job.Command {
-			return inNewFolder(t, job.Mpiexec(ranks, program, play).With(strings.Fields(environment)...))
+			return job.Mpiexec(ranks, program, play).With(strings.Fields(environment)...)
 		}
 		run(5, "bystanders").Succeed(t).Shows(t, near[0]+" near\n")
 		run(3, "alone first").Succeed(t).Shows(t, near[1]+" near\n")
@@ -38,7 +33,7 @@ func TestSessionInitIsLocalUnderOtherLaunchers(t *testing.T) {
 	program := lateSessions(t)
 	for _, launcher := range []string{"mpiexec.mpich -n 3", "mpiexec.openmpi --allow-run-as-root --oversubscribe -n 3"} {
 		for _, play := range []string{"alone first", "beside Init"} {
-			inNewFolder(t, isolated(under(launcher, program, play))).Succeed(t).Shows(t, "3 near\n")
+			isolated(under(launcher, program, play)).Succeed(t).Shows(t, "3 near\n")
 		}
 	}
 }

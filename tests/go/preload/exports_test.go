@@ -109,12 +109,15 @@ func installations(t *testing.T) map[string][]string {
 func TestEveryVendorsNameIsOursOrHarmless(t *testing.T) {
 	t.Parallel()
 	exported, reasons := symbolsOf(t, ours).functions, slices.Concat(harmless, private)
+	bare := symbolsOf(t, job.Path("build/lib/libmpifort_abi.so.1")).functions
 	for name, libraries := range installations(t) {
 		counts := map[string]int{}
 		for _, library := range libraries {
 			for _, function := range slices.Sorted(maps.Keys(symbolsOf(t, library).functions)) {
 				if exported[function] {
 					counts["ours"]++
+				} else if bare[function] {
+					counts["ours, in libmpifort_abi: a Fortran spelling that a C program may use for itself"]++
 				} else if !strings.Contains(strings.ToLower(function), "mpi") {
 					counts["not named as a part of MPI"]++
 				} else if why := reasonFor(function, reasons); why != "" {

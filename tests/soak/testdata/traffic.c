@@ -1,5 +1,6 @@
 /* traffic SECONDS SEED: random traffic from several threads, under a timer's signals, with every byte
-   checked. Between bouts one rank naps while all others wait, which must not pass for a deadlock. */
+   checked. Between bouts one rank naps while all others wait, which must not pass for a deadlock; and all stay away
+   for random times with operations under way, so that they come back at any point of the progress made for them. */
 #include "check.h"
 
 #include <pthread.h>
@@ -88,6 +89,26 @@ static void *bout(void *worker) {
     return NULL;
 }
 
+static void absence(struct worker *w) {
+    int bytes = draw(w, (1 << draw(w, 21)) + 1), to = (rank + 1) % size, from = (rank + size - 1) % size, sum;
+    unsigned salt = draw(w, 1 << 30);
+    MPI_Request requests[3];
+    for (int i = 0; i < bytes; i++) w->out[i] = pattern(rank, salt, i);
+    MPI_Irecv(w->in, bytes, MPI_BYTE, from, 0, w->comm, &requests[0]);
+    MPI_Isend(w->out, bytes, MPI_BYTE, to, 0, w->comm, &requests[1]);
+    MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, w->comm, &requests[2]);
+    for (double back = MPI_Wtime() + random() % 40 * 1e-3; MPI_Wtime() < back;) usleep(500);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, to, 0, w->win);
+    MPI_Put(w->out, bytes, MPI_BYTE, to, 0, bytes, MPI_BYTE, w->win);
+    MPI_Win_unlock(to, w->win);
+    MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+    MPI_Barrier(w->comm);
+    expect(w->in, bytes, 1, from, salt);
+    expect(w->exposed, bytes, 1, from, salt);
+    CHECK(sum == size * (size - 1) / 2);
+    MPI_Barrier(w->comm);
+}
+
 static void tick(int number) { (void)number; }
 
 static long resident_kib(void) {
@@ -103,6 +124,7 @@ int main(int argc, char **argv) {
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     rank = world_rank();
+    srandom(atol(argv[2]) * size + rank);
     for (int t = 0; t < THREADS; t++) {
         workers[t].random = atol(argv[2]) * THREADS + t;
         MPI_Comm_dup(MPI_COMM_WORLD, &workers[t].comm);
@@ -119,6 +141,7 @@ int main(int argc, char **argv) {
         for (int t = 1; t < THREADS; t++) CHECK(pthread_create(&threads[t], NULL, bout, &workers[t]) == 0);
         bout(&workers[0]);
         for (int t = 1; t < THREADS; t++) pthread_join(threads[t], NULL);
+        for (int i = 0; i < 4; i++) absence(&workers[0]);
         if (bouts % 16 == 1 && bouts / 16 % size == rank)
             for (double awake = MPI_Wtime() + 0.8; MPI_Wtime() < awake;) usleep(10000);
         news[0] = MPI_Wtime() > end, news[1] = resident_kib();
