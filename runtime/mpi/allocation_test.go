@@ -24,11 +24,15 @@ func (s seat) Place() boot.Place { return boot.Place{Rank: s.rank, Size: 2, Host
 func pairOverRings(t testing.TB) (worlds [2]*mpi.Comm) {
 	settings, _ := tool.Read(nil)
 	key := shmem.Key{Name: "mpigo-" + rand.Text(), Secret: "secret"}
-	for rank := range worlds {
-		host, err := shmem.Enter(key, rank, 2, false)
-		if err != nil {
+	var hosts [2]*shmem.Host
+	for rank := range hosts {
+		var err error
+		if hosts[rank], err = shmem.Enter(key, rank, 2, false); err != nil {
 			t.Fatal(err)
 		}
+	}
+	for rank, host := range hosts {
+		host.StopAdmitting()
 		rings := shm.New(host, []int{0, 1}, settings, false)
 		t.Cleanup(func() { rings.Close() })
 		p := mpi.NewProcess(mpi.Config{Environ: func() []string { return nil }, Job: seat{rank: rank}, Provider: rings})

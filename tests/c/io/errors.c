@@ -55,10 +55,10 @@ static void accessing(void) {
 
     file = open_with("errors.dat", MPI_MODE_RDWR, "", 0);
     interleave("external32", MPI_LONG);
-    FAILS(last ? MPI_ERR_TYPE : MPI_SUCCESS, MPI_File_write_all(file, wide, 64, last ? MPI_DATATYPE_NULL : MPI_LONG, MPI_STATUS_IGNORE));
-    FAILS(last ? MPI_ERR_COUNT : MPI_SUCCESS, MPI_File_write_ordered(file, wide, last ? -1 : 1, MPI_LONG, MPI_STATUS_IGNORE));
+    FAILS(MPI_ERR_TYPE, MPI_File_write_all(file, wide, 64, last ? MPI_DATATYPE_NULL : MPI_LONG, MPI_STATUS_IGNORE));
+    FAILS(MPI_ERR_COUNT, MPI_File_write_ordered(file, wide, last ? -1 : 1, MPI_LONG, MPI_STATUS_IGNORE));
     wide[40] = (long)last << 40;
-    FAILS(last ? MPI_ERR_CONVERSION : MPI_SUCCESS, MPI_File_write_at_all(file, 0, wide, 64, MPI_LONG, MPI_STATUS_IGNORE));
+    FAILS(MPI_ERR_CONVERSION, MPI_File_write_at_all(file, 0, wide, 64, MPI_LONG, MPI_STATUS_IGNORE));
     FAILS(MPI_ERR_TYPE, MPI_File_write(file, data, 3, MPI_BYTE, MPI_STATUS_IGNORE));
     FAILS(MPI_ERR_BUFFER, MPI_File_write(file, NULL, 1, MPI_LONG, MPI_STATUS_IGNORE));
     FAILS(MPI_ERR_ARG, MPI_File_write_at(file, -1, wide, 1, MPI_LONG, MPI_STATUS_IGNORE));
