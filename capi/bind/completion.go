@@ -116,6 +116,7 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 	list := l.loadRequests(count, array)
 	defer l.keepList(list)
 	results := l.statusList(count, statuses)
+	results.setsSuccess = how == waiting
 	if how != waiting && !l.process.AllReady(list) {
 		return false, nil
 	}
@@ -166,6 +167,9 @@ type statusList struct {
 	array   word
 	length  int
 	err     error
+
+	// setsSuccess sets them in any case. MPICH's and Open MPI's MPI_Waitall do, so programs read them after it.
+	setsSuccess bool
 }
 
 func (l *Library) statusList(count int, array word) statusList {
@@ -179,6 +183,8 @@ func (s *statusList) add(status mpi.Status, err error) {
 	s.library.storeStatus(s.library.statusAt(s.array, s.length), status)
 	if err != nil || s.err != nil {
 		s.addError(err)
+	} else if s.setsSuccess {
+		s.library.storeStatusError(s.library.statusAt(s.array, s.length), nil)
 	}
 	s.length++
 }

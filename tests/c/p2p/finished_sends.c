@@ -6,11 +6,11 @@
 
 enum { SENDS = 3 };
 
-static void check_status(const MPI_Status *status) {
+static void check_status(const MPI_Status *status, int error) {
     int cancelled = 1, count = 1;
     OK(MPI_Test_cancelled(status, &cancelled));
     OK(MPI_Get_count(status, MPI_INT, &count));
-    CHECK(!cancelled && count == 0 && status->MPI_ERROR == 0x55555555);
+    CHECK(!cancelled && count == 0 && status->MPI_ERROR == error);
     CHECK(status->MPI_SOURCE == MPI_ANY_SOURCE && status->MPI_TAG == MPI_ANY_TAG);
 }
 
@@ -35,7 +35,7 @@ int main(void) {
         if (manner == 4) OK(MPI_Waitall(SENDS + 1, requests, statuses));
         for (int i = 0; i < SENDS; i++) {
             CHECK(requests[i] == MPI_REQUEST_NULL);
-            if (manner != 0 && manner != 2) check_status(statuses + i);
+            if (manner != 0 && manner != 2) check_status(statuses + i, manner == 1 ? 0x55555555 : MPI_SUCCESS);
         }
         if (manner != 4) {
             CHECK(requests[SENDS] != MPI_REQUEST_NULL && statuses[SENDS].MPI_TAG == 0x55555555);
