@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ func (t *Team) Refuse(k Kind, m Mode, err error) error {
 	s := stamp(k) | stamp(m)<<modeShift
 	switch {
 	case t.errorsEndJob():
+	case k.rooted() && errors.Is(err, errSameBuffer): // as under MPICH, the root may try again on its own
 	case m == Persistent:
 		t.persistents++
 		t.tellAll(t.persistentTag(), s, err)

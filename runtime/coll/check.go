@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -248,9 +249,11 @@ func (s *Side) checkClosely(role string, blocks int) error {
 	return nil
 }
 
+var errSameBuffer = errors.New("the send and receive buffers are the same memory; pass MPI_IN_PLACE for that")
+
 func checkDistinct(a, b datatype.Buffer) error {
 	if a.Base == b.Base && a.Type == b.Type && a.Size() > 0 && b.Count > 0 {
-		return mpierr.Buffer.New("the send and receive buffers are the same memory; pass MPI_IN_PLACE for that")
+		return mpierr.Buffer.New("%w", errSameBuffer)
 	}
 	return nil
 }
