@@ -20,7 +20,7 @@ static int holds(int personal, int reversed) {
 
 /* In a star all edges lead to rank 0, so some ranks only send and one only receives. */
 static void star(int size) {
-    int sources[] = {1, 2, 3, 4, 5}, hub = 0, got[5];
+    int sources[] = {1, 2, 3, 4, 5, 6, 7}, hub = 0, got[7];
     MPI_Comm comm;
     MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, rank ? 0 : size - 1, sources, sources, rank != 0, &hub,
                                    &hub, MPI_INFO_NULL, 0, &comm);

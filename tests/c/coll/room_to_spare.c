@@ -2,12 +2,12 @@
 /* Receivers of a scatterv or a gatherv may give the capacity of their buffer as the count. What gets no data stays as it was. */
 #include "check.h"
 
-enum { MOST_RANKS = 3 };
+enum { MOST_RANKS = 8 };
 
 static void exchange(int unit, int blocking) {
-    int rank = world_rank(), size, room = MOST_RANKS * unit, counts[MOST_RANKS], rooms[MOST_RANKS], places[MOST_RANKS];
+    int rank = world_rank(), size, counts[MOST_RANKS], rooms[MOST_RANKS], places[MOST_RANKS];
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    int *all = malloc(sizeof(int) * room * size), *own = malloc(sizeof(int) * room), root = size - 1;
+    int room = size * unit, *all = malloc(sizeof(int) * room * size), *own = malloc(sizeof(int) * room), root = size - 1;
     for (int r = 0; r < size; r++) counts[r] = r * unit, rooms[r] = room, places[r] = r * room;
     for (int i = 0; i < room * size; i++) all[i] = i;
     for (int i = 0; i < room; i++) own[i] = -1;

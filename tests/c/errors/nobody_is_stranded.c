@@ -47,7 +47,7 @@ static void fail_collectives(int guilty, int calls_before) {
 }
 
 static void fail_in_decoding(int guilty) {
-    int ones[] = {1, 1, 1, 1, 1}, places[] = {0, 1, 2, 3, 4};
+    int ones[] = {1, 1, 1, 1, 1, 1, 1, 1}, places[] = {0, 1, 2, 3, 4, 5, 6, 7};
     MPI_Win win;
     CHECK(MPI_Allgatherv(in, 1, MPI_INT, out, guilty ? NULL : ones, places, MPI_INT, MPI_COMM_WORLD) != MPI_SUCCESS);
     works(MPI_COMM_WORLD);

@@ -23,7 +23,7 @@ static void refused_views(void) {
     }
     CHECK(MPI_File_seek_shared(file, 0, rank == size - 1 ? 12345 : MPI_SEEK_SET) != MPI_SUCCESS);
     OK(MPI_File_close(&file));
-    CHECK(file_holds("views.dat", "xxxxxx", 2 * size));
+    CHECK(file_holds("views.dat", "xxxxxxxxxxxxxxxx", 2 * size));
 }
 
 static void refused_accesses(void) {

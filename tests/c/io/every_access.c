@@ -10,7 +10,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { ITEMS = 40, MOST_RANKS = 3 };
+enum { ITEMS = 40, MOST_RANKS = 8 };
 enum pointer { EXPLICIT, INDIVIDUAL, SHARED, ORDERED };
 
 static MPI_File fh;

@@ -22,7 +22,7 @@ int main(void) {
     OK(MPI_File_get_position_shared(file, &at));
     CHECK(at == 1);
 
-    char bit = (char)(1 << rank), record[4];
+    unsigned char bit = 1 << rank, record[8];
     if (rank == 0) usleep(50000);
     for (int view = 0; view < VIEWS; view++) {
         OK(MPI_File_set_view(file, view * size, MPI_CHAR, MPI_CHAR, "native", MPI_INFO_NULL));
