@@ -42,8 +42,9 @@ func ownEntry() string { return string(append(circle(), ownCPUs().Bytes()...)) }
 func circle() []byte {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, _ := os.Readlink("/proc/self/ns/net")
+	users, _ := os.ReadFile("/proc/self/uid_map") // two containers may each call another user root
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, boot, namespace, os.Geteuid())
+	fmt.Fprintln(hash, boot, namespace, users, os.Geteuid())
 	return hash.Sum(nil)
 }
 
