@@ -17,8 +17,8 @@ import (
 )
 
 var enabled = tool.Declare(tool.Setting{
-	Name: "CUDA", Kind: tool.Boolean, Default: "1", Verbosity: tool.UserDetail, Scope: tool.Constant,
-	Help: "Take buffers in CUDA device memory. With 0, a program that uses CUDA but passes only host memory saves a query of the driver for each buffer.",
+	Name: "CUDA", Kind: tool.Boolean, Default: "0", Verbosity: tool.UserDetail, Scope: tool.Constant,
+	Help: "Take buffers in CUDA device memory. That has not run on a real GPU.",
 })
 
 // Devices is one process's use of its GPUs. Any goroutine may call it. A nil one has no devices.
