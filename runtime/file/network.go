@@ -42,11 +42,20 @@ func askServer(folder int, path string, stat *unix.Statx_t) error {
 	return unix.Statx(folder, path, unix.AT_EMPTY_PATH|unix.AT_STATX_FORCE_SYNC, unix.STATX_BASIC_STATS, stat)
 }
 
+// withinFile cuts off the part of a read that lies past the end of the file, which NFS would fill with zeros.
+func (s *storage) withinFile(data []byte, position int) (_ []byte, err error) {
+	if position+len(data) > s.seenSize {
+		s.seenSize, err = s.size()
+	}
+	return data[:min(len(data), max(s.seenSize-position, 0))], err
+}
+
 // refresh drops what this host has cached of the file and may no longer hold.
 func (s *storage) refresh() {
 	if s.local {
 		return
 	}
+	s.seenSize = 0
 	s.call("measure", func() error {
 		if s.nfs {
 			unix.Fadvise(s.fd, 0, 0, unix.FADV_DONTNEED)

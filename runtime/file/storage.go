@@ -21,6 +21,7 @@ type storage struct {
 
 	local    bool // every access goes through this host's page cache
 	nfs      bool
+	seenSize int // on NFS: the file had so many bytes, at some time since the last refresh
 	stripe   int // in bytes, if the file system tells it
 	mappable bool
 	pipe     bool // it has no offsets
@@ -163,6 +164,9 @@ func (s *storage) close() error {
 
 // read fills data from a position, and returns less only at the end of the file or with an error.
 func (s *storage) read(data []byte, position int) (done int, err error) {
+	if s.nfs {
+		data, err = s.withinFile(data, position)
+	}
 	for n := -1; done < len(data) && n != 0 && err == nil; done += max(n, 0) {
 		err = s.callOn(data[done:], true, "read", func() (err error) {
 			if s.pipe {
