@@ -183,7 +183,8 @@ func (n *Network) enterArena(secret string, mayLeaveEarly bool) (err error) {
 	if n.identity, err = identityOf(secret); err != nil || !n.choice.shm {
 		return err
 	}
-	key := shmem.Key{Name: fmt.Sprintf("mpigo-%s-%d", n.identity.arena, n.Place.Hosts[n.Place.Rank]), Secret: string(n.identity.secret[:])}
+	name := fmt.Sprintf("mpigo-%s-%d-%x", n.identity.arena, n.Place.Hosts[n.Place.Rank], boot.OwnCircle())
+	key := shmem.Key{Name: name, Secret: string(n.identity.secret[:])}
 	n.shared, err = shmem.Enter(key, slices.Index(n.neighbours, n.Place.Rank), len(n.neighbours), mayLeaveEarly)
 	return err
 }

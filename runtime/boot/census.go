@@ -36,10 +36,10 @@ func (c Census) Circle(rank int) int { return c.circles[rank] }
 // An entry is what a rank tells the census: a hash that names its circle, and then its CPUs as a bit mask.
 const circleSize = 8
 
-func ownEntry() string { return string(append(circle(), ownCPUs().Bytes()...)) }
+func ownEntry() string { return string(append(OwnCircle(), ownCPUs().Bytes()...)) }
 
-// circle is equal for processes that can hand each other shared memory: that takes one kernel, one user, and one space of abstract sockets.
-func circle() []byte {
+// OwnCircle is equal for processes that can hand each other shared memory: that takes one kernel, one user, and one space of abstract sockets.
+func OwnCircle() []byte {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, _ := os.Readlink("/proc/self/ns/net")
 	users, _ := os.ReadFile("/proc/self/uid_map") // two containers may each call another user root

@@ -20,7 +20,7 @@ func TestTallyOfCPUs(t *testing.T) {
 	} {
 		tally := NewTally([]int{0, 1, 2}[:len(c.masks)])
 		for rank, mask := range c.masks {
-			tally.Add(rank, string(append(circle(), big.NewInt(mask).Bytes()...)), nil)
+			tally.Add(rank, string(append(OwnCircle(), big.NewInt(mask).Bytes()...)), nil)
 		}
 		r, err := decodeCensus(string(tally.Census(nil).Encode()))
 		if err != nil || r.cores != c.cores || !slices.Equal(r.cpus, c.cpus) {

@@ -31,7 +31,6 @@ var errNoAnswer = errors.New("the ranks that have it do not answer, or too many 
 // Enter returns a rank's access to the arena with this key. If it is the maker, or mayLeaveEarly is set,
 // it admits other ranks in the background until StopAdmitting.
 func Enter(key Key, rank, ranks int, mayLeaveEarly bool) (*Host, error) {
-	key.Name = fmt.Sprintf("%s-%d", key.Name, os.Geteuid())
 	arena, listener, made, err := obtain(key, ranks)
 	if err != nil {
 		return nil, fmt.Errorf("entering this host's shared memory: %w", err)
