@@ -65,6 +65,12 @@ func (c *commandLine) inheritOnly(operands []string) error {
 	return nil
 }
 
+func (c *commandLine) inheritOnlyHere(operands []string) error {
+	c.program.Withheld = slices.Clone(c.environ)
+	c.program.Env = append(c.named(strings.Split(operands[0], ",")), c.program.Env...)
+	return nil
+}
+
 func (c *commandLine) withhold(operands []string) error {
 	names := strings.Split(operands[0], ",")
 	c.inherited = slices.DeleteFunc(slices.Clone(c.inherited), func(variable string) bool { return isNamed(variable, names) })

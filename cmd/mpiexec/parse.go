@@ -218,6 +218,7 @@ func (c *commandLine) complete() error {
 	for i := range plan.Programs {
 		program := &plan.Programs[i]
 		program.Path = cmp.Or(program.Path, c.defaultPath)
+		program.Withheld = slices.DeleteFunc(program.Withheld, func(variable string) bool { return slices.Contains(c.variables, variable) })
 		if program.Dir == "" && i > 0 {
 			program.Dir = plan.Programs[0].Dir
 		}

@@ -86,6 +86,9 @@ func (p *Provider) offered() ([]netip.Addr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("ranks on other hosts or in other containers must reach this one, but it sees no network interface on host %s", p.card.HostName)
+	}
 	choice := func(a localAddress) int { return p.choice.Rank(a.name, a.subnet.Addr()) }
 	usable := slices.DeleteFunc(slices.Clone(all), func(a localAddress) bool { return choice(a) < 0 })
 	if len(usable) == 0 {

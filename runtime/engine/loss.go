@@ -34,9 +34,27 @@ func (e *Engine) onProviderError(err error) {
 	loss, ok := errors.AsType[*provider.Loss](err)
 	if !ok {
 		e.config.Fatal(err)
-	} else if e.config.Lost(loss.Peer, loss.Cause) {
-		e.lose(e.Peer(loss.Peer), mpierr.ProcAborted.New("%w", loss.Cause))
+		return
 	}
+	e.Drive(pendingLoss{e, loss})
+}
+
+// A pendingLoss is a task that waits for the program to be inside MPI. A rank that is writing its checkpoint,
+// or has no more need of MPI, must not be ended for a peer that has gone before it.
+type pendingLoss struct {
+	engine *Engine
+	loss   *provider.Loss
+}
+
+func (t pendingLoss) Step() (moved, finished bool) {
+	e := t.engine
+	if e.InBackground() {
+		return false, false
+	}
+	if e.config.Lost(t.loss.Peer, t.loss.Cause) {
+		e.lose(e.Peer(t.loss.Peer), mpierr.ProcAborted.New("%w", t.loss.Cause))
+	}
+	return true, true
 }
 
 // lose first takes the peer's requests out of all lists, because the end of one may start another.

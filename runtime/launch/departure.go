@@ -39,7 +39,7 @@ func (r *rank) isDone() bool   { return r.left || r.end != nil }
 
 func (j *job) depart(r *rank) {
 	r.departedAt = time.Now()
-	if slices.ContainsFunc(r.world.ranks, func(other *rank) bool { return other.joined && !other.reportsWaits && !other.isDone() }) {
+	if !j.plan.KeepGoing && slices.ContainsFunc(r.world.ranks, func(other *rank) bool { return other.joined && !other.reportsWaits && !other.isDone() }) {
 		j.failForNeedOf(r) // another MPI's ranks could wait for ever
 		return
 	}
@@ -79,7 +79,7 @@ func (j *job) fateOf(w *world, number int) string {
 		return "unknown"
 	}
 	switch r := w.ranks[number]; {
-	case r.departed() || r.left && j.firstDeparted != nil && !j.stopping:
+	case r.departed() || j.gentle || r.left && j.firstDeparted != nil && !j.stopping:
 		return "excused"
 	case r.end == nil:
 		return "running"

@@ -149,7 +149,11 @@ func (j *job) tolerates(r *rank) bool {
 	} else {
 		j.record(r.end.ExitStatus(), "%v exited with status %d", r, r.end.ExitStatus())
 	}
-	j.noteAbsence(r)
+	if r.joined && !r.left {
+		j.depart(r)
+	} else {
+		j.noteAbsence(r)
+	}
 	return true
 }
 

@@ -44,12 +44,13 @@ type Plan struct {
 
 // A Program is one part of a job.
 type Program struct {
-	Ranks int // 0 means one for each slot
-	Args  []string
-	Env   []string
-	Dir   string       // absolute
-	Path  string       // folders to search before PATH
-	Hosts []place.Host // default: the plan's
+	Withheld []string // the entries of the job's environment that it does not get
+	Ranks    int      // 0 means one for each slot
+	Args     []string
+	Env      []string
+	Dir      string       // absolute
+	Path     string       // folders to search before PATH
+	Hosts    []place.Host // default: the plan's
 
 	Binding *place.Binding // default: the policy's
 }

@@ -1,7 +1,10 @@
 package launch
 
 import (
+	"cmp"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"mpigo/runtime/hang"
 	"mpigo/runtime/launch/wire"
@@ -67,7 +70,7 @@ func (j *job) timeOut() {
 		hang.Resolve(ranks, symbol.Resolve)
 		j.events <- func() {
 			j.picture = hang.Snapshot(ranks)
-			j.fail(timeoutStatus, "")
+			j.stop(unix.SIGTERM, cmp.Or(j.plan.Grace, failureGrace))
 		}
 	}()
 }

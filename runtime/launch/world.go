@@ -151,7 +151,8 @@ func (j *job) sendOrders(w *world, programs []Program, seats []place.Seat) {
 }
 
 func (j *job) order(w *world, program Program) wire.Order {
-	environ := agent.Override(j.plan.Env, program.Env)
+	environ := slices.DeleteFunc(slices.Clone(j.plan.Env), func(variable string) bool { return slices.Contains(program.Withheld, variable) })
+	environ = agent.Override(environ, program.Env)
 	return wire.Order{
 		Args: program.Args, Env: environ, Dir: program.Dir, Path: program.Path,
 		Preload: string(j.plan.Preload), Report: j.plan.ShowBinding, Spawned: w.spawner != nil, Threads: Threads(environ),

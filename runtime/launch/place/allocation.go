@@ -33,6 +33,11 @@ func ReadAllocation(getenv func(name string) string) (a Allocation, err error) {
 	case getenv("LSB_JOBID") != "" && getenv("LSB_DJOB_HOSTFILE") != "":
 		a.System = "lsf"
 		a.Hosts, err = readNodeFile("LSB_DJOB_HOSTFILE", getenv)
+	case getenv("LSB_JOBID") != "" && getenv("LSB_HOSTS") != "":
+		a.System = "lsf"
+		if a.Hosts, err = lsfHosts(strings.Join(strings.Fields(getenv("LSB_HOSTS")), " 1 ") + " 1"); err != nil {
+			err = fmt.Errorf("LSB_HOSTS: %w", err)
+		}
 	case getenv("PE_HOSTFILE") != "":
 		a.System = "sge"
 		a.Hosts, err = readNodeFile("PE_HOSTFILE", getenv)

@@ -148,7 +148,12 @@ func parseHost(entry string) (host Host, err error) {
 	} else if strings.Count(entry, ":") == 1 { // more are an IPv6 address
 		name, slots, counted = strings.Cut(entry, ":")
 	}
-	if checkName(name) != nil {
+	switch {
+	case strings.HasPrefix(name, "+"):
+		return host, fmt.Errorf("%.40q: hosts cannot be given by their place in a list; name them", entry)
+	case slots == "*" || slots == "auto":
+		return host, fmt.Errorf("%.40q: for a rank on each core, leave out the slots and give --map-by core", entry)
+	case checkName(name) != nil:
 		return host, fmt.Errorf("%.40q is not a host name", entry)
 	}
 	if host = (Host{Name: name, Slots: 1, Uncounted: !counted}); counted {

@@ -68,6 +68,31 @@ func TestRanksMayWriteTheirCheckpoint(t *testing.T) {
 	r.wantNothingLeft()
 }
 
+func TestSurvivorsOverANetworkFinishTheirWork(t *testing.T) {
+	t.Parallel()
+	args := []string{"-n", "3", "-genv", "MPIGO_PROVIDER", "tcp", "-genv", "MPIGO_NETWORK_TIMEOUT", "2", job.Compile(t, "tests/c/launch/survivor.c")}
+	r := start(t, append(args, "warned")...)
+	r.expect("running\n")
+	r.Process.Signal(syscall.SIGTERM)
+	wantFailure(t, r.end(), 143, "saved\n")
+	for _, provider := range []string{"shm", "tcp"} {
+		args[4] = provider
+		wantFailure(t, mpiexec(append([]string{"-disable-auto-cleanup"}, args...)...).Run(t), 3, "saved\n", "exited with status 3")
+	}
+}
+
+func TestGraceAlsoFollowsTheTimeLimit(t *testing.T) {
+	t.Parallel()
+	wantFailure(t, mpiexec("--timeout", "2", "--grace", "60", "sh", "-c", `trap 'sleep 2; echo saved; exit' TERM; while :; do sleep 0.1; done`).Run(t), 124, "saved\n")
+}
+
+func TestOneProgramMayGetLessOfTheEnvironment(t *testing.T) {
+	t.Parallel()
+	show := []string{"/bin/sh", "-c", `echo "$PMI_RANK:$A:$B:$C"`}
+	args := slices.Concat([]string{"-x", "C", "-envnone"}, show, []string{":", "-envlist", "B"}, show, []string{":"}, show)
+	mpiexec(args...).With("A=1", "B=2", "C=3").Succeed(t).Shows(t, "0:::3\n", "1::2:3\n", "2:1:2:3\n")
+}
+
 func TestADetachedHelperOutlivesAGoodJob(t *testing.T) {
 	t.Parallel()
 	program := family(t)
