@@ -30,16 +30,21 @@ func releaseOthers(p *procedure, owner mpierr.Owner, err error) {
 	name := strings.TrimSuffix(p.name, "_c")
 	switch owner := owner.(type) {
 	case *mpi.Comm:
-		if !cut.refused {
+		switch {
+		case !cut.refused:
 			owner.AbandonCollective(err)
-		} else if slices.Contains(windowMakers, name) {
+		case slices.Contains(windowMakers, name):
 			rma.Refuse(owner, err)
-		} else {
+		case name == "MPI_File_open":
+			file.RefuseOpen(owner, err)
+		default:
 			owner.RefuseCollective(name, err)
 		}
 	case *file.File:
 		if access, ok := collectiveAccess(name); ok && cut.refused {
 			owner.Refuse(access, err)
+		} else if name == "MPI_File_set_view" && cut.refused {
+			owner.RefuseView(err)
 		}
 	}
 }

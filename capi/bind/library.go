@@ -97,7 +97,7 @@ func Open() host.Server {
 		open(l)
 	}
 	host.SetHandleMask(l.comms.mask)
-	server := host.Server{General: l.serveGeneral, Away: l.process.Away, Back: l.process.Back}
+	server := host.Server{General: l.serveGeneral, Away: l.process.Away, Back: l.process.Back, Ticks: &l.watched}
 	if l.process.Settings().Bool(abi.Resident) {
 		server.Resident, server.Recover = l.residentServer(), l.recoverResident
 	}

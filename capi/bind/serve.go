@@ -112,6 +112,9 @@ func (l *Library) serve(call *host.Call, enter func(*engine.Gate)) {
 		l.raise(p, call, err)
 	}
 	if !p.anytime {
+		if l.watched.Load()&forProgress != 0 {
+			l.watch(forProgress, l.process.Live() && l.process.Engine().CatchUp())
+		}
 		l.gate.Leave()
 	}
 	if watched {

@@ -15,6 +15,7 @@ const (
 	forLife              // MPI may not be live
 	forTrace
 	forEvents
+	forProgress = host.TickBit
 )
 
 // traceState is what makes recording a call quick.

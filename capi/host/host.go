@@ -60,7 +60,12 @@ type Server struct {
 	Recover func(call *Call, value any)
 	// Away is called when no call has come for 8 to 16 ms, and Back before the next one is served.
 	Away, Back func()
+	// Ticks has TickBit set every 8 ms for as long as calls keep coming. It must never be collected.
+	Ticks *atomic.Uint32
 }
+
+// TickBit is the bit of Server.Ticks that is the host's.
+const TickBit = resident.TickBit
 
 var (
 	open   func() Server
@@ -95,7 +100,7 @@ func start() {
 	if server.Resident != nil {
 		serve := *(*func(unsafe.Pointer))(unsafe.Pointer(&server.Resident)) // a wrapper would cost every call
 		recoverCall := func(value any) { server.Recover(currentCall(), value) }
-		resident.Start(resident.Hooks{Begin: prepareGoroutine, Wake: enteredGo, Sleep: residentRests, Serve: serve, Recover: recoverCall})
+		resident.Start(resident.Hooks{Begin: prepareGoroutine, Wake: enteredGo, Sleep: residentRests, Serve: serve, Recover: recoverCall, Ticks: server.Ticks})
 	}
 }
 

@@ -66,6 +66,7 @@ func watchForAbsence() {
 
 func lookForAbsence() {
 	presence.watching.Store(false)
+	server.Ticks.Or(TickBit)
 	switch {
 	case presence.inGo.Load() > 0: // the last to leave starts the watch again
 	case presence.entered.Load():

@@ -90,7 +90,12 @@ func (n *Network) adoptFencedJoin() (done bool, err error) {
 // Leave tells the launcher that this rank has finished. The others' fences need it until they are over.
 func (n *Network) Leave() error {
 	if n.fenced != nil {
+		const patience = 5 * time.Second
+		notice := time.AfterFunc(patience, func() {
+			tool.Complain("rank %d has finished, but under this launcher it must stay until all ranks have started MPI; mpigo's mpiexec would let it go", n.Place.Rank)
+		})
 		<-n.fenced
+		notice.Stop()
 		n.SetIdle(true)
 	}
 	return n.config.Job.Close()

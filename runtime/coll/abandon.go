@@ -28,6 +28,7 @@ func Named(procedure string) (k Kind, m Mode, ok bool) {
 // Refuse takes the place of a call that has bad arguments, and returns their error.
 func (t *Team) Refuse(k Kind, m Mode, err error) error {
 	s := stamp(k) | stamp(m)<<modeShift
+	t.noteFailure()
 	switch {
 	case t.errorsEndJob():
 	case k.rooted() && errors.Is(err, errSameBuffer): // as under MPICH, the root may try again on its own

@@ -129,6 +129,7 @@ func (b *board) endCall() (err error) {
 	if b.err != nil {
 		err, b.previous = b.err, b.stamp|failed
 		b.team.history.markFailed(b.number)
+		b.team.noteFailure()
 	}
 	b.err, b.late = nil, nil
 	return err

@@ -46,6 +46,14 @@ func (t *Team) leftover(m *engine.Message) error {
 	}
 }
 
+// noteFailure keeps Audit from reporting again what the program has been told.
+func (t *Team) noteFailure() {
+	if t.troubled == nil {
+		t.troubled = map[uint64]bool{}
+	}
+	t.troubled[t.context] = true
+}
+
 func unreceived(v engine.Envelope, receiver string) error {
 	return mpierr.NotSame.New("collective mismatch: %s called %v, but no call of %s took its message; %s",
 		rankName(int(v.Source)), stamp(v.Stamp), receiver, sameCalls)
@@ -64,7 +72,7 @@ func (t *Team) Audit(isTeams func(context uint64) bool) error {
 	for _, m := range slices.Collect(t.Engine.Unexpected()) {
 		if v := m.Envelope; v.Context == t.context && t.isOver(v.Tag) {
 			err = cmp.Or(err, t.leftover(m))
-		} else if v.Context != t.context && isTeams(v.Context) && v.Stamp != 0 {
+		} else if v.Context != t.context && isTeams(v.Context) && v.Stamp != 0 && !t.troubled[v.Context] {
 			err = cmp.Or(err, unreceived(v, "this process"))
 		}
 	}

@@ -150,6 +150,7 @@ func (s *Station) take(m *engine.Message, into []byte) bool {
 // comes, and messages that are still to arrive will be swallowed.
 func (r *Run) fail(err error, culprit *engine.Peer) {
 	t, e := r.team, r.team.Engine
+	t.noteFailure()
 	if r.err = err; r.tag&persistentTag == 0 {
 		t.history.markFailed(t.numberOf(r.tag))
 	}

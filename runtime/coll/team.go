@@ -48,8 +48,9 @@ type Station struct {
 	spareRuns  []*Run
 	scratch    scratchPool
 	boards     []*board
-	unreported error         // a mismatch that was found when a team was released
-	nextSearch time.Duration // for a mismatch, since epoch
+	troubled   map[uint64]bool // the contexts of teams in which a call has failed here, and so may have left messages
+	unreported error           // a mismatch that was found when a team was released
+	nextSearch time.Duration   // for a mismatch, since epoch
 }
 
 // Neighbors are the ranks that a neighbourhood collective talks to.

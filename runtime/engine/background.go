@@ -26,6 +26,8 @@ type background struct {
 	timer   *time.Timer
 	wasOpen bool // the gate, when the program went
 
+	catchingUp bool
+
 	// These belong to the gate, but for readable while the goroutine sleeps.
 	armed    []provider.Provider
 	fds      []int
@@ -61,9 +63,25 @@ func (e *Engine) Back() {
 	}
 }
 
-// InBackground reports whether the caller is the goroutine that stands in for the program. It must not run
+// CatchUp is called inside the gate once a tick while the program keeps calling. If none of its calls has made progress,
+// as local ones do not, it makes some. It reports whether the next call should do so again.
+func (e *Engine) CatchUp() (again bool) {
+	const mostPolls = 64
+	b := &e.background
+	if !e.polled && !b.off && !b.catchingUp {
+		b.catchingUp = true
+		for polls := 0; polls < mostPolls && e.Progress(); polls++ {
+			again = true
+		}
+		b.catchingUp = false
+	}
+	e.polled = false
+	return again
+}
+
+// InBackground reports whether progress is being made that the program has not asked for. That must not run
 // the program's callbacks, so a task that needs one stops there.
-func (e *Engine) InBackground() bool { return e.Gate.holder == standIn }
+func (e *Engine) InBackground() bool { return e.Gate.holder == standIn || e.background.catchingUp }
 
 func (e *Engine) startBackground() bool {
 	b := &e.background
@@ -136,7 +154,7 @@ func (e *Engine) sleepInBackground(limit time.Duration) {
 func (e *Engine) disarmBackground() {
 	b := &e.background
 	for i, p := range b.armed {
-		p.Disarm(e.InBackground() && b.readable[i])
+		p.Disarm(e.Gate.holder == standIn && b.readable[i])
 	}
 	b.armed = b.armed[:0]
 }

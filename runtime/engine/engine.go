@@ -73,6 +73,7 @@ type Engine struct {
 	spareRequests []*Request
 	satisfied     bool // a request that somebody waits for has completed in this poll
 	shownWaiting  bool // see showWaiting
+	polled        bool // since the last CatchUp
 	waiting       waiters
 	background    background
 	idled         time.Duration

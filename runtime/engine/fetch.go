@@ -1,7 +1,10 @@
 package engine
 
+import "mpigo/provider"
+
 // Over a provider.Fetcher the sender exposes a contiguous message and the receiver reads it in
 // the background, then says that it has taken it. Any answer to the offer ends the exposure.
+// A buffer that faults at either end sends the message in frames, where both requests can still end.
 
 func (e *Engine) sendExposed(r *Request, data []byte) bool {
 	p := r.Peer
@@ -9,8 +12,10 @@ func (e *Engine) sendExposed(r *Request, data []byte) bool {
 	if frame == nil {
 		return false
 	}
-	region, conceal, err := p.remote.fetcher.Expose(data)
-	if err != nil {
+	var region provider.Region
+	var conceal func()
+	var err error
+	if fault := Try(func() { region, conceal, err = p.remote.fetcher.Expose(data) }); fault != nil || err != nil {
 		return e.sendOffer(r)
 	}
 	o := offer{header: r.Envelope.header(exposedFrame), size: r.Size, sender: e.register(r), address: region.Address, region: region.Key}
@@ -29,12 +34,18 @@ func (e *Engine) fetchExposed(r *Request, sender uint64) bool {
 	region, exposed := p.remote.offered[sender]
 	e.register(r) // so that Flush waits for it
 	into, contiguous := r.buffer.Contiguous()
-	return exposed && contiguous && len(into) >= size && p.remote.fetcher.Fetch(region, into[:size], func() {
+	if !exposed || !contiguous || len(into) < size {
+		return false
+	}
+	done := func() {
 		if p.lost == nil {
 			e.sendControl(p, takenFrame, control{sender: sender, length: size})
 			e.account(r, size)
 		}
-	}) == nil
+	}
+	started := false
+	Try(func() { started = p.remote.fetcher.Fetch(region, into[:size], done) == nil })
+	return started
 }
 
 // forgetOffer notes that the peer's offer has had its answer.

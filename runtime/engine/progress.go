@@ -38,7 +38,7 @@ func (e *Engine) Drive(t Task) {
 
 // Progress does what can be done without waiting, and reports whether anything was.
 func (e *Engine) Progress() (moved bool) {
-	e.satisfied = false
+	e.satisfied, e.polled = false, true
 	for _, p := range e.providers {
 		busy, err := p.Poll((*sink)(e))
 		if err != nil {

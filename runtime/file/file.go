@@ -48,6 +48,14 @@ type File struct {
 
 // Open opens a file on all ranks of an intracommunicator. It is collective.
 func Open(comm *mpi.Comm, name string, mode Mode, hints *info.Info) (*File, error) {
+	return openUnless(nil, comm, name, mode, hints)
+}
+
+// RefuseOpen takes the place of an Open whose arguments could not be decoded, so that it fails on all ranks.
+// Internal: for mpigo's own packages.
+func RefuseOpen(comm *mpi.Comm, err error) { openUnless(err, comm, "", ReadOnly, nil) }
+
+func openUnless(refusal error, comm *mpi.Comm, name string, mode Mode, hints *info.Info) (*File, error) {
 	if comm.IsInter() {
 		return nil, mpierr.Comm.New("a file cannot be opened on an intercommunicator")
 	}
@@ -56,7 +64,7 @@ func Open(comm *mpi.Comm, name string, mode Mode, hints *info.Info) (*File, erro
 	f.storage = storage{name: name, fd: -1, gate: f.engine.Gate}
 	f.view = initialView()
 	f.hints = defaultHints(comm)
-	if err := f.open(hints); err != nil {
+	if err := f.open(refusal, hints); err != nil {
 		f.storage.close()
 		f.comm.Free()
 		return nil, err
@@ -66,9 +74,9 @@ func Open(comm *mpi.Comm, name string, mode Mode, hints *info.Info) (*File, erro
 	return f, nil
 }
 
-func (f *File) open(hints *info.Info) (err error) {
+func (f *File) open(refusal error, hints *info.Info) (err error) {
 	permissions, err := f.hints.readPermissions(hints)
-	if err := f.agreeOn("access mode", int(f.mode), cmp.Or(f.mode.check(), err)); err != nil {
+	if err := f.agreeOn("access mode", int(f.mode), cmp.Or(refusal, f.mode.check(), err)); err != nil {
 		return err
 	}
 	// One rank goes first, so that Exclusive fails only if the file was there before the call.

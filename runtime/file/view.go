@@ -67,6 +67,16 @@ func (f *File) SetView(given View, registered *Representations, hints *info.Info
 	return nil
 }
 
+// RefuseView takes the place of a SetView whose arguments could not be decoded.
+// Internal: for mpigo's own packages.
+func (f *File) RefuseView(err error) {
+	f.settle()
+	f.setViews++
+	if f.mode&Sequential != 0 {
+		f.agree(err)
+	}
+}
+
 func (f *File) checkView(v View) error {
 	switch sequential, current := f.mode&Sequential != 0, v.Displacement == DisplacementCurrent; {
 	case sequential && !current:

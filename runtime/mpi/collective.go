@@ -97,22 +97,6 @@ func (c *Comm) errorsEndJob() bool {
 	return c.process.program != nil && (handler == nil || handler == mpierr.AreFatal || handler == mpierr.Abort)
 }
 
-// RefuseCollective takes the place of a C procedure whose arguments could not be decoded, if it is a collective.
-// Internal: for mpigo's own packages.
-func (c *Comm) RefuseCollective(procedure string, err error) {
-	if kind, mode, ok := coll.Named(procedure); ok {
-		c.collectives().Refuse(kind, mode, err)
-	}
-}
-
-// AbandonCollective ends the collective, if any, that a fault has interrupted.
-// Internal: for mpigo's own packages.
-func (c *Comm) AbandonCollective(err error) {
-	if c.team != nil {
-		c.team.Abandon(err)
-	}
-}
-
 // applyCollectiveHints forces the algorithms that keys such as mpigo_reduce_algorithm name.
 func (c *Comm) applyCollectiveHints(hints *info.Info) {
 	if hints != nil && slices.ContainsFunc(hints.Keys(), coll.IsHint) {

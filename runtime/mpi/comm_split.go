@@ -14,7 +14,7 @@ import (
 // intercommunicator lacks.
 func (c *Comm) Split(color, key int) (*Comm, error) {
 	if color < 0 && color != Undefined {
-		return nil, mpierr.Arg.New("the color is %d; it must be MPI_UNDEFINED, or 0 or more", color)
+		return nil, c.refuseSurvey(2, mpierr.Arg.New("the color is %d; it must be MPI_UNDEFINED, or 0 or more", color))
 	}
 	ours, theirs, err := c.survey(int64(color), int64(key))
 	if err != nil {
@@ -35,7 +35,9 @@ func (c *Comm) survey(answer ...int64) (ours, theirs [][]int64, err error) {
 		return nil, nil, err
 	}
 	answers := slices.AppendSeq(make([][]int64, 0, all.Size()), slices.Chunk(flat, len(answer)))
-	switch {
+	switch err := checkAnswers(answers); {
+	case err != nil:
+		return nil, nil, err
 	case !c.IsInter():
 		return answers, answers, nil
 	case c.first:

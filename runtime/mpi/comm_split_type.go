@@ -31,7 +31,7 @@ func (c *Comm) SplitType(kind SplitType, key int, hints *info.Info) (*Comm, erro
 	// A rank that gives SplitNone cannot know how many colors the others need, so all give room for the most.
 	answer := append(slices.Repeat([]int64{Undefined}, len(resources)), int64(key))
 	if err := c.chooseColors(answer, kind, hints); err != nil {
-		return nil, err
+		return nil, c.refuseSurvey(len(answer), err)
 	}
 	ours, theirs, err := c.survey(answer...)
 	if err != nil {

@@ -77,7 +77,7 @@ func (g Grid) topology(rank int) *topology {
 func (c *Comm) CreateCart(g Grid) (*Comm, error) {
 	size, err := g.size(c.Size())
 	if err = cmp.Or(c.needIntra(), err); err != nil {
-		return nil, err
+		return nil, c.refuseSilently(err)
 	}
 	cart := c.firstRanks(size)
 	if cart != nil {
@@ -140,7 +140,7 @@ func (c *Comm) CartShift(dimension, distance int) (source, dest int, err error) 
 // It is collective, but sends nothing.
 func (c *Comm) CartSub(keep []bool) (*Comm, error) {
 	if err := c.needOnePerDimension(len(keep)); err != nil {
-		return nil, err
+		return nil, c.refuseSilently(err)
 	}
 	whole, slice, ranks := c.topology.grid, Grid{}, []int{0}
 	for i, own := range whole.coords(c.Rank()) {

@@ -42,7 +42,7 @@ func (e Edges) checkAdjacent(role string, size int) error {
 // edges. A neighbour may be ProcNull, as at the edge of a grid. It is collective, but sends nothing.
 func (c *Comm) CreateDistGraphAdjacent(in, out Edges, hints *info.Info) (*Comm, error) {
 	if err := cmp.Or(c.needIntra(), in.checkAdjacent("source", c.Size()), out.checkAdjacent("destination", c.Size())); err != nil {
-		return nil, err
+		return nil, c.refuseSilently(err)
 	}
 	return c.withEdges(in.clone(), out.clone(), hints), nil
 }

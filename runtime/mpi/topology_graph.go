@@ -42,7 +42,7 @@ func (g graph) neighbors(node int) []int {
 func (c *Comm) CreateGraph(index, edges []int) (*Comm, error) {
 	g := graph{slices.Clone(index), slices.Clone(edges)}
 	if err := cmp.Or(c.needIntra(), g.check(c.Size())); err != nil {
-		return nil, err
+		return nil, c.refuseSilently(err)
 	}
 	created := c.firstRanks(len(index))
 	if created != nil {

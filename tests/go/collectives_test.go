@@ -26,7 +26,9 @@ func TestCollectiveMismatch(t *testing.T) {
 		for _, warmUp := range []string{"0", "2", "5"} {
 			r := job.Mpiexec(2, program, fault, warmUp).Run(t)
 			for _, text := range append(texts, "collective mismatch") {
-				caughtAtOnce := warmUp == "2" && strings.HasPrefix(fault, "roots") && !strings.Contains(text, "MPI_Bcast")
+				// The broadcast itself finds out if it waits for the other rank, or has its message already.
+				early := warmUp == "2" || strings.Contains(r.Stderr, "MPI_Bcast at mismatch.c")
+				caughtAtOnce := early && strings.HasPrefix(fault, "roots") && !strings.Contains(text, "MPI_Bcast")
 				if r.Status == 0 || !strings.Contains(r.Stderr, text) && !caughtAtOnce {
 					t.Errorf("%s after %s calls: status %d, and no %q in\n%s", fault, warmUp, r.Status, text, r.Stderr)
 				}

@@ -95,7 +95,7 @@ static void sleep_until_next_call(void) {
         syscall(SYS_futex, &mpigo_resident.keeper_sleeps, FUTEX_WAIT_PRIVATE, 1, NULL, NULL, 0);
 }
 
-static void *keep(void *unused) {
+static void *keep(void *ticks) {
     mpigo_resident.pc = (uintptr_t)mpigo_resident_begin;
     mpigo_resident.sp = (uintptr_t)system_stack + SYSTEM_STACK;
     pthread_mutex_lock(&handover);
@@ -104,14 +104,15 @@ static void *keep(void *unused) {
     pthread_mutex_unlock(&handover);
     for (;;) {
         nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
-        if (!__atomic_exchange_n(&mpigo_resident.used, 0, __ATOMIC_RELAXED)) sleep_until_next_call();
+        if (__atomic_exchange_n(&mpigo_resident.used, 0, __ATOMIC_RELAXED)) __atomic_or_fetch((uint32_t *)ticks, MPIGO_TICK_BIT, __ATOMIC_RELAXED);
+        else sleep_until_next_call();
     }
-    return unused;
+    return NULL;
 }
 
 void mpigo_resident_prepare(void) { can_fence = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0; }
 
-void mpigo_resident_start(intptr_t g_offset) {
+void mpigo_resident_start(intptr_t g_offset, uintptr_t ticks) {
     if (!can_fence) return;
     char *stack = mmap(NULL, SYSTEM_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED) return;
@@ -121,7 +122,7 @@ void mpigo_resident_start(intptr_t g_offset) {
     mpigo_resident.g_offset = g_offset;
 
     pthread_t keeper;
-    pthread_create(&keeper, NULL, keep, NULL); // like all the library's threads, detached and with signals blocked
+    pthread_create(&keeper, NULL, keep, (void *)ticks); // like all the library's threads, detached and with signals blocked
 }
 
 void mpigo_resident_call_back(void (*function)(void *), void *argument) {

@@ -35,6 +35,7 @@ package resident
 import "C"
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"mpigo/capi/host/resident/frame"
@@ -46,7 +47,11 @@ type Hooks struct {
 	Wake, Sleep func() // after and before each rest
 	Serve       func(call unsafe.Pointer)
 	Recover     func(value any) // ends a call in which Serve has panicked; so Serve needs no defer of its own
+	Ticks       *atomic.Uint32  // the keeper sets TickBit there after each tick with a call
 }
+
+// TickBit is the keeper's bit of Hooks.Ticks.
+const TickBit = C.MPIGO_TICK_BIT
 
 var hooks Hooks
 
@@ -54,7 +59,7 @@ var hooks Hooks
 func Start(h Hooks) {
 	if frame.Supported {
 		hooks = h
-		C.mpigo_resident_start(C.intptr_t(frame.GoroutineOffset()))
+		C.mpigo_resident_start(C.intptr_t(frame.GoroutineOffset()), C.uintptr_t(uintptr(unsafe.Pointer(h.Ticks))))
 	}
 }
 

@@ -34,7 +34,8 @@ void mpigo_resident_park(void), mpigo_resident_leave(void), mpigo_resident_rest(
 void mpigo_call_beneath(void (*function)(void *), void *argument, uintptr_t frame);
 
 // owner.c
-void mpigo_resident_start(intptr_t g_offset);
+enum { MPIGO_TICK_BIT = 1 << 30 };
+void mpigo_resident_start(intptr_t g_offset, uintptr_t ticks);
 int mpigo_resident_acquire(void);
 void mpigo_resident_wake_keeper(void);
 

@@ -1,6 +1,7 @@
 /* ranks: 2 5 */
 /* also with: MPIGO_PROVIDER=tcp */
 /* also with: MPIGO_FAKE_HOSTS=2 */
+/* also with: MPIGO_PROVIDER=ofi FI_PROVIDER=tcp */
 /* One rank's bad buffer or refused argument ends a collective, a window's creation or a file call on all, and the next call works. */
 #define _DEFAULT_SOURCE
 #include "check.h"
@@ -56,7 +57,40 @@ static void fail_in_decoding(int guilty) {
     works(MPI_COMM_WORLD);
 }
 
-/* The others' data is written, and so their calls succeed. */
+static void next_duplicate_works(void) {
+    MPI_Comm comm;
+    OK(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+    works(comm);
+    MPI_Comm_free(&comm);
+}
+
+static void fail_in_constructors(int guilty) {
+    MPI_Comm comm, world = MPI_COMM_WORLD;
+    MPI_File file;
+    FAILS(MPI_ERR_ARG, MPI_Comm_split(world, guilty ? -7 : 0, 0, &comm));
+    FAILS(MPI_ERR_ARG, MPI_Comm_split(world, 0, 0, guilty ? NULL : &comm));
+    FAILS(MPI_ERR_ARG, MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, guilty ? NULL : &comm));
+    FAILS(MPI_ERR_ARG, MPI_Dist_graph_create(world, 0, in, in, in, MPI_UNWEIGHTED, MPI_INFO_NULL, 0, guilty ? NULL : &comm));
+    FAILS(MPI_ERR_ARG, MPI_File_open(world, "never", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, guilty ? NULL : &file));
+    next_duplicate_works();
+    FAILS(guilty ? MPI_ERR_ARG : MPI_SUCCESS, MPI_Comm_dup(world, guilty ? NULL : &comm));
+    FAILS(guilty ? MPI_ERR_DIMS : MPI_SUCCESS, MPI_Cart_create(world, 1, (int[]){guilty ? -1 : size}, in, 0, &comm));
+    next_duplicate_works();
+
+    /* The others' messages stay unreceived, which is no news for MPI_Finalize. */
+    OK(MPI_Comm_dup(world, &comm));
+    CHECK(MPI_Allreduce(in, out, guilty ? -1 : 1, MPI_INT, MPI_SUM, comm) != MPI_SUCCESS);
+    MPI_Comm_free(&comm);
+}
+
+static void fail_in_long_message(int rank) {
+    if (rank == 0) OK(MPI_Send(in, MOST, MPI_INT, 1, 0, MPI_COMM_WORLD));
+    if (rank == 1) FAILS(MPI_ERR_BUFFER, MPI_Recv(forbidden, MOST, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    if (rank == 0) FAILS(MPI_ERR_BUFFER, MPI_Send(forbidden, MOST, MPI_INT, 1, 0, MPI_COMM_WORLD));
+    if (rank == 1) FAILS(MPI_ERR_BUFFER, MPI_Recv(out, MOST, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+}
+
+/* The others' data is moved all the same. */
 static void fail_in_file(int guilty, const char *representation) {
     MPI_File file;
     MPI_Datatype interleaved;
@@ -82,6 +116,8 @@ int main(void) {
     forbidden = mmap(NULL, sizeof in, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (int calls_before = 0; calls_before < 4; calls_before++) fail_collectives(world_rank() == calls_before % size, calls_before);
     fail_in_decoding(world_rank() == 1);
+    fail_in_constructors(world_rank() == 1);
+    fail_in_long_message(world_rank());
     fail_in_file(world_rank() == 1, "native");
     fail_in_file(world_rank() == 0, "external32");
     return finish();
