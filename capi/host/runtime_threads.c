@@ -1,4 +1,4 @@
-// Makes the library's own threads. The linker sends the runtime's calls of pthread_create here.
+// Makes the library's own threads. The linker sends all its calls of pthread_create here.
 #define _GNU_SOURCE
 #include "runtime.h"
 
@@ -61,13 +61,13 @@ static void *run_thread(void *given) {
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
 // A thread inherits its creator's mask, slack and floating-point traps, and the creator may be the monitor or the program.
-static int create_detached(pthread_t *thread, struct thread_start start, long slack) {
+static int create(pthread_t *thread, struct thread_start start, long slack, int detach_state) {
     struct thread_start *given = malloc(sizeof *given);
     if (!given) return ENOMEM;
     *given = start;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setdetachstate(&attributes, detach_state);
     pthread_attr_setstacksize(&attributes, mpigo_runtime_stack_size());
 
     sigset_t all, creators_mask;
@@ -90,20 +90,26 @@ static int create_detached(pthread_t *thread, struct thread_start start, long sl
 
 int mpigo_start_plain_thread(void *(*body)(void *)) {
     pthread_t thread;
-    return create_detached(&thread, (struct thread_start){body, NULL, 0}, programs_slack);
+    return create(&thread, (struct thread_start){body, NULL, 0}, programs_slack, PTHREAD_CREATE_DETACHED);
 }
 
 // The runtime cannot do without a thread, and would abort with a page of its own internals.
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *unused, void *(*body)(void *), void *argument) {
+static int create_for_go(pthread_t *thread, void *(*body)(void *), void *argument) {
     enum { TRIES = 20, PAUSE_NS = 10 * 1000 * 1000 }; // other threads may be about to exit
     static int created;
     long slack = __atomic_add_fetch(&created, 1, __ATOMIC_RELAXED) == MONITOR_THREAD ? MONITOR_SLACK_NS : programs_slack;
     for (int try = 1;; try++) {
-        int error = create_detached(thread, (struct thread_start){body, argument, 1}, slack);
+        int error = create(thread, (struct thread_start){body, argument, 1}, slack, PTHREAD_CREATE_DETACHED);
         if (!error) return 0;
         if (try == TRIES)
             mpigo_die(1, "cannot start a thread (%s); a rank needs about eight, so raise ulimit -u, the control group's pids.max, or ulimit -v",
                       strerror(error));
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
     }
+}
+
+// Threads that will run Go come with attributes. A provider's has none: it is joined, and no Go would unblock the signal of setuid there.
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *), void *argument) {
+    if (attributes) return create_for_go(thread, body, argument);
+    return create(thread, (struct thread_start){body, argument, 0}, programs_slack, PTHREAD_CREATE_JOINABLE);
 }

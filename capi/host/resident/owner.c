@@ -122,7 +122,10 @@ void mpigo_resident_start(intptr_t g_offset, uintptr_t ticks) {
     mpigo_resident.g_offset = g_offset;
 
     pthread_t keeper;
-    pthread_create(&keeper, NULL, keep, (void *)ticks); // like all the library's threads, detached and with signals blocked
+    pthread_attr_t attributes; // they mark a thread that runs Go, which is made detached and with signals kept blocked
+    pthread_attr_init(&attributes);
+    pthread_create(&keeper, &attributes, keep, (void *)ticks);
+    pthread_attr_destroy(&attributes);
 }
 
 void mpigo_resident_call_back(void (*function)(void *), void *argument) {

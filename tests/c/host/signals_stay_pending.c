@@ -47,6 +47,11 @@ int main(void) {
             CHECK(is_fault || s == SIGKILL || s == SIGSTOP || (s >= 32 && s < SIGRTMIN) || (blocked >> (s - 1) & 1));
         }
     }
+    /* Last, since Linux then refuses the process its open verbs devices. */
+    int rank = world_rank();
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
     CHECK(setuid(getuid()) == 0);
-    return finish();
+    if (rank == 0) puts("ok");
+    return 0;
 }
