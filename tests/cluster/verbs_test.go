@@ -12,8 +12,9 @@ import (
 )
 
 var (
-	// needOneHost are the tests that check what only shared memory gives.
-	needOneHost = named("comm/hints_and_hardware", "io/shared_pointer", "rma/busy_target", "rma/properties", "spawn/bystanders")
+	// needOneHost are the tests that check what only shared memory gives, or choose it themselves.
+	needOneHost = named("comm/hints_and_hardware", "io/shared_pointer", "rma/busy_target", "rma/properties", "rma/repeated_calls", "spawn/bystanders",
+		"tools/controls")
 	// measureMemory are those whose limit libfabric's buffers exceed.
 	measureMemory = named("host/forked_child", "p2p/held_back")
 )
