@@ -110,7 +110,11 @@ type reader struct {
 	events  []*Event
 }
 
+// ended reports whether an error is the end of the file. From Go 1.27 on, that may be a syntax error.
 func (r *reader) ended(err error) bool {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return syntax.Error() == "unexpected end of JSON input"
+	}
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 

@@ -134,7 +134,7 @@ func TestEveryRequestEndsWhenTheNetworkFails(t *testing.T) {
 	path, goroutines := filepath.Join(t.TempDir(), "file"), runtime.NumGoroutine()
 	var failed atomic.Int32
 	for seed := range uint64(150) {
-		var ready, done atomic.Int32
+		var ready, done, clean atomic.Int32
 		job := mpitest.Job{Ranks: faultRanks, RanksPerHost: 2, Limit: 30 * time.Second, Environ: []string{"MPIGO_EAGER_LIMIT=8K", "MPIGO_COLLECTIVE_SHARED_AFTER=0"},
 			Network: sim.Options{Seed: seed, MaxDelay: 2, Window: 4, Fault: sim.DrawFault(seed, faultRanks, 60)}}
 		var shared *arena
@@ -159,7 +159,12 @@ func TestEveryRequestEndsWhenTheNetworkFails(t *testing.T) {
 				v.random, v.failed = rand.New(rand.NewPCG(seed, 1)), &failed
 				v.run()
 				progressUntilAll(e, &done)
-				return errors.Join(append(v.errs, findLeak(e, before, open))...)
+				for began := time.Now(); findLeak(e, before, open) != nil && time.Since(began) < 10*time.Second; runtime.Gosched() {
+					e.Progress() // the last notices and answers may still be on their way
+				}
+				leak := findLeak(e, before, open)
+				progressUntilAll(e, &clean)
+				return errors.Join(append(v.errs, leak)...)
 			})
 		})
 	}
@@ -173,16 +178,14 @@ func TestEveryRequestEndsWhenTheNetworkFails(t *testing.T) {
 	}
 }
 
-// findLeak allows for rank 0's standing receive for the file's shared pointer, and for notices to ranks that no longer poll.
+// findLeak allows for rank 0's standing receive for the file's shared pointer.
 func findLeak(e *engine.Engine, before engine.Counts, open map[*engine.Request]bool) error {
 	for r := range e.Posted() {
 		delete(open, r)
 	}
 	after := e.Counts()
 	for r, unended := range open {
-		if unended && r.Envelope.Stamp == 0 && r.Envelope.Tag >= 1<<28 && r.Peer.Congested() {
-			after.UnderWay = before.UnderWay
-		} else if unended {
+		if unended {
 			return fmt.Errorf("a request never ended: %+v", r.Envelope)
 		}
 	}
