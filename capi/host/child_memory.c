@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct mpigo_private {
@@ -59,9 +60,14 @@ static void in_parent(void) {
     pthread_mutex_unlock(&lock);
 }
 
+// UCX, which MPICH loads, replaces the C library's mremap with one in which this move fails.
+static int move_copy_into_place(const struct mpigo_private *m) {
+    return syscall(SYS_mremap, m->copy, m->size, m->size, MREMAP_MAYMOVE | MREMAP_FIXED, m->address) != -1;
+}
+
 static void in_child(void) {
     FOR_EACH(m) {
-        if (m->copy == MAP_FAILED || mremap(m->copy, m->size, m->size, MREMAP_MAYMOVE | MREMAP_FIXED, m->address) == MAP_FAILED)
+        if (m->copy == MAP_FAILED || !move_copy_into_place(m))
             mmap(m->address, m->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, m->fd, m->offset);
     }
     mappings.previous = mappings.next = &mappings; // a grandchild is copied by the kernel

@@ -5,13 +5,16 @@
 #include "runtime.h"
 #include "windows.h"
 
+#include <dlfcn.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 int __real_sigaction(int, const struct sigaction *, struct sigaction *);
 
 static __thread int starting __attribute__((tls_model("initial-exec")));
 static struct sigaction programs[NSIG];
+static char might_mend[NSIG]; // the program has a handler, and it is not one that only reports crashes
 static void (*go_handler)(int, siginfo_t *, void *);
 
 static int is_shared(int number) { return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGPIPE; }
@@ -38,7 +41,7 @@ static int program_may_mend(int number, const siginfo_t *info) {
     static __thread int outside_calls __attribute__((tls_model("initial-exec"))); // in the background, on a thread of Go's
     int *repeats = mpigo_current_call ? &mpigo_current_call->repeated_faults : &outside_calls;
     int is_mapped = number == SIGBUS || (number == SIGSEGV && (info->si_code == SEGV_ACCERR || info->si_code == SEGV_PKUERR));
-    if (!is_mapped || programs[number].sa_handler == SIG_DFL) return 0;
+    if (!is_mapped || !might_mend[number] || programs[number].sa_handler == SIG_DFL) return 0;
     *repeats = info->si_addr == latest ? *repeats + 1 : 0;
     latest = info->si_addr;
     return *repeats <= MOST_REPEATS;
@@ -61,10 +64,21 @@ static void dispatch(int number, siginfo_t *info, void *context) {
     else pass_to_program(number, info, context);
 }
 
+// These libraries install a handler unasked, which prints a backtrace and ends the process.
+static int is_crash_reporter(void *handler) {
+    static const char *const reporters[] = {"/libucs", "/libgfortran", "/libopen-pal", "/libinfinipath", "/libpsm2"};
+    Dl_info where;
+    if (!dladdr(handler, &where) || !where.dli_fname) return 0;
+    for (size_t i = 0; i < sizeof reporters / sizeof *reporters; i++)
+        if (strstr(where.dli_fname, reporters[i])) return 1;
+    return 0;
+}
+
 static void stand_in_front(int number) {
     struct sigaction *program = &programs[number];
     __real_sigaction(number, NULL, program);
     if (program->sa_handler == SIG_IGN) return; // which the program's children must inherit
+    might_mend[number] = program->sa_handler != SIG_DFL && !is_crash_reporter((void *)program->sa_handler);
     struct sigaction ours = {.sa_sigaction = dispatch, .sa_mask = program->sa_mask};
     ours.sa_flags = SA_SIGINFO | SA_ONSTACK | (program->sa_flags & (SA_RESTART | SA_NODEFER));
     __real_sigaction(number, &ours, NULL);

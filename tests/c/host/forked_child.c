@@ -6,6 +6,7 @@
 enum { COMMS = 1500, SMALL = 100, LARGE = 64 << 20 };
 static MPI_Comm comms[COMMS];
 static char *small, *large;
+static int parents_version[2];
 
 static void ask(int parents_rank, const char *parents_host) {
     char text[MPI_MAX_LIBRARY_VERSION_STRING];
@@ -16,7 +17,7 @@ static void ask(int parents_rank, const char *parents_host) {
         CHECK(!MPI_Comm_rank(comms[i], &rank) && rank == parents_rank / 2 && !MPI_Comm_size(comms[i], &size) && size == 2 - parents_rank % 2);
     CHECK(!MPI_Get_processor_name(text, &length) && !strcmp(text, parents_host) && length == (int)strlen(text));
     CHECK(!MPI_Get_library_version(text, &length) && !strncmp(text, "mpigo ", 6) && length == (int)strlen(text));
-    CHECK(!MPI_Get_version(&version, &subversion) && version == MPI_VERSION && subversion == MPI_SUBVERSION);
+    CHECK(!MPI_Get_version(&version, &subversion) && version == parents_version[0] && subversion == parents_version[1]);
     CHECK(!MPI_Query_thread(&level) && level == MPI_THREAD_FUNNELED);
 }
 
@@ -34,6 +35,7 @@ int main(void) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     int rank = world_rank();
     MPI_Get_processor_name(host, &length);
+    MPI_Get_version(parents_version, parents_version + 1);
     MPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &comms[0]);
     for (int i = 1; i < COMMS; i++) MPI_Comm_dup(comms[0], &comms[i]);
     MPI_Alloc_mem(SMALL, MPI_INFO_NULL, &small);

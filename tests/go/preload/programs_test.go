@@ -22,7 +22,7 @@ var (
 // leftOut gives the reason for each program, or program and vendor, that is not run although it compiles.
 var leftOut = []reason{
 	because("it takes gigabytes, and counts are decoded alike under every ABI", `\w+/\w*over_2gib \w+`),
-	because("UCX, which MPICH loads, has already given the thread a signal stack too small for its handler", `host/large_handlers mpich`),
+	because("UCX, which MPICH loads, has already given the thread a signal stack too small for its handler", `host/(large|own_fault)_handlers mpich`),
 }
 
 // TestCPrograms runs the programs of tests/c, each on the first of its numbers of ranks above 1. Those that
