@@ -93,6 +93,7 @@ static void absence(struct worker *w) {
     int bytes = draw(w, (1 << draw(w, 21)) + 1), to = (rank + 1) % size, from = (rank + size - 1) % size, sum;
     unsigned salt = draw(w, 1 << 30);
     MPI_Request requests[3];
+    MPI_Barrier(w->comm); /* a neighbour may still be reading its window */
     for (int i = 0; i < bytes; i++) w->out[i] = pattern(rank, salt, i);
     MPI_Irecv(w->in, bytes, MPI_BYTE, from, 0, w->comm, &requests[0]);
     MPI_Isend(w->out, bytes, MPI_BYTE, to, 0, w->comm, &requests[1]);
