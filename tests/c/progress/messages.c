@@ -36,6 +36,7 @@ static void cancel(int count) {
     }
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK(!MPI_Iprobe(0, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE) && !found);
+    MPI_Barrier(MPI_COMM_WORLD); /* the next round has the same tag */
 }
 
 static void cancel_own(void) {
