@@ -96,6 +96,7 @@ func mpigoAdoptThread(threads C.int) {
 }
 
 func start() {
+	hideHeapFromMemcheck()
 	server, state.serve = open(), C.word(reflect.ValueOf(serve).Pointer())
 	if server.Resident != nil {
 		serve := *(*func(unsafe.Pointer))(unsafe.Pointer(&server.Resident)) // a wrapper would cost every call
