@@ -8,6 +8,7 @@
 # make arm64      cross-build under build/arm64; make test-arm64: test that under qemu
 # make promise    add what is new in the Go and C interfaces to their records
 # make bench      compare the speed with five other MPIs, which it installs
+# make profile    rewrite the profile that guides the compiler, after changes to the paths of short calls
 # make generate   rewrite what follows from the API table
 
 GO ?= go
@@ -19,7 +20,7 @@ COMMANDS := $(notdir $(wildcard cmd/*))
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,-T,$(CURDIR)/capi/unwind.ld
 
-.PHONY: all library commands generate promise demo test test-gpu test-cluster soak lint bench clean
+.PHONY: all library commands generate promise demo test test-gpu test-cluster soak lint bench profile clean
 all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h build/include/mpi-ext.h
 
 # Go decides what is out of date, and leaves a file that is not.
@@ -83,9 +84,15 @@ lint:
 	mypy --strict --scripts-are-modules --cache-dir build/mypy scripts/bench/compare scripts/bench/overlap scripts/bench/sizes
 	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh\b' --exclude-dir=build --exclude-dir=.git .)
 
+profile: all
+	scripts/profile/record
+	@$(MAKE) --no-print-directory all
+
 bench: all
 	scripts/bench/install-peers
 	scripts/bench/compare p2p coll rma io
+	scripts/bench/compare everyday threads
+	scripts/bench/compare families
 	scripts/bench/compare crowded
 	scripts/bench/compare tcp ofi
 	scripts/bench/compare start2 start16

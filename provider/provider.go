@@ -12,7 +12,7 @@ import (
 )
 
 // MinFrame is the least that any link's MaxFrame may be.
-const MinFrame = 2048
+const MinFrame = 2000
 
 // A Provider is one process's end of a transport.
 type Provider interface {
@@ -48,7 +48,7 @@ func (l *Loss) Error() string { return l.Cause.Error() }
 
 // A Link sends frames to one peer.
 type Link interface {
-	// MaxFrame returns the size of the largest frame, which never changes.
+	// MaxFrame returns the size of the largest frame, which never shrinks.
 	MaxFrame() int
 	// Reserve returns memory for a frame of size bytes, aligned to 8, or nil if the link is
 	// full for now. A reservation that is not committed lapses at the next.

@@ -136,6 +136,11 @@ func (c *caching[T]) set(by language, object *T, number int, value word) error {
 
 // get returns an attribute as a language reads it, and whether it is set.
 func (c *caching[T]) get(reader language, object *T, number int) (word, bool) {
+	if k := c.l.keyvals.own(word(uint32(number))); k != nil {
+		if a, ok := c.attributes(object).Get(&k.Key); ok {
+			return a.(*attribute).in(reader), true
+		}
+	}
 	if key, _ := c.l.predefinedKey(number); key != 0 && c.predefined != nil {
 		a, ok := c.predefined(object, key)
 		if a.setBy == languageC {
@@ -146,9 +151,7 @@ func (c *caching[T]) get(reader language, object *T, number int) (word, bool) {
 		}
 		return c.constants[a].in(reader), ok
 	}
-	if a, ok := c.attributes(object).Get(&c.keyval(number).Key); ok {
-		return a.(*attribute).in(reader), true
-	}
+	c.keyval(number) // a key that is not set may be no key
 	return 0, false
 }
 

@@ -35,7 +35,7 @@ func loadRanges(address word, n int) []mpi.Range {
 }
 
 func loadInts(address word, name string, length int) []int {
-	return loadArray(address, checkArray(address, name, length), 4, func(w word) int { return int(int32(w)) })
+	return appendNumbers(make([]int, 0, checkInput(address, name, length, 4)), address, length, false)
 }
 
 // notNegative refuses a negative number that is not a count of items in a buffer, and returns any other.

@@ -34,3 +34,18 @@ func external(name string) *datatype.Representation {
 	}
 	return datatype.External32
 }
+
+// transfer is MPI_Pack or MPI_Unpack. Programs call them item by item, so a plain copy is made here.
+func transfer(base unsafe.Pointer, count int, t *datatype.Type, packed unsafe.Pointer, room, position int, unpack bool) (int, error) {
+	size := count * t.Size()
+	plain := datatype.Buffer{Base: base, Count: count, Type: t}.Plain() && base != mpi.InPlace && devices.Absent()
+	if !plain || packed == nil || packed == mpi.InPlace || position|room < 0 || size > room-position || size == 0 {
+		return datatype.Native.Transfer(userBuffer(base, count, t), packedBytes(packed, room), position, unpack)
+	}
+	to, from := unsafe.Add(packed, position), base
+	if unpack {
+		to, from = from, to
+	}
+	copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
+	return position + size, nil
+}

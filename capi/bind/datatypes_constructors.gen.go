@@ -139,8 +139,14 @@ func callTypeIndexed(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 4, func(w word) int { return int(int32(w)) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 4))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 4))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
 	newtype, err = constructor(large).made(dt.Indexed(array_of_blocklengths, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -155,8 +161,14 @@ func callTypeIndexedC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 8, func(w word) int { return int(w) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 8))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(load(a[1]+word(i*8), 8))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
 	newtype, err = constructor(large).made(dt.Indexed(array_of_blocklengths, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -171,8 +183,14 @@ func callTypeCreateHindexed(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 4))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
 	newtype, err = constructor(large).made(dt.Hindexed(array_of_blocklengths, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -187,8 +205,14 @@ func callTypeCreateHindexedC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 8, func(w word) int { return int(w) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 8))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(load(a[1]+word(i*8), 8))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
 	newtype, err = constructor(large).made(dt.Hindexed(array_of_blocklengths, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -204,7 +228,10 @@ func callTypeCreateIndexedBlock(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 4, func(w word) int { return int(int32(w)) })
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 4))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
 	newtype, err = constructor(large).made(dt.IndexedBlock(blocklength, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -220,7 +247,10 @@ func callTypeCreateIndexedBlockC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
 	newtype, err = constructor(large).made(dt.IndexedBlock(blocklength, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -236,7 +266,10 @@ func callTypeCreateHindexedBlock(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
 	newtype, err = constructor(large).made(dt.HindexedBlock(blocklength, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -252,7 +285,10 @@ func callTypeCreateHindexedBlockC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
 	newtype, err = constructor(large).made(dt.HindexedBlock(blocklength, array_of_displacements, oldtype))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -263,9 +299,18 @@ func callTypeCreateStruct(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
-	array_of_types := loadArray(a[3], checkArray(a[3], "array_of_types", count), l.datatypes.width, func(w word) *dt.Type { return l.datatypes.object(w) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 4))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
+	array_of_types := resize(make([]*dt.Type, shortArray), checkInput(a[3], "array_of_types", count, l.datatypes.width))
+	for i := range array_of_types {
+		array_of_types[i] = l.datatypes.object(load(a[3]+word(i*l.datatypes.width), l.datatypes.width))
+	}
 	newtype, err = constructor(large).made(dt.Struct(array_of_blocklengths, array_of_displacements, array_of_types))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -276,9 +321,18 @@ func callTypeCreateStructC(l *Library, a *host.Args) (err error) {
 	count := int(a[0])
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 8, func(w word) int { return int(w) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
-	array_of_types := loadArray(a[3], checkArray(a[3], "array_of_types", count), l.datatypes.width, func(w word) *dt.Type { return l.datatypes.object(w) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 8))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(load(a[1]+word(i*8), 8))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
+	array_of_types := resize(make([]*dt.Type, shortArray), checkInput(a[3], "array_of_types", count, l.datatypes.width))
+	for i := range array_of_types {
+		array_of_types[i] = l.datatypes.object(load(a[3]+word(i*l.datatypes.width), l.datatypes.width))
+	}
 	newtype, err = constructor(large).made(dt.Struct(array_of_blocklengths, array_of_displacements, array_of_types))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -294,9 +348,18 @@ func callTypeCreateSubarray(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[6], "newtype")
 	var newtype *dt.Type
-	array_of_sizes := loadArray(a[1], checkArray(a[1], "array_of_sizes", ndims), 4, func(w word) int { return int(int32(w)) })
-	array_of_subsizes := loadArray(a[2], checkArray(a[2], "array_of_subsizes", ndims), 4, func(w word) int { return int(int32(w)) })
-	array_of_starts := loadArray(a[3], checkArray(a[3], "array_of_starts", ndims), 4, func(w word) int { return int(int32(w)) })
+	array_of_sizes := resize(make([]int, shortArray), checkInput(a[1], "array_of_sizes", ndims, 4))
+	for i := range array_of_sizes {
+		array_of_sizes[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
+	array_of_subsizes := resize(make([]int, shortArray), checkInput(a[2], "array_of_subsizes", ndims, 4))
+	for i := range array_of_subsizes {
+		array_of_subsizes[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
+	array_of_starts := resize(make([]int, shortArray), checkInput(a[3], "array_of_starts", ndims, 4))
+	for i := range array_of_starts {
+		array_of_starts[i] = int(int32(load(a[3]+word(i*4), 4)))
+	}
 	newtype, err = constructor(large).made(dt.Subarray(array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype))
 	store(a[6], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -312,9 +375,18 @@ func callTypeCreateSubarrayC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[6], "newtype")
 	var newtype *dt.Type
-	array_of_sizes := loadArray(a[1], checkArray(a[1], "array_of_sizes", ndims), 8, func(w word) int { return int(w) })
-	array_of_subsizes := loadArray(a[2], checkArray(a[2], "array_of_subsizes", ndims), 8, func(w word) int { return int(w) })
-	array_of_starts := loadArray(a[3], checkArray(a[3], "array_of_starts", ndims), 8, func(w word) int { return int(w) })
+	array_of_sizes := resize(make([]int, shortArray), checkInput(a[1], "array_of_sizes", ndims, 8))
+	for i := range array_of_sizes {
+		array_of_sizes[i] = int(load(a[1]+word(i*8), 8))
+	}
+	array_of_subsizes := resize(make([]int, shortArray), checkInput(a[2], "array_of_subsizes", ndims, 8))
+	for i := range array_of_subsizes {
+		array_of_subsizes[i] = int(load(a[2]+word(i*8), 8))
+	}
+	array_of_starts := resize(make([]int, shortArray), checkInput(a[3], "array_of_starts", ndims, 8))
+	for i := range array_of_starts {
+		array_of_starts[i] = int(load(a[3]+word(i*8), 8))
+	}
 	newtype, err = constructor(large).made(dt.Subarray(array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype))
 	store(a[6], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -332,10 +404,22 @@ func callTypeCreateDarray(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[9], "newtype")
 	var newtype *dt.Type
-	array_of_gsizes := loadArray(a[3], checkArray(a[3], "array_of_gsizes", ndims), 4, func(w word) int { return int(int32(w)) })
-	array_of_distribs := loadArray(a[4], checkArray(a[4], "array_of_distribs", ndims), 4, func(w word) dt.Distribution { return dt.Distribution(l.choice(abi.Distributions, w)) })
-	array_of_dargs := loadArray(a[5], checkArray(a[5], "array_of_dargs", ndims), 4, func(w word) int { return int(int32(w)) })
-	array_of_psizes := loadArray(a[6], checkArray(a[6], "array_of_psizes", ndims), 4, func(w word) int { return int(int32(w)) })
+	array_of_gsizes := resize(make([]int, shortArray), checkInput(a[3], "array_of_gsizes", ndims, 4))
+	for i := range array_of_gsizes {
+		array_of_gsizes[i] = int(int32(load(a[3]+word(i*4), 4)))
+	}
+	array_of_distribs := resize(make([]dt.Distribution, shortArray), checkInput(a[4], "array_of_distribs", ndims, 4))
+	for i := range array_of_distribs {
+		array_of_distribs[i] = dt.Distribution(l.choice(abi.Distributions, load(a[4]+word(i*4), 4)))
+	}
+	array_of_dargs := resize(make([]int, shortArray), checkInput(a[5], "array_of_dargs", ndims, 4))
+	for i := range array_of_dargs {
+		array_of_dargs[i] = int(int32(load(a[5]+word(i*4), 4)))
+	}
+	array_of_psizes := resize(make([]int, shortArray), checkInput(a[6], "array_of_psizes", ndims, 4))
+	for i := range array_of_psizes {
+		array_of_psizes[i] = int(int32(load(a[6]+word(i*4), 4)))
+	}
 	newtype, err = constructor(large).made(dt.Darray(size, rank, array_of_gsizes, array_of_distribs, l.blockLengths(array_of_dargs), array_of_psizes, order, oldtype))
 	store(a[9], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -353,10 +437,22 @@ func callTypeCreateDarrayC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[9], "newtype")
 	var newtype *dt.Type
-	array_of_gsizes := loadArray(a[3], checkArray(a[3], "array_of_gsizes", ndims), 8, func(w word) int { return int(w) })
-	array_of_distribs := loadArray(a[4], checkArray(a[4], "array_of_distribs", ndims), 4, func(w word) dt.Distribution { return dt.Distribution(l.choice(abi.Distributions, w)) })
-	array_of_dargs := loadArray(a[5], checkArray(a[5], "array_of_dargs", ndims), 4, func(w word) int { return int(int32(w)) })
-	array_of_psizes := loadArray(a[6], checkArray(a[6], "array_of_psizes", ndims), 4, func(w word) int { return int(int32(w)) })
+	array_of_gsizes := resize(make([]int, shortArray), checkInput(a[3], "array_of_gsizes", ndims, 8))
+	for i := range array_of_gsizes {
+		array_of_gsizes[i] = int(load(a[3]+word(i*8), 8))
+	}
+	array_of_distribs := resize(make([]dt.Distribution, shortArray), checkInput(a[4], "array_of_distribs", ndims, 4))
+	for i := range array_of_distribs {
+		array_of_distribs[i] = dt.Distribution(l.choice(abi.Distributions, load(a[4]+word(i*4), 4)))
+	}
+	array_of_dargs := resize(make([]int, shortArray), checkInput(a[5], "array_of_dargs", ndims, 4))
+	for i := range array_of_dargs {
+		array_of_dargs[i] = int(int32(load(a[5]+word(i*4), 4)))
+	}
+	array_of_psizes := resize(make([]int, shortArray), checkInput(a[6], "array_of_psizes", ndims, 4))
+	for i := range array_of_psizes {
+		array_of_psizes[i] = int(int32(load(a[6]+word(i*4), 4)))
+	}
 	newtype, err = constructor(large).made(dt.Darray(size, rank, array_of_gsizes, array_of_distribs, l.blockLengths(array_of_dargs), array_of_psizes, order, oldtype))
 	store(a[9], l.datatypes.width, l.datatypes.handle(newtype))
 	return err

@@ -23,7 +23,9 @@ var _ = register([]procedure{
 })
 
 func callPack(l *Library, a *host.Args) (err error) {
-	_ = l.comms.object(a[6])
+	if l.comms.atAGlance(a[6]) == nil {
+		l.comms.object(a[6])
+	}
 	inbuf := l.address(a[0])
 	incount := int(int32(a[1]))
 	datatype := l.datatypes.atAGlance(a[2])
@@ -34,7 +36,7 @@ func callPack(l *Library, a *host.Args) (err error) {
 	outsize := int(int32(a[4]))
 	positionWord := load(nonNull(a[5], "position"), 4)
 	position := int(int32(positionWord))
-	position, err = dt.Native.Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
+	position, err = transfer(inbuf, incount, datatype, outbuf, outsize, position, false)
 	if err == nil {
 		store(a[5], 4, narrow(position))
 	}
@@ -42,7 +44,9 @@ func callPack(l *Library, a *host.Args) (err error) {
 }
 
 func callPackC(l *Library, a *host.Args) (err error) {
-	_ = l.comms.object(a[6])
+	if l.comms.atAGlance(a[6]) == nil {
+		l.comms.object(a[6])
+	}
 	inbuf := l.address(a[0])
 	incount := int(a[1])
 	datatype := l.datatypes.atAGlance(a[2])
@@ -53,7 +57,7 @@ func callPackC(l *Library, a *host.Args) (err error) {
 	outsize := int(a[4])
 	positionWord := load(nonNull(a[5], "position"), 8)
 	position := int(positionWord)
-	position, err = dt.Native.Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
+	position, err = transfer(inbuf, incount, datatype, outbuf, outsize, position, false)
 	if err == nil {
 		store(a[5], 8, word(position))
 	}
@@ -61,7 +65,9 @@ func callPackC(l *Library, a *host.Args) (err error) {
 }
 
 func callUnpack(l *Library, a *host.Args) (err error) {
-	_ = l.comms.object(a[6])
+	if l.comms.atAGlance(a[6]) == nil {
+		l.comms.object(a[6])
+	}
 	inbuf := l.address(a[0])
 	insize := int(int32(a[1]))
 	positionWord := load(nonNull(a[2], "position"), 4)
@@ -72,7 +78,7 @@ func callUnpack(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[5])
 	}
-	position, err = dt.Native.Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
+	position, err = transfer(outbuf, outcount, datatype, inbuf, insize, position, true)
 	if err == nil {
 		store(a[2], 4, narrow(position))
 	}
@@ -80,7 +86,9 @@ func callUnpack(l *Library, a *host.Args) (err error) {
 }
 
 func callUnpackC(l *Library, a *host.Args) (err error) {
-	_ = l.comms.object(a[6])
+	if l.comms.atAGlance(a[6]) == nil {
+		l.comms.object(a[6])
+	}
 	inbuf := l.address(a[0])
 	insize := int(a[1])
 	positionWord := load(nonNull(a[2], "position"), 8)
@@ -91,7 +99,7 @@ func callUnpackC(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[5])
 	}
-	position, err = dt.Native.Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
+	position, err = transfer(outbuf, outcount, datatype, inbuf, insize, position, true)
 	if err == nil {
 		store(a[2], 8, word(position))
 	}
@@ -99,7 +107,9 @@ func callUnpackC(l *Library, a *host.Args) (err error) {
 }
 
 func callPackSize(l *Library, a *host.Args) (err error) {
-	_ = l.comms.object(a[2])
+	if l.comms.atAGlance(a[2]) == nil {
+		l.comms.object(a[2])
+	}
 	incount := int(int32(a[0]))
 	datatype := l.datatypes.atAGlance(a[1])
 	if datatype == nil {
@@ -115,7 +125,9 @@ func callPackSize(l *Library, a *host.Args) (err error) {
 }
 
 func callPackSizeC(l *Library, a *host.Args) (err error) {
-	_ = l.comms.object(a[2])
+	if l.comms.atAGlance(a[2]) == nil {
+		l.comms.object(a[2])
+	}
 	incount := int(a[0])
 	datatype := l.datatypes.atAGlance(a[1])
 	if datatype == nil {

@@ -93,8 +93,14 @@ func callTypeHindexed(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 4))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
 	newtype, err = dt.Hindexed(array_of_blocklengths, array_of_displacements, oldtype)
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
@@ -104,9 +110,18 @@ func callTypeStruct(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	array_of_blocklengths := loadArray(a[1], checkArray(a[1], "array_of_blocklengths", count), 4, func(w word) int { return int(int32(w)) })
-	array_of_displacements := loadArray(a[2], checkArray(a[2], "array_of_displacements", count), 8, func(w word) int { return int(w) })
-	array_of_types := loadArray(a[3], checkArray(a[3], "array_of_types", count), l.datatypes.width, func(w word) *dt.Type { return l.datatypes.object(w) })
+	array_of_blocklengths := resize(make([]int, shortArray), checkInput(a[1], "array_of_blocklengths", count, 4))
+	for i := range array_of_blocklengths {
+		array_of_blocklengths[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
+	array_of_displacements := resize(make([]int, shortArray), checkInput(a[2], "array_of_displacements", count, 8))
+	for i := range array_of_displacements {
+		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
+	}
+	array_of_types := resize(make([]*dt.Type, shortArray), checkInput(a[3], "array_of_types", count, l.datatypes.width))
+	for i := range array_of_types {
+		array_of_types[i] = l.datatypes.object(load(a[3]+word(i*l.datatypes.width), l.datatypes.width))
+	}
 	newtype, err = dt.Struct(array_of_blocklengths, array_of_displacements, array_of_types)
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err

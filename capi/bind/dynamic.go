@@ -74,7 +74,7 @@ func (l *Library) commands(count int, programs, argvs, ranks, hints word) (comma
 // storeParent gives the same handle every time, which one call frees.
 func (l *Library) storeParent(address word) {
 	nonNull(address, "parent")
-	handle, known := l.comms.handles[l.process.Parent()]
+	handle, known := l.comms.handles.find(l.process.Parent())
 	if !known {
 		handle = l.comms.handle(l.process.Parent())
 	}

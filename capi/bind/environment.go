@@ -92,5 +92,9 @@ func loadArguments(argc int, argv word) []string {
 	if argv == 0 {
 		return nil
 	}
-	return loadArray(argv, notNegative(argc, "argc"), 8, func(w word) string { return loadString(nonNull(w, "in argv")) })
+	arguments := make([]string, checkInput(argv, "argv", notNegative(argc, "argc"), 8))
+	for i := range arguments {
+		arguments[i] = loadString(nonNull(load(argv+word(8*i), 8), "in argv"))
+	}
+	return arguments
 }

@@ -68,7 +68,9 @@ func callErrhandlerFree(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCallErrhandler(l *Library, a *host.Args) (err error) {
-	_ = l.comms.object(a[0])
+	if l.comms.atAGlance(a[0]) == nil {
+		l.comms.object(a[0])
+	}
 	errorcode := int(int32(a[1]))
 	err = l.callErrhandler(errorcode)
 	return err

@@ -49,7 +49,10 @@ func callGroupTranslateRanks(l *Library, a *host.Args) (err error) {
 	group1 := l.groups.object(a[0])
 	n := int(int32(a[1]))
 	group2 := l.groups.object(a[3])
-	ranks1 := loadArray(a[2], checkArray(a[2], "ranks1", notNegative(n, "n")), 4, func(w word) int { return l.rankOrTag(abi.Ranks, w) })
+	ranks1 := resize(make([]int, shortArray), checkInput(a[2], "ranks1", notNegative(n, "n"), 4))
+	for i := range ranks1 {
+		ranks1[i] = l.rankOrTag(abi.Ranks, load(a[2]+word(i*4), 4))
+	}
 	ranks2Room := checkArray(a[4], "ranks2", n)
 	var ranks2 []int
 	ranks2, err = group1.TranslateRanks(ranks1, group2)
@@ -106,7 +109,10 @@ func callGroupIncl(l *Library, a *host.Args) (err error) {
 	n := int(int32(a[1]))
 	nonNull(a[3], "newgroup")
 	var newgroup *mpi.Group
-	ranks := loadArray(a[2], checkArray(a[2], "ranks", notNegative(n, "n")), 4, func(w word) int { return int(int32(w)) })
+	ranks := resize(make([]int, shortArray), checkInput(a[2], "ranks", notNegative(n, "n"), 4))
+	for i := range ranks {
+		ranks[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
 	newgroup, err = group.Include(ranks)
 	store(a[3], l.groups.width, l.groups.handle(newgroup))
 	return err
@@ -117,7 +123,10 @@ func callGroupExcl(l *Library, a *host.Args) (err error) {
 	n := int(int32(a[1]))
 	nonNull(a[3], "newgroup")
 	var newgroup *mpi.Group
-	ranks := loadArray(a[2], checkArray(a[2], "ranks", notNegative(n, "n")), 4, func(w word) int { return int(int32(w)) })
+	ranks := resize(make([]int, shortArray), checkInput(a[2], "ranks", notNegative(n, "n"), 4))
+	for i := range ranks {
+		ranks[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
 	newgroup, err = group.Exclude(ranks)
 	store(a[3], l.groups.width, l.groups.handle(newgroup))
 	return err

@@ -53,7 +53,8 @@ type Library struct {
 
 	datatypes table[datatype.Type]
 
-	ops table[reduce.Op]
+	ops              table[reduce.Op]
+	spareOpArguments *opArguments
 
 	wins          table[rma.Win]
 	winAttributes caching[rma.Win]

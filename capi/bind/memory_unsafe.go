@@ -84,15 +84,23 @@ func checkArray(address word, name string, length int) int {
 	return length
 }
 
-func loadArray[T any](address word, length, width int, decode func(word) T) []T {
-	if length > 0 {
-		_ = *at[byte](address + word((length-1)*width)) // an absurd length faults here, before it is allocated
+// checkInput is checkArray for an array that is read. An absurd length faults here, before it is allocated.
+func checkInput(address word, name string, length, width int) int {
+	if checkArray(address, name, length) > 0 {
+		_ = *at[byte](address + word((length-1)*width))
 	}
-	values := make([]T, length)
-	for i := range values {
-		values[i] = decode(load(address+word(i*width), width))
+	return length
+}
+
+// shortArray is the length up to which a decoder has room on its stack.
+const shortArray = 8
+
+// resize returns a slice of this length, in room if that is long enough.
+func resize[T any](room []T, length int) []T {
+	if length <= len(room) {
+		return room[:length:length]
 	}
-	return values
+	return make([]T, length)
 }
 
 // storeArray stores as many of the values as there is room for.

@@ -128,7 +128,6 @@ func callAccumulate(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[7])
 	}
 	win := l.wins.object(a[8])
-	host.ForgetTargets()
 	err = win.Accumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -152,7 +151,6 @@ func callAccumulateC(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[7])
 	}
 	win := l.wins.object(a[8])
-	host.ForgetTargets()
 	err = win.Accumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -182,7 +180,6 @@ func callGetAccumulate(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[10])
 	}
 	win := l.wins.object(a[11])
-	host.ForgetTargets()
 	err = win.GetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -212,7 +209,6 @@ func callGetAccumulateC(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[10])
 	}
 	win := l.wins.object(a[11])
-	host.ForgetTargets()
 	err = win.GetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	return err
 }
@@ -231,7 +227,6 @@ func callFetchAndOp(l *Library, a *host.Args) (err error) {
 		op = l.ops.object(a[5])
 	}
 	win := l.wins.object(a[6])
-	host.ForgetTargets()
 	err = win.FetchAndOp(origin_addr, result_addr, datatype, target_rank, target_disp, op)
 	return err
 }
@@ -247,7 +242,6 @@ func callCompareAndSwap(l *Library, a *host.Args) (err error) {
 	target_rank := l.rankOrTag(abi.Ranks, a[4])
 	target_disp := int(a[5])
 	win := l.wins.object(a[6])
-	host.ForgetTargets()
 	err = win.CompareAndSwap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp)
 	return err
 }
@@ -269,7 +263,6 @@ func callRput(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.Rput(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -292,7 +285,6 @@ func callRputC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.Rput(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -315,7 +307,6 @@ func callRget(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.Rget(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -338,7 +329,6 @@ func callRgetC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[7])
 	nonNull(a[8], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.Rget(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -365,7 +355,6 @@ func callRaccumulate(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.Raccumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -392,7 +381,6 @@ func callRaccumulateC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[8])
 	nonNull(a[9], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.Raccumulate(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -425,7 +413,6 @@ func callRgetAccumulate(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[11])
 	nonNull(a[12], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.RgetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[12], l.requests.width, l.requests.handle(request))
 	return err
@@ -458,7 +445,6 @@ func callRgetAccumulateC(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[11])
 	nonNull(a[12], "request")
 	var request *mpi.Request
-	host.ForgetTargets()
 	request, err = win.RgetAccumulate(buffer(origin_addr, origin_count, origin_datatype), buffer(result_addr, result_count, result_datatype), target(target_rank, target_disp, target_count, target_datatype), op)
 	store(a[12], l.requests.width, l.requests.handle(request))
 	return err

@@ -121,7 +121,6 @@ func callWinFlush(l *Library, a *host.Args) (err error) {
 
 func callWinFlushAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
-	host.ForgetTargets()
 	err = win.FlushAll()
 	return err
 }
@@ -136,7 +135,6 @@ func callWinFlushLocal(l *Library, a *host.Args) (err error) {
 
 func callWinFlushLocalAll(l *Library, a *host.Args) (err error) {
 	win := l.wins.object(a[0])
-	host.ForgetTargets()
 	err = win.FlushLocalAll()
 	return err
 }

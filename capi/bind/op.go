@@ -2,7 +2,6 @@ package bind
 
 import (
 	"math"
-	"sync"
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
@@ -18,55 +17,55 @@ var _ = onOpen(func(l *Library) {
 	}
 })
 
-// opArguments are what a user's function takes by pointer. They are pooled to keep them off the
-// stack, which moves, and out of the allocator.
+func (l *Library) newOp(function word, commutes, large bool) (*reduce.Op, error) {
+	if function == 0 {
+		return nil, mpierr.Arg.New("the operation's function is NULL")
+	}
+	callback := &opCallback{library: l, function: function, most: math.MaxInt32}
+	if large {
+		callback.most = math.MaxInt
+	}
+	callback.op.Define(callback, commutes)
+	return &callback.op, nil
+}
+
+// An opCallback is a user's operation. The vendors' C++ libraries change its function, and add a fifth argument.
+type opCallback struct {
+	op                reduce.Op
+	library           *Library
+	function, adapter word
+	most              int // items in one call
+}
+
+// opArguments are what a user's function takes by pointer. They must not be on a goroutine's stack, which moves.
 type opArguments struct {
 	length   int
 	datatype word
 }
 
-var spareOpArguments = sync.Pool{New: func() any { return new(opArguments) }}
-
-func (l *Library) newOp(function word, commutes, large bool) (*reduce.Op, error) {
-	if function == 0 {
-		return nil, mpierr.Arg.New("the operation's function is NULL")
-	}
-	most := math.MaxInt32
-	if large {
-		most = math.MaxInt
-	}
-	callback := &opCallback{function: function}
-	op := l.userOp(commutes, most, func(in, inout word, args *opArguments) {
-		host.Invoke(callback.function, in, inout, wordOf(&args.length), wordOf(&args.datatype), callback.adapter)
+// Apply calls the function outside the gate.
+func (c *opCallback) Apply(in, inout datatype.Buffer) {
+	l := c.library
+	args := l.takeOpArguments()
+	l.datatypes.lend(in.Type, func(handle word) {
+		for first, count := 0, 0; first < in.Count; first += count {
+			count = min(c.most, in.Count-first)
+			*args = opArguments{count, handle}
+			from, into := word(in.Items(first, 0).Base), word(inout.Items(first, 0).Base)
+			l.gate.Outside(func() { host.Invoke(c.function, from, into, wordOf(&args.length), wordOf(&args.datatype), c.adapter) })
+		}
 	})
-	opCallbacks[op] = callback
-	return op, nil
+	l.spareOpArguments = args
 }
 
-// An opCallback is a user's function. The vendors' C++ libraries change it, and add a fifth argument.
-type opCallback struct{ function, adapter word }
-
-// opCallbacks has those of the operations that are not freed. The gate guards it.
-var opCallbacks = map[*reduce.Op]*opCallback{}
-
-func freeOp(op *reduce.Op) error {
-	delete(opCallbacks, op)
-	return checkUsersOp(op)
-}
-
-// userOp makes an operation of a callback that takes at most this many items at a time.
-func (l *Library) userOp(commutes bool, most int, callback func(in, inout word, args *opArguments)) *reduce.Op {
-	return reduce.New(func(in, inout datatype.Buffer) {
-		args := spareOpArguments.Get().(*opArguments)
-		defer spareOpArguments.Put(args)
-		l.datatypes.lend(in.Type, func(handle word) {
-			for first, count := 0, 0; first < in.Count; first += count {
-				count = min(most, in.Count-first)
-				*args = opArguments{count, handle}
-				l.process.Outside(func() { callback(word(in.Items(first, 0).Base), word(inout.Items(first, 0).Base), args) })
-			}
-		})
-	}, commutes)
+//go:noinline
+func (l *Library) takeOpArguments() *opArguments {
+	args := l.spareOpArguments
+	if args == nil {
+		return new(opArguments)
+	}
+	l.spareOpArguments = nil
+	return args
 }
 
 func checkUsersOp(op *reduce.Op) error {

@@ -42,7 +42,7 @@ func callOpCreateC(l *Library, a *host.Args) (err error) {
 func callOpFree(l *Library, a *host.Args) (err error) {
 	opWord := load(nonNull(a[0], "op"), l.ops.width)
 	op := l.ops.object(opWord)
-	err = freeOp(op)
+	err = checkUsersOp(op)
 	if err == nil {
 		store(a[0], l.ops.width, l.ops.release(opWord))
 	}

@@ -125,7 +125,10 @@ func callPreadyRange(l *Library, a *host.Args) (err error) {
 func callPreadyList(l *Library, a *host.Args) (err error) {
 	length := int(int32(a[0]))
 	request := l.requests.object(a[2])
-	array_of_partitions := loadArray(a[1], checkArray(a[1], "array_of_partitions", length), 4, func(w word) int { return int(int32(w)) })
+	array_of_partitions := resize(make([]int, shortArray), checkInput(a[1], "array_of_partitions", length, 4))
+	for i := range array_of_partitions {
+		array_of_partitions[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
 	err = request.Pready(array_of_partitions...)
 	return err
 }

@@ -53,7 +53,7 @@ func (t *table[T]) handleOf(owner mpierr.Owner) word {
 	t.lock()
 	defer t.unlock()
 	object, _ := any(owner).(*T)
-	if handle, ok := t.handles[object]; ok {
+	if handle, ok := t.handles.find(object); ok {
 		return handle
 	}
 	return t.null

@@ -37,8 +37,11 @@ func (l *Library) loadStatus(address word) mpi.Status {
 	if address == l.statusIgnore || address == 0 {
 		refuse(mpierr.Arg, "the status is NULL or MPI_STATUS_IGNORE")
 	}
-	source, _ := abi.Ranks.Translate(int(*at[int32](address + l.status.Source)), l.abi, abi.Standard)
-	tag, _ := abi.Tags.Translate(int(*at[int32](address + l.status.Tag)), l.abi, abi.Standard)
+	source, tag := int(*at[int32](address + l.status.Source)), int(*at[int32](address + l.status.Tag))
+	if source|tag < 0 {
+		source, _ = abi.Ranks.Translate(source, l.abi, abi.Standard)
+		tag, _ = abi.Tags.Translate(tag, l.abi, abi.Standard)
+	}
 	private := load(address+l.status.Private, 8)
 	return mpi.Status{Source: source, Tag: tag, Bytes: int(private >> 1), Cancelled: private&1 != 0}
 }

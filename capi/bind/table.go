@@ -47,8 +47,8 @@ type table[T any] struct {
 	free  []uint32
 	fixed [256]fixedHandle[T] // open addressing; at most half full
 
-	// handles is nil for objects that are handed out only once, which then cost no map entry.
-	handles map[*T]word
+	// handles is nil for objects that are handed out only once, which then cost no entry.
+	handles *handleIndex[T]
 	// constant is the one exception: an object that is handed out again and again, and never freed.
 	constant fixedHandle[T]
 	// changed, if set, is told of each handle that becomes valid and, with nil, of each that stops being so.
@@ -75,7 +75,7 @@ type fixedHandle[T any] struct {
 
 // open prepares a table. typ is nil for handles that are plain words with no predefined values but 0.
 func (t *table[T]) open(l *Library, kind handleKind, typ *abi.HandleType, class mpierr.Class, noun string) {
-	*t = table[T]{kind: kind, width: 8, handles: map[*T]word{}, class: class, noun: noun, library: l, typ: typ}
+	*t = table[T]{kind: kind, width: 8, handles: newHandleIndex[T](), class: class, noun: noun, library: l, typ: typ}
 	if typ != nil {
 		t.width, t.null = l.abi.HandleSize(typ), l.predefined(typ.Handles[0])
 	}
@@ -93,10 +93,12 @@ func (t *table[T]) define(name string, object *T) {
 
 func (t *table[T]) fix(handle word, object *T) {
 	entry := t.fixedSlot(handle)
-	delete(t.handles, entry.object)
+	if t.handles != nil {
+		t.handles.delete(entry.object)
+	}
 	*entry = fixedHandle[T]{handle, object}
 	if object != nil && t.handles != nil {
-		t.handles[object] = handle
+		t.handles.set(object, handle)
 	}
 	t.announce(handle, object)
 }
@@ -205,10 +207,10 @@ func (t *table[T]) handle(object *T) word {
 func (t *table[T]) share(object *T) word {
 	t.lock()
 	defer t.unlock()
-	handle, known := t.handles[object]
+	handle, known := t.handles.find(object)
 	if !known {
 		handle = t.add(object)
-		t.handles[object] = handle
+		t.handles.set(object, handle)
 		t.announce(handle, object)
 	} else if !t.isFixed(handle) {
 		t.slots[handle&indexMask].refs++
@@ -253,7 +255,7 @@ func (t *table[T]) release(handle word) word {
 	s := &t.slots[handle&indexMask]
 	if s.refs--; s.refs == 0 {
 		if t.handles != nil {
-			delete(t.handles, s.object)
+			t.handles.delete(s.object)
 			t.announce(word(s.handle), nil)
 		}
 		t.vacate(handle)

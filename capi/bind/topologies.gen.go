@@ -34,7 +34,10 @@ var _ = register([]procedure{
 func callDimsCreate(l *Library, a *host.Args) (err error) {
 	nnodes := int(int32(a[0]))
 	ndims := int(int32(a[1]))
-	dims := loadArray(a[2], checkArray(a[2], "dims", dimensions(ndims)), 4, func(w word) int { return int(int32(w)) })
+	dims := resize(make([]int, shortArray), checkInput(a[2], "dims", dimensions(ndims), 4))
+	for i := range dims {
+		dims[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
 	dims, err = mpi.BalanceDims(nnodes, dims)
 	if err == nil {
 		storeArray(a[2], len(dims), 4, dims, func(v int) word { return narrow(v) })
@@ -51,8 +54,14 @@ func callCartCreate(l *Library, a *host.Args) (err error) {
 	_ = int32(a[4]) != 0
 	nonNull(a[5], "comm_cart")
 	var comm_cart *mpi.Comm
-	dims := loadArray(a[2], checkArray(a[2], "dims", dimensions(ndims)), 4, func(w word) int { return int(int32(w)) })
-	periods := loadArray(a[3], checkArray(a[3], "periods", ndims), 4, func(w word) bool { return int32(w) != 0 })
+	dims := resize(make([]int, shortArray), checkInput(a[2], "dims", dimensions(ndims), 4))
+	for i := range dims {
+		dims[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
+	periods := resize(make([]bool, shortArray), checkInput(a[3], "periods", ndims, 4))
+	for i := range periods {
+		periods[i] = int32(load(a[3]+word(i*4), 4)) != 0
+	}
 	comm_cart, err = comm_old.CreateCart(mpi.Grid{Dims: dims, Periodic: periods})
 	store(a[5], l.comms.width, l.comms.handle(comm_cart))
 	return err
@@ -66,8 +75,14 @@ func callCartMap(l *Library, a *host.Args) (err error) {
 	ndims := int(int32(a[1]))
 	nonNull(a[4], "newrank")
 	var newrank int
-	dims := loadArray(a[2], checkArray(a[2], "dims", dimensions(ndims)), 4, func(w word) int { return int(int32(w)) })
-	periods := loadArray(a[3], checkArray(a[3], "periods", ndims), 4, func(w word) bool { return int32(w) != 0 })
+	dims := resize(make([]int, shortArray), checkInput(a[2], "dims", dimensions(ndims), 4))
+	for i := range dims {
+		dims[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
+	periods := resize(make([]bool, shortArray), checkInput(a[3], "periods", ndims, 4))
+	for i := range periods {
+		periods[i] = int32(load(a[3]+word(i*4), 4)) != 0
+	}
 	newrank, err = comm.CartMap(mpi.Grid{Dims: dims, Periodic: periods})
 	if err == nil {
 		store(a[4], 4, narrow(newrank))
@@ -82,7 +97,10 @@ func callCartSub(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[2], "newcomm")
 	var newcomm *mpi.Comm
-	remain_dims := loadArray(a[1], checkArray(a[1], "remain_dims", len(gridOf(comm).Dims)), 4, func(w word) bool { return int32(w) != 0 })
+	remain_dims := resize(make([]bool, shortArray), checkInput(a[1], "remain_dims", gridDims(comm), 4))
+	for i := range remain_dims {
+		remain_dims[i] = int32(load(a[1]+word(i*4), 4)) != 0
+	}
 	newcomm, err = comm.CartSub(remain_dims)
 	store(a[2], l.comms.width, l.comms.handle(newcomm))
 	return err
@@ -95,7 +113,7 @@ func callCartdimGet(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[1], "ndims")
 	var ndims int
-	ndims = len(gridOf(comm).Dims)
+	ndims = gridDims(comm)
 	if err == nil {
 		store(a[1], 4, narrow(ndims))
 	}
@@ -132,7 +150,10 @@ func callCartRank(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[2], "rank")
 	var rank int
-	coords := loadArray(a[1], checkArray(a[1], "coords", len(gridOf(comm).Dims)), 4, func(w word) int { return int(int32(w)) })
+	coords := resize(make([]int, shortArray), checkInput(a[1], "coords", gridDims(comm), 4))
+	for i := range coords {
+		coords[i] = int(int32(load(a[1]+word(i*4), 4)))
+	}
 	rank, err = comm.CartRank(coords)
 	if err == nil {
 		store(a[2], 4, narrow(rank))
@@ -149,7 +170,7 @@ func callCartCoords(l *Library, a *host.Args) (err error) {
 	maxdims := int(int32(a[2]))
 	coordsRoom := checkArray(a[3], "coords", roomForGrid(comm, maxdims))
 	var coords []int
-	coords, err = comm.CartCoords(rank)
+	coords, err = comm.AppendCartCoords(make([]int, 0, shortArray), rank)
 	if err == nil {
 		storeArray(a[3], coordsRoom, 4, coords, func(v int) word { return narrow(v) })
 	}
@@ -184,8 +205,14 @@ func callGraphCreate(l *Library, a *host.Args) (err error) {
 	_ = int32(a[4]) != 0
 	nonNull(a[5], "comm_graph")
 	var comm_graph *mpi.Comm
-	indx := loadArray(a[2], checkArray(a[2], "indx", notNegative(nnodes, "nnodes")), 4, func(w word) int { return int(int32(w)) })
-	edges := loadArray(a[3], checkArray(a[3], "edges", edgeCount(indx)), 4, func(w word) int { return int(int32(w)) })
+	indx := resize(make([]int, shortArray), checkInput(a[2], "indx", notNegative(nnodes, "nnodes"), 4))
+	for i := range indx {
+		indx[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
+	edges := resize(make([]int, shortArray), checkInput(a[3], "edges", edgeCount(indx), 4))
+	for i := range edges {
+		edges[i] = int(int32(load(a[3]+word(i*4), 4)))
+	}
 	comm_graph, err = comm_old.CreateGraph(indx, edges)
 	store(a[5], l.comms.width, l.comms.handle(comm_graph))
 	return err
@@ -199,8 +226,14 @@ func callGraphMap(l *Library, a *host.Args) (err error) {
 	nnodes := int(int32(a[1]))
 	nonNull(a[4], "newrank")
 	var newrank int
-	indx := loadArray(a[2], checkArray(a[2], "indx", notNegative(nnodes, "nnodes")), 4, func(w word) int { return int(int32(w)) })
-	edges := loadArray(a[3], checkArray(a[3], "edges", edgeCount(indx)), 4, func(w word) int { return int(int32(w)) })
+	indx := resize(make([]int, shortArray), checkInput(a[2], "indx", notNegative(nnodes, "nnodes"), 4))
+	for i := range indx {
+		indx[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
+	edges := resize(make([]int, shortArray), checkInput(a[3], "edges", edgeCount(indx), 4))
+	for i := range edges {
+		edges[i] = int(int32(load(a[3]+word(i*4), 4)))
+	}
 	newrank, err = comm.GraphMap(indx, edges)
 	if err == nil {
 		store(a[4], 4, narrow(newrank))
@@ -288,9 +321,15 @@ func callDistGraphCreateAdjacent(l *Library, a *host.Args) (err error) {
 	_ = int32(a[8]) != 0
 	nonNull(a[9], "comm_dist_graph")
 	var comm_dist_graph *mpi.Comm
-	sources := loadArray(a[2], checkArray(a[2], "sources", notNegative(indegree, "indegree")), 4, func(w word) int { return l.rankOrTag(abi.Ranks, w) })
+	sources := resize(make([]int, shortArray), checkInput(a[2], "sources", notNegative(indegree, "indegree"), 4))
+	for i := range sources {
+		sources[i] = l.rankOrTag(abi.Ranks, load(a[2]+word(i*4), 4))
+	}
 	sourceweights := a[3]
-	destinations := loadArray(a[5], checkArray(a[5], "destinations", notNegative(outdegree, "outdegree")), 4, func(w word) int { return l.rankOrTag(abi.Ranks, w) })
+	destinations := resize(make([]int, shortArray), checkInput(a[5], "destinations", notNegative(outdegree, "outdegree"), 4))
+	for i := range destinations {
+		destinations[i] = l.rankOrTag(abi.Ranks, load(a[5]+word(i*4), 4))
+	}
 	destweights := a[6]
 	in, out := l.loadEdges(sources, sourceweights, "sourceweights"), l.loadEdges(destinations, destweights, "destweights")
 	comm_dist_graph, err = comm_old.CreateDistGraphAdjacent(in, out, info)
@@ -308,9 +347,18 @@ func callDistGraphCreate(l *Library, a *host.Args) (err error) {
 	_ = int32(a[7]) != 0
 	nonNull(a[8], "comm_dist_graph")
 	var comm_dist_graph *mpi.Comm
-	sources := loadArray(a[2], checkArray(a[2], "sources", notNegative(n, "n")), 4, func(w word) int { return int(int32(w)) })
-	degrees := loadArray(a[3], checkArray(a[3], "degrees", n), 4, func(w word) int { return int(int32(w)) })
-	destinations := loadArray(a[4], checkArray(a[4], "destinations", totalDegree(degrees)), 4, func(w word) int { return int(int32(w)) })
+	sources := resize(make([]int, shortArray), checkInput(a[2], "sources", notNegative(n, "n"), 4))
+	for i := range sources {
+		sources[i] = int(int32(load(a[2]+word(i*4), 4)))
+	}
+	degrees := resize(make([]int, shortArray), checkInput(a[3], "degrees", n, 4))
+	for i := range degrees {
+		degrees[i] = int(int32(load(a[3]+word(i*4), 4)))
+	}
+	destinations := resize(make([]int, shortArray), checkInput(a[4], "destinations", totalDegree(degrees), 4))
+	for i := range destinations {
+		destinations[i] = int(int32(load(a[4]+word(i*4), 4)))
+	}
 	weights := a[5]
 	comm_dist_graph, err = comm_old.CreateDistGraph(edgeSources(sources, degrees), l.loadEdges(destinations, weights, "weights"), info)
 	store(a[8], l.comms.width, l.comms.handle(comm_dist_graph))

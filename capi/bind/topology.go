@@ -25,9 +25,17 @@ func gridOf(comm *mpi.Comm) mpi.Grid {
 	return grid
 }
 
+func gridDims(comm *mpi.Comm) int {
+	ndims, err := comm.CartDims()
+	if err != nil {
+		panic(refusal{err})
+	}
+	return ndims
+}
+
 // roomForGrid refuses arrays that are too short for one value a dimension, and returns how many they get.
 func roomForGrid(comm *mpi.Comm, maxdims int) int {
-	ndims := len(gridOf(comm).Dims)
+	ndims := gridDims(comm)
 	if maxdims < ndims {
 		refuse(mpierr.Arg, "maxdims is %d, but the grid has %d dimensions", maxdims, ndims)
 	}

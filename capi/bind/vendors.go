@@ -22,7 +22,7 @@ var _ = register([]procedure{
 		if err := checkUsersOp(op); err != nil {
 			return err
 		}
-		callback := opCallbacks[op]
+		callback := op.Applier().(*opCallback)
 		store(a[3], 8, callback.function)
 		if callback.adapter = a[2]; a[1] != 0 {
 			callback.function = a[1]

@@ -1,7 +1,7 @@
 // The one cache in C: which short puts, gets and flushes are no more than a copy or a fence. Two
 // crossings cost more than the other MPIs take for a put and its flush.
 //
-// Go fills an entry after it has served such a call. Every other call that names a window forgets them all.
+// Go fills an entry after it has served such a call. Every call that may end an epoch forgets them all.
 // Go writes inside the gate, and C reads with no lock: an entry's stamp is 0 while it is written and then a
 // number that no entry has had, so a reader that sees the same stamp before and after has read one entry.
 #ifndef MPIGO_WINDOWS_H

@@ -11,7 +11,7 @@ import (
 // A ring carries frames from one writer to one reader.
 //
 //	0      how far the reader has come, published in batches
-//	128    who writes, and the next ring announced to the same reader
+//	128    who writes, the next ring announced to the same reader, and whether the ring is dormant
 //	256    frames, each starting a cache line: an 8-byte flag, then the frame
 //
 // Positions count bytes from the ring's first use and never wrap. A flag holds its own position
@@ -20,10 +20,12 @@ const (
 	consumedAt = 0
 	writerAt   = 128
 	nextRingAt = 136
+	dormantAt  = 144
 	framesAt   = 256
 
 	flagSize = 8
 	skip     = 1<<31 - 1 // in place of a size: the next frame is at the start of the ring
+	moved    = skip - 1  // likewise: it is in the ring that this frame announces
 )
 
 // stamp is the upper half of the flag at a position; no flag of fresh memory has it.
@@ -40,12 +42,13 @@ type ring struct {
 	frames   unsafe.Pointer
 	mask     uint64 // the capacity, a power of two, less one
 	consumed *atomic.Uint64
+	dormant  *atomic.Uint64
 	position uint64
 	fleet    *fleet
 }
 
 func ringIn(memory []byte, f *fleet) ring {
-	return ring{frames: unsafe.Pointer(&memory[framesAt]), mask: uint64(len(memory) - framesAt - 1), consumed: shmem.Word(memory, consumedAt), fleet: f}
+	return ring{frames: unsafe.Pointer(&memory[framesAt]), mask: uint64(len(memory) - framesAt - 1), consumed: shmem.Word(memory, consumedAt), dormant: shmem.Word(memory, dormantAt), fleet: f}
 }
 
 func (r *ring) capacity() uint64 { return r.mask + 1 }

@@ -7,6 +7,7 @@ package shm
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -19,9 +20,9 @@ import (
 var (
 	ringSize = tool.Declare(tool.Setting{
 		Name: "SHM_RING_SIZE", Kind: tool.Bytes, Default: "0", Max: 64 << 20, Verbosity: tool.TunerDetail,
-		Help: "Size of the ring to each other rank of a host, rounded down to a power of two of 16K or more. " +
+		Help: "Size of the ring to each other rank of a host, rounded down to a power of two of 8K or more. " +
 			"With a core for each rank, all its memory is taken at the first message. " +
-			"0 chooses from 256K down to 16K as the host's ranks grow in number.",
+			"0 chooses from 256K down to 8K as the host's ranks grow in number, and lets a rank's six busiest small rings grow to 128K.",
 	})
 	kernelCopy = tool.Declare(tool.Setting{
 		Name: "SHM_KERNEL_COPY", Kind: tool.Boolean, Default: "1", Verbosity: tool.TunerBasic,
@@ -30,11 +31,11 @@ var (
 )
 
 const (
-	smallestRing = 16 << 10
+	smallestRing = 8 << 10
 	largestRing  = 256 << 10
 	crowdedRing  = 64 << 10 // the largest when several ranks share a core's cache
-	ringBudget   = 2 << 20  // for all the rings into one rank
-	sizeBits     = 63       // of an announcement: a ring's offset, plus the logarithm of its capacity
+	ringBudget   = 1 << 20  // for all the rings into one rank
+	sizeBits     = 63       // of an announcement
 	burst        = 256      // frames taken from one ring before the next has its turn
 )
 
@@ -46,29 +47,38 @@ type Provider struct {
 	crowded    bool
 	kernelCopy bool
 	news       *atomic.Uint64
-	inbound    []*inbound
-	fleets     map[int]*fleet // by rank on the host
-	mapped     []shmem.Region
+	inbound    map[int64]*inbound // by the ring's offset
+	polled     []*inbound         // those that are not dormant
+	replaced   int                // of the inbound ones, by larger ones
+	growths    int                // how many more rings may grow
+	fleets     map[int]*fleet     // by rank on the host
+	mapped     map[int64]shmem.Region
 	polls      int
 }
 
 type inbound struct {
 	reader
-	peer   int
-	writer shmem.Doorbell
+	peer      int
+	writer    shmem.Doorbell
+	region    shmem.Region
+	isPolled  bool
+	announced bool   // it has been made dormant, so an announcement may be on its way
+	swept     uint64 // the position at the last sweep
 }
 
 // New returns the provider for a host whose ranks are these peers, in ascending order.
 func New(host *shmem.Host, peers []int, settings *tool.Settings, crowded bool) *Provider {
-	capacity := settings.Int(ringSize)
+	capacity, growths := settings.Int(ringSize), 0
 	if capacity == 0 {
-		if capacity = min(largestRing, ringBudget/len(peers)); crowded {
+		capacity, growths = min(largestRing, ringBudget/len(peers)), mostGrowths
+		if crowded {
 			capacity = min(capacity, crowdedRing)
 		}
 	}
 	capacity = 1 << (bits.Len(uint(max(capacity, smallestRing))) - 1)
 	return &Provider{host: host, peers: peers, capacity: capacity, crowded: crowded,
-		kernelCopy: settings.Bool(kernelCopy), news: host.News(host.Rank()), fleets: map[int]*fleet{}}
+		kernelCopy: settings.Bool(kernelCopy), news: host.News(host.Rank()), fleets: map[int]*fleet{},
+		growths: growths, inbound: map[int64]*inbound{}, mapped: map[int64]shmem.Region{}}
 }
 
 // Name returns "shm".
@@ -80,25 +90,47 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 	if !ok {
 		return nil, fmt.Errorf("rank %d is on another host, which shared memory cannot reach", peer)
 	}
+	l := &link{reader: p.host.Doorbell(rank), provider: p, rank: rank, long: math.MaxInt}
 	region, err := p.host.Allocate(regionSize(p.capacity))
 	if err != nil {
 		return nil, err
 	}
-	f, memory := p.fleet(rank), region.Bytes[:framesAt+p.capacity]
+	l.use(region, p.capacity)
+	if p.capacity < shuttledRing {
+		l.long = l.MaxFrame() / 2
+	}
+	l.announce()
+	return l, nil
+}
+
+// use makes a new ring the one that the link writes to.
+func (l *link) use(region shmem.Region, capacity int) {
+	p, memory := l.provider, region.Bytes[:framesAt+capacity]
+	f := p.fleet(l.rank)
+	p.mapped[region.Offset] = region
 	// A crowded host may have very many rings, and a page fault or a cache miss is small beside its switches of process.
-	if p.mapped = append(p.mapped, region); !p.crowded {
+	if !p.crowded {
 		shmem.Populate(memory)
-		f.held = append(f.enlist(region.Bytes, p.capacity, p.host.Rank() > rank), f.held...)
+		f.held = append(f.enlist(region.Bytes, capacity, p.host.Rank() > l.rank), f.held...)
 	}
 	shmem.Word(region.Bytes, writerAt).Store(uint64(p.host.Rank()))
-	for news := p.host.News(rank); ; {
+	l.writer, l.region = writer{ring: ringIn(memory, f)}, region
+}
+
+// An announcement is a ring's offset, plus the logarithm of its capacity.
+func announcementOf(region shmem.Region, capacity int) uint64 {
+	return uint64(region.Offset) + uint64(bits.TrailingZeros(uint(capacity)))
+}
+
+// announce pushes the ring onto the stack in its reader's mailbox, which it must not be on.
+func (l *link) announce() {
+	for news := l.provider.host.News(l.rank); ; {
 		older := news.Load()
-		shmem.Word(region.Bytes, nextRingAt).Store(older)
-		if news.CompareAndSwap(older, uint64(region.Offset)+uint64(bits.TrailingZeros(uint(p.capacity)))) {
-			break
+		shmem.Word(l.region.Bytes, nextRingAt).Store(older)
+		if news.CompareAndSwap(older, announcementOf(l.region, int(l.capacity()))) {
+			return
 		}
 	}
-	return &link{writer: writer{ring: ringIn(memory, f)}, reader: p.host.Doorbell(rank), provider: p, rank: rank}, nil
 }
 
 func (p *Provider) fleet(rank int) *fleet {
@@ -110,19 +142,27 @@ func (p *Provider) fleet(rank int) *fleet {
 
 // Poll delivers what has arrived in the rings.
 func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
-	if p.polls++; p.news.Load() != 0 {
+	if p.news.Load() != 0 {
 		if err := p.adoptRings(); err != nil {
 			return false, err
 		}
 	}
-	for _, in := range p.inbound {
+	p.polls++
+	if p.polls%pollsPerSweep == 0 {
+		p.sweep()
+	}
+	for _, in := range p.polled {
 		for left := burst; left > 0; left-- {
 			size, ok := in.peek()
 			if !ok {
 				in.streak = 0
 				break
 			}
-			if size >= shuttled {
+			if size == moved {
+				if err := p.follow(in); err != nil {
+					return busy, err
+				}
+			} else if size >= shuttled {
 				number, frame := in.takeShuttle(size)
 				if frame == nil {
 					return busy, fmt.Errorf("rank %d announced a frame that shared memory does not hold", in.peer)
@@ -134,7 +174,8 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 			} else if frame := in.take(size); frame != nil && !sink.Deliver(in.peer, frame) {
 				left = 0
 			}
-			if busy = true; in.release() {
+			busy = true
+			if in.release() {
 				in.writer.Ring()
 			}
 		}
@@ -144,26 +185,44 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 
 func (p *Provider) adoptRings() error {
 	for announced := p.news.Swap(0); announced != 0; {
-		capacity := 1 << (announced & sizeBits)
-		region, err := p.host.Map(int64(announced&^sizeBits), regionSize(capacity))
-		if err != nil {
-			return err
+		in := p.inbound[int64(announced&^sizeBits)]
+		if in == nil {
+			in = new(inbound)
+			if err := p.open(in, announced); err != nil {
+				return err
+			}
 		}
-		p.mapped = append(p.mapped, region)
-		rank := int(uint32(shmem.Word(region.Bytes, writerAt).Load()))
-		if rank >= len(p.peers) {
-			return fmt.Errorf("a ring in shared memory is from rank %d of a host that has %d", rank, len(p.peers))
-		}
-		f := p.fleet(rank)
-		f.enlist(region.Bytes, capacity, rank > p.host.Rank())
-		p.inbound = append(p.inbound, &inbound{reader{ring: ringIn(region.Bytes[:framesAt+capacity], f)}, p.peers[rank], p.host.Doorbell(rank)})
-		announced = shmem.Word(region.Bytes, nextRingAt).Load()
+		in.announced = false
+		p.startPolling(in)
+		announced = shmem.Word(in.region.Bytes, nextRingAt).Load()
 	}
 	return nil
 }
 
+// open has in read an announced ring.
+func (p *Provider) open(in *inbound, announced uint64) error {
+	capacity := 1 << (announced & sizeBits)
+	region, err := p.host.Map(int64(announced&^sizeBits), regionSize(capacity))
+	if err != nil {
+		return err
+	}
+	p.mapped[region.Offset] = region
+	rank := int(uint32(shmem.Word(region.Bytes, writerAt).Load()))
+	if rank >= len(p.peers) {
+		return fmt.Errorf("a ring in shared memory is from rank %d of a host that has %d", rank, len(p.peers))
+	}
+	f := p.fleet(rank)
+	f.enlist(region.Bytes, capacity, rank > p.host.Rank())
+	in.reader, in.region = reader{ring: ringIn(region.Bytes[:framesAt+capacity], f)}, region
+	in.peer, in.writer, p.inbound[region.Offset] = p.peers[rank], p.host.Doorbell(rank), in
+	return nil
+}
+
 // Arm returns this rank's doorbell.
-func (p *Provider) Arm() int { return p.host.Arm() }
+func (p *Provider) Arm() int {
+	p.wakeMissed()
+	return p.host.Arm()
+}
 
 // Disarm tells senders that they need not ring.
 func (p *Provider) Disarm(readable bool) { p.host.Disarm(readable) }
@@ -173,24 +232,29 @@ func (p *Provider) Close() error {
 	for _, region := range p.mapped {
 		p.host.Unmap(region)
 	}
-	p.mapped, p.inbound, p.fleets = nil, nil, nil
+	p.mapped, p.inbound, p.polled, p.fleets = nil, nil, nil, nil
 	p.host.Close()
 	return nil
 }
 
 type link struct {
 	writer
-	reader   shmem.Doorbell
-	provider *Provider
-	rank     int
-	polls    int // the provider's, at the last Post
+	reader           shmem.Doorbell
+	provider         *Provider
+	rank             int
+	polls            int // the provider's, at the last Post
+	region           shmem.Region
+	long, longFrames int // the size above which a frame counts towards growing, and how many have
 }
 
 func (l *link) MaxFrame() int { return largestFrame(int(l.capacity())) }
 
 func (l *link) Commit() {
 	l.commit()
-	l.reader.Ring()
+	l.notify()
+	if l.reserved > l.long {
+		l.noteLongFrame()
+	}
 }
 
 func (l *link) Post(head provider.Head, body []byte) bool {
@@ -200,7 +264,8 @@ func (l *link) Post(head provider.Head, body []byte) bool {
 	line := l.line()
 	line.head = head
 	l.publish(lineHead+uint64(copy(line.body[:], body)), shmem.LineSize)
-	if l.reader.Ring(); l.polls != l.provider.polls {
+	l.notify()
+	if l.polls != l.provider.polls {
 		l.polls = l.provider.polls
 	} else if l.position >= l.nextClaim {
 		l.claimAhead()

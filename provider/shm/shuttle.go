@@ -10,6 +10,7 @@ import "mpigo/runtime/shmem"
 const (
 	shuttleFrame = 16<<10 + shmem.LineSize - flagSize
 	shuttleSpan  = 32 << 10 // a reader's prefetcher runs on into the untouched rest, and takes nothing there
+	shuttledRing = 64 << 10 // a smaller ring has none
 	mostShuttles = 8        // after one ring
 
 	// In a flag, in place of a size: this bit, the shuttle's number, and the size.
@@ -18,7 +19,12 @@ const (
 )
 
 // shuttlesAfter returns how many follow a ring of this capacity.
-func shuttlesAfter(capacity int) int { return min(capacity/shuttleSpan, mostShuttles) }
+func shuttlesAfter(capacity int) int {
+	if capacity < shuttledRing {
+		return 0
+	}
+	return min(capacity/shuttleSpan, mostShuttles)
+}
 
 func shuttlesAt(capacity int) int { return capacity + shuttleSpan }
 

@@ -51,8 +51,7 @@ func (t *Team) skipBoard(s stamp, err error) {
 	case t.board != nil:
 		t.board.start(new(Call), s, err)
 	case s.mode() == Blocking:
-		t.boardless++
-		t.noBoard = t.boardless > t.Settings.Int(boardAfter)
+		t.noBoard = t.countBoardless(s.kind())
 	}
 }
 

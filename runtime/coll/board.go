@@ -19,18 +19,21 @@ import (
 // else in a cell, and others read it from there. A rank writes only its own page and cells, and
 // need not wait for its readers until a ring comes round.
 type board struct {
-	team       *Team
-	region     shmem.Region
-	rank, size int
-	ranks      []int // the team's rank for each
-	all        []int // 0 to size-1
-	pages      []*page
-	cells      []byte
-	cellSize   int
-	bells      []*shmem.Doorbell
-	crowded    bool
-	direct     direct
-	groups     groups
+	team           *Team
+	region         shmem.Region
+	rank, size     int
+	ranks          []int // the team's rank for each
+	all            []int // 0 to size-1
+	pages          []*page
+	cells          []byte
+	cellSize       int
+	cellMask       int  // the cells in a rank's ring, less one
+	lean           bool // it takes only what fits one small cell
+	bells          []*shmem.Doorbell
+	crowded        bool
+	direct         direct
+	grain          int    // the most ranks in a group
+	near, subtrees groups // for barriers, and for reductions
 
 	safe     ticket // all ranks have read this far
 	slotUsed [slotsInRing]ticket
@@ -66,7 +69,7 @@ const (
 	lastTurn    = 1<<turnBits - 1
 	mostCalls   = 1 << (64 - turnBits)
 	slotsInRing = 32
-	cellsInRing = 8
+	cellsInRing = 8 // at most
 	slotPayload = 232
 	pagesAt     = 2 * shmem.LineSize // processors fetch lines in pairs
 )
@@ -75,7 +78,8 @@ func (t ticket) index() int { return int(t>>turnBits+t) % slotsInRing }
 
 type page struct {
 	done    atomic.Uint64 // the rank will read nothing more up to this ticket
-	_       [2*shmem.LineSize - 8]byte
+	domain  atomic.Int64
+	_       [2*shmem.LineSize - 16]byte
 	history history
 	slots   [slotsInRing]slot
 }
@@ -92,7 +96,7 @@ func (b *board) payload(rank int, turn ticket, size int) []byte {
 		start := (slotPayload - size) &^ 15
 		return b.pages[rank].slots[turn.index()].payload[start : start+size]
 	}
-	return b.cells[(rank*cellsInRing+turn.index()%cellsInRing)*b.cellSize:][:size]
+	return b.cells[(rank*(b.cellMask+1)+turn.index()&b.cellMask)*b.cellSize:][:size]
 }
 
 // begin starts the team's latest call, which is blocking.
@@ -145,7 +149,7 @@ func (b *board) reserve(turn ticket, size int) ([]byte, bool) {
 		return nil, false
 	}
 	if size > slotPayload {
-		used, b.cellUsed[i%cellsInRing] = max(used, b.cellUsed[i%cellsInRing]), turn
+		used, b.cellUsed[i&b.cellMask] = max(used, b.cellUsed[i&b.cellMask]), turn
 	}
 	if b.slotUsed[i] = turn; used > b.safe {
 		b.awaitReaders(used)
@@ -154,19 +158,26 @@ func (b *board) reserve(turn ticket, size int) ([]byte, bool) {
 }
 
 // post lets the others read what was reserved.
-func (b *board) post(turn ticket) {
+func (b *board) post(turn ticket) { b.postAs(turn, b.stamp) }
+
+// postAs is post where the stamps of the ranks differ, as their sizes do.
+func (b *board) postAs(turn ticket, own stamp) {
 	s := &b.pages[b.rank].slots[turn.index()]
-	s.stamp, s.previous = b.stamp, b.previous
+	s.stamp, s.previous = own, b.previous
 	shmem.Publish(&s.ticket, uint64(turn))
 	b.ring()
 }
 
 // read waits for a rank's post of this size. If the call has failed, the bytes mean nothing.
 func (b *board) read(rank int, turn ticket, size int) []byte {
+	return b.readAs(rank, turn, size, b.stamp)
+}
+
+func (b *board) readAs(rank int, turn ticket, size int, expected stamp) []byte {
 	s := &b.pages[rank].slots[turn.index()]
 	if s.ticket.Load() == uint64(turn) || b.await(rank, &s.ticket, turn, turn) {
-		if s.stamp != b.stamp || s.previous != b.previous {
-			b.compare(rank, s)
+		if s.stamp != expected || s.previous != b.previous {
+			b.compare(rank, s, expected)
 		}
 	}
 	return b.payload(rank, turn, size)
@@ -216,8 +227,8 @@ type boardWait struct {
 	needs   func() []engine.Need
 }
 
-// spins is how often a word alone is polled, about a microsecond, before all progress is driven too.
-const spins = 2000
+// A word alone is polled for about a microsecond, at first with no pause, before all progress is driven too.
+const eagerSpins, spins = 400, 440
 
 // await reports whether the wait ended without a failure of the call.
 func (b *board) await(rank int, word *atomic.Uint64, from, to ticket) bool {
@@ -225,9 +236,12 @@ func (b *board) await(rank int, word *atomic.Uint64, from, to ticket) bool {
 		return false
 	}
 	if !b.crowded && !b.stalls {
-		for range spins {
+		for spun := range spins {
 			if ticket(word.Load())-from <= to-from {
 				return true
+			}
+			if spun > eagerSpins {
+				shmem.Pause()
 			}
 		}
 	}

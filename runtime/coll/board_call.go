@@ -11,7 +11,7 @@ import (
 // when the team has several hosts.
 const (
 	acrossHosts = 1<<Barrier | 1<<Bcast | 1<<Reduce | 1<<Allreduce
-	onBoard     = acrossHosts | 1<<Gather | 1<<Scatter | 1<<Allgather | 1<<Alltoall
+	onBoard     = acrossHosts | 1<<Gather | 1<<Scatter | 1<<Allgather | 1<<Allgatherv | 1<<Alltoall
 )
 
 func (t *Team) wantsBoard(k Kind) bool {
@@ -22,8 +22,18 @@ func (t *Team) wantsBoard(k Kind) bool {
 // takes reports whether a call fits the board's cells and tickets.
 func (b *board) takes(c *Call) bool {
 	t := b.team
+	if b.lean && !b.fitsOneCell(c) {
+		return false
+	}
 	return c.bytes <= b.cellSize<<(turnBits-3)>>rounds(b.size) && t.calls < mostCalls &&
 		(c.Op == nil || c.In.Type.Size() <= b.cellSize) && (b.size == t.size || t.composes(c))
+}
+
+func (b *board) fitsOneCell(c *Call) bool {
+	if c.Kind == Scatter || c.Kind == Alltoall {
+		return c.bytes <= b.cellSize>>rounds(b.size)
+	}
+	return c.bytes <= b.cellSize
 }
 
 // run makes a blocking call.
@@ -120,10 +130,10 @@ func (b *board) note(a Action, peer int, turn ticket, first int, data datatype.B
 }
 
 // compare finds out why a rank's slot has other stamps than this rank's.
-func (b *board) compare(rank int, s *slot) {
+func (b *board) compare(rank int, s *slot, expected stamp) {
 	t := b.team
-	if s.stamp != b.stamp {
-		b.err = cmp.Or(b.err, callMismatch(t.rank, b.stamp, b.ranks[rank], s.stamp))
+	if s.stamp != expected {
+		b.err = cmp.Or(b.err, callMismatch(t.rank, expected, b.ranks[rank], s.stamp))
 	} else if (s.previous|b.previous)&failed == 0 {
 		b.late = earlier(callMismatch(t.rank, b.previous, b.ranks[rank], s.previous))
 		t.history.markFailed(t.history.latest(b.previous, b.number-1))

@@ -1,6 +1,8 @@
 package coll
 
 import (
+	"slices"
+
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/shmem"
 )
@@ -14,16 +16,20 @@ type deal struct {
 	in, out        *Side
 	writer, reader int
 	personal       bool // a writer has a different block for each reader
-	bytes          int  // of a block
+	bytes          int  // of a block, or of the longest
+	varied         bool // the writers' blocks differ in size, which all ranks know
 }
 
 func dealOf(c *Call) deal {
 	d := deal{in: &c.In, out: &c.Out, writer: everyone, reader: everyone, bytes: c.bytes}
-	switch d.personal = c.Kind == Scatter || c.Kind == Alltoall; c.Kind {
+	d.personal = c.Kind == Scatter || c.Kind == Alltoall
+	switch c.Kind {
 	case Bcast, Scatter:
 		d.writer = c.Root
 	case Gather:
 		d.reader = c.Root
+	case Allgatherv:
+		d.varied, d.bytes = true, slices.Max(c.Out.Counts)*c.Out.Type.Size()
 	}
 	return d
 }
@@ -42,6 +48,15 @@ func (d *deal) target(writer int) datatype.Buffer {
 		return d.out.blocks(writer, 1)
 	}
 	return d.out.Buffer
+}
+
+// pieceOf returns how many of n bytes from an offset a writer has, and the stamp that it posts them with.
+func (b *board) pieceOf(d *deal, writer, offset, n int) (int, stamp) {
+	if !d.varied {
+		return n, b.stamp
+	}
+	size := d.out.Counts[writer] * d.out.Type.Size()
+	return max(0, min(n, size-offset)), b.stamp.sized(size)
 }
 
 // smallestPiece hides the cost of a turn.
@@ -104,14 +119,16 @@ func (b *board) dealOut(d *deal, turn ticket, offset, n int) {
 	if d.personal {
 		blocks = b.size - 1
 	}
+	n, own := b.pieceOf(d, b.rank, offset, n)
 	memory, ok := b.reserve(turn, blocks*n)
 	if !ok {
 		return
 	}
-	for i := range blocks {
+	for i := 0; i < blocks && n > 0; i++ {
 		d.source(b.after(i+1)).Pack(memory[i*n:][:n], offset)
 	}
-	if b.post(turn); b.observed {
+	b.postAs(turn, own)
+	if b.observed {
 		b.note(Sent, d.reader, turn, offset, datatype.OfBytes(memory[:n]))
 	}
 }
@@ -147,17 +164,21 @@ func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
 		return
 	}
 	for distance := from; distance < to; distance++ {
-		writer, size, at := b.after(distance), n, 0
+		writer := b.after(distance)
+		n, expected := b.pieceOf(d, writer, offset, n)
+		size, at := n, 0
 		if d.personal {
 			size, at = (b.size-1)*n, (b.size-1-distance)*n
 		}
-		data := b.read(writer, turn, size)[at:][:n]
+		data := b.readAs(writer, turn, size, expected)[at:][:n]
 		if b.err != nil {
 			return
 		}
 		if b.observed {
 			b.note(Received, writer, turn, offset, datatype.OfBytes(data))
 		}
-		unpack(d.target(writer), data, offset, d.personal || b.readers(d.reader) == 1)
+		if n > 0 {
+			unpack(d.target(writer), data, offset, d.personal || b.readers(d.reader) == 1)
+		}
 	}
 }

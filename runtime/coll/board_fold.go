@@ -59,11 +59,11 @@ func (f *folding) split(lo, hi int) int {
 }
 
 // into combines the operands of the ranks from lo to hi into the same items of vector, which may
-// hold this rank's. A subtree of up to grain ranks has been combined by its first.
-func (f *folding) into(vector datatype.Buffer, lo, hi, grain int) {
+// hold this rank's. A group, which ends gives if there are any, has been combined by its first.
+func (f *folding) into(vector datatype.Buffer, lo, hi int, ends []int) {
 	middle, result := f.split(lo, hi), items(vector, f.item, f.mine.Count)
-	right := f.value(middle, hi, grain, 0)
-	left := f.value(lo, middle, grain, 1)
+	right := f.value(middle, hi, ends, 0)
+	left := f.value(lo, middle, ends, 1)
 	if left.Base == result.Base && !f.op.Predefined() {
 		datatype.Copy(result, f.combine(f.partial(0), left, right))
 	} else {
@@ -72,13 +72,13 @@ func (f *folding) into(vector datatype.Buffer, lo, hi, grain int) {
 }
 
 // value returns the combination of a subtree, in the partial result of this depth if it needs memory.
-func (f *folding) value(lo, hi, grain, depth int) datatype.Buffer {
-	if hi-lo <= grain {
+func (f *folding) value(lo, hi int, ends []int, depth int) datatype.Buffer {
+	if hi-lo == 1 || ends != nil && ends[lo] == hi {
 		return f.operand(lo, depth)
 	}
 	middle := f.split(lo, hi)
-	right := f.value(middle, hi, grain, depth)
-	return f.combine(f.partial(depth), f.value(lo, middle, grain, depth+1), right)
+	right := f.value(middle, hi, ends, depth)
+	return f.combine(f.partial(depth), f.value(lo, middle, ends, depth+1), right)
 }
 
 func (f *folding) operand(rank, depth int) datatype.Buffer {
@@ -132,5 +132,6 @@ func (f *folding) release() {
 	for _, p := range f.partials {
 		f.board.team.scratch.giveBack(p.memory)
 	}
+	clear(f.partials)
 	f.partials = f.partials[:0]
 }

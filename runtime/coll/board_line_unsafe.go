@@ -22,7 +22,7 @@ func (t *Team) goesShort(k Kind) bool {
 }
 
 func isPlain(b datatype.Buffer) bool {
-	return b.Sound() && b.Base != InPlace && b.Type.Dense() && !b.OnDevice()
+	return b.Plain() && b.Base != InPlace
 }
 
 // inLine returns the bytes of a valid buffer of up to most, if the call may go the short way.
@@ -100,7 +100,7 @@ func (t *Team) Scatter(in, out datatype.Buffer, root int) error {
 func (t *Team) Allreduce(in unsafe.Pointer, out datatype.Buffer, op *reduce.Op) error {
 	result, ok := t.inLine(Allreduce, out, linePayload)
 	var kernel reduce.Kernel
-	if ok && in != nil && in != out.Base && op != nil && out.Count > 0 && t.board.groups.grain == 1 && !t.board.sharesPay(len(result), t.size-1, op) {
+	if ok && in != nil && in != out.Base && op != nil && out.Count > 0 && t.board.grain == 1 && !t.board.sharesPay(len(result), t.size-1, op) {
 		kernel = op.Kernel(out.Type)
 	}
 	if kernel == nil || !t.Devices.Absent() && t.Devices.Locate(uintptr(in)) != nil {

@@ -25,13 +25,17 @@ const (
 	mostOnBoard  = 4096
 	smallestCell = 64 << 10  // stays in the cache on its way
 	crowdedCell  = 128 << 10 // when a hand-off costs a switch of processes
-	largestCell  = 256 << 10
+	largestCell  = 128 << 10
+	leanCell     = 4 << 10
+	fewRanks     = 16 // more have half as many cells each
+	// hostCells is the budget for all boards of a host. A rank that has spent its share gets only lean ones.
+	hostCells, leastShare = 256 << 20, 2 << 20
 )
 
 // considerBoard opens a board once the team has shown that it makes more than a call or two.
 // Every rank of the host does so in the same call, whose stamp is s.
 func (t *Team) considerBoard(s stamp) error {
-	if t.boardless++; t.boardless <= t.Settings.Int(boardAfter) {
+	if !t.countBoardless(s.kind()) {
 		return nil
 	}
 	t.noBoard = true
@@ -56,6 +60,12 @@ func (t *Team) considerBoard(s stamp) error {
 	return err
 }
 
+// countBoardless reports whether the time for a board has come. An alltoall among many does not wait, since its messages would leave a ring for each pair.
+func (t *Team) countBoardless(k Kind) bool {
+	t.boardless++
+	return t.boardless > t.Settings.Int(boardAfter) || k == Alltoall && t.size > fewRanks
+}
+
 // share has the first rank allocate the region and the others map it, and reports whether all could.
 func (b *board) share(s stamp) (opened bool, err error) {
 	t := b.team
@@ -68,18 +78,24 @@ func (b *board) share(s stamp) (opened bool, err error) {
 			offer[1] = 1
 		}
 	}
-	refused := []int64{1}
+	verdict := []int64{1, 0} // whether this rank cannot have it, and whether it has spent its share
 	if err = t.agree(offer, s); err == nil && offer[0] >= 0 {
 		if b.rank != 0 && len(t.boards) < mostBoards {
 			b.region, _ = t.Arena.Map(offer[0], b.measure(offer[1] != 0))
 		}
 		if b.region.Bytes != nil {
-			refused[0] = 0
+			verdict[0] = 0
+			b.showDomain()
 		}
-		err = t.agree(refused, s)
+		if t.cellBytes+b.ownCells() > max(hostCells/max(t.HostRanks, 1), leastShare) {
+			verdict[1] = 1
+		}
+		err = t.agree(verdict, s)
 	}
-	if opened = err == nil && refused[0] == 0; !opened && b.region.Bytes != nil {
-		t.Arena.Unmap(b.region) // untouched, so it holds no memory
+	b.lean = verdict[1] != 0
+	opened = err == nil && verdict[0] == 0
+	if !opened && b.region.Bytes != nil {
+		t.Arena.Unmap(b.region) // it holds a page for each rank at most
 	}
 	return opened, err
 }
@@ -98,17 +114,28 @@ func (b *board) measure(crowded bool) int {
 	if crowded {
 		b.cellSize = max(b.cellSize, crowdedCell)
 	}
-	return b.cellsAt() + b.size*cellsInRing*b.cellSize
+	b.cellMask = cellsInRing - 1
+	if b.size > fewRanks {
+		b.cellMask /= 2
+	}
+	return b.cellsAt() + b.size*b.ownCells()
 }
+
+func (b *board) ownCells() int { return (b.cellMask + 1) * b.cellSize }
 
 func (b *board) cellsAt() int { return (pagesAt + b.size*pageSize + 4095) &^ 4095 }
 
 func (b *board) furnish() {
+	if b.lean {
+		b.cellSize, b.cellMask = leanCell, cellsInRing/2-1
+	}
+	b.team.cellBytes += b.ownCells()
 	for rank := range b.size {
 		b.pages = append(b.pages, shmem.At[page](b.region.Bytes, pagesAt+rank*pageSize))
 		b.all = append(b.all, rank)
 	}
-	b.cells, b.groups = b.region.Bytes[b.cellsAt():], groupsOf(b.rank, b.size, b.crowded)
+	b.cells = b.region.Bytes[b.cellsAt():]
+	b.formGroups()
 	b.wait.reached, b.wait.needs, b.folding.board = b.reached, b.needs, b
 	b.team.moveHistory(&b.pages[b.rank].history)
 }
@@ -138,6 +165,7 @@ func (b *board) close() {
 		t.unreported = b.compareHistories()
 	}
 	t.moveHistory(new(history))
+	t.cellBytes -= b.ownCells()
 	t.boards = slices.DeleteFunc(t.boards, func(other *board) bool { return other == b })
 	if shmem.Word(b.region.Bytes, 0).Add(1) == uint64(b.size) {
 		t.Arena.Free(b.region)

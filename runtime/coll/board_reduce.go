@@ -21,9 +21,9 @@ func (b *board) reduce(in, out datatype.Buffer, op *reduce.Op, root int) {
 		f.piece = b.cellSize / in.Type.Size()
 		f.pieces = (in.Count + f.piece - 1) / f.piece
 	}
-	grouped, reads := root == everyone && b.groups.grain > 1 && f.pieces == 1, b.size-1
+	grouped, reads := root == everyone && b.grain > 1 && f.pieces == 1, b.size-1
 	if grouped {
-		reads = b.groups.grain + len(b.groups.heads)
+		reads = b.grain + len(b.subtrees.heads)
 	}
 	switch {
 	case b.sharesPay(bytes, reads, op):
@@ -70,7 +70,7 @@ func (b *board) reduceWhole() {
 		if i > 0 && reads && b.awaitPosts(first+ticket(i-1), b.all) {
 			lo, hi := f.bounds(i - 1)
 			f.aim(first+ticket(i-1), f.in, lo, hi, lo, hi)
-			if f.into(f.out, 0, b.size, 1); b.readers(f.root) == 1 {
+			if f.into(f.out, 0, b.size, nil); b.readers(f.root) == 1 {
 				f.spendOperands()
 			}
 			if f.pieces > 1 {
@@ -82,22 +82,22 @@ func (b *board) reduceWhole() {
 
 // reduceGroups is the barrier with a vector in each post.
 func (b *board) reduceGroups() {
-	f, g, turn := &b.folding, &b.groups, b.takeTurns(1)
+	f, g, turn := &b.folding, &b.subtrees, b.takeTurns(1)
 	mine, n := f.in, f.in.Count
-	if b.rank == g.lo && g.hi-g.lo > 1 {
-		if !b.awaitPosts(turn, b.all[g.lo:g.hi]) {
+	if b.rank == g.own[0] && len(g.own) > 1 {
+		if !b.awaitPosts(turn, g.own) {
 			return
 		}
 		if !b.hasPosted(turn) {
 			f.aim(turn, mine, 0, n, 0, n)
-			f.into(f.out, g.lo, g.hi, 1)
+			f.into(f.out, b.rank, g.ends[b.rank], nil)
 		}
 		mine = f.out
 	}
 	b.postItems(turn, mine, 0, n, g.reader(b.rank))
 	if b.awaitPosts(turn, g.heads) {
 		f.aim(turn, mine, 0, n, 0, n)
-		f.into(f.out, 0, b.size, g.grain)
+		f.into(f.out, 0, b.size, g.ends)
 	}
 }
 
@@ -146,8 +146,8 @@ func (b *board) reduceOwnShare(turn ticket, piece int, keeps bool) {
 	lo, hi := f.bounds(piece)
 	from, to := f.share(piece, b.rank)
 	if f.aim(turn, f.in, lo, hi, from, to); !keeps {
-		b.postBuffer(turn+1, f.value(0, b.size, 1, 0), from, f.root)
-	} else if f.into(f.out, 0, b.size, 1); f.root == everyone {
+		b.postBuffer(turn+1, f.value(0, b.size, nil, 0), from, f.root)
+	} else if f.into(f.out, 0, b.size, nil); f.root == everyone {
 		b.postItems(turn+1, f.out, from, to, everyone)
 	}
 	f.spendOperands()

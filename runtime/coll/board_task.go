@@ -26,7 +26,7 @@ func (b *board) takesAsTask(c *Call) bool {
 	}
 	d := dealOf(c)
 	_, turns := b.cut(&d)
-	return turns == 1 && c.bytes <= smallestPiece
+	return turns == 1 && d.bytes <= smallestPiece
 }
 
 // start takes the team's latest call. One that has been refused only keeps this rank in step with the others.
@@ -35,10 +35,12 @@ func (b *board) start(c *Call, s stamp, refusal error) *Run {
 	r := t.spareRun()
 	r.team, r.call, r.stamp, r.tag, r.number = t, *c, s, t.callTag(), t.calls
 	r.board, r.running, r.err = b, true, refusal
+	r.keepArrays()
 	if c.onDevice() && c.Kind.reduces() {
 		r.mirror.begin(&r.call, &t.scratch)
 	}
-	t.active, b.tasks = append(t.active, r), append(b.tasks, r)
+	t.active.add(r)
+	b.tasks = append(b.tasks, r)
 	if len(b.tasks) == 1 && !b.advance(r) && !b.driven {
 		b.driven = true
 		t.Engine.Drive(b)
@@ -88,8 +90,12 @@ func (b *board) finishTask(r *Run) {
 	r.err = b.endCall()
 	r.endMirror()
 	r.running = false
-	t.forget(r)
-	b.tasks = b.tasks[:copy(b.tasks, b.tasks[1:])]
+	t.active.remove(r)
+	if len(b.tasks) == 1 {
+		b.tasks = b.tasks[:0] // which keeps the memory
+	} else {
+		b.tasks = b.tasks[1:]
+	}
 	if b.observed && b.announced {
 		t.observe(Event{Action: Finished}, r.stamp, r.tag)
 	}
@@ -101,7 +107,7 @@ func (b *board) finishTask(r *Run) {
 // awaitRoom waits until a post of any size can be made in a turn.
 func (b *board) awaitRoom(turn ticket) {
 	i := turn.index()
-	if used := max(b.slotUsed[i], b.cellUsed[i%cellsInRing]); used > b.safe {
+	if used := max(b.slotUsed[i], b.cellUsed[i&b.cellMask]); used > b.safe {
 		b.awaitReaders(used)
 	}
 }
@@ -109,8 +115,8 @@ func (b *board) awaitRoom(turn ticket) {
 // awaitPosts has a task stall before a step that reads the posts of these ranks. It reports whether the step may be taken.
 func (b *board) awaitPosts(turn ticket, ranks []int) bool {
 	for i := 0; b.stalls && i < len(ranks) && b.err == nil; i++ {
-		if ranks[i] != b.rank {
-			b.read(ranks[i], turn, 0)
+		if posted := &b.pages[ranks[i]].slots[turn.index()].ticket; ranks[i] != b.rank && posted.Load() != uint64(turn) {
+			b.await(ranks[i], posted, turn, turn)
 		}
 	}
 	return b.err == nil

@@ -14,12 +14,7 @@ type layout struct {
 // measure works out the layout, all but the scratch's address.
 func (r *Run) measure() {
 	c, l, p := &r.call, &r.layout, r.plan
-	if c.In.varied {
-		l.kept[input].keep(&c.In)
-	}
-	if c.Out.varied {
-		l.kept[output].keep(&c.Out)
-	}
+	r.keepArrays()
 	if p.key.algorithm == scatterAllgather && !p.key.staged {
 		c.Out.Buffer, _ = c.Out.AsBytes()
 	}
@@ -45,6 +40,15 @@ func (r *Run) measure() {
 		for i := range p.scratch {
 			l.room = max(l.room, c.Out.blocks(i, 1).Size())
 		}
+	}
+}
+
+func (r *Run) keepArrays() {
+	if r.call.In.varied {
+		r.layout.kept[input].keep(&r.call.In)
+	}
+	if r.call.Out.varied {
+		r.layout.kept[output].keep(&r.call.Out)
 	}
 }
 

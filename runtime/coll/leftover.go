@@ -24,8 +24,7 @@ func (t *Team) sweep() error {
 }
 
 func (t *Team) isOver(tag int32) bool {
-	return tag&persistentTag == 0 && int64(t.numberOf(tag)-t.calls) <= 0 &&
-		!slices.ContainsFunc(t.active, func(r *Run) bool { return r.tag == tag&numberMask })
+	return tag&persistentTag == 0 && int64(t.numberOf(tag)-t.calls) <= 0 && !t.active.has(t, tag&numberMask)
 }
 
 // leftover discards a message of a call that is over, and returns the error that it proves,

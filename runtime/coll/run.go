@@ -2,7 +2,6 @@ package coll
 
 import (
 	"cmp"
-	"slices"
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/engine"
@@ -23,16 +22,19 @@ type Run struct {
 	board  *board // if set, that makes the call, and there is no plan
 	number uint64 // of such a call
 
-	next     int // the step to do
-	round    int
-	pending  []transfer
-	settled  int // how many of them are known to be done
-	running  bool
-	err      error
-	patience patience
+	next          int // the step to do
+	round         int
+	pending       []transfer
+	settled       int // how many of them are known to be done
+	running       bool
+	err           error
+	patience      patience
+	parked        bool
+	before, after *Run // among the active ones
 
 	reached func() bool // bound once, so that waiting allocates nothing
 	needs   func() []engine.Need
+	onDone  func()
 }
 
 // A transfer is a send or receive that has been started.
@@ -48,7 +50,7 @@ func (s *Station) spareRun() (r *Run) {
 		return r
 	}
 	r = new(Run)
-	r.reached, r.needs = r.advance, r.Needs
+	r.reached, r.needs, r.onDone = r.advance, r.Needs, r.wake
 	return r
 }
 
@@ -76,28 +78,21 @@ func (r *Run) Err() error { return r.err }
 // complete runs a blocking call and recycles r.
 func (r *Run) complete() error {
 	r.begin()
-	r.team.Engine.Await(r.reached, r.needs)
+	for !r.advance() {
+		if r.settled == len(r.pending) || !r.waitBriefly() {
+			r.team.Engine.Await(r.reached, r.needs)
+		}
+	}
 	err := r.err
 	r.Recycle()
 	return err
 }
 
-// Launch starts the run, which then goes on during the engine's progress.
-func (r *Run) Launch() {
-	t := r.team
-	t.active = append(t.active, r)
-	if r.begin(); !r.advance() {
-		t.Engine.Drive((*task)(r))
-	}
-}
-
-type task Run
-
-func (t *task) Step() (moved, finished bool) {
-	r := (*Run)(t)
-	before := r.next
-	finished = r.advance()
-	return r.next != before, finished
+// waitBriefly reports whether the transfer that the run waits for has ended.
+func (r *Run) waitBriefly() bool {
+	request := r.pending[r.settled].request
+	r.team.Engine.WaitBriefly(request)
+	return request.Done()
 }
 
 func (r *Run) begin() {
@@ -235,7 +230,7 @@ func (r *Run) end() {
 	r.endMirror()
 	r.running = false
 	if r.stamp.mode() != Blocking {
-		t.forget(r)
+		t.active.remove(r)
 	} else if r.err == nil && r.choice.scope <= byHost {
 		r.err = t.sweep()
 	}
@@ -247,15 +242,6 @@ func (r *Run) end() {
 func (r *Run) endMirror() {
 	if r.mirror.active {
 		r.err = cmp.Or(r.err, gpu.Try(func() { r.mirror.end(&r.call, &r.team.scratch, r.err == nil) }))
-	}
-}
-
-func (t *Team) forget(r *Run) {
-	if last := len(t.active) - 1; t.active[last] == r {
-		t.active[last], t.active = nil, t.active[:last]
-	} else {
-		i := slices.Index(t.active, r)
-		t.active = slices.Delete(t.active, i, i+1)
 	}
 }
 

@@ -37,14 +37,19 @@ func (t *Team) stampOf(c *Call, m Mode) stamp {
 	if c.Final {
 		root = 1
 	}
-	if bytes >= largeSize {
-		bytes = largeSize | bytes%(largeSize-39) // a prime
-	}
-	s := stamp(c.Kind) | stamp(m)<<modeShift | stamp(root&rootMask)<<rootShift | stamp(bytes)<<sizeShift
+	s := (stamp(c.Kind) | stamp(m)<<modeShift | stamp(root&rootMask)<<rootShift).sized(bytes)
 	if c.Op != nil {
 		s |= stamp(c.Op.Code()) << opShift
 	}
 	return s
+}
+
+// sized returns the stamp with another size.
+func (s stamp) sized(bytes int) stamp {
+	if bytes >= largeSize {
+		bytes = largeSize | bytes%(largeSize-39) // a prime
+	}
+	return s&(1<<sizeShift-1) | stamp(bytes)<<sizeShift
 }
 
 func (s stamp) kind() Kind        { return Kind(s & (1<<modeShift - 1)) }

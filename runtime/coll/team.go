@@ -39,13 +39,18 @@ type Station struct {
 	// Reach reports whether a peer shares the arena, and returns its doorbell if it has one.
 	Reach func(peer *engine.Peer) (bell *shmem.Doorbell, ok bool)
 	// ReadPeer, if set, has the kernel copy from the private memory of a peer that shares the arena.
-	ReadPeer func(peer *engine.Peer, address uint64, into []byte) error
-	Devices  *gpu.Devices // may be nil
-	Crowded  bool         // the host has more ranks than cores
+	ReadPeer  func(peer *engine.Peer, address uint64, into []byte) error
+	Devices   *gpu.Devices // may be nil
+	HostRanks int          // how many ranks share the arena
+	// Domain, if set, returns a number for the last-level cache or the socket that this rank is bound to.
+	Domain  func() int
+	Crowded bool // the host has more ranks than cores
 	// Observer, if set, is told what happens inside every collective.
 	Observer Observer
 
 	spareRuns  []*Run
+	active     activeRuns
+	cellBytes  int // this rank's share of the boards' cells
 	scratch    scratchPool
 	boards     []*board
 	troubled   map[uint64]bool // the contexts of teams in which a call has failed here, and so may have left messages
@@ -75,12 +80,12 @@ type Team struct {
 	calls       uint64 // blocking and nonblocking ones so far
 	persistents uint64
 	history     *history
-	active      []*Run // nonblocking and unfinished
 	swallowers  []*swallower
 	forced      [kinds]algorithm
 	latest      [kinds]*plan
 	plans       map[planKey]*plan
 	hosts       *hostMap
+	arrays      arrays // of the blocking call on the board
 
 	board     *board
 	noBoard   bool // for good
@@ -105,6 +110,9 @@ func (t *Team) Run(c *Call) error {
 	}
 	stamp := t.enter(c, Blocking)
 	if t.wantsBoard(c.Kind) {
+		if c.Out.varied {
+			t.arrays.keep(&c.Out)
+		}
 		if t.board == nil {
 			if err := t.considerBoard(stamp); err != nil {
 				return err

@@ -35,7 +35,7 @@ func Subarray(sizes, subsizes, starts []int, order Order, old *Type) (*Type, err
 	if len(subsizes) != len(sizes) || len(starts) != len(sizes) {
 		return nil, mpierr.Arg.New("there are %d sizes, %d subsizes and %d starts", len(sizes), len(subsizes), len(starts))
 	}
-	return derive(CombinerSubarray, old, slices.Concat([]int{len(sizes)}, sizes, subsizes, starts, []int{int(order)})...)
+	return derive(CombinerSubarray, old, []int{len(sizes)}, sizes, subsizes, starts, []int{int(order)})
 }
 
 // Darray returns the type of one rank's share of an array of old that is dealt out, in blocks of
@@ -48,7 +48,7 @@ func Darray(size, rank int, sizes []int, distributions []Distribution, lengths, 
 	for _, d := range distributions {
 		numbers = append(numbers, int(d))
 	}
-	return derive(CombinerDarray, old, slices.Concat(numbers, lengths, grid, []int{int(order)})...)
+	return derive(CombinerDarray, old, numbers, lengths, grid, []int{int(order)})
 }
 
 // A share is the indices taken from one dimension: count blocks of a length, a period apart from
@@ -64,28 +64,31 @@ func (a *assembly) array(shares []share, order Order, old *Type) error {
 	case order != OrderFortran:
 		return mpierr.Arg.New("%d is not a valid array order", order)
 	}
+	var inner shape // the dimensions so far
+	item := &old.shape
 	for i, s := range shares {
 		if i > 0 {
-			old = a.finish()
+			a.finishPart(&inner)
+			item = &inner
 		}
-		a.placeApart(a.block(old, s.length), a.mul(s.start, old.extent), s.count, a.mul(s.period, old.extent))
+		a.placeBlocks(item, s.length, a.mul(s.start, item.extent), s.count, a.mul(s.period, item.extent))
 		if s.rest > 0 {
-			a.place(old, a.mul(s.size-s.rest, old.extent), s.rest)
+			a.place(item, a.mul(s.size-s.rest, item.extent), s.rest)
 		}
-		a.resize(0, a.mul(s.size, old.extent))
+		a.resize(0, a.mul(s.size, item.extent))
 	}
 	return nil
 }
 
 func (a *assembly) subarray(numbers []int, old *Type) error {
 	n := numbers[0]
-	shares := make([]share, n)
-	for i := range shares {
+	shares := make([]share, 0, 4)
+	for i := range n {
 		size, subsize, start := numbers[1+i], numbers[1+n+i], numbers[1+2*n+i]
 		if size <= 0 || subsize < 0 || start < 0 || start > size-subsize {
 			return mpierr.Arg.New("in dimension %d, %d items from %d on do not lie within a size of %d", i, subsize, start, size)
 		}
-		shares[i] = share{size: size, start: start, count: 1, length: subsize}
+		shares = append(shares, share{size: size, start: start, count: 1, length: subsize})
 	}
 	return a.array(shares, Order(numbers[1+3*n]), old)
 }

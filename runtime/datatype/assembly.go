@@ -45,15 +45,53 @@ type bounds struct {
 type assembly struct {
 	checked
 	bounds
-	size  int
-	loops []loop
+	size int
+	// The loops so far are in few until they no longer fit, and then all in many.
+	few     [4]loop
+	fewUsed int
+	many    []loop
+}
+
+func (a *assembly) loops() []loop {
+	if a.many != nil {
+		return a.many
+	}
+	return a.few[:a.fewUsed]
+}
+
+// appendLoop joins pieces that touch.
+func (a *assembly) appendLoop(l loop) {
+	if l.count != 1 || l.body == nil || len(l.body.loops) > spliceLimit {
+		a.appendJoined(l)
+		return
+	}
+	for _, inner := range l.body.loops {
+		a.appendJoined(inner.shifted(l.disp))
+	}
+}
+
+func (a *assembly) appendJoined(l loop) {
+	loops := a.loops()
+	switch last := len(loops) - 1; {
+	case last >= 0 && loops[last].isPiece() && l.isPiece() && loops[last].end() == l.disp:
+		loops[last].length += l.length
+	case a.many != nil:
+		a.many = append(a.many, l)
+	case a.fewUsed < len(a.few):
+		a.few[a.fewUsed] = l
+		a.fewUsed++
+	default:
+		a.many = make([]loop, len(a.few), 4*len(a.few))
+		copy(a.many, a.few[:])
+		a.many = append(a.many, l)
+	}
 }
 
 // place appends count items of t, the first at disp.
-func (a *assembly) place(t *Type, disp, count int) { a.placeApart(t, disp, count, t.extent) }
+func (a *assembly) place(t *shape, disp, count int) { a.placeApart(t, disp, count, t.extent) }
 
 // placeApart appends count items of t that are stride bytes apart.
-func (a *assembly) placeApart(t *Type, disp, count, stride int) {
+func (a *assembly) placeApart(t *shape, disp, count, stride int) {
 	if count == 0 {
 		return
 	}
@@ -77,7 +115,7 @@ func (a *assembly) placeApart(t *Type, disp, count, stride int) {
 	}
 	a.trueLB, a.trueUB, a.last, a.align = low, high, final+t.last, max(a.align, t.align)
 	if a.size = a.add(a.size, a.mul(count, t.size)); !a.overflow {
-		a.loops = appendLoop(a.loops, t.repeated(count, stride).shifted(disp))
+		a.appendLoop(t.repeated(count, stride).shifted(disp))
 	}
 }
 
@@ -113,18 +151,27 @@ func (a *assembly) settleBounds() {
 	}
 }
 
-// finish returns the type, as yet without signature or recipe, and empties the assembly.
-func (a *assembly) finish() *Type {
+// finishPart stores the shape that has been assembled, and empties the assembly.
+func (a *assembly) finishPart(part *shape) {
+	a.store(part)
+	a.bounds, a.size, a.fewUsed, a.many = bounds{}, 0, 0, nil
+}
+
+// finish gives a new type its shape.
+func (a *assembly) finish(t *Type) {
+	a.store(&t.shape)
+	t.setTiling()
+}
+
+func (a *assembly) store(s *shape) {
 	a.settleBounds()
 	a.sub(a.trueUB, a.trueLB)
-	t := &Type{size: a.size, extent: a.sub(a.ub, a.lb), bounds: a.bounds}
+	s.size, s.extent, s.bounds = a.size, a.sub(a.ub, a.lb), a.bounds
 	if a.overflow {
-		t = new(Type)
+		*s = shape{}
 	} else {
-		t.setLayout(sequence(a.loops))
+		s.layout = sequence(a.loops())
 	}
-	*a = assembly{checked: a.checked}
-	return t
 }
 
 func (c *checked) err() error {

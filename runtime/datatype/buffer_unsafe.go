@@ -106,6 +106,10 @@ func (b Buffer) Sound() bool {
 	return b.Type != nil && b.Type.usable && b.Base != nil && uint(b.Count|b.Type.size) <= math.MaxInt32
 }
 
+// Plain reports that b is Sound, and is one piece of the host's ordinary memory that starts at Base. It is inlined.
+// Internal: for mpigo's own packages.
+func (b Buffer) Plain() bool { return b.Sound() && b.Type.dense && b.home == nil }
+
 func (b Buffer) checkClosely() error {
 	switch {
 	case b.Count < 0:

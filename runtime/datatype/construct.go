@@ -6,8 +6,27 @@ import (
 	"mpigo/runtime/mpierr"
 )
 
-func derive(combiner Combiner, old *Type, numbers ...int) (*Type, error) {
-	return recipe{combiner: combiner, numbers: numbers, types: []*Type{old}}.build()
+// derive makes a type of one old type, from the numbers of the C call in any number of lists.
+func derive(combiner Combiner, old *Type, lists ...[]int) (*Type, error) {
+	t := new(Type)
+	t.onlyOldType[0] = old
+	t.combiner, t.types = combiner, t.onlyOldType[:]
+	t.setNumbers(lists...)
+	return t.follow()
+}
+
+func (t *Type) setNumbers(lists ...[]int) {
+	length := 0
+	for _, list := range lists {
+		length += len(list)
+	}
+	t.numbers = t.fewNumbers[:0]
+	if length > len(t.fewNumbers) {
+		t.numbers = make([]int, 0, length)
+	}
+	for _, list := range lists {
+		t.numbers = append(t.numbers, list...)
+	}
 }
 
 // Dup returns a derived type equal to old, and committed if old is.
@@ -20,36 +39,38 @@ func Dup(old *Type) (*Type, error) {
 }
 
 // Contiguous returns the type of count items of old.
-func Contiguous(count int, old *Type) (*Type, error) { return derive(CombinerContiguous, old, count) }
+func Contiguous(count int, old *Type) (*Type, error) {
+	return derive(CombinerContiguous, old, []int{count})
+}
 
 // Vector returns the type of count blocks of length items, which start stride items apart.
 func Vector(count, length, stride int, old *Type) (*Type, error) {
-	return derive(CombinerVector, old, count, length, stride)
+	return derive(CombinerVector, old, []int{count, length, stride})
 }
 
 // Hvector is Vector with a stride in bytes.
 func Hvector(count, length, stride int, old *Type) (*Type, error) {
-	return derive(CombinerHvector, old, count, length, stride)
+	return derive(CombinerHvector, old, []int{count, length, stride})
 }
 
 // Indexed returns the type of blocks of lengths[i] items, each displaced by disps[i] items.
 func Indexed(lengths, disps []int, old *Type) (*Type, error) {
-	return blocks(CombinerIndexed, lengths, disps, []*Type{old})
+	return blocks(CombinerIndexed, lengths, disps, old)
 }
 
 // Hindexed is Indexed with displacements in bytes.
 func Hindexed(lengths, disps []int, old *Type) (*Type, error) {
-	return blocks(CombinerHindexed, lengths, disps, []*Type{old})
+	return blocks(CombinerHindexed, lengths, disps, old)
 }
 
 // IndexedBlock is Indexed with one length for all blocks.
 func IndexedBlock(length int, disps []int, old *Type) (*Type, error) {
-	return derive(CombinerIndexedBlock, old, slices.Concat([]int{len(disps), length}, disps)...)
+	return derive(CombinerIndexedBlock, old, []int{len(disps), length}, disps)
 }
 
 // HindexedBlock is IndexedBlock with displacements in bytes.
 func HindexedBlock(length int, disps []int, old *Type) (*Type, error) {
-	return derive(CombinerHindexedBlock, old, slices.Concat([]int{len(disps), length}, disps)...)
+	return derive(CombinerHindexedBlock, old, []int{len(disps), length}, disps)
 }
 
 // Struct is Hindexed with a type for each block.
@@ -57,28 +78,42 @@ func Struct(lengths, disps []int, types []*Type) (*Type, error) {
 	if len(types) != len(disps) {
 		return nil, mpierr.Arg.New("there are %d datatypes for %d displacements", len(types), len(disps))
 	}
-	return blocks(CombinerStruct, lengths, disps, slices.Clone(types))
+	if err := checkBlocks(lengths, disps); err != nil {
+		return nil, err
+	}
+	t := new(Type)
+	t.combiner, t.types = CombinerStruct, make([]*Type, len(types))
+	copy(t.types, types)
+	t.setNumbers([]int{len(disps)}, lengths, disps)
+	return t.follow()
 }
 
 // Resized returns old with a new lower bound and extent.
 func Resized(old *Type, lb, extent int) (*Type, error) {
-	return derive(CombinerResized, old, lb, extent)
+	return derive(CombinerResized, old, []int{lb, extent})
 }
 
-func blocks(combiner Combiner, lengths, disps []int, types []*Type) (*Type, error) {
-	if len(lengths) != len(disps) {
-		return nil, mpierr.Arg.New("there are %d block lengths for %d displacements", len(lengths), len(disps))
+func blocks(combiner Combiner, lengths, disps []int, old *Type) (*Type, error) {
+	if err := checkBlocks(lengths, disps); err != nil {
+		return nil, err
 	}
-	return recipe{combiner: combiner, numbers: slices.Concat([]int{len(disps)}, lengths, disps), types: types}.build()
+	return derive(combiner, old, []int{len(disps)}, lengths, disps)
+}
+
+func checkBlocks(lengths, disps []int) error {
+	if len(lengths) != len(disps) {
+		return mpierr.Arg.New("there are %d block lengths for %d displacements", len(lengths), len(disps))
+	}
+	return nil
 }
 
 // assemble places the recipe's type map.
 func (r *recipe) assemble(a *assembly) error {
 	switch n := r.numbers; r.combiner {
 	case CombinerDup:
-		a.place(r.types[0], 0, 1)
+		a.place(&r.types[0].shape, 0, 1)
 	case CombinerResized:
-		a.place(r.types[0], 0, 1)
+		a.place(&r.types[0].shape, 0, 1)
 		a.resize(n[0], n[1])
 	case CombinerContiguous:
 		return a.vector(n[0], 1, r.types[0].extent, r.types[0])
@@ -105,20 +140,25 @@ func (a *assembly) vector(count, length, stride int, old *Type) error {
 	case length < 0:
 		return mpierr.Arg.New("block length %d is negative", length)
 	}
-	a.placeApart(a.block(old, length), 0, count, stride)
+	a.placeBlocks(&old.shape, length, 0, count, stride)
 	return nil
 }
 
-// block returns count items of t as one, leaving the assembly as it is.
-func (a *assembly) block(t *Type, count int) *Type {
-	if count == 1 {
-		return t
+// placeBlocks appends count blocks of length items of t, which start stride bytes apart.
+func (a *assembly) placeBlocks(t *shape, length, disp, count, stride int) {
+	switch {
+	case length == 1:
+		a.placeApart(t, disp, count, stride)
+	case count == 1:
+		a.place(t, disp, length)
+	default:
+		var block shape
+		inner := assembly{checked: a.checked}
+		inner.place(t, 0, length)
+		inner.store(&block)
+		a.checked = inner.checked
+		a.placeApart(&block, disp, count, stride)
 	}
-	inner := assembly{checked: a.checked}
-	inner.place(t, 0, count)
-	t = inner.finish()
-	a.checked = inner.checked
-	return t
 }
 
 // assembleBlocks takes one length or type to stand for all.
@@ -126,13 +166,15 @@ func (r *recipe) assembleBlocks(a *assembly, lengths, disps []int) error {
 	if i := slices.IndexFunc(lengths, func(length int) bool { return length < 0 }); i >= 0 {
 		return mpierr.Arg.New("the length of block %d is negative (%d)", i, lengths[i])
 	}
-	a.loops = make([]loop, 0, len(disps))
+	if len(disps) > len(a.few) {
+		a.many = make([]loop, 0, len(disps))
+	}
 	for i, disp := range disps {
 		old := r.types[min(i, len(r.types)-1)]
 		if r.combiner == CombinerIndexed || r.combiner == CombinerIndexedBlock {
 			disp = a.mul(disp, old.extent)
 		}
-		a.place(old, disp, lengths[min(i, len(lengths)-1)])
+		a.place(&old.shape, disp, lengths[min(i, len(lengths)-1)])
 	}
 	return nil
 }

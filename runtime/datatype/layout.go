@@ -1,7 +1,5 @@
 package datatype
 
-import "slices"
-
 // A loop is count repetitions, stride bytes apart, of one piece of memory or of a body of loops.
 // Every loop holds data, but for the layout of an empty type.
 type loop struct {
@@ -24,7 +22,13 @@ type body struct {
 const spliceLimit = 8
 
 func newBody(loops []loop) *body {
-	b := &body{loops: loops, end: -unbounded}
+	b := new(body)
+	b.set(loops)
+	return b
+}
+
+func (b *body) set(loops []loop) {
+	b.loops, b.end = loops, -unbounded
 	offset := 0
 	for i := range loops {
 		l := &loops[i]
@@ -36,7 +40,6 @@ func newBody(loops []loop) *body {
 			b.pieces += l.count
 		}
 	}
-	return b
 }
 
 // find returns the index of the loop that holds a packed offset.
@@ -75,14 +78,20 @@ func (l loop) every(stride int) loop {
 	switch {
 	case l.count == 1:
 		l.stride = stride
-	case stride%l.count != 0 || stride/l.count != l.stride:
+	case !l.continuesAt(stride):
 		return loop{count: 1, stride: stride, length: l.size(), body: newBody([]loop{l})}
 	}
 	return l
 }
 
+// continuesAt reports whether a copy of l at this distance goes on where l ends.
+func (l *loop) continuesAt(distance int) bool {
+	var c checked
+	return c.mul(l.count, l.stride) == distance && !c.overflow
+}
+
 // repeated returns the layout of count items that are stride bytes apart.
-func (t *Type) repeated(count, stride int) loop {
+func (t *shape) repeated(count, stride int) loop {
 	l := t.layout
 	switch {
 	case count == 1:
@@ -90,7 +99,7 @@ func (t *Type) repeated(count, stride int) loop {
 	case l.isPiece() && stride == l.length:
 		l.length *= count
 		return l
-	case stride == t.extent:
+	case stride == t.extent && t.tiled.count > 0:
 		l = t.tiled
 	default:
 		l = l.every(stride)
@@ -99,9 +108,9 @@ func (t *Type) repeated(count, stride int) loop {
 	return l
 }
 
-func (t *Type) setLayout(l loop) {
-	t.layout = l
-	switch {
+// setTiling derives from the layout how items follow each other.
+func (t *Type) setTiling() {
+	switch l := &t.layout; {
 	case t.size == 0:
 		t.joined = unbounded
 	case l.isPiece() && t.extent == t.size:
@@ -109,30 +118,13 @@ func (t *Type) setLayout(l loop) {
 		t.tiled = loop{disp: l.disp, count: 1, length: unbounded}
 	case l.isPiece():
 		t.joined, t.start, t.tiled = 1, l.disp, l.every(t.extent)
-	default:
+	case l.count == 1 || l.continuesAt(t.extent):
 		t.tiled = l.every(t.extent)
+	default:
+		t.tileLoop[0] = *l
+		t.tile.set(t.tileLoop[:])
+		t.tiled = loop{count: 1, stride: t.extent, length: l.size(), body: &t.tile}
 	}
-}
-
-// appendLoop joins pieces that touch.
-func appendLoop(loops []loop, l loop) []loop {
-	if l.count == 1 && l.body != nil && len(l.body.loops) <= spliceLimit {
-		for _, inner := range l.body.loops {
-			loops = appendJoined(loops, inner.shifted(l.disp))
-		}
-		return loops
-	}
-	return appendJoined(loops, l)
-}
-
-func appendJoined(loops []loop, l loop) []loop {
-	if len(loops) > 0 {
-		if last := &loops[len(loops)-1]; last.isPiece() && l.isPiece() && last.end() == l.disp {
-			last.length += l.length
-			return loops
-		}
-	}
-	return append(loops, l)
 }
 
 // sequence returns one loop that runs the loops in turn. Those evenly spaced become one.
@@ -140,16 +132,19 @@ func sequence(loops []loop) loop {
 	if len(loops) == 0 {
 		return loop{}
 	}
-	merged := loops[:1]
+	merged := 1
 	for _, l := range loops[1:] {
-		if !merged[len(merged)-1].absorb(l) {
-			merged = append(merged, l)
+		if !loops[merged-1].absorb(l) {
+			loops[merged] = l
+			merged++
 		}
 	}
-	if len(merged) == 1 {
-		return merged[0]
+	if merged == 1 {
+		return loops[0]
 	}
-	b := newBody(slices.Clone(merged))
+	kept := make([]loop, merged)
+	copy(kept, loops)
+	b := newBody(kept)
 	last := &b.loops[len(b.loops)-1]
 	return loop{count: 1, length: last.offset + last.size(), body: b}
 }

@@ -26,9 +26,10 @@ func indexOffset(value, index *Type) int { return (value.size + index.align - 1)
 
 func newPair(value, index *Type) *Type {
 	var a assembly
-	a.place(value, 0, 1)
-	a.place(index, indexOffset(value, index), 1)
-	t := a.finish()
+	a.place(&value.shape, 0, 1)
+	a.place(&index.shape, indexOffset(value, index), 1)
+	t := new(Type)
+	a.finish(t)
 	t.recipe = recipe{combiner: CombinerValueIndex, types: []*Type{value, index}}
 	t.sign([]int{1, 1}, t.types)
 	t.kind, t.usable, t.element = Pair, true, t

@@ -87,8 +87,8 @@ var (
 // The markers of MPI-1, which set a bound of the struct that holds them.
 // Internal: for mpigo's own packages.
 var (
-	LB = named("MPI_LB", &Type{joined: unbounded, bounds: bounds{lbMarked: true}})
-	UB = named("MPI_UB", &Type{joined: unbounded, bounds: bounds{ubMarked: true}})
+	LB = named("MPI_LB", &Type{shape: shape{joined: unbounded, bounds: bounds{lbMarked: true}}})
+	UB = named("MPI_UB", &Type{shape: shape{joined: unbounded, bounds: bounds{ubMarked: true}}})
 )
 
 // The types of half precision, which the standard lacks and other MPIs have.
@@ -120,9 +120,10 @@ func basic(name string, kind Kind, size int) *Type {
 }
 
 func newBasic(kind Kind, size, align int) *Type {
-	t := &Type{size: size, extent: size, usable: true, kind: kind, bounds: bounds{ub: size, trueUB: size, align: align}}
+	t := &Type{shape: shape{size: size, extent: size, bounds: bounds{ub: size, trueUB: size, align: align}}, usable: true, kind: kind}
 	t.element, t.basic, t.elements = t, t, 1
-	t.setLayout(loop{count: 1, length: size})
+	t.layout = loop{count: 1, length: size}
+	t.setTiling()
 	return t
 }
 

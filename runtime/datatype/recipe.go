@@ -46,7 +46,11 @@ type recipe struct {
 }
 
 // build checks a recipe whose lists have the right lengths, and follows it.
-func (r recipe) build() (*Type, error) {
+func (r recipe) build() (*Type, error) { return (&Type{recipe: r}).follow() }
+
+// follow completes a type that has only its recipe.
+func (t *Type) follow() (*Type, error) {
+	r := &t.recipe
 	for _, old := range r.types {
 		if old == nil {
 			return nil, mpierr.Type.New("the old datatype is null, freed or not a datatype")
@@ -60,14 +64,14 @@ func (r recipe) build() (*Type, error) {
 	if err := r.assemble(&a); err != nil {
 		return nil, err
 	}
-	t := a.finish()
+	a.finish(t)
 	if err := a.err(); err != nil {
 		return nil, err
 	}
-	if t.recipe = r; r.combiner == CombinerStruct {
+	if r.combiner == CombinerStruct {
 		t.sign(r.numbers[1:], r.types)
 	} else {
-		t.sign([]int{t.size / max(r.types[0].size, 1)}, r.types)
+		t.signRepeated(r.types[0])
 	}
 	return t, nil
 }

@@ -19,6 +19,7 @@ type term struct {
 // sign sets the signature and the element of a type that is counts[i] items of each types[i].
 func (t *Type) sign(counts []int, types []*Type) {
 	offset, mixed := 0, false
+	t.terms = make([]term, 0, min(len(types), 4))
 	for i, of := range types {
 		count := counts[i]
 		if count == 0 || of.size == 0 {
@@ -46,6 +47,16 @@ func (t *Type) sign(counts []int, types []*Type) {
 	case len(t.terms) == 1 && t.terms[0].of.basic != nil:
 		t.basic, t.terms = t.terms[0].of, nil
 	}
+}
+
+// signRepeated is sign for a type that is made of one other.
+func (t *Type) signRepeated(old *Type) {
+	count := t.size / max(old.size, 1)
+	if old.basic == nil || count == 0 {
+		t.sign([]int{count}, t.types)
+		return
+	}
+	t.element, t.basic, t.elements = old.element, old.basic, count*old.elements
 }
 
 func (t *Type) termAt(offset int) int {

@@ -29,25 +29,33 @@ const (
 
 // A Type is an MPI datatype. Apart from being committed, it never changes.
 type Type struct {
+	shape
+	usable  bool // committed
+	kind    Kind
+	number  uint16 // of a predefined type
+	element *Type
+	signature
+	recipe
+	name     string               // the C name of a predefined type
+	external atomic.Pointer[Type] // the twin in external32, once it has been asked for
+
+	// Most types fit this room, and then take one allocation.
+	tile        body
+	tileLoop    [1]loop
+	fewNumbers  [3]int
+	onlyOldType [1]*Type
+}
+
+// A shape is where a type's data lies.
+type shape struct {
 	size   int
 	extent int
 	joined int  // up to this many items are one piece of memory,
 	start  int  // which has this displacement
 	dense  bool // any number of items is one piece that starts at the buffer's address
-	usable bool // committed
-
-	kind    Kind
-	number  uint16 // of a predefined type
-	element *Type
-
 	bounds
 	layout loop // one item
-	tiled  loop // items without end; its count is that of one item
-	signature
-	recipe
-	name string // the C name of a predefined type
-
-	external atomic.Pointer[Type] // the twin in external32, once it has been asked for
+	tiled  loop // items without end; its count is that of one item. A part of a type has none.
 }
 
 // Size returns the bytes of data in one item.

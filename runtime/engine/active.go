@@ -23,7 +23,7 @@ func (e *Engine) MaxActive(p *Peer) int {
 	if p.link == nil {
 		e.dial(p)
 	}
-	return p.maxFrame - wordSize
+	return p.link.MaxFrame() - wordSize
 }
 
 // Post sends head and body as one active message, in order with all that was sent to the peer

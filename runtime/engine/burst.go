@@ -1,6 +1,10 @@
 package engine
 
-import "time"
+import (
+	"time"
+
+	"mpigo/runtime/shmem"
+)
 
 const (
 	// LongestBurst bounds how many of a peer's frames are left to pile up.
@@ -21,6 +25,7 @@ func (e *Engine) StandBack(sender *Peer, messages int) {
 		frameTime = sender.remote.frameTime
 	}
 	for until := e.waiting.clock() + time.Duration(messages-1)*frameTime; e.waiting.clock() < until; {
+		shmem.Pause()
 	}
 }
 

@@ -54,21 +54,23 @@ type Engine struct {
 	// OnLoss, if set, is called once the requests that needed a lost peer have ended.
 	OnLoss func(*Peer)
 
-	config      Config
-	providers   []provider.Provider
-	peers       []*Peer // by number; nil until first used
-	self        loopback
-	eagerLimit  int
-	directLimit int
-	window      int // the credit of each sender
+	config        Config
+	providers     []provider.Provider
+	peers         []*Peer // by number; nil until first used
+	self          loopback
+	eagerLimit    int
+	directLimit   int
+	window        int // the credit of each sender
+	mostOpenSends int // to one peer; see withhold.go
 
-	posted     postedReceives
-	unexpected unexpectedMessages
-	transfers  map[uint64]*Request // the requests that a peer knows by their id
-	lastID     uint64
-	backlogged []*Peer
-	tasks      []*running
-	handlers   [channels]Handler
+	posted      postedReceives
+	unexpected  unexpectedMessages
+	transfers   map[uint64]*Request // the requests that a peer knows by their id
+	lastID      uint64
+	backlogged  []*Peer
+	withholders []withholder
+	tasks       []*running
+	handlers    [channels]Handler
 
 	spareRequests []*Request
 	satisfied     bool // a request that somebody waits for has completed in this poll
@@ -88,14 +90,16 @@ type Engine struct {
 
 // New returns an engine that has no providers yet.
 func New(config Config) (*Engine, error) {
+	share := min(max(config.Settings.Int(unexpectedLimit)/config.Size, 256<<10), 32<<20)
 	e := &Engine{
-		Gate:        config.Gate,
-		config:      config,
-		peers:       make([]*Peer, config.Size),
-		eagerLimit:  config.Settings.Int(eagerLimit),
-		directLimit: config.Settings.Int(directLimit),
-		window:      min(max(config.Settings.Int(unexpectedLimit)/config.Size, 256<<10), 32<<20),
-		transfers:   make(map[uint64]*Request),
+		Gate:          config.Gate,
+		config:        config,
+		peers:         make([]*Peer, config.Size),
+		eagerLimit:    config.Settings.Int(eagerLimit),
+		directLimit:   config.Settings.Int(directLimit),
+		window:        share - share/8,
+		mostOpenSends: share / 8 / messageCost,
+		transfers:     make(map[uint64]*Request),
 	}
 	e.self.stir = e.Stir
 	e.background.off = !config.Settings.Bool(backgroundProgress)
@@ -136,6 +140,8 @@ type Peer struct {
 
 	ordered    queue[outgoing] // frames and messages that wait for room in the link
 	bulk       queue[share]    // accepted data, which yields to them
+	openSends  int             // queued or on offer
+	withheld   table[Request]  // by context
 	backlogged bool
 	opening    *Request // the receive of the eager message that is arriving in pieces
 	early      *Message // or the message itself, if it has no receive yet
@@ -159,6 +165,11 @@ func (e *Engine) newPeer(id int) *Peer {
 
 func (e *Engine) dial(p *Peer) {
 	e.openLink(p)
+	e.measureLink(p)
+}
+
+func (e *Engine) measureLink(p *Peer) {
+	p.maxFrame = p.link.MaxFrame()
 	p.wholeBelow = 1 + min(piece, e.eagerLimit, p.maxFrame-headerSize)
 	if p.remote != nil {
 		p.wholeBelow = min(p.wholeBelow, 1+remoteCopyLimit)
@@ -170,7 +181,7 @@ func (e *Engine) dial(p *Peer) {
 
 func (e *Engine) openLink(p *Peer) {
 	if p.ID == e.config.Rank {
-		p.link, p.maxFrame = &e.self, e.self.MaxFrame()
+		p.link = &e.self
 		return
 	}
 	route, err := e.config.Route(p.ID)
@@ -180,5 +191,5 @@ func (e *Engine) openLink(p *Peer) {
 	if err != nil {
 		e.config.Fatal(fmt.Errorf("cannot reach rank %d: %w", p.ID, err))
 	}
-	p.maxFrame, p.remote = p.link.MaxFrame(), e.newRemote(p.link)
+	p.remote = e.newRemote(p.link)
 }

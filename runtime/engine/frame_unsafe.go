@@ -25,6 +25,8 @@ const (
 	deviceAcceptFrame                 // deviceAccept: the sender is to write these bytes to the receiver's device
 	copiedFrame                       // control: it has
 	declinedFrame                     // control: it cannot
+	withholdingFrame                  // header: the sender withholds messages of this context
+	releaseFrame                      // header: it is to send some of them
 )
 
 // A header is 24 bytes, which leaves 32 for data in the first cache line of a ring.
@@ -70,6 +72,7 @@ var shortestFrame = [256]int{
 	withdrawnFrame: controlSize, creditFrame: controlSize, activeFrame: wordSize,
 	streamFrame: controlSize, exposedFrame: offerSize,
 	deviceAcceptFrame: int(unsafe.Sizeof(deviceAccept{})), copiedFrame: controlSize, declinedFrame: controlSize,
+	withholdingFrame: headerSize, releaseFrame: headerSize,
 }
 
 // front views the start of a frame, which is long enough, as a T.

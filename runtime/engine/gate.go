@@ -107,8 +107,9 @@ func (g *Gate) reopen(wasOpen bool, f func()) {
 
 // awaitFavoured is brief: a caller that waits inside sees Contended at its next poll.
 func (g *Gate) awaitFavoured() {
-	const spins = 2000
+	const spins = 200
 	for looks := 0; g.inside.Load() != 0; looks++ {
+		shmem.Pause()
 		if looks > spins {
 			time.Sleep(min(time.Duration(looks-spins)*10*time.Microsecond, time.Millisecond))
 		}

@@ -1,6 +1,9 @@
 package engine
 
-import "mpigo/provider"
+import (
+	"mpigo/provider"
+	"mpigo/runtime/datatype"
+)
 
 // A loopback is the link from a process to itself. Frames wait for the next poll, as on any
 // link, so that no protocol step runs inside another.
@@ -42,4 +45,19 @@ func (l *loopback) poll(sink provider.Sink, self int) {
 		sink.Deliver(self, arrived[wordSize:wordSize+size])
 		arrived = arrived[padded(size):]
 	}
+}
+
+// handOver copies a message to this rank straight into the receive that is next, and reports whether it could.
+func (e *Engine) handOver(self *Peer, v Envelope, b datatype.Buffer) bool {
+	r, size := e.posted.next(v.key()), b.Size()
+	if r == nil || len(e.self.frames) > 0 || self.opening != nil || Try(func() { datatype.Copy(r.buffer, b) }) != nil {
+		return false // frames will show whose buffer is bad
+	}
+	e.posted.take(v.key())
+	self.traffic.Eager.add(size)
+	self.traffic.Arrived.add(size)
+	r.Envelope, r.Size, r.Peer = v, size, self
+	e.complete(r)
+	e.Stir()
+	return true
 }

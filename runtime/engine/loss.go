@@ -83,6 +83,11 @@ func (e *Engine) takeRequestsOf(p *Peer) (needy []*Request) {
 			needy = append(needy, r)
 		}
 	}
+	for _, r := range slices.Collect(p.withheld.all) {
+		r.withheld = false
+		needy = append(needy, r)
+	}
+	p.withheld = table[Request]{}
 	if p.opening != nil && p.opening.id == 0 {
 		needy = append(needy, p.opening)
 	}

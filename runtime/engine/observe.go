@@ -36,8 +36,8 @@ type Counts struct {
 
 // Counts changes nothing, so any thread may call it.
 func (e *Engine) Counts() Counts {
-	posted, newest, unexpected := &e.posted.table, &e.posted.newest, &e.unexpected.table
-	return Counts{len(e.peers), posted.keys + posted.repeats + len(newest.items) - newest.head, unexpected.keys + unexpected.repeats,
+	posted, newest := &e.posted.table, &e.posted.newest
+	return Counts{len(e.peers), posted.keys + posted.repeats + len(newest.items) - newest.head, e.unexpected.length,
 		len(e.transfers) + len(e.backlogged) + len(e.tasks), e.unexpected.ever, e.idled}
 }
 

@@ -9,6 +9,11 @@ func (e *Engine) AwaitOffers(firstPeer int) {
 				needs = append(needs, r.Needs()...)
 			}
 		}
+		for _, p := range e.peers[min(firstPeer, len(e.peers)):] {
+			if p != nil && p.withheld.keys > 0 {
+				needs = append(needs, Need{Verb: "flush to", Peer: p})
+			}
+		}
 		return amongLiving(needs)
 	}
 	e.Await(func() bool { return len(needs()) == 0 }, needs)

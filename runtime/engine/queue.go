@@ -33,7 +33,18 @@ func (q *queue[T]) rewind() {
 	}
 }
 
-func (q *queue[T]) removeFunc(remove func(T) bool) {
-	q.items = q.items[:q.head+len(slices.DeleteFunc(q.items[q.head:], remove))]
-	q.rewind()
+// remove takes one item out, in a time that grows with its distance from the nearer end.
+func (q *queue[T]) remove(is func(*T) bool) {
+	for front, back := q.head, len(q.items)-1; front <= back; front, back = front+1, back-1 {
+		if is(&q.items[back]) {
+			q.items = slices.Delete(q.items, back, back+1)
+			q.rewind()
+			return
+		}
+		if is(&q.items[front]) {
+			copy(q.items[q.head+1:], q.items[q.head:front])
+			q.pop()
+			return
+		}
+	}
 }

@@ -27,6 +27,9 @@ func (e *Engine) Receive(r *Request, sender int, v Envelope, b datatype.Buffer) 
 		return
 	}
 	e.posted.add(r)
+	if len(e.withholders) > 0 {
+		e.askWithholders(v.key())
+	}
 }
 
 // ReceiveClaimed starts the receive of a claimed message, which must not be used again.
@@ -147,6 +150,12 @@ func (e *Engine) onOtherFrame(p *Peer, frame []byte) bool {
 		return e.onOffer(p, front[offer](frame), frame[offerSize:])
 	case withdrawFrame:
 		e.onWithdraw(p, front[offer](frame))
+		return true
+	case withholdingFrame:
+		e.onWithholding(p, front[header](frame))
+		return true
+	case releaseFrame:
+		e.onRelease(p, front[header](frame))
 		return true
 	case dataFrame:
 		return e.onData(p, front[control](frame), frame[controlSize:])

@@ -92,14 +92,13 @@ func (e *Engine) acceptedSend(p *Peer, c *control) *Request {
 
 // onWithdraw cancels an offer unless a receive has matched it, whose answer is then on its way.
 func (e *Engine) onWithdraw(p *Peer, o *offer) {
-	for m := range e.Unexpected() {
-		if m.Peer == p && m.sender == o.sender {
-			e.unexpected.remove(m)
-			p.forgetOffer(o.sender)
-			e.repay(p, len(m.data))
-			e.unexpected.recycle(m)
-			e.sendControl(p, withdrawnFrame, control{sender: o.sender})
-			return
-		}
+	m := e.unexpected.findOffer(o.key, p, o.sender)
+	if m == nil {
+		return
 	}
+	e.unexpected.remove(m)
+	p.forgetOffer(o.sender)
+	e.repay(p, len(m.data))
+	e.unexpected.recycle(m)
+	e.sendControl(p, withdrawnFrame, control{sender: o.sender})
 }

@@ -50,18 +50,21 @@ type Request struct {
 	// It may start requests and post active messages, but not wait or make progress.
 	OnDone func()
 
-	failure  error
-	state    state
-	receives bool
-	awaited  bool
-	pages    pageCheck
-	sender   int32 // the peer that a receive is for, or AnyPeer
-	buffer   datatype.Buffer
-	entry    entry[Request]
-	order    uint64 // of posting, among all receives
-	id       uint64
-	number   uint64 // as in a Transfer
-	missing  int    // bytes not yet accounted for
+	failure     error
+	state       state
+	receives    bool
+	awaited     bool
+	open        bool // a send that counts among its peer's openSends
+	withheld    bool
+	lacksCredit bool // a send that would otherwise not have waited for its receive
+	pages       pageCheck
+	sender      int32 // the peer that a receive is for, or AnyPeer
+	buffer      datatype.Buffer
+	entry       entry[Request]
+	order       uint64 // of posting, among all receives
+	id          uint64
+	number      uint64 // as in a Transfer
+	missing     int    // bytes not yet accounted for
 
 	// Held while a buffer in device memory is on its way.
 	stage   *datatype.Stage
@@ -125,6 +128,9 @@ func (e *Engine) complete(r *Request) {
 		e.observeCompletion(r)
 	}
 	r.state = done
+	if r.open {
+		e.closeSend(r)
+	}
 	if r.id != 0 {
 		delete(e.transfers, r.id)
 		r.id = 0
@@ -178,7 +184,12 @@ func (e *Engine) Cancel(r *Request) {
 		e.posted.remove(r)
 		e.cancelled(r)
 	case queued, queuedSync:
-		r.Peer.ordered.removeFunc(func(o outgoing) bool { return o.send == r })
+		if r.withheld {
+			r.withheld = false
+			r.Peer.withheld.remove(&r.entry)
+		} else {
+			r.Peer.ordered.remove(func(o *outgoing) bool { return o.send == r })
+		}
 		e.cancelled(r)
 	case offered:
 		withdrawal := offer{header: r.Envelope.header(withdrawFrame), sender: r.id}

@@ -12,13 +12,13 @@ const piece = 16 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
-	if !p.ordered.empty() || e.Observer != nil {
+	if !p.ordered.empty() || p.withheld.keys > 0 || e.Observer != nil {
 		return false
 	}
 	data, contiguous := b.Contiguous()
 	size := len(data)
 	if !contiguous || size > provider.ShortBody || p.poster == nil || p.credit < size+messageCost {
-		return p.sendWhole(v, b)
+		return p.ID == e.config.Rank && e.handOver(p, v, b) || p.sendWhole(v, b)
 	}
 	if !p.poster.Post(v.eagerHead(), data) {
 		return false
@@ -67,9 +67,20 @@ func (e *Engine) Send(r *Request, p *Peer, v Envelope, b datatype.Buffer, synchr
 	}
 	if p.link == nil {
 		e.dial(p)
+	} else if r.Size >= p.wholeBelow && p.remote == nil {
+		e.measureLink(p)
 	}
-	p.ordered.push(outgoing{send: r})
+	r.lacksCredit = !synchronous && r.Size <= e.eagerLimit && p.credit < r.Size+messageCost
+	if e.mustWithhold(r) {
+		e.withhold(r)
+		return
+	}
+	e.enqueue(r)
 	e.push(p)
+}
+
+func (e *Engine) needsOffer(r *Request) bool {
+	return r.state == queuedSync || r.Size > e.eagerLimit || r.Peer.credit < r.Size+messageCost
 }
 
 // launch puts a send into the link, as far as there is room, and reports whether all that must
@@ -79,7 +90,7 @@ func (e *Engine) launch(r *Request) bool {
 	switch {
 	case r.state == opening:
 		return e.continueOpening(r)
-	case r.state == queuedSync || r.Size > e.eagerLimit || p.credit < r.Size+messageCost:
+	case e.needsOffer(r):
 		return e.sendOffer(r)
 	case r.Size < p.wholeBelow:
 		return p.sendWhole(r.Envelope, r.buffer)

@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"mpigo/provider"
+	"mpigo/runtime/shmem"
 )
 
 // Within a host, two copies through frames are faster than the kernel's single copy, as long as the sender
@@ -14,7 +15,7 @@ import (
 const (
 	firstCopy, longestCopy = 32 << 10, 1 << 20
 	// senderGrace is how often a sender is looked for, about a microsecond: its wait may follow at once.
-	senderGrace = 1000
+	senderGrace = 40
 )
 
 // copyDirectly takes as much of the start of an offered message as suits, and returns how much.
@@ -45,6 +46,7 @@ func comesToWait(sender provider.Copier) bool {
 		if sender.Waiting() {
 			return true
 		}
+		shmem.Pause()
 	}
 	return false
 }

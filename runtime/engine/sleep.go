@@ -44,7 +44,7 @@ func (w *waiters) init(config Config) (err error) {
 		w.system, err = newSystemSleeper()
 		w.sleeper = w.system
 	}
-	w.spins, w.briefSpins = spins, spins/8
+	w.spins, w.briefSpins = spins, spins/4
 	w.awake = time.Duration(config.Settings.Int(awakeTime)) * time.Microsecond
 	w.began = time.Now()
 	w.others.L = gateLocker{config.Gate}

@@ -58,13 +58,14 @@ func (t *table[T]) removeAt(at **entry[T], e *entry[T]) {
 	if e.newer == e {
 		*at = e.chain
 		t.keys--
-		return
+	} else {
+		t.repeats--
+		e.older.newer, e.newer.older = e.newer, e.older
+		if *at == e {
+			*at, e.newer.chain = e.newer, e.chain
+		}
 	}
-	t.repeats--
-	e.older.newer, e.newer.older = e.newer, e.older
-	if *at == e {
-		*at, e.newer.chain = e.newer, e.chain
-	}
+	e.older, e.newer, e.chain = nil, nil, nil // or a pooled owner would keep others alive
 }
 
 // take removes the oldest entry with this key and returns its owner, or nil.

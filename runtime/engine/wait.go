@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"mpigo/runtime/shmem"
 	"mpigo/runtime/tool"
 )
 
@@ -12,7 +13,8 @@ var awakeTime = tool.Declare(tool.Setting{
 })
 
 const (
-	spins       = 4000 // polls before the first yield, some tens of microseconds
+	spins       = 1500 // polls before the first yield, some tens of microseconds
+	eagerSpins  = 100  // of those, the first have no pause between them
 	firstSleep  = time.Millisecond
 	longSleep   = 250 * time.Millisecond
 	threadSpins = 100                  // when threads share the process, and perhaps the core
@@ -32,6 +34,9 @@ type Need struct {
 	Envelope *Envelope
 }
 
+// SendsPastLimit is the verb of a short send that waits only because its receiver holds too many unexpected messages.
+const SendsPastLimit = "send, past MPIGO_UNEXPECTED_LIMIT, to"
+
 // Needs returns what an unfinished request waits for.
 func (r *Request) Needs() []Need {
 	switch {
@@ -39,21 +44,37 @@ func (r *Request) Needs() []Need {
 		return nil
 	case r.state <= receiving:
 		return []Need{{"receive from", r.Peer, &r.Envelope}}
+	case r.lacksCredit:
+		return []Need{{SendsPastLimit, r.Peer, &r.Envelope}}
 	}
 	return []Need{{"send to", r.Peer, &r.Envelope}}
 }
 
 // Wait drives all progress until the request is done.
 func (e *Engine) Wait(r *Request) {
-	r.awaited = r.state != done
-	e.showWaiting(r.awaited)
-	for polls := 0; r.state != done && polls < e.waiting.briefSpins && !e.Gate.Contended(); polls++ {
-		e.Progress()
-	}
+	e.WaitBriefly(r)
 	if r.state != done {
 		e.Await(r.Done, r.Needs)
 	}
-	e.showWaiting(false)
+}
+
+// WaitBriefly is the start of a Wait, a loop with nothing else in it. Unless the request is then done, an Await must follow.
+func (e *Engine) WaitBriefly(r *Request) {
+	if r.state == done {
+		return
+	}
+	r.awaited = true
+	e.showWaiting(true)
+	for polls := 0; polls < e.waiting.briefSpins && !e.Gate.Contended(); polls++ {
+		moved := e.Progress()
+		if r.state == done {
+			e.showWaiting(false)
+			return
+		}
+		if !moved && polls > eagerSpins {
+			shmem.Pause()
+		}
+	}
 }
 
 // Await drives all progress until reached returns true. It spins, then yields, then sleeps, and
@@ -65,8 +86,9 @@ func (e *Engine) Await(reached func() bool, needs func() []Need) {
 		e.showWaiting(true)
 		if e.Progress() {
 			w = wait{}
-		} else if w.polls++; w.polls > e.waiting.spins || w.polls > threadSpins && e.Gate.Contended() {
-			if e.idle(&w, reached); e.waiting.notice != nil && w.now-w.since > longWait {
+		} else if !e.spin(&w) {
+			e.idle(&w, reached)
+			if e.waiting.notice != nil && w.now-w.since > longWait {
 				e.awaitWatched(w, reached, needs)
 				break
 			}
@@ -84,6 +106,18 @@ type wait struct {
 	since time.Duration // by the engine's clock
 	now   time.Duration // when the last yield or sleep ended
 	sleep time.Duration // the limit of the next sleep; 0 while still spinning
+}
+
+// spin counts a poll that has found nothing, and reports whether the wait is still brief enough to just poll again.
+func (e *Engine) spin(w *wait) bool {
+	w.polls++
+	if w.polls > e.waiting.spins || w.polls > threadSpins && e.Gate.Contended() {
+		return false
+	}
+	if w.polls > eagerSpins {
+		shmem.Pause()
+	}
+	return true
 }
 
 func (e *Engine) idle(w *wait, reached func() bool) {

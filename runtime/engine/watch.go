@@ -41,7 +41,7 @@ func (e *Engine) awaitWatched(w wait, reached func() bool, needs func() []Need) 
 		e.showWaiting(true)
 		if e.Progress() {
 			w = wait{}
-		} else if w.polls++; w.polls > e.waiting.spins || w.polls > threadSpins && e.Gate.Contended() {
+		} else if !e.spin(&w) {
 			switch {
 			case !witness.Due():
 				e.idle(&w, reached)

@@ -5,7 +5,11 @@
 // those of the other ranks on whether the job is in a deadlock. Report puts Ranks into words.
 package hang
 
-import "mpigo/runtime/symbol"
+import (
+	"strings"
+
+	"mpigo/runtime/symbol"
+)
 
 // Any is a wildcard peer or tag, or one that a wait does not have.
 const Any = -1
@@ -79,7 +83,7 @@ func (wanted Message) Miss(arrived Message) (differences int) {
 // Receives reports whether a message could satisfy the want.
 func (w Want) Receives() bool { return w.Comm != "" && w.Verb != "" && !w.sends() }
 
-func (w Want) sends() bool { return w.Verb == "send to" }
+func (w Want) sends() bool { return strings.HasPrefix(w.Verb, "send") }
 
 // Miss returns how near a message comes to the nearest of the rank's receives; 1 is a near miss.
 func (r *Rank) Miss(arrived Message) int {

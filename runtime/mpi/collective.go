@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
 
 	"mpigo/internal/contextid"
@@ -41,7 +42,7 @@ func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 // that observe them. The process must have joined its job.
 func (p *Process) Collectives() *coll.Station {
 	if p.station == nil {
-		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Devices: p.devices, Reach: p.doorbellOf}
+		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Devices: p.devices, Reach: p.doorbellOf, Domain: sync.OnceValue(boundDomain)}
 		p.equipStation()
 	}
 	return p.station
@@ -53,7 +54,7 @@ func (p *Process) equipStation() {
 	if p.Shared() == nil {
 		return
 	}
-	p.station.Arena = p.Shared()
+	p.station.Arena, p.station.HostRanks = p.Shared(), p.Shared().Ranks()
 	if shm.KernelCopyAllowed(p.settings) {
 		p.station.ReadPeer = p.readPeer
 	}

@@ -21,11 +21,7 @@ type Group struct {
 }
 
 func (p *Process) newGroup(peers []int32) *Group {
-	g := &Group{process: p, peers: peers, rank: slices.Index(peers, int32(p.place.Rank))}
-	if g.rank < 0 {
-		g.rank = Undefined
-	}
-	return g
+	return &Group{process: p, peers: peers, rank: searchRank(peers, int32(p.place.Rank))}
 }
 
 // derive returns a group of the same session as g.
@@ -63,6 +59,9 @@ func (g *Group) rankOf(peer int32) int {
 	if int(peer) < len(g.peers) && g.peers[peer] == peer {
 		return int(peer)
 	}
+	if len(g.peers) <= searchedGroup {
+		return searchRank(g.peers, peer)
+	}
 	if g.ranks == nil {
 		g.ranks = make(map[int32]int32, len(g.peers))
 		for rank, peer := range g.peers {
@@ -75,21 +74,35 @@ func (g *Group) rankOf(peer int32) int {
 	return Undefined
 }
 
+// searchedGroup is the size up to which searching a group is faster than a map.
+const searchedGroup = 32
+
+func searchRank(peers []int32, peer int32) int {
+	if rank := slices.Index(peers, peer); rank >= 0 {
+		return rank
+	}
+	return Undefined
+}
+
 func (g *Group) has(peer int32) bool { return g.rankOf(peer) != Undefined }
 
 // TranslateRanks returns, for each of these ranks in g, the same process's rank in other, or Undefined.
 func (g *Group) TranslateRanks(ranks []int, other *Group) ([]int, error) {
 	translated := make([]int, len(ranks))
+	return translated, g.translate(translated, ranks, other)
+}
+
+func (g *Group) translate(translated, ranks []int, other *Group) error {
 	for i, rank := range ranks {
 		if rank == ProcNull {
 			translated[i] = ProcNull
 		} else if err := g.checkRank(rank); err != nil {
-			return nil, err
+			return err
 		} else {
 			translated[i] = other.rankOf(g.peers[rank])
 		}
 	}
-	return translated, nil
+	return nil
 }
 
 // A Comparison says how alike two groups or communicators are.

@@ -26,7 +26,7 @@ func (g *Group) filter(other *Group, member bool) []int32 {
 
 // Include returns the members with these distinct ranks, in this order.
 func (g *Group) Include(ranks []int) (*Group, error) {
-	if _, err := g.mark(ranks); err != nil {
+	if err := g.mark(ranks, make([]bool, g.Size())); err != nil {
 		return nil, err
 	}
 	return g.pick(ranks), nil
@@ -43,8 +43,8 @@ func (g *Group) pick(ranks []int) *Group {
 
 // Exclude returns all members but those with these distinct ranks.
 func (g *Group) Exclude(ranks []int) (*Group, error) {
-	excluded, err := g.mark(ranks)
-	if err != nil {
+	excluded := make([]bool, g.Size())
+	if err := g.mark(ranks, excluded); err != nil {
 		return nil, err
 	}
 	peers := make([]int32, 0, g.Size()-len(ranks))
@@ -56,19 +56,18 @@ func (g *Group) Exclude(ranks []int) (*Group, error) {
 	return g.derive(peers), nil
 }
 
-// mark returns, for each rank of the group, whether it is listed.
-func (g *Group) mark(ranks []int) ([]bool, error) {
-	listed := make([]bool, g.Size())
+// mark notes, for each rank of the group, whether it is listed.
+func (g *Group) mark(ranks []int, listed []bool) error {
 	for _, rank := range ranks {
 		if err := g.checkRank(rank); err != nil {
-			return nil, err
+			return err
 		}
 		if listed[rank] {
-			return nil, g.raise(mpierr.Rank.New("rank %d is listed twice", rank))
+			return g.raise(mpierr.Rank.New("rank %d is listed twice", rank))
 		}
 		listed[rank] = true
 	}
-	return listed, nil
+	return nil
 }
 
 // A Range is the ranks First, First+Stride and so on, as far as Last.

@@ -119,6 +119,16 @@ func (b binding) instance(r resource) (lowest int, exists bool) {
 	return lowest, true
 }
 
+// boundDomain returns the lowest CPU of the last-level cache, or else of the socket, that the process is confined to; or Undefined.
+func boundDomain() int {
+	b := currentBinding()
+	if cache, _ := b.instance(resources[resourceNamed("L3Cache")]); cache != Undefined {
+		return cache
+	}
+	socket, _ := b.instance(resources[resourceNamed("Package")])
+	return socket
+}
+
 // HardwareInfo returns a key for each type of hardware that this host has, which is "true" if
 // the calling thread is confined to one instance of it.
 func HardwareInfo() *info.Info {

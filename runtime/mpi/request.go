@@ -15,6 +15,7 @@ type Request struct {
 	active     bool
 	persistent bool
 	operation  Operation      // for operationRole
+	repeats    *repetition    // for a persistent send or receive; it stays with a recycled request
 	transfer   engine.Request // for the other roles, kept here so that they cost one object
 }
 
@@ -159,6 +160,9 @@ func (r *Request) Wait() (Status, error) {
 // Internal: for mpigo's own packages.
 func (r *Request) Recycle() {
 	if !r.active {
+		if r.persistent && r.role != operationRole {
+			*r.repeats = repetition{}
+		}
 		r.operation, r.owner, r.persistent = nil, nil, false
 		r.process.requests.spare = append(r.process.requests.spare, r)
 	}
@@ -175,7 +179,7 @@ func (r *Request) Collect() (status Status, ok bool) {
 // Reclaim is Collect without the status.
 // Internal: for mpigo's own packages.
 func (r *Request) Reclaim() bool {
-	if r.role != receiveRole || !r.active || !r.transfer.Whole() {
+	if r.role != receiveRole || !r.active || r.persistent || !r.transfer.Whole() {
 		return false
 	}
 	r.active = false
@@ -214,15 +218,17 @@ func (p *Process) poll(reached func() bool, needs func() []engine.Need) bool {
 }
 
 // Start starts an inactive persistent request.
-func (r *Request) Start() error {
-	op, ok := r.operation.(Persistent)
+func (r *Request) Start() (err error) {
 	switch {
-	case !ok:
+	case !r.persistent:
 		return r.misuse("the request is not persistent")
 	case r.active:
 		return r.misuse("the request is still active; complete it before starting it again")
+	case r.role == operationRole:
+		err = r.operation.(Persistent).Start()
+	default:
+		err = r.repeat()
 	}
-	err := op.Start()
 	r.active = err == nil
 	return mpierr.On(r.owner, err)
 }

@@ -16,6 +16,9 @@ func (p *Process) AwaitLeading(requests []*Request) (ready int) {
 		ready = len(requests) - len(skipDone(requests))
 		return ready > 0
 	}
+	if first := requests[0]; len(requests) < burstRequests && first != nil && first.role != operationRole {
+		p.engine.WaitBriefly(&first.transfer)
+	}
 	if !some() {
 		if len(requests) >= burstRequests && !p.engine.Progress() {
 			p.standBack(requests[:min(len(requests), engine.LongestBurst)])

@@ -12,6 +12,9 @@ func (c *Comm) Sendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.B
 	if err := c.checkReceive(recv, source, recvTag); err != nil {
 		return nullStatus, err
 	}
+	if dest == source && dest == c.local.rank && sendTag == recvTag && !c.IsInter() {
+		return c.sendToSelf(send, recv, sendTag)
+	}
 	sending, err := c.Isend(send, dest, sendTag)
 	if err != nil {
 		return nullStatus, err
@@ -23,6 +26,31 @@ func (c *Comm) Sendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.B
 		err = sendErr
 	}
 	return status, err
+}
+
+// sendToSelf posts the receive first, which saves a copy.
+func (c *Comm) sendToSelf(send, recv datatype.Buffer, tag int) (Status, error) {
+	if err := c.checkSend(send, c.local.rank, tag); err != nil {
+		return nullStatus, err
+	}
+	receiving := c.engine.NewRequest()
+	c.engine.Receive(receiving, c.sender(c.local.rank), c.envelope(c.local.rank, tag), recv)
+	var err error
+	fault := engine.Try(func() { err = c.Send(send, c.local.rank, tag) })
+	if err != nil || fault != nil {
+		c.engine.Cancel(receiving)
+	}
+	c.engine.Wait(receiving)
+	status, recvErr := receiveStatus(receiving), receiving.Err()
+	c.engine.Recycle(receiving)
+	return status, firstError(fault, firstError(err, recvErr))
+}
+
+func firstError(a, b error) error {
+	if a != nil {
+		return a
+	}
+	return b
 }
 
 // SendrecvReplace is Sendrecv with one buffer for both.

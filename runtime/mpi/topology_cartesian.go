@@ -35,9 +35,14 @@ func (g Grid) size(room int) (int, error) {
 func (g Grid) clone() Grid { return Grid{slices.Clone(g.Dims), slices.Clone(g.Periodic)} }
 
 func (g Grid) coords(rank int) []int {
-	coords := make([]int, len(g.Dims))
-	for i, n := range slices.Backward(g.Dims) {
-		coords[i], rank = rank%n, rank/n
+	return g.appendCoords(nil, rank)
+}
+
+func (g Grid) appendCoords(coords []int, rank int) []int {
+	first := len(coords)
+	coords = append(coords, g.Dims...)
+	for i := len(coords) - 1; i >= first; i-- {
+		coords[i], rank = rank%coords[i], rank/coords[i]
 	}
 	return coords
 }
@@ -45,7 +50,7 @@ func (g Grid) coords(rank int) []int {
 // wrap returns a coordinate as it lies within a dimension, and whether it does.
 func (g Grid) wrap(dimension, coordinate int) (int, bool) {
 	n := g.Dims[dimension]
-	if g.Periodic[dimension] {
+	if uint(coordinate) >= uint(n) && g.Periodic[dimension] {
 		coordinate = (coordinate%n + n) % n
 	}
 	return coordinate, coordinate >= 0 && coordinate < n
@@ -101,11 +106,27 @@ func (c *Comm) Grid() (Grid, error) {
 }
 
 // CartCoords returns a rank's coordinates.
-func (c *Comm) CartCoords(rank int) ([]int, error) {
-	if err := cmp.Or(c.needTopology(Cartesian), c.checkOwnRank(rank)); err != nil {
+func (c *Comm) CartCoords(rank int) ([]int, error) { return c.AppendCartCoords([]int{}, rank) }
+
+// AppendCartCoords is CartCoords into the caller's memory.
+// Internal: for mpigo's own packages.
+func (c *Comm) AppendCartCoords(coords []int, rank int) ([]int, error) {
+	if err := c.needTopology(Cartesian); err != nil {
 		return nil, err
 	}
-	return c.topology.grid.coords(rank), nil
+	if err := c.checkOwnRank(rank); err != nil {
+		return nil, err
+	}
+	return c.topology.grid.appendCoords(coords, rank), nil
+}
+
+// CartDims returns the number of dimensions of a Cartesian communicator.
+// Internal: for mpigo's own packages.
+func (c *Comm) CartDims() (int, error) {
+	if err := c.needTopology(Cartesian); err != nil {
+		return 0, err
+	}
+	return len(c.topology.grid.Dims), nil
 }
 
 // CartRank returns the rank at these coordinates, which wrap around in periodic dimensions.
@@ -132,6 +153,9 @@ func (c *Comm) CartShift(dimension, distance int) (source, dest int, err error) 
 	g := c.topology.grid
 	if dimension < 0 || dimension >= len(g.Dims) {
 		return 0, 0, mpierr.Dims.New("there is no direction %d in a grid of %d dimensions", dimension, len(g.Dims))
+	}
+	if around := c.topology.in.Ranks; distance == 1 {
+		return around[2*dimension], around[2*dimension+1], nil
 	}
 	return g.step(c.Rank(), dimension, -distance), g.step(c.Rank(), dimension, distance), nil
 }

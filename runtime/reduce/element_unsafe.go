@@ -14,15 +14,18 @@ type Kernel func(dst, a, b unsafe.Pointer, n int)
 // An element holds the kernels for one sort of value.
 type element struct {
 	plain, vector [codes]Kernel
+	bulk          [codes]Kernel // the two together
 	// less orders two values, for the pair types.
 	less func(a, b unsafe.Pointer) bool
 }
 
-func (e *element) combine(c code, dst datatype.Buffer, a, b unsafe.Pointer) {
-	if vector := e.vector[c]; vector != nil && haveVectors {
-		inVectors(vector, e.plain[c], dst.Base, a, b, dst.Count, bits.TrailingZeros(uint(dst.Type.Size())))
-	} else {
-		e.plain[c](dst.Base, a, b, dst.Count)
+// joinKernels makes the bulk kernels for values of 1<<shift bytes.
+func (e *element) joinKernels(shift int) {
+	for c, plain := range e.plain {
+		e.bulk[c] = plain
+		if vector := e.vector[c]; plain != nil && vector != nil && haveVectors {
+			e.bulk[c] = func(dst, a, b unsafe.Pointer, n int) { inVectors(vector, plain, dst, a, b, n, shift) }
+		}
 	}
 }
 
@@ -66,6 +69,24 @@ var (
 // elementOf returns the kernels for a type, or nil. The standard defines no arithmetic on MPI_CHAR,
 // but other MPIs do, and programs count on it.
 func elementOf(t *datatype.Type) *element {
+	if number := t.Number(); number < len(byNumber) {
+		return byNumber[number]
+	}
+	return nil
+}
+
+// byNumber has the kernels of each predefined type but the pairs.
+var byNumber = func() (elements [128]*element) {
+	for _, t := range datatype.AllPredefined() {
+		if e := chooseElement(t); e != nil {
+			e.joinKernels(bits.TrailingZeros(uint(t.Size())))
+			elements[t.Number()] = e
+		}
+	}
+	return elements
+}()
+
+func chooseElement(t *datatype.Type) *element {
 	size := bits.TrailingZeros(uint(t.Size()))
 	switch t.Kind() {
 	case datatype.Signed:

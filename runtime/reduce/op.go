@@ -2,9 +2,7 @@
 package reduce
 
 import (
-	"math/bits"
 	"slices"
-	"unsafe"
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpierr"
@@ -13,11 +11,21 @@ import (
 // A Func sets inout[i] = in[i] op inout[i] for two buffers of one count and type.
 type Func func(in, inout datatype.Buffer)
 
+// Apply calls f.
+// Internal: for mpigo's own packages.
+func (f Func) Apply(in, inout datatype.Buffer) { f(in, inout) }
+
+// An Applier is what a user's operation does, as a Func is.
+// Internal: for mpigo's own packages.
+type Applier interface {
+	Apply(in, inout datatype.Buffer)
+}
+
 // An Op is a reduction operation. It never changes.
 type Op struct {
 	code     code
 	name     string
-	user     Func
+	user     Applier
 	only     *datatype.Type // the one type that user suits, if that is known
 	commutes bool
 }
@@ -85,8 +93,20 @@ func ByCode(c uint8) *Op {
 
 // New returns a user's operation.
 func New(f Func, commutes bool) *Op {
-	return &Op{name: "a user's operation", user: f, commutes: commutes}
+	op := new(Op)
+	op.Define(f, commutes)
+	return op
 }
+
+// Define makes a zero Op a user's operation.
+// Internal: for mpigo's own packages.
+func (o *Op) Define(user Applier, commutes bool) {
+	o.name, o.user, o.commutes = "a user's operation", user, commutes
+}
+
+// Applier returns what Define was given.
+// Internal: for mpigo's own packages.
+func (o *Op) Applier() Applier { return o.user }
 
 // NewOn returns a user's operation that refuses every type but t.
 // Internal: for mpigo's own packages.
@@ -100,7 +120,7 @@ func NewOn(t *datatype.Type, f Func, commutes bool) *Op {
 func (o *Op) Commutes() bool { return o.commutes }
 
 // Predefined reports whether the standard names the operation.
-func (o *Op) Predefined() bool { return o.user == nil }
+func (o *Op) Predefined() bool { return o.code != userDefined }
 
 // AccumulateOnly reports whether the operation is Replace or NoOp, which no collective takes.
 // Internal: for mpigo's own packages.
@@ -135,15 +155,13 @@ func (o *Op) Kernel(t *datatype.Type) Kernel {
 	return nil
 }
 
-// BulkKernel is Kernel for many items at a time.
+// BulkKernel is Kernel for any number of items.
 // Internal: for mpigo's own packages.
 func (o *Op) BulkKernel(t *datatype.Type) Kernel {
-	plain := o.Kernel(t)
-	if plain == nil || !haveVectors || elementOf(t).vector[o.code] == nil {
-		return plain
+	if e := elementOf(t); e != nil {
+		return e.bulk[o.code]
 	}
-	vector, shift := elementOf(t).vector[o.code], bits.TrailingZeros(uint(t.Size()))
-	return func(dst, a, b unsafe.Pointer, n int) { inVectors(vector, plain, dst, a, b, n, shift) }
+	return nil
 }
 
 // Apply sets inout[i] = in[i] op inout[i]; Replace copies in to inout. The type must pass Check.
@@ -157,7 +175,7 @@ func (o *Op) Combine(dst, a, b datatype.Buffer) {
 	case dst.Count == 0:
 	case o.code == userDefined:
 		copyUnlessSame(dst, b)
-		o.user(a, dst)
+		o.user.Apply(a, dst)
 	case o.code == replace:
 		copyUnlessSame(dst, a)
 	case o.code == noOp:
@@ -165,7 +183,7 @@ func (o *Op) Combine(dst, a, b datatype.Buffer) {
 	case o.code >= minLoc:
 		locate(o.code, dst, a.Base, b.Base)
 	default:
-		elementOf(dst.Type).combine(o.code, dst, a.Base, b.Base)
+		elementOf(dst.Type).bulk[o.code](dst.Base, a.Base, b.Base, dst.Count)
 	}
 }
 

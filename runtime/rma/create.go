@@ -37,9 +37,8 @@ func CreateDynamic(comm *mpi.Comm, hints *info.Info) (*Win, error) {
 // Internal: for mpigo's own packages.
 func Refuse(comm *mpi.Comm, err error) {
 	if !comm.IsInter() {
-		w := &Win{comm: comm.Private(), engine: comm.Process().Engine(), service: serviceOf(comm.Process())}
-		exchange(w.comm, offer{}, err)
-		w.dispose()
+		comm.Private().Free()
+		exchange(comm, offer{}, err)
 	}
 }
 
@@ -59,8 +58,9 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 	if comm.IsInter() {
 		return nil, mpierr.Comm.New("a window cannot be made on an intercommunicator; merge it first")
 	}
-	w := &Win{comm: comm.Private(), engine: comm.Process().Engine(), service: serviceOf(comm.Process()), flavor: flavor}
-	offers, err := exchange(w.comm, w.offer(memory, hints), w.checkMemory(memory, hints))
+	w := &Win{comm: comm.Private(), engine: comm.Process().Engine(), service: serviceOf(comm.Process()), devices: comm.Process().Devices(), flavor: flavor}
+	// The rounds are the caller's communicator's, which is likely to have its shared cells by now.
+	offers, err := exchange(comm, w.offer(memory, hints), w.checkMemory(memory, hints))
 	if err == nil {
 		w.targets = make([]target, len(offers))
 		for rank, o := range offers {
@@ -68,12 +68,12 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 		}
 		w.self = &w.targets[comm.Rank()]
 		w.self.view, w.self.mapped = memory.Base, true
-		err = w.setUpMemory(offers)
+		err = w.setUpMemory(comm, offers)
 		w.spareWatched(offers)
 	}
 	if err == nil {
 		w.service.windows[w.comm.Context()] = w
-		err = w.comm.Barrier() // no message may come before the window is ready for it
+		err = comm.Barrier() // no message may come before the window is ready for it
 	}
 	if err != nil {
 		w.dispose()

@@ -80,8 +80,8 @@ func (w *Win) publishAttachments() {
 	if d == nil {
 		return
 	}
-	w.self.control.mutex.lock()
-	defer w.self.control.mutex.unlock()
+	w.self.control.directory.lock(1)
+	defer w.self.control.directory.unlock(1)
 	if d.count = -1; len(w.attachments.spans) <= len(d.spans) {
 		d.count = copy(d.spans[:], w.attachments.spans)
 	}
@@ -91,8 +91,8 @@ func (t *target) consultDirectory(f footprint) (covered, known bool) {
 	if t.directory == nil {
 		return false, false
 	}
-	t.control.mutex.lock()
-	defer t.control.mutex.unlock()
+	t.control.directory.lock(1)
+	defer t.control.directory.unlock(1)
 	count := t.directory.count
 	known = uint(count) <= uint(len(t.directory.spans))
 	return known && f.coveredBy(t.directory.spans[:count]), known

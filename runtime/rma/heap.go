@@ -5,73 +5,51 @@ import (
 	"math/bits"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
+	"sort"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
-	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
 )
 
-// AllocMem returns memory that stays in place until FreeMem. Where it can, it takes it from the
-// host's shared memory, so that a window on it is reached by plain loads and stores.
-// It honours the hint mpi_minimum_memory_alignment.
-func AllocMem(p *mpi.Process, size int, hints *info.Info) (unsafe.Pointer, error) {
-	if size < 0 {
-		return nil, mpierr.Size.New("size %d is negative", size)
-	}
-	return heapOf(p).allocate(size, alignmentOf(hints))
-}
-
-// FreeMem gives back what AllocMem returned. Like C's free, it accepts nil.
-func FreeMem(p *mpi.Process, base unsafe.Pointer) error {
-	if base != nil && !heapOf(p).free(address(base)) {
-		return mpierr.Base.New("%p did not come from MPI_Alloc_mem, or has been freed", base)
-	}
-	return nil
-}
-
 const (
-	alignmentHint    = "mpi_minimum_memory_alignment"
-	defaultAlignment = shmem.LineSize
-
 	smallestBlock = defaultAlignment
-	blockSizes    = 12 // the powers of two from smallestBlock up
-	largestBlock  = smallestBlock << (blockSizes - 1)
-	slabSize      = 8 * largestBlock
+	largestSmall  = 128 << 10 // up to here blocks are powers of two, and keep their pages when they are freed
+	largestPooled = 64 << 20  // a larger one has a mapping of its own
+	largestChunk  = 256 << 20
+	// warmLimit bounds the freed large blocks that keep their pages, as malloc's do.
+	warmLimit = 32 << 20
 )
 
-// alignmentOf returns the alignment that hints ask for. Like any hint, a senseless one is ignored.
-func alignmentOf(hints *info.Info) int {
-	text, _ := hints.Get(alignmentHint)
-	n, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil || n < defaultAlignment || n&(n-1) != 0 {
-		return defaultAlignment
-	}
-	return n
-}
-
-// A heap hands out small blocks from slabs, which it keeps, and gives each large one a mapping
-// of its own, which goes back to the system. Its records lie apart from the blocks, out of the
-// way of a program that writes past one.
+// A heap cuts mappings into blocks, with one size in each, so that it needs few. Its records lie apart
+// from the blocks, out of the way of a program that writes past one.
 type heap struct {
 	process *mpi.Process
 	chunks  []*chunk // by address
-	spare   [blockSizes][]block
+	classes [100]class
+	warm    int // bytes
+}
+
+// A class is the blocks of one size.
+type class struct {
+	warm, cold []block // the free ones, with pages and without
+	blocks     int     // in all its chunks
 }
 
 // A chunk is a mapping that is cut into equal blocks.
 type chunk struct {
 	shmem.Region
+	start     int    // its address
 	shared    bool   // it lies in the host's arena
 	forget    func() // ends KeepPrivate
+	class     *class // nil if it is one block's own
 	first     int    // where the first block starts
 	blockSize int
 	live      []bool
+	cold      int // how many of its blocks are
 }
 
 type block struct {
@@ -79,42 +57,71 @@ type block struct {
 	index int
 }
 
+func (b block) bytes() []byte {
+	return b.chunk.Bytes[b.chunk.first+b.index*b.chunk.blockSize:][:b.chunk.blockSize]
+}
+
+func (b block) take() unsafe.Pointer {
+	b.chunk.live[b.index] = true
+	return unsafe.Pointer(unsafe.SliceData(b.bytes()))
+}
+
+func pop(blocks *[]block) block {
+	last := len(*blocks) - 1
+	b := (*blocks)[last]
+	*blocks = (*blocks)[:last]
+	return b
+}
+
 func heapOf(p *mpi.Process) *heap {
 	return mpi.Service(p, func(p *mpi.Process) *heap { return &heap{process: p} })
 }
 
 func (h *heap) allocate(size, alignment int) (unsafe.Pointer, error) {
-	if size > largestBlock || alignment > min(largestBlock, os.Getpagesize()) {
-		return h.allocateAlone(max(size, largestBlock+1), alignment)
+	if size > largestPooled || alignment > defaultAlignment && alignment > os.Getpagesize() {
+		return h.allocateAlone(max(size, largestSmall), alignment)
 	}
-	class := classOf(max(size, alignment))
-	if len(h.spare[class]) == 0 {
-		if err := h.addSlab(class); err != nil {
+	size = max(size, alignment)
+	if size <= largestSmall {
+		size = 1 << bits.Len(uint(size-1))
+	}
+	number, blockSize := shmem.SizeClass(size)
+	k := &h.classes[number]
+	if len(k.warm) > 0 {
+		b := pop(&k.warm)
+		if blockSize > largestSmall {
+			h.warm -= b.chunk.blockSize
+		}
+		return b.take(), nil
+	}
+	if len(k.cold) == 0 {
+		if err := h.extend(k, blockSize); err != nil {
 			return nil, err
 		}
 	}
-	last := len(h.spare[class]) - 1
-	b := h.spare[class][last]
-	h.spare[class] = h.spare[class][:last]
+	b := pop(&k.cold)
+	b.chunk.cold--
 	return b.take(), nil
 }
 
-func classOf(size int) int { return bits.Len(uint(size-1) / smallestBlock) }
-
-func (b block) take() unsafe.Pointer {
-	b.chunk.live[b.index] = true
-	return unsafe.Pointer(&b.chunk.Bytes[b.chunk.first+b.index*b.chunk.blockSize])
-}
-
-func (h *heap) addSlab(class int) error {
-	blockSize := smallestBlock << class
-	c, err := h.addChunk(min(slabSize, 256*blockSize))
+// extend doubles a class's blocks, as far as one chunk can.
+func (h *heap) extend(k *class, blockSize int) error {
+	blocks := max(largestSmall/blockSize/4, 1, min(k.blocks, largestChunk/blockSize, 4096))
+	if blockSize > largestSmall {
+		blockSize = roundUp(blockSize, os.Getpagesize())
+	}
+	c, err := h.addChunk(blocks * blockSize)
+	if err != nil && blocks > 1 && blockSize > largestSmall {
+		blocks = 1
+		c, err = h.addChunk(blockSize)
+	}
 	if err != nil {
 		return err
 	}
-	c.blockSize, c.live = blockSize, make([]bool, len(c.Bytes)/blockSize)
+	c.class, c.blockSize, c.live, c.cold = k, blockSize, make([]bool, blocks), blocks
+	k.blocks += blocks
 	for index := range slices.Backward(c.live) {
-		h.spare[class] = append(h.spare[class], block{c, index})
+		k.cold = append(k.cold, block{c, index})
 	}
 	return nil
 }
@@ -131,28 +138,10 @@ func (h *heap) allocateAlone(size, alignment int) (unsafe.Pointer, error) {
 	return block{c, 0}.take(), nil
 }
 
-// slackFor returns the most that must be skipped at the start of a mapping to reach an alignment.
-func slackFor(alignment int) int { return max(0, alignment-os.Getpagesize()) }
-
-// padding returns how many bytes of memory come before the first that has this alignment.
-func padding(memory []byte, alignment int) int { return -int(shmem.Address(memory)) & (alignment - 1) }
-
-// checkRoom refuses what malloc would. The arena is sparse, and would fail only when touched.
-func checkRoom(size int) error {
-	var system unix.Sysinfo_t
-	if size <= slabSize || unix.Sysinfo(&system) != nil {
-		return nil
-	}
-	if total := (system.Totalram + system.Totalswap) * uint64(system.Unit); uint64(size) > total {
-		return mpierr.NoMem.New("%d bytes are more than this host's %d bytes of memory and swap", size, total)
-	}
-	return nil
-}
-
 func (h *heap) addChunk(size int) (*chunk, error) {
 	c := new(chunk)
 	var err error
-	if host := h.process.Shared(); host != nil {
+	if host := h.process.Shared(); host != nil && host.HasRoomToSpare(size) {
 		c.Region, err = host.Allocate(size)
 		c.shared = err == nil
 	}
@@ -163,18 +152,16 @@ func (h *heap) addChunk(size int) (*chunk, error) {
 			return nil, mpierr.NoMem.New("allocating %d bytes: %w", size, err)
 		}
 	}
-	at, _ := h.search(c.start())
+	c.start = int(shmem.Address(c.Bytes))
+	at, _ := h.search(c.start)
 	h.chunks = slices.Insert(h.chunks, at, c)
 	return c, nil
 }
 
-func (c *chunk) start() int { return int(shmem.Address(c.Bytes)) }
-
 // search finds the chunk that holds an address, or the place for one that would.
 func (h *heap) search(address int) (at int, found bool) {
-	return slices.BinarySearchFunc(h.chunks, address, func(c *chunk, address int) int {
-		return span{c.start(), c.start() + len(c.Bytes)}.compare(address)
-	})
+	at = sort.Search(len(h.chunks), func(i int) bool { return h.chunks[i].start+len(h.chunks[i].Bytes) > address })
+	return at, at < len(h.chunks) && h.chunks[at].start <= address
 }
 
 // free reports whether a live block started at the address.
@@ -184,16 +171,42 @@ func (h *heap) free(address int) bool {
 		return false
 	}
 	c := h.chunks[at]
-	offset := address - c.start() - c.first
-	index := offset / c.blockSize
-	if offset%c.blockSize != 0 || uint(index) >= uint(len(c.live)) || !c.live[index] {
+	offset := address - c.start - c.first
+	b := block{c, offset / c.blockSize}
+	if offset%c.blockSize != 0 || uint(b.index) >= uint(len(c.live)) || !c.live[b.index] {
 		return false
 	}
-	if c.live[index] = false; c.blockSize <= largestBlock {
-		class := classOf(c.blockSize)
-		h.spare[class] = append(h.spare[class], block{c, index})
-		return true
+	c.live[b.index] = false
+	switch k := c.class; {
+	case k == nil:
+		h.dropChunk(at)
+	case c.blockSize <= largestSmall:
+		k.warm = append(k.warm, b)
+	case h.warm+c.blockSize <= warmLimit:
+		h.warm += c.blockSize
+		k.warm = append(k.warm, b)
+	case c.cold+1 == len(c.live):
+		k.cold = slices.DeleteFunc(k.cold, func(other block) bool { return other.chunk == c })
+		k.blocks -= len(c.live)
+		h.dropChunk(at)
+	default:
+		b.dropPages()
+		c.cold++
+		k.cold = append(k.cold, b)
 	}
+	return true
+}
+
+func (b block) dropPages() {
+	if b.chunk.shared {
+		unix.Madvise(b.bytes(), unix.MADV_REMOVE)
+	} else {
+		unix.Madvise(b.bytes(), unix.MADV_DONTNEED)
+	}
+}
+
+func (h *heap) dropChunk(at int) {
+	c := h.chunks[at]
 	h.chunks = slices.Delete(h.chunks, at, at+1)
 	if c.shared {
 		c.forget()
@@ -201,5 +214,4 @@ func (h *heap) free(address int) bool {
 	} else {
 		unix.Munmap(c.Bytes)
 	}
-	return true
 }

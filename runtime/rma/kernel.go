@@ -77,7 +77,7 @@ func (w *Win) updateByKernel(t *target, o *operation) (done bool, err error) {
 	for at, length := 0, 0; at < o.size; at += length {
 		length = o.chunk(at, chunkSize)
 		u := w.service.bench.updateFor(o, at, length)
-		if err := w.applyByKernel(t, &u, uint64(t.address+bounds.start+at), length); err != nil {
+		if err := w.applyByKernel(t, &u, bounds.start+at, length); err != nil {
 			if t.kernel = false; at == 0 {
 				return false, nil
 			}
@@ -88,11 +88,12 @@ func (w *Win) updateByKernel(t *target, o *operation) (done bool, err error) {
 	return true, nil
 }
 
-func (w *Win) applyByKernel(t *target, u *update, address uint64, length int) error {
+func (w *Win) applyByKernel(t *target, u *update, offset, length int) error {
 	host, bench := w.comm.Process().Shared(), &w.service.bench
 	memory := bench.remote.get(length)
-	t.control.mutex.lock()
-	defer t.control.mutex.unlock()
+	address, held := uint64(t.address+offset), t.stripesOf(span{offset, offset + length})
+	t.control.stripes.lock(held)
+	defer t.control.stripes.unlock(held)
 	if err := host.ReadPeer(t.hostRank, address, memory); err != nil {
 		return err
 	}

@@ -3,10 +3,6 @@ package rma
 import (
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sys/unix"
-
-	"mpigo/runtime/shmem"
 )
 
 // A windowLock is a readers-writer lock that works in shared memory. Writers go in the order of
@@ -109,24 +105,3 @@ func (l *windowLock) release(kind LockType) (awaited bool) {
 		}
 	}
 }
-
-// A mutex makes accumulates atomic. Its holder only computes, on at most one chunk, so others
-// wait without making progress, and may do so inside a handler.
-type mutex struct{ taken atomic.Uint64 }
-
-func (m *mutex) lock() {
-	if !m.taken.CompareAndSwap(0, 1) {
-		m.contend()
-	}
-}
-
-func (m *mutex) contend() {
-	const spins = 2000 // about as long as a chunk takes; after that the holder has probably lost its core
-	for tries := 0; m.taken.Load() != 0 || !m.taken.CompareAndSwap(0, 1); tries++ {
-		if tries > spins {
-			unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
-		}
-	}
-}
-
-func (m *mutex) unlock() { shmem.Publish(&m.taken, 0) }

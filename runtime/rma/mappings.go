@@ -16,8 +16,8 @@ type place struct {
 // locate returns the place of size bytes at an address.
 func (h *heap) locate(address, size int) place {
 	if at, found := h.search(address); found {
-		if c := h.chunks[at]; c.shared && size <= c.start()+len(c.Bytes)-address {
-			return place{c.Offset, len(c.Bytes), address - c.start()}
+		if c := h.chunks[at]; c.shared && size <= c.start+len(c.Bytes)-address {
+			return place{c.Offset, len(c.Bytes), address - c.start}
 		}
 	}
 	return place{}
@@ -25,10 +25,10 @@ func (h *heap) locate(address, size int) place {
 
 // mappings are the chunks of other ranks' heaps that are mapped here. Some stay after their
 // last window, because programs make window after window on one buffer, and a new mapping
-// faults on every page. The arena never reuses an offset, so none can go stale.
+// faults on every page. One shows whatever the arena holds there, so none can go stale.
 type mappings struct {
-	byOffset map[int64]*mapping
-	unused   []*mapping // the oldest first
+	byChunk map[place]*mapping // inside is 0
+	unused  []*mapping         // the oldest first
 }
 
 const unusedMappings = 256
@@ -40,14 +40,15 @@ type mapping struct {
 
 // acquire returns nil if the chunk cannot be mapped.
 func (ms *mappings) acquire(host *shmem.Host, chunk place) *mapping {
-	m := ms.byOffset[chunk.offset]
+	chunk.inside = 0
+	m := ms.byChunk[chunk]
 	if m == nil {
 		region, err := host.Map(chunk.offset, chunk.length)
 		if err != nil {
 			return nil
 		}
 		m = &mapping{Region: region}
-		ms.byOffset[chunk.offset] = m
+		ms.byChunk[chunk] = m
 	}
 	if m.users++; m.users == 1 {
 		ms.unused = slices.DeleteFunc(ms.unused, func(other *mapping) bool { return other == m })
@@ -69,7 +70,7 @@ func (ms *mappings) release(host *shmem.Host, m *mapping) {
 	for len(ms.unused) > unusedMappings || kept > unusedBytes {
 		oldest := ms.unused[0]
 		ms.unused, kept = ms.unused[1:], kept-len(oldest.Bytes)
-		delete(ms.byOffset, oldest.Offset)
+		delete(ms.byChunk, place{offset: oldest.Offset, length: len(oldest.Bytes)})
 		host.Unmap(oldest.Region)
 	}
 }

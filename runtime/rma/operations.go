@@ -99,6 +99,10 @@ func (w *Win) FetchAndOp(origin, result unsafe.Pointer, t *datatype.Type, rank, 
 	if err := checkPredefined(t); err != nil {
 		return err
 	}
+	if w.arePlain(origin, result, result) && w.accumulatePlainly(origin, result, Target{rank, disp, 1, t}, op) {
+		w.look()
+		return nil
+	}
 	return w.GetAccumulate(w.one(origin, t), w.one(result, t), Target{rank, disp, 1, t}, op)
 }
 
@@ -108,12 +112,16 @@ func (w *Win) CompareAndSwap(origin, compare, result unsafe.Pointer, t *datatype
 	if err := checkComparable(t); err != nil {
 		return err
 	}
+	if w.arePlain(origin, compare, result) && w.swapPlainly(origin, compare, result, Target{rank, disp, 1, t}) {
+		w.look()
+		return nil
+	}
 	return w.perform(&operation{kind: swapping, target: Target{rank, disp, 1, t},
 		origin: w.one(origin, t), result: w.one(result, t), compare: w.one(compare, t), op: reduce.Replace})
 }
 
 func (w *Win) one(base unsafe.Pointer, t *datatype.Type) datatype.Buffer {
-	return datatype.Buffer{Base: base, Count: 1, Type: t}.Locate(w.comm.Process().Devices())
+	return datatype.Buffer{Base: base, Count: 1, Type: t}.Locate(w.devices)
 }
 
 // Rput is a Put with a request that completes when origin is free.

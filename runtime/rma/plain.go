@@ -43,14 +43,44 @@ func (w *Win) accumulatePlainly(origin, old unsafe.Pointer, to Target, op *reduc
 	if t == nil || size > chunkSize {
 		return false
 	}
-	mutex := &t.control.mutex
-	mutex.lock()
-	defer mutex.unlock()
+	held := t.lockRun(to, size)
+	defer t.control.stripes.unlock(held)
 	if old != nil {
 		move(old, memory, size)
 	}
 	w.plain.kernel(memory, origin, memory, to.Count)
 	return true
+}
+
+// swapPlainly is accumulatePlainly for a compare-and-swap.
+func (w *Win) swapPlainly(origin, compare, result unsafe.Pointer, to Target) bool {
+	t, memory, size := w.plainTarget(to)
+	if t == nil || size > 8 {
+		return false
+	}
+	var value, expected, old uint64
+	move(unsafe.Pointer(&value), origin, size)
+	move(unsafe.Pointer(&expected), compare, size)
+	held := t.lockRun(to, size)
+	defer t.control.stripes.unlock(held)
+	move(unsafe.Pointer(&old), memory, size)
+	if old == expected {
+		move(memory, unsafe.Pointer(&value), size)
+	}
+	move(result, unsafe.Pointer(&old), size)
+	return true
+}
+
+func (t *target) lockRun(to Target, size int) stripes {
+	start := to.Disp * t.unit
+	held := t.stripesOf(span{start, start + size})
+	t.control.stripes.lock(held)
+	return held
+}
+
+// arePlain reports whether single values lie at addresses that need no closer look.
+func (w *Win) arePlain(a, b, c unsafe.Pointer) bool {
+	return a != nil && b != nil && c != nil && w.devices.Absent()
 }
 
 // plainTarget finds a sound target buffer that is one run of bytes in mapped memory, open to this rank.

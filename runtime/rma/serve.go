@@ -21,7 +21,7 @@ type service struct {
 
 func serviceOf(p *mpi.Process) *service {
 	return mpi.Service(p, func(p *mpi.Process) *service {
-		s := &service{windows: map[uint64]*Win{}, mappings: mappings{byOffset: map[int64]*mapping{}}}
+		s := &service{windows: map[uint64]*Win{}, mappings: mappings{byChunk: map[place]*mapping{}}}
 		p.Engine().Handle(engine.WindowChannel, func(from *engine.Peer, message []byte) {
 			if err := s.receive(from, message); err != nil {
 				tool.Complain("rank %d: a window's message from rank %d: %v", p.Place().Rank, from.ID, err)
@@ -167,7 +167,8 @@ func (w *Win) onAccess(t *target, a *access, data []byte) error {
 		if fetch {
 			u.old = bench.old.get(a.length)
 		}
-		if bench.applyAtomically(&w.self.control.mutex, &u, memory, a.at); fetch {
+		bench.applyAtomically(w.self, f, &u, a.at, a.length)
+		if fetch {
 			w.answer(t, u.old)
 		}
 	case fetch:

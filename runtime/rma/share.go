@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"mpigo/provider/shm"
+	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
 	"mpigo/runtime/tool"
@@ -91,7 +92,7 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // setUpMemory takes two rounds: the first rank of each host says where the region is, and then
 // each rank says how far its memory had to be shifted, since each maps the region elsewhere.
-func (w *Win) setUpMemory(offers []offer) error {
+func (w *Win) setUpMemory(comm *mpi.Comm, offers []offer) error {
 	p, host := w.plan(offers), w.comm.Process().Shared()
 	var err error
 	switch {
@@ -104,7 +105,7 @@ func (w *Win) setUpMemory(offers []offer) error {
 		w.memory.region, err = host.Allocate(p.size)
 		w.memory.ownRegion = err == nil
 	}
-	offsets, err := exchange(w.comm, w.memory.region.Offset, err)
+	offsets, err := exchange(comm, w.memory.region.Offset, err)
 	if err != nil {
 		return err
 	}
@@ -115,7 +116,7 @@ func (w *Win) setUpMemory(offers []offer) error {
 	if i := slices.Index(p.members, w.self.rank); err == nil && p.starts != nil {
 		shift = padding(w.memory.region.Bytes[p.starts[i]:], offers[w.self.rank].alignment)
 	}
-	shifts, err := exchange(w.comm, shift, err)
+	shifts, err := exchange(comm, shift, err)
 	if err != nil {
 		return err
 	}

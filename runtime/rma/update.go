@@ -8,7 +8,7 @@ import (
 	"mpigo/runtime/reduce"
 )
 
-// chunkSize bounds the part of an operation that is done in one piece: under the mutex, in one
+// chunkSize bounds the part of an operation that is done in one piece: under its locks, in one
 // message, or through scratch memory. It hides the fixed cost of each, and stays in the cache.
 const chunkSize = 32 << 10
 
@@ -99,16 +99,22 @@ func (w *Win) performMapped(t *target, o *operation) {
 		for at, length := 0, 0; at < o.size; at += length {
 			length = o.chunk(at, chunkSize)
 			u := bench.updateFor(o, at, length)
-			bench.applyAtomically(&t.control.mutex, &u, memory, at)
+			bench.applyAtomically(t, o.footprint(), &u, at, length)
 			o.deliver(u.old, at)
 		}
 	}
 }
 
-func (b *workbench) applyAtomically(m *mutex, u *update, memory datatype.Buffer, at int) {
-	m.lock()
-	defer m.unlock() // a bad address panics, and must not stop the other ranks
-	b.apply(u, memory, at)
+// applyAtomically updates the chunk at a position of a target buffer that is mapped here.
+func (b *workbench) applyAtomically(t *target, f footprint, u *update, at, length int) {
+	touched, _ := f.bounds()
+	if f.typ.Dense() {
+		touched = span{touched.start + at, touched.start + at + length}
+	}
+	held := t.stripesOf(touched)
+	t.control.stripes.lock(held)
+	defer t.control.stripes.unlock(held) // a bad address panics, and must not stop the other ranks
+	b.apply(u, f.at(t.view), at)
 }
 
 // apply updates memory from a position in its packed form, and returns how many bytes it stored.

@@ -3,13 +3,14 @@
 // An operation reaches its target in one of three ways: by loads and stores if the target's
 // memory is mapped here, by the kernel's copy if it is private memory on this host, and
 // otherwise by active messages, which the target serves whenever it is inside MPI. Accumulates
-// take the target's one mutex whichever way they come, so they are atomic when the ways meet.
+// take the same locks whichever way they come, so they are atomic when the ways meet.
 package rma
 
 import (
 	"unsafe"
 
 	"mpigo/runtime/engine"
+	"mpigo/runtime/gpu"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
@@ -34,6 +35,7 @@ type Win struct {
 	comm    *mpi.Comm // private to the window
 	engine  *engine.Engine
 	service *service
+	devices *gpu.Devices
 	flavor  Flavor
 	targets []target // by rank
 	self    *target
@@ -81,10 +83,11 @@ type target struct {
 // A control is the state that all who reach a target directly share. Locking a window and
 // accumulating into it do not disturb each other's cache lines.
 type control struct {
-	lock  windowLock
-	_     [2*shmem.LineSize - unsafe.Sizeof(windowLock{})]byte
-	mutex mutex
-	_     [2*shmem.LineSize - unsafe.Sizeof(mutex{})]byte
+	lock      windowLock
+	_         [2*shmem.LineSize - unsafe.Sizeof(windowLock{})]byte
+	stripes   stripeLocks
+	directory stripeLocks // its first guards a dynamic window's
+	_         [2*shmem.LineSize - 2*unsafe.Sizeof(stripeLocks{})]byte
 }
 
 // Base returns the start of this rank's memory; nil in a dynamic window.

@@ -5,9 +5,9 @@
 // region from it and tells the others the offset, so no descriptor is passed after start-up,
 // only touched pages cost memory, and nothing outlives the last rank.
 //
-//	offset 0           the next free offset
-//	offset 128(1+r)    mailbox of rank r: asleep flag, process id, newest announcement, PID namespace
-//	after those        regions, page-aligned, never reused
+//	offset 0           the next free offset, and the lists of freed regions
+//	after those        128 bytes for each rank, its mailbox: asleep flag, process id, newest announcement, PID namespace
+//	after those        regions, page-aligned
 package shmem
 
 import (
@@ -15,8 +15,6 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
-
-	"mpigo/runtime/mpierr"
 )
 
 // LineSize is the size of a cache line.
@@ -25,6 +23,7 @@ const LineSize = 64
 const (
 	mailboxSize  = 2 * LineSize // processors fetch lines in pairs
 	largestArena = 1 << 60
+	mailboxesAt  = 2048
 )
 
 // A Host is one rank's access to the arena. Ranks are numbered within the host.
@@ -35,18 +34,11 @@ type Host struct {
 	front           []byte // the allocator and the mailboxes
 	bell            int    // this rank's doorbell socket
 
+	small smallRegions
+
 	listener  int
 	admitting chan struct{} // closed when the goroutine that admits ranks has ended; nil if there is none
 }
-
-// A Region is a mapped piece of the arena. It starts out zeroed.
-type Region struct {
-	Offset int64 // what another rank passes to Map
-	Bytes  []byte
-}
-
-// Populate gives the start of a region all its pages now; one by one, each would delay a message. An old kernel refuses, at no harm.
-func Populate(memory []byte) { unix.Madvise(memory, unix.MADV_POPULATE_WRITE) }
 
 func createArena() (fd int, err error) {
 	fd, err = unix.MemfdCreate("mpigo", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
@@ -75,7 +67,7 @@ func attach(fd int, name string, rank, ranks int) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{fd: fd, rank: rank, ranks: ranks, name: name, size: stat.Size}
-	front, err := h.Map(0, wholePages(mailboxSize*(1+ranks)))
+	front, err := h.mapPages(0, wholePages(mailboxesAt+mailboxSize*ranks))
 	if err != nil {
 		return nil, err
 	}
@@ -102,52 +94,10 @@ func (h *Host) Descriptor() int { return h.fd }
 // Pid returns the process id of a rank that has attached.
 func (h *Host) Pid(rank int) int { return int(h.mailbox(rank).pid.Load()) }
 
-// Allocate carves a new region from the arena and maps it.
-func (h *Host) Allocate(size int) (Region, error) {
-	if size < 0 || int64(size) > h.size {
-		return Region{}, h.tooSmall(size)
-	}
-	length := int64(wholePages(size))
-	offset := int64(len(h.front)) + int64(Word(h.front, 0).Add(uint64(length))) - length
-	return h.Map(offset, size)
-}
-
-// Map maps a region that some rank allocated.
-func (h *Host) Map(offset int64, size int) (Region, error) {
-	if offset < 0 || offset > h.size-int64(wholePages(size)) {
-		return Region{}, h.tooSmall(size)
-	}
-	bytes, err := unix.Mmap(h.fd, offset, wholePages(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	if err != nil {
-		return Region{}, mpierr.NoMem.New("mapping %d bytes of shared memory: %w", size, err)
-	}
-	return Region{offset, bytes[:size]}, nil
-}
-
-func (h *Host) tooSmall(size int) error {
-	return mpierr.NoMem.New("no room for %d bytes in %d bytes of shared memory; a file size limit (ulimit -f) caps it", size, h.size)
-}
-
-// Unmap ends this rank's access to a region.
-func (h *Host) Unmap(r Region) {
-	unix.Munmap(r.Bytes[:cap(r.Bytes)])
-}
-
-// Free unmaps a region and gives its memory back. No rank may use it any more.
-func (h *Host) Free(r Region) {
-	unix.Fallocate(h.fd, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, r.Offset, int64(cap(r.Bytes)))
-	h.Unmap(r)
-}
-
 // Close leaves the arena. Regions that are still mapped stay valid.
 func (h *Host) Close() {
 	h.StopAdmitting()
 	unix.Close(h.bell)
 	unix.Close(h.fd)
 	unix.Munmap(h.front)
-}
-
-func wholePages(size int) int {
-	page := os.Getpagesize()
-	return max(page, (size+page-1)/page*page)
 }

@@ -89,7 +89,7 @@ func (h *Host) News(rank int) *atomic.Uint64 { return &h.mailbox(rank).news }
 // Waiting returns the word in which a rank shows that it is waiting in MPI.
 func (h *Host) Waiting(rank int) *atomic.Uint64 { return &h.mailbox(rank).waiting }
 
-func (h *Host) mailbox(rank int) *mailbox { return At[mailbox](h.front, mailboxSize*(1+rank)) }
+func (h *Host) mailbox(rank int) *mailbox { return At[mailbox](h.front, mailboxesAt+mailboxSize*rank) }
 
 func (h *Host) openDoorbell() (err error) {
 	if h.bell, err = datagramSocket(); err == nil {

@@ -11,3 +11,6 @@ func Prefetch(from unsafe.Pointer, lines int)
 //
 //go:noescape
 func PrefetchForWriting(from unsafe.Pointer, lines int)
+
+// Pause is one turn of a spin loop. It leaves the core to its other hardware thread for some tens of nanoseconds.
+func Pause()

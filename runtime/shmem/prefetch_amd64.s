@@ -18,3 +18,7 @@ TEXT ·Prefetch(SB), NOSPLIT, $0-16
 
 TEXT ·PrefetchForWriting(SB), NOSPLIT, $0-16
 	EACH_LINE(PREFETCHW_AX)
+
+TEXT ·Pause(SB), NOSPLIT, $0-0
+	PAUSE
+	RET

@@ -15,3 +15,8 @@ TEXT ·Prefetch(SB), NOSPLIT, $0-16
 
 TEXT ·PrefetchForWriting(SB), NOSPLIT, $0-16
 	EACH_LINE(PSTL1KEEP)
+
+// YIELD does nothing on most processors.
+TEXT ·Pause(SB), NOSPLIT, $0-0
+	ISB $15
+	RET

@@ -100,8 +100,9 @@ func (a argument) decode(t *text, used bool) {
 		t.line("%sRoom := checkArray(%s, %q, %s)", a.Name, a.word, a.Name, a.Length)
 		t.line("var %s []%s", a.variable, a.Kind.Go)
 	case a.Array:
-		t.line("%s loadArray(%s, checkArray(%[2]s, %q, %s), %s, func(w word) %s { return %s })",
-			declare, a.word, a.Name, a.Length, a.width(), a.Kind.Go, a.value("w"))
+		a.decodeArray(t)
+	case a.Direction == spec.In && !used && slices.Contains(mostlyPredefined, a.Kind.Name):
+		t.line("if l.%s.atAGlance(%s) == nil {\n%s\n}", a.Kind.Via, a.word, a.value(a.word))
 	case a.Direction == spec.In && used && slices.Contains(mostlyPredefined, a.Kind.Name):
 		t.line("%s l.%s.atAGlance(%s)", declare, a.Kind.Via, a.word)
 		t.line("if %s == nil {\n%[1]s = %s\n}", a.variable, a.value(a.word))
@@ -116,6 +117,13 @@ func (a argument) decode(t *text, used bool) {
 		t.line("%sWord := load(nonNull(%s, %q), %s)", a.Name, a.word, a.Name, a.width())
 		t.line("%s %s", declare, a.value(a.Name+"Word"))
 	}
+}
+
+// decodeArray writes the loop out, so that a short array stays on the stack unless the code keeps it.
+func (a argument) decodeArray(t *text) {
+	t.line("%s := resize(make([]%s, shortArray), checkInput(%s, %q, %s, %s))", a.variable, a.Kind.Go, a.word, a.Name, a.Length, a.width())
+	t.line("for i := range %s {", a.variable)
+	t.line("%s[i] = %s\n}", a.variable, a.value(fmt.Sprintf("load(%s+word(i*%s), %[2]s)", a.word, a.width())))
 }
 
 func (a argument) checkOutput() string {

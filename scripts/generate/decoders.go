@@ -83,6 +83,13 @@ func traits(p *spec.Procedure) (fields string) {
 	return fields
 }
 
+// mayEndEpoch is true of every call on a window but the operations and the flushes.
+func mayEndEpoch(p *spec.Procedure) bool {
+	onWindow := slices.ContainsFunc(p.Params, func(p spec.Param) bool { return p.Kind.Name == "win" })
+	operation := slices.ContainsFunc(p.Params, func(p spec.Param) bool { return p.Name == "target_rank" })
+	return onWindow && !operation && !strings.HasPrefix(p.Name, "MPI_Win_flush") && !p.Has(spec.Anytime)
+}
+
 // An argument is a parameter of one procedure, as the Go code sees it.
 type argument struct {
 	spec.Param
@@ -121,8 +128,7 @@ func decoder(t *text, p *spec.Procedure) {
 	if returns != nil {
 		t.line("var result %s", returns.Go)
 	}
-	// This alone invalidates C's cache of targets: any of these calls may end an epoch, or the window.
-	if !p.Has(spec.Shortcut) && !p.Has(spec.Anytime) && slices.ContainsFunc(p.Params, func(p spec.Param) bool { return p.Kind.Name == "win" }) {
+	if mayEndEpoch(p) { // this alone invalidates C's cache of targets
 		t.line("host.ForgetTargets()")
 	}
 	t.line("%s", code)
