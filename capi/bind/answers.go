@@ -3,6 +3,7 @@ package bind
 import (
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpi"
 )
 
@@ -26,6 +27,19 @@ func (l *Library) showPlace(handle word, comm *mpi.Comm) {
 		place.Clear()
 	} else {
 		place.Set(handle, comm.Rank(), comm.Size())
+	}
+}
+
+// showMeasures does the same for a datatype.
+func (l *Library) showMeasures(handle word, t *datatype.Type) {
+	measures := host.NamedMeasures(firstProbe(handle))
+	if !l.datatypes.isFixed(handle) {
+		measures = host.MeasuresAt(int(handle & indexMask))
+	}
+	if t == nil {
+		measures.Set(0, 0, 0, 0)
+	} else {
+		measures.Set(handle, t.Size(), t.LowerBound(), t.Extent())
 	}
 }
 

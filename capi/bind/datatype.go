@@ -11,6 +11,7 @@ import (
 
 var _ = onOpen(func(l *Library) {
 	l.datatypes.open(l, datatypeKind, abi.Datatypes, mpierr.Type, "datatype")
+	l.datatypes.changed = l.showMeasures
 	for _, t := range append(datatype.AllPredefined(), datatype.LB, datatype.UB) {
 		l.datatypes.define(t.String(), t)
 	}

@@ -47,7 +47,7 @@ func callTypeContiguous(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[2], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Contiguous(count, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerContiguous, []*dt.Type{oldtype}, []int{count}))
 	store(a[2], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -61,7 +61,7 @@ func callTypeContiguousC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[2], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Contiguous(count, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerContiguous, []*dt.Type{oldtype}, []int{count}))
 	store(a[2], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -77,7 +77,7 @@ func callTypeVector(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Vector(count, blocklength, stride, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerVector, []*dt.Type{oldtype}, []int{count, blocklength, stride}))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -93,7 +93,7 @@ func callTypeVectorC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Vector(count, blocklength, stride, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerVector, []*dt.Type{oldtype}, []int{count, blocklength, stride}))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -109,7 +109,7 @@ func callTypeCreateHvector(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Hvector(count, blocklength, stride, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerHvector, []*dt.Type{oldtype}, []int{count, blocklength, stride}))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -125,7 +125,7 @@ func callTypeCreateHvectorC(l *Library, a *host.Args) (err error) {
 	}
 	nonNull(a[4], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Hvector(count, blocklength, stride, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerHvector, []*dt.Type{oldtype}, []int{count, blocklength, stride}))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -147,7 +147,7 @@ func callTypeIndexed(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(int32(load(a[2]+word(i*4), 4)))
 	}
-	newtype, err = constructor(large).made(dt.Indexed(array_of_blocklengths, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerIndexed, []*dt.Type{oldtype}, []int{count}, array_of_blocklengths, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -169,7 +169,7 @@ func callTypeIndexedC(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
 	}
-	newtype, err = constructor(large).made(dt.Indexed(array_of_blocklengths, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerIndexed, []*dt.Type{oldtype}, []int{count}, array_of_blocklengths, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -191,7 +191,7 @@ func callTypeCreateHindexed(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
 	}
-	newtype, err = constructor(large).made(dt.Hindexed(array_of_blocklengths, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerHindexed, []*dt.Type{oldtype}, []int{count}, array_of_blocklengths, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -213,7 +213,7 @@ func callTypeCreateHindexedC(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
 	}
-	newtype, err = constructor(large).made(dt.Hindexed(array_of_blocklengths, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerHindexed, []*dt.Type{oldtype}, []int{count}, array_of_blocklengths, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -232,7 +232,7 @@ func callTypeCreateIndexedBlock(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(int32(load(a[2]+word(i*4), 4)))
 	}
-	newtype, err = constructor(large).made(dt.IndexedBlock(blocklength, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerIndexedBlock, []*dt.Type{oldtype}, []int{count, blocklength}, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -251,7 +251,7 @@ func callTypeCreateIndexedBlockC(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
 	}
-	newtype, err = constructor(large).made(dt.IndexedBlock(blocklength, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerIndexedBlock, []*dt.Type{oldtype}, []int{count, blocklength}, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -270,7 +270,7 @@ func callTypeCreateHindexedBlock(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
 	}
-	newtype, err = constructor(large).made(dt.HindexedBlock(blocklength, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerHindexedBlock, []*dt.Type{oldtype}, []int{count, blocklength}, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -289,7 +289,7 @@ func callTypeCreateHindexedBlockC(l *Library, a *host.Args) (err error) {
 	for i := range array_of_displacements {
 		array_of_displacements[i] = int(load(a[2]+word(i*8), 8))
 	}
-	newtype, err = constructor(large).made(dt.HindexedBlock(blocklength, array_of_displacements, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerHindexedBlock, []*dt.Type{oldtype}, []int{count, blocklength}, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -311,7 +311,7 @@ func callTypeCreateStruct(l *Library, a *host.Args) (err error) {
 	for i := range array_of_types {
 		array_of_types[i] = l.datatypes.object(load(a[3]+word(i*l.datatypes.width), l.datatypes.width))
 	}
-	newtype, err = constructor(large).made(dt.Struct(array_of_blocklengths, array_of_displacements, array_of_types))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerStruct, array_of_types, []int{count}, array_of_blocklengths, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -333,7 +333,7 @@ func callTypeCreateStructC(l *Library, a *host.Args) (err error) {
 	for i := range array_of_types {
 		array_of_types[i] = l.datatypes.object(load(a[3]+word(i*l.datatypes.width), l.datatypes.width))
 	}
-	newtype, err = constructor(large).made(dt.Struct(array_of_blocklengths, array_of_displacements, array_of_types))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerStruct, array_of_types, []int{count}, array_of_blocklengths, array_of_displacements))
 	store(a[4], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -360,7 +360,7 @@ func callTypeCreateSubarray(l *Library, a *host.Args) (err error) {
 	for i := range array_of_starts {
 		array_of_starts[i] = int(int32(load(a[3]+word(i*4), 4)))
 	}
-	newtype, err = constructor(large).made(dt.Subarray(array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerSubarray, []*dt.Type{oldtype}, []int{ndims}, array_of_sizes, array_of_subsizes, array_of_starts, []int{int(order)}))
 	store(a[6], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -387,7 +387,7 @@ func callTypeCreateSubarrayC(l *Library, a *host.Args) (err error) {
 	for i := range array_of_starts {
 		array_of_starts[i] = int(load(a[3]+word(i*8), 8))
 	}
-	newtype, err = constructor(large).made(dt.Subarray(array_of_sizes, array_of_subsizes, array_of_starts, order, oldtype))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerSubarray, []*dt.Type{oldtype}, []int{ndims}, array_of_sizes, array_of_subsizes, array_of_starts, []int{int(order)}))
 	store(a[6], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -468,7 +468,7 @@ func callTypeCreateResized(l *Library, a *host.Args) (err error) {
 	extent := int(a[2])
 	nonNull(a[3], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Resized(oldtype, lb, extent))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerResized, []*dt.Type{oldtype}, []int{lb, extent}))
 	store(a[3], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }
@@ -483,7 +483,7 @@ func callTypeCreateResizedC(l *Library, a *host.Args) (err error) {
 	extent := int(a[2])
 	nonNull(a[3], "newtype")
 	var newtype *dt.Type
-	newtype, err = constructor(large).made(dt.Resized(oldtype, lb, extent))
+	newtype, err = constructor(large).made(l.spareTypes.Make(dt.CombinerResized, []*dt.Type{oldtype}, []int{lb, extent}))
 	store(a[3], l.datatypes.width, l.datatypes.handle(newtype))
 	return err
 }

@@ -51,7 +51,8 @@ type Library struct {
 
 	groups table[mpi.Group]
 
-	datatypes table[datatype.Type]
+	datatypes  table[datatype.Type]
+	spareTypes datatype.Spares
 
 	ops              table[reduce.Op]
 	spareOpArguments *opArguments

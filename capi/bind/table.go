@@ -109,7 +109,7 @@ func (t *table[T]) announce(handle word, object *T) {
 	}
 }
 
-// firstProbe is such that the standard ABI's handles never collide.
+// firstProbe is such that the standard ABI's handles never collide. capi/symbols/native.h has it too.
 func firstProbe(handle word) uint8 { return uint8(handle) + uint8(uint32(handle>>8)*0x9e3779b1>>24) }
 
 // atAGlance returns the object of most predefined handles, and otherwise nil. It is inlined.

@@ -18,5 +18,11 @@ func (l *Library) freeType(t *datatype.Type, handle word) error {
 	if err := checkDerived(t); err != nil || !l.datatypes.last(handle) {
 		return err
 	}
-	return l.process.ForgetType(t)
+	if err := l.process.ForgetType(t); err != nil {
+		return err
+	}
+	if l.datatypes.last(handle) { // a callback may have taken another
+		l.spareTypes.Keep(t)
+	}
+	return nil
 }

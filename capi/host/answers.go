@@ -7,6 +7,8 @@ import "C"
 import (
 	"sync/atomic"
 	"unsafe"
+
+	"mpigo/runtime/shmem"
 )
 
 var state = C.state()
@@ -35,23 +37,31 @@ type Place C.struct_mpigo_place
 // IndexBits is how many of a handle's low bits C takes for its index.
 const IndexBits = C.MPIGO_PAGE_BITS + C.MPIGO_SLOT_BITS
 
-type page [1 << C.MPIGO_SLOT_BITS]Place
+const pageLength = 1 << C.MPIGO_SLOT_BITS
 
-// pages keeps alive what C points to.
-var pages []*page
+// pagesOf keeps alive what C points to.
+type pagesOf[T any] []*[pageLength]T
+
+var (
+	places   pagesOf[Place]
+	measures pagesOf[Measures]
+)
+
+// at makes the pages up to an index, and enters them in C's directory. One thread at a time may call it.
+func (pages *pagesOf[T]) at(index int, directory unsafe.Pointer) *T {
+	for len(*pages) <= index/pageLength {
+		page := new([pageLength]T)
+		atomic.StoreUintptr(&(*[1 << C.MPIGO_PAGE_BITS]uintptr)(directory)[len(*pages)], uintptr(unsafe.Pointer(page)))
+		*pages = append(*pages, page)
+	}
+	return &(*pages)[index/pageLength][index%pageLength]
+}
 
 // PredefinedPlace returns the place for one of the two predefined communicators.
 func PredefinedPlace(i int) *Place { return (*Place)(&state.predefined[i]) }
 
-// PlaceAt returns the place for the communicator with this index. One thread at a time may call it.
-func PlaceAt(index int) *Place {
-	for len(pages) <= index>>C.MPIGO_SLOT_BITS {
-		p := new(page)
-		atomic.StoreUintptr((*uintptr)(unsafe.Pointer(&state.places[len(pages)])), uintptr(unsafe.Pointer(p)))
-		pages = append(pages, p)
-	}
-	return &pages[index>>C.MPIGO_SLOT_BITS][index%len(page{})]
-}
+// PlaceAt returns the place for the communicator with this index.
+func PlaceAt(index int) *Place { return places.at(index, unsafe.Pointer(&state.places)) }
 
 // Set lets C answer for a handle.
 func (p *Place) Set(handle uintptr, rank, size int) {
@@ -61,3 +71,18 @@ func (p *Place) Set(handle uintptr, rank, size int) {
 
 // Clear sends the calls with its handle to Go again.
 func (p *Place) Clear() { atomic.StoreUintptr((*uintptr)(unsafe.Pointer(&p.comm)), 0) }
+
+// Measures hold a datatype's size and bounds, where C reads them.
+type Measures C.struct_mpigo_measures
+
+// NamedMeasures returns those for a predefined datatype with this hash, which may be another's too.
+func NamedMeasures(hash uint8) *Measures { return (*Measures)(&state.named[hash]) }
+
+// MeasuresAt returns those for the datatype with this index.
+func MeasuresAt(index int) *Measures { return measures.at(index, unsafe.Pointer(&state.measures)) }
+
+// Set lets C answer for a handle, or with 0 for none.
+func (m *Measures) Set(handle uintptr, size, lb, extent int) {
+	m.size, m.lb, m.extent = C.int64_t(size), C.int64_t(lb), C.int64_t(extent)
+	shmem.Publish((*atomic.Uint64)(unsafe.Pointer(&m.datatype)), uint64(handle))
+}

@@ -34,6 +34,12 @@ struct mpigo_place {
     int rank, size;
 };
 
+// A datatype's size and bounds, kept as a place is.
+struct mpigo_measures {
+    word datatype;
+    int64_t size, lb, extent;
+};
+
 // The low bits of a user's handle are its index, which names a page and a slot in that.
 enum { MPIGO_PAGE_BITS = 12, MPIGO_SLOT_BITS = 10 };
 
@@ -43,6 +49,7 @@ extern struct mpigo_state {
     int phase;
     int traced; // Go must see every call
     struct mpigo_place predefined[2], *places[1 << MPIGO_PAGE_BITS];
+    struct mpigo_measures named[256], *measures[1 << MPIGO_PAGE_BITS]; // the first by a hash of the handle
 } mpigo_state;
 
 // The return addresses of this thread's latest Fortran entry point, and of its latest that takes descriptors.

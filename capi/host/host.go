@@ -95,16 +95,8 @@ func mpigoAdoptThread(threads C.int) {
 	opened.Do(start)
 }
 
-// The collector counts the ballast as live, and so runs a quarter as often in a program that keeps making
-// and freeing objects. Each run takes the rank's own core. Nothing touches the ballast, so it costs no memory.
-const ballastSize = 6 << 20
-
-//lint:ignore U1000 it only has to exist
-var ballast []byte
-
 func start() {
 	hideHeapFromMemcheck()
-	ballast = make([]byte, ballastSize)
 	server, state.serve = open(), C.word(reflect.ValueOf(serve).Pointer())
 	if server.Resident != nil {
 		serve := *(*func(unsafe.Pointer))(unsafe.Pointer(&server.Resident)) // a wrapper would cost every call

@@ -18,7 +18,8 @@ extern constructor *mpigo_go_constructors[] __attribute__((weak)), *mpigo_go_con
 // Without preemption by signal the program's sleeps are not cut short. A stack that never shrinks keeps
 // room for the program's signal handlers. Small numbers such as MPI_BOTTOM plus an offset are valid pointers here.
 // The last two keep the runtime from holding cgroup files open to count processors, which we count for it.
-static char go_debug[] = "GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,cgocheck=0,containermaxprocs=0,updatemaxprocs=0";
+// A rank has one core, so a collection is done in one go: beside the program, the sweeper would spin through whole time slices.
+static char go_debug[] = "GODEBUG=gcstoptheworld=2,asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,cgocheck=0,containermaxprocs=0,updatemaxprocs=0";
 static char go_processors[] = "GOMAXPROCS=4";
 
 // GOGC, GOMEMLIMIT and their kind are meant for some other program. GOMP_* and the like have an underscore.

@@ -3,6 +3,7 @@
 #include "native.h"
 
 word PMPI_Type_size(word a0, word a1) {
+    if (short_Type_size(a0, a1)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Type_size", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -12,6 +13,7 @@ word PMPI_Type_size(word a0, word a1) {
 WEAK_ALIAS(MPI_Type_size);
 
 word PMPI_Type_size_c(word a0, word a1) {
+    if (short_Type_size_c(a0, a1)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Type_size_c", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -49,6 +51,7 @@ word PMPI_Get_address(word a0, word a1) {
 WEAK_ALIAS(MPI_Get_address);
 
 word PMPI_Type_get_extent(word a0, word a1, word a2) {
+    if (short_Type_get_extent(a0, a1, a2)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Type_get_extent", 0};
     struct mpigo_call call;
     call.args[0] = a0;
@@ -59,6 +62,7 @@ word PMPI_Type_get_extent(word a0, word a1, word a2) {
 WEAK_ALIAS(MPI_Type_get_extent);
 
 word PMPI_Type_get_extent_c(word a0, word a1, word a2) {
+    if (short_Type_get_extent_c(a0, a1, a2)) return 0;
     static struct mpigo_procedure procedure = {"MPI_Type_get_extent_c", 0};
     struct mpigo_call call;
     call.args[0] = a0;

@@ -33,6 +33,38 @@ static inline int short_Comm_size(word comm, word size) {
     return 1;
 }
 
+static inline int measures_of(const struct mpigo_measures *m, word datatype) { return __atomic_load_n(&m->datatype, __ATOMIC_ACQUIRE) == datatype; }
+
+// Outside the world model, only Go knows whether a call is allowed.
+static inline const struct mpigo_measures *find_measures(word datatype) {
+    datatype &= mpigo_state.handle_mask;
+    if (!datatype || mpigo_state.traced || __atomic_load_n(&mpigo_state.phase, __ATOMIC_ACQUIRE) != MPIGO_INITIALIZED) return NULL;
+    const struct mpigo_measures *named = &mpigo_state.named[(uint8_t)(datatype + ((uint32_t)(datatype >> 8) * 0x9e3779b1u >> 24))];
+    if (measures_of(named, datatype)) return named;
+    const struct mpigo_measures *page = __atomic_load_n(&mpigo_state.measures[(datatype >> MPIGO_SLOT_BITS) % (1 << MPIGO_PAGE_BITS)], __ATOMIC_ACQUIRE);
+    word slot = datatype % (1 << MPIGO_SLOT_BITS);
+    return page && measures_of(&page[slot], datatype) ? &page[slot] : NULL;
+}
+
+#define SHORT_SIZE(name, count_type)                                        \
+    static inline int short_##name(word datatype, word size) {              \
+        const struct mpigo_measures *m = find_measures(datatype);           \
+        if (!m || !size || m->size != (count_type)m->size) return 0;        \
+        *(count_type *)size = (count_type)m->size;                          \
+        return 1;                                                           \
+    }
+SHORT_SIZE(Type_size, int)
+SHORT_SIZE(Type_size_c, int64_t)
+
+static inline int short_Type_get_extent(word datatype, word lb, word extent) {
+    const struct mpigo_measures *m = find_measures(datatype);
+    if (!m || !lb || !extent) return 0;
+    *(int64_t *)lb = m->lb;
+    *(int64_t *)extent = m->extent;
+    return 1;
+}
+#define short_Type_get_extent_c short_Type_get_extent
+
 #define SHORT_COPY(name, count_type, put)                                                                                             \
     static inline int short_##name(word origin, word count, word type, word rank, word disp, word target_count, word target_type, word win) { \
         int alike = (count_type)count == (count_type)target_count && !((type ^ target_type) & mpigo_state.handle_mask);                   \

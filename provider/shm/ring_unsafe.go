@@ -75,9 +75,12 @@ type writer struct {
 // Filling a longFrame takes long enough to fetch the next flag meanwhile, which publish looks at.
 const longFrame = 1 << 10
 
+// A shortFrame arrives sooner in the lines after its flag than in a shuttle, which can be fetched only once the flag has come.
+const shortFrame = 2*shmem.LineSize - flagSize
+
 // Reserve returns room for a frame, or nil.
 func (w *writer) Reserve(size int) []byte {
-	if size > shmem.LineSize-flagSize && size <= shuttleFrame && len(w.fleet.held) > 0 {
+	if size > shortFrame && size <= shuttleFrame && len(w.fleet.held) > 0 {
 		return w.reserveShuttle(size)
 	}
 	if w.position+span(size) > w.limit && !w.makeRoom(span(size)) {

@@ -156,6 +156,7 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 			size, ok := in.peek()
 			if !ok {
 				in.streak = 0
+				in.flag(in.position + shmem.LineSize).Load() // so that a short frame's two lines come at once
 				break
 			}
 			if size == moved {

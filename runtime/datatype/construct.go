@@ -6,11 +6,14 @@ import (
 	"mpigo/runtime/mpierr"
 )
 
-// derive makes a type of one old type, from the numbers of the C call in any number of lists.
 func derive(combiner Combiner, old *Type, lists ...[]int) (*Type, error) {
+	return construct(combiner, []*Type{old}, lists...)
+}
+
+// construct keeps none of the slices.
+func construct(combiner Combiner, olds []*Type, lists ...[]int) (*Type, error) {
 	t := new(Type)
-	t.onlyOldType[0] = old
-	t.combiner, t.types = combiner, t.onlyOldType[:]
+	t.combiner, t.types = combiner, append(t.onlyOldType[:0], olds...)
 	t.setNumbers(lists...)
 	return t.follow()
 }
@@ -81,11 +84,7 @@ func Struct(lengths, disps []int, types []*Type) (*Type, error) {
 	if err := checkBlocks(lengths, disps); err != nil {
 		return nil, err
 	}
-	t := new(Type)
-	t.combiner, t.types = CombinerStruct, make([]*Type, len(types))
-	copy(t.types, types)
-	t.setNumbers([]int{len(disps)}, lengths, disps)
-	return t.follow()
+	return construct(CombinerStruct, types, []int{len(disps)}, lengths, disps)
 }
 
 // Resized returns old with a new lower bound and extent.

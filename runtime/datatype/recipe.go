@@ -56,6 +56,9 @@ func (t *Type) follow() (*Type, error) {
 			return nil, mpierr.Type.New("the old datatype is null, freed or not a datatype")
 		}
 		r.depth = max(r.depth, old.depth)
+		if isDerived(old) {
+			old.isPart.Store(true)
+		}
 	}
 	if r.depth += r.levels(); r.depth > MaxDepth {
 		return nil, mpierr.Type.New("the datatype nests %d levels deep, and the limit is %d; list its parts in one struct or indexed type", r.depth, MaxDepth)

@@ -30,7 +30,8 @@ const (
 // A Type is an MPI datatype. Apart from being committed, it never changes.
 type Type struct {
 	shape
-	usable  bool // committed
+	usable  bool        // committed
+	isPart  atomic.Bool // of another type
 	kind    Kind
 	number  uint16 // of a predefined type
 	element *Type

@@ -132,15 +132,29 @@ func (g *Gate) unlock() {
 }
 
 // Outside runs f, such as users' code that may call MPI or block, with other threads let in.
-// A program with one goroutine need not have entered.
 func (g *Gate) Outside(f func()) {
-	switch {
-	case g.holder >= another:
-		defer g.lock(g.holder)
-		g.Leave()
-	case g.holder == favoured || g.inside.Load() != 0:
-		g.Leave()
-		defer g.EnterFavoured()
-	}
+	defer g.Return(g.StepOut())
 	f()
+}
+
+// A Pass says how a thread had entered.
+type Pass holder
+
+// StepOut is Leave for a thread that will Return. A program with one goroutine need not have entered.
+func (g *Gate) StepOut() Pass {
+	who := g.holder
+	if who == nobody && g.inside.Load() == 0 {
+		return Pass(nobody)
+	}
+	g.Leave()
+	return Pass(max(who, favoured))
+}
+
+// Return undoes StepOut.
+func (g *Gate) Return(p Pass) {
+	if holder(p) == favoured {
+		g.EnterFavoured()
+	} else if holder(p) != nobody {
+		g.lock(holder(p))
+	}
 }

@@ -162,6 +162,21 @@ func (e *Engine) Probe(v Envelope) *Message {
 	return m
 }
 
+// AwaitMessage drives all progress until Probe finds a message. It returns nil if the sender, which may be AnyPeer, is lost.
+func (e *Engine) AwaitMessage(v Envelope, sender int) (m *Message) {
+	seen := e.unexpected.ever
+	e.Await(func() bool {
+		if e.unexpected.ever != seen || len(e.withholders) > 0 {
+			m, seen = e.Probe(v), e.unexpected.ever
+		}
+		return m != nil || e.Lost(sender) != nil
+	}, func() []Need { return ProbeNeeds(v) })
+	return m
+}
+
+// ProbeNeeds returns what a probe waits for.
+func ProbeNeeds(v Envelope) []Need { return []Need{{Verb: "probe for", Envelope: &v}} }
+
 // Claim takes a probed message out of matching. Only ReceiveClaimed can then receive it.
 func (e *Engine) Claim(m *Message) { e.unexpected.remove(m) }
 

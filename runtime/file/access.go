@@ -185,8 +185,16 @@ func (f *File) alone(d direction, at Position, b datatype.Buffer) (mpi.Status, e
 		a.fail(err)
 		a.place(offset)
 	}
+	if a.isOneRange() && f.storage.moveAtOnce(d, a.stream.direct, a.first) {
+		return mpi.Status{Source: mpi.AnySource, Tag: mpi.AnyTag, Bytes: a.size}, nil
+	}
 	a.run()
 	return a.Result()
+}
+
+// isOneRange reports whether the access is one piece of memory and one of the file, with nothing to guard it.
+func (a *access) isOneRange() bool {
+	return a.size > 0 && a.size == len(a.stream.direct) && a.ordered && a.end-a.first == a.size && !a.file.atomic
 }
 
 func (f *File) startAlone(d direction, at Position, b datatype.Buffer) (*mpi.Request, error) {

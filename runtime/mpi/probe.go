@@ -35,25 +35,19 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 	if err := c.checkSource(source, tag); err != nil || source == ProcNull {
 		return nil, nullStatus, err == nil, err
 	}
-	envelope := c.envelope(source, tag)
-	arrived := func() bool {
-		m = c.engine.Probe(envelope)
-		if m == nil {
-			err = c.engine.Lost(c.sender(source))
+	envelope, sender := c.envelope(source, tag), c.sender(source)
+	if m = c.engine.Probe(envelope); m == nil && wait {
+		m = c.engine.AwaitMessage(envelope, sender)
+	} else if m == nil {
+		moved := c.engine.Progress()
+		if moved {
+			m = c.engine.Probe(envelope)
+		} else if c.process.pollsInVain() {
+			c.process.watch.LookAtPoll(engine.ProbeNeeds(envelope))
 		}
-		return m != nil || err != nil
 	}
-	needs := func() []engine.Need {
-		asked := envelope
-		return []engine.Need{{Verb: "probe for", Envelope: &asked}}
-	}
-	if wait {
-		c.engine.Await(arrived, needs)
-	} else if !arrived() && !c.process.poll(arrived, needs) {
-		return nil, EmptyStatus, false, nil
-	}
-	if err != nil {
-		return nil, EmptyStatus, false, err
+	if m == nil {
+		return nil, EmptyStatus, false, c.engine.Lost(sender)
 	}
 	return m, Status{Source: int(m.Envelope.Source), Tag: int(m.Envelope.Tag), Bytes: m.Size}, true, nil
 }

@@ -208,13 +208,16 @@ func (p *Process) poll(reached func() bool, needs func() []engine.Need) bool {
 	if reached() {
 		return true
 	}
-	if !moved {
-		p.engine.Idle()
-		if p.watch.PollIsDue() {
-			p.watch.LookAtPoll(needs())
-		}
+	if !moved && p.pollsInVain() {
+		p.watch.LookAtPoll(needs())
 	}
 	return false
+}
+
+// pollsInVain follows a poll that found nothing, and reports whether the watch is to be told what it needs.
+func (p *Process) pollsInVain() bool {
+	p.engine.Idle()
+	return p.watch.PollIsDue()
 }
 
 // Start starts an inactive persistent request.
