@@ -43,6 +43,7 @@ func (l *Library) initialize(required mpi.ThreadLevel) error {
 	l.answerThreadLevelInChild(required)
 	host.SetPhase(host.Initialized)
 	l.watchExit()
+	host.TrimAfterStart()
 	return nil
 }
 

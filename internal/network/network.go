@@ -182,7 +182,17 @@ func (n *Network) HostRank(peer int) int {
 // Crowded reports whether this host has more ranks than cores.
 func (n *Network) Crowded() bool { return n.joining || n.crowded() }
 
-func (n *Network) crowded() bool { return n.Simulated() || len(n.onMachine) > n.cores() }
+var crowding = tool.Declare(tool.Setting{
+	Name: "CROWDED", Kind: tool.Choice, Choices: []string{"auto", "no", "yes"}, Default: "auto", Verbosity: tool.TunerDetail, Scope: tool.AllEqual,
+	Help: "Whether ranks take turns at their cores, and so yield at once instead of spinning. auto counts the host's ranks and cores.",
+})
+
+func (n *Network) crowded() bool {
+	if choice := n.config.Settings.Text(crowding); choice != "auto" {
+		return choice == "yes"
+	}
+	return n.Simulated() || len(n.onMachine) > n.cores()
+}
 
 // cores returns how many this host's ranks share.
 func (n *Network) cores() int {

@@ -1,6 +1,7 @@
 package coll_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -124,10 +125,10 @@ func TestIntercommunicators(t *testing.T) {
 	}
 }
 
-var boardKinds = []coll.Kind{coll.Barrier, coll.Bcast, coll.Reduce, coll.Allreduce, coll.Gather, coll.Scatter, coll.Allgather, coll.Alltoall}
+var boardKinds = []coll.Kind{coll.Barrier, coll.Bcast, coll.Reduce, coll.Allreduce, coll.Gather, coll.Scatter, coll.Allgather, coll.Allgatherv, coll.Alltoall}
 
 func TestBoard(t *testing.T) {
-	for _, size := range []int{2, 3, 4, 7, 9, 13} {
+	for _, size := range []int{2, 3, 4, 7, 9, 13, 18} {
 		(&arena{crowded: size == 4}).run(t, mpitest.Job{Ranks: size}, func(world *mpi.Comm) error {
 			random := rand.New(rand.NewPCG(3, uint64(size)))
 			for i := range 40 + 120/size {
@@ -136,6 +137,8 @@ func TestBoard(t *testing.T) {
 					e.count, e.gaps = 40000, false // more than once round the ring
 				} else if i < 16 && (e.kind == coll.Reduce || e.kind == coll.Allreduce) && size <= 7 {
 					e.count = 9001
+				} else if i < len(boardKinds) && size > 16 && e.kind == coll.Allreduce {
+					e.count, e.gaps = 90000, false // round the shorter ring
 				}
 				if err := e.run(world, false); err != nil {
 					return err
@@ -144,6 +147,58 @@ func TestBoard(t *testing.T) {
 			return nil
 		})
 	}
+}
+
+func TestCellsHaveABudget(t *testing.T) {
+	(&arena{hostRanks: 128}).run(t, mpitest.Job{Ranks: 3}, func(world *mpi.Comm) error {
+		random, shared := rand.New(rand.NewPCG(4, 5)), 0
+		world.Process().Collectives().Observer = func(e coll.Event) {
+			if e.Action == coll.Chosen && e.Shared {
+				shared++
+			}
+		}
+		var long []int // whether a long call went through cells, for each communicator
+		for range 6 {
+			c, _ := world.Dup()
+			for _, kind := range boardKinds {
+				if err := draw(random, kind, 3, 0, 5, 100, 600).run(c, false); err != nil {
+					return err
+				}
+			}
+			shared = 0
+			if err := (exercise{kind: coll.Bcast, count: 2000}).run(c, false); err != nil {
+				return err
+			}
+			long = append(long, min(shared, 1))
+		}
+		if !slices.Equal(long, []int{1, 1, 1, 1, 0, 0}) {
+			return fmt.Errorf("the communicators with large cells are %v", long)
+		}
+		return nil
+	})
+}
+
+func TestWaitingRunsCostProgressNothing(t *testing.T) {
+	mpitest.Job{Ranks: 2}.Run(t, func(world *mpi.Comm) (err error) {
+		private, _ := world.Dup()
+		if world.Rank() == 1 {
+			err = private.Barrier()
+		}
+		requests := make([]*mpi.Request, 500)
+		for i := 0; i < len(requests) && err == nil; i++ {
+			requests[i], err = world.Ibarrier()
+		}
+		if engine := world.Process().Engine(); world.Rank() == 0 {
+			for engine.Progress() {
+			}
+			if tasks := engine.Counts().UnderWay; tasks > 2 {
+				return fmt.Errorf("each poll steps %d tasks", tasks)
+			}
+			err = private.Barrier()
+		}
+		_, waitErr := mpi.WaitAll(requests...)
+		return cmp.Or(err, waitErr)
+	})
 }
 
 func TestRootRunsAheadOfItsReaders(t *testing.T) {

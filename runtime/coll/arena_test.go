@@ -15,6 +15,7 @@ import (
 // An arena shares Go's heap, which the race detector can see.
 type arena struct {
 	crowded, unmappable bool
+	hostRanks           int
 
 	mu      sync.Mutex
 	regions [][]byte
@@ -50,6 +51,7 @@ func (a *arena) join(p *mpi.Process) {
 	if a != nil {
 		s := p.Collectives()
 		s.Arena, s.Crowded = a, a.crowded
+		s.HostRanks, s.Domain = a.hostRanks, func() int { return p.Place().Rank / 5 }
 		s.Reach = func(*engine.Peer) (*shmem.Doorbell, bool) { return nil, true }
 		s.Engine.Drive(restless{})
 	}

@@ -71,6 +71,10 @@ static void ibcast(int n) {
     MPI_Wait(requests, MPI_STATUS_IGNORE);
 }
 static void ibarrier(int n) { (void)n, MPI_Ibarrier(WORLD, requests), MPI_Wait(requests, MPI_STATUS_IGNORE); }
+#if MPI_VERSION < 4 && defined OPEN_MPI
+#include <mpi-ext.h>
+#define MPI_Allreduce_init MPIX_Allreduce_init
+#endif
 static void keep_allreduce(int n) { MPI_Allreduce_init(out, in, n, MPI_DOUBLE, MPI_SUM, WORLD, MPI_INFO_NULL, requests), persistent = 1; }
 static void restart_one(int n) { (void)n, MPI_Start(requests), MPI_Wait(requests, MPI_STATUS_IGNORE); }
 

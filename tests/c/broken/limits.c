@@ -11,7 +11,7 @@ static void reached(void) {
 static void exhaust_handles(void) {
     MPI_Errhandler handler;
     for (int i = 0; i <= 1 << 22; i++) {
-        if (i == 4000000) reached();
+        if (i == 1 << 22) reached();
         MPI_Comm_create_errhandler((MPI_Comm_errhandler_function *)reached, &handler);
     }
 }

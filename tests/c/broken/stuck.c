@@ -86,6 +86,9 @@ int main(int argc, char **argv) {
         MPI_Send(out, 1, MPI_INT, previous, 3, WORLD);
         MPI_Waitall(2, requests, MPI_STATUSES_IGNORE); /* @waitall */
     }
+    SCENE("flood") {
+        for (;;) MPI_Send(&value, 1, MPI_INT, next, 0, WORLD);
+    }
     SCENE("roots") MPI_Reduce(&rank, &value, 1, MPI_INT, MPI_SUM, rank, WORLD);
     SCENE("multiple") in_thread(receive_in_vain), receive_in_vain(NULL);
     SCENE("funneled") in_thread(idle), receive_in_vain(NULL);

@@ -26,6 +26,7 @@ func TestDeadlocksAreExplained(t *testing.T) {
 		{7, "ring", "MPIGO_FAKE_HOSTS=3", []string{"ranks 0-6: MPI_Recv @ring\n      waits to receive from its own rank+1, tag 3"}},
 		{1, "ring", "", []string{"rank 0 waits for itself"}},
 		{2, "sends", "", []string{"rank 1: MPI_Send @send\n      waits to send to rank 0, tag 0", "Use MPI_Sendrecv"}},
+		{2, "flood", "MPIGO_UNEXPECTED_LIMIT=1M", []string{"waits to send, past MPIGO_UNEXPECTED_LIMIT, to rank 0, tag 0"}},
 		{4, "communicator", "", []string{
 			`receive from rank 1, tag 5, on "halo\x1b[2J", where it is rank 2`, "ranks 1-3: MPI_Finalize @finalize",
 			"near miss: a message of 4 bytes has come from rank 1, tag 5, on MPI_COMM_WORLD",
