@@ -19,7 +19,7 @@ func TestAReplyGoesBackInTheShuttleThatCame(t *testing.T) {
 	j := newPair(t)
 	j.Ranks[0].Link(1)
 	first := held(j, 0)[mostShuttles-1]
-	for trip, size := range []int{57, shuttleFrame, 1000, 57, 4096} {
+	for trip, size := range []int{shortFrame + 1, shuttleFrame, 1000, shortFrame + 1, 4096} {
 		from, to := trip%2, 1-trip%2
 		j.Ranks[from].Send(to, size)
 		j.Drain()

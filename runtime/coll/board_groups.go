@@ -44,11 +44,10 @@ func nearGroups(rank, grain int, domains []int) (g groups) {
 // subtreeGroups are subtrees of the fold, so that a reduction's result does not depend on where the ranks run.
 // Where domains alternate from rank to rank, keeping them apart would leave no groups, and they are mixed.
 func subtreeGroups(rank, grain int, domains []int) groups {
-	apart, mixed := cutTree(rank, grain, domains), cutTree(rank, grain, make([]int, len(domains)))
-	if len(apart.heads) > 4*len(mixed.heads) {
-		return mixed
+	if apart := cutTree(rank, grain, domains); len(apart.heads) <= len(domains)/2 {
+		return apart
 	}
-	return apart
+	return cutTree(rank, grain, make([]int, len(domains)))
 }
 
 func cutTree(rank, grain int, domains []int) groups {
