@@ -7,6 +7,7 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/runtime/mpi"
 	"mpigo/runtime/tool"
 )
 
@@ -112,9 +113,19 @@ func (l *Library) choice(f *abi.Family, w word) int {
 // rankOrTag is choice for the two families in which only negative values are special.
 func (l *Library) rankOrTag(f *abi.Family, w word) int {
 	if int32(w) < 0 {
-		return l.choice(f, w)
+		return l.specialRankOrTag(f, w)
 	}
 	return int(int32(w))
+}
+
+func (l *Library) specialRankOrTag(f *abi.Family, w word) int {
+	switch {
+	case f == abi.Ranks && int32(w) == int32(l.anySource):
+		return mpi.AnySource
+	case f == abi.Tags && int32(w) == int32(l.anyTag):
+		return mpi.AnyTag
+	}
+	return l.choice(f, w)
 }
 
 // choiceWord encodes the runtime's value for the caller.

@@ -33,9 +33,10 @@ type Library struct {
 	abi     abi.ABI
 	watched atomic.Uint32 // the reasons for watching calls
 
-	status       abi.StatusLayout
-	statusIgnore word
-	inPlace      word
+	status            abi.StatusLayout
+	statusIgnore      word
+	inPlace           word
+	anySource, anyTag word
 
 	owners         [handleKinds]ownerTable
 	openMPIHandles func() map[*abi.HandleType][]word
@@ -95,6 +96,7 @@ func Open() host.Server {
 	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open, CUDA: new(cuda.Loader), Tracer: &l.trace})
 	l.gate = l.process.Gate()
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
+	l.anySource, l.anyTag = l.choiceWord(abi.Ranks, mpi.AnySource), l.choiceWord(abi.Tags, mpi.AnyTag)
 	for _, open := range openers {
 		open(l)
 	}

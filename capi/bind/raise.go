@@ -128,6 +128,9 @@ func (l *Library) ownerOf(p *procedure, call *host.Call, err error) mpierr.Owner
 
 // errorCode encodes an error for the caller.
 func (l *Library) errorCode(err error) word {
+	if err == nil {
+		return 0 // under every ABI
+	}
 	if given, ok := errors.AsType[*callersError](err); ok && !errors.Is(err, mpierr.InStatus) {
 		return word(given.code)
 	}

@@ -21,8 +21,14 @@ func (l *Library) storeStatus(address word, s mpi.Status) {
 }
 
 func (l *Library) writeStatus(address word, s mpi.Status) {
-	store(address+l.status.Source, 4, l.choiceWord(abi.Ranks, s.Source))
-	store(address+l.status.Tag, 4, l.choiceWord(abi.Tags, s.Tag))
+	source, tag := word(s.Source), word(s.Tag)
+	if s.Source == mpi.AnySource && s.Tag == mpi.AnyTag {
+		source, tag = l.anySource, l.anyTag
+	} else if s.Source|s.Tag < 0 {
+		source, tag = l.choiceWord(abi.Ranks, s.Source), l.choiceWord(abi.Tags, s.Tag)
+	}
+	store(address+l.status.Source, 4, source)
+	store(address+l.status.Tag, 4, tag)
 	store(address+l.status.Private, 8, word(s.Bytes)<<1|truth(s.Cancelled))
 }
 

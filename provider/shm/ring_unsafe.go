@@ -137,6 +137,9 @@ func (w *writer) line() *line { return (*line)(unsafe.Pointer(w.flag(w.position)
 // A burst of one-line frames claims lines once in claimEvery frames, and a few more than it will fill by then.
 const claimEvery, claimedLines = 8, 10
 
+// shortestBurst is how many frames follow the first before they count as one. A halo exchange has fewer.
+const shortestBurst = 4
+
 // claimAhead takes the next lines from the reader's cache, all at once. Leaving Go waits for every store, so each
 // frame would otherwise wait for its own line. It takes stores: some processors do not prefetch a line that they share.
 func (w *writer) claimAhead() {

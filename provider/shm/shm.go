@@ -267,7 +267,7 @@ func (l *link) Post(head provider.Head, body []byte) bool {
 	l.publish(lineHead+uint64(copy(line.body[:], body)), shmem.LineSize)
 	l.notify()
 	if l.polls != l.provider.polls {
-		l.polls = l.provider.polls
+		l.polls, l.nextClaim = l.provider.polls, max(l.nextClaim, l.position+shortestBurst*shmem.LineSize)
 	} else if l.position >= l.nextClaim {
 		l.claimAhead()
 	}

@@ -63,6 +63,10 @@ func (f *folding) split(lo, hi int) int {
 func (f *folding) into(vector datatype.Buffer, lo, hi int, ends []int) {
 	middle, result := f.split(lo, hi), items(vector, f.item, f.mine.Count)
 	right := f.value(middle, hi, ends, 0)
+	if !f.op.Predefined() && result.Base != f.mine.Base && f.board.err == nil {
+		datatype.Copy(result, right) // which a user's function needs, and the left operand may not have come yet
+		right = result
+	}
 	left := f.value(lo, middle, ends, 1)
 	if left.Base == result.Base && !f.op.Predefined() {
 		datatype.Copy(result, f.combine(f.partial(0), left, right))

@@ -3,6 +3,7 @@ package datatype
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"mpigo/runtime/mpierr"
 )
@@ -24,25 +25,27 @@ const Undefined = -32766
 // x87 says that C's long double, which is also Fortran's REAL(10), has 80 bits. Elsewhere it is binary128.
 const x87 = runtime.GOARCH == "amd64"
 
+var sizedTypes = [...]struct {
+	class   Class
+	choices []*Type
+}{
+	{ClassInteger, []*Type{Integer1, Integer2, Integer4, Integer8, Integer16}},
+	{ClassReal, []*Type{Real2, Real4, Real8, Real16}},
+	{ClassComplex, []*Type{Complex4, Complex8, Complex16, Complex32}},
+}
+
 // MatchSize returns the named Fortran type of a class that takes size bytes.
 func MatchSize(class Class, size int) (*Type, error) {
-	var choices []*Type
-	switch class {
-	case ClassInteger:
-		choices = []*Type{Integer1, Integer2, Integer4, Integer8, Integer16}
-	case ClassReal:
-		choices = []*Type{Real2, Real4, Real8, Real16}
-	case ClassComplex:
-		choices = []*Type{Complex4, Complex8, Complex16, Complex32}
-	default:
-		return nil, mpierr.Arg.New("%d is not a valid type class", class)
-	}
-	for _, t := range choices {
-		if t.size == size {
-			return t, nil
+	for _, sized := range &sizedTypes {
+		if sized.class != class {
+			continue
 		}
+		if i := slices.IndexFunc(sized.choices, func(t *Type) bool { return t.size == size }); i >= 0 {
+			return sized.choices[i], nil
+		}
+		return nil, mpierr.Arg.New("no datatype of the class takes %d bytes; there are %v", size, sized.choices)
 	}
-	return nil, mpierr.Arg.New("no datatype of the class takes %d bytes; there are %v", size, choices)
+	return nil, mpierr.Arg.New("%d is not a valid type class", class)
 }
 
 // F90Integer returns the predefined type of Fortran's selected_int_kind(digits).
