@@ -12,6 +12,7 @@ import (
 
 var _ = onOpen(func(l *Library) {
 	l.ops.open(l, opKind, abi.Ops, mpierr.Op, "operation")
+	l.ops.handles = nil
 	for _, op := range reduce.AllPredefined() {
 		l.ops.define(op.String(), op)
 	}

@@ -16,6 +16,8 @@ var _ = onOpen(func(l *Library) {
 	l.requests.fix(sentHandle, l.process.Sent())
 	l.messages.open(l, messageKind, abi.Messages, mpierr.Request, "message")
 	l.messages.define("MPI_MESSAGE_NO_PROC", l.process.NoProcMessage())
+	l.messages.constant = fixedHandle[mpi.Message]{l.messages.handle(l.process.NoProcMessage()), l.process.NoProcMessage()}
+	l.messages.handles = nil
 })
 
 // retire nulls the handle at address, and reuses the request, if it has completed for good.

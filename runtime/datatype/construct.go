@@ -152,12 +152,24 @@ func (a *assembly) placeBlocks(t *shape, length, disp, count, stride int) {
 		a.place(t, disp, length)
 	default:
 		var block shape
-		inner := assembly{checked: a.checked}
-		inner.place(t, 0, length)
-		inner.store(&block)
-		a.checked = inner.checked
+		a.makeBlock(&block, t, length)
 		a.placeApart(&block, disp, count, stride)
 	}
+}
+
+// makeBlock gives a zero shape that of count items of t, and leaves the assembly as it is.
+func (a *assembly) makeBlock(block, t *shape, count int) {
+	if count == 0 || !t.dense || t.lbMarked || t.ubMarked {
+		inner := assembly{checked: a.checked}
+		inner.place(t, 0, count)
+		inner.store(block)
+		a.checked = inner.checked
+		return
+	}
+	size := a.mul(count, t.size)
+	block.size, block.extent, block.ub, block.trueUB = size, size, size, size
+	block.last, block.align = size-t.size+t.last, t.align
+	block.layout.count, block.layout.length = 1, size
 }
 
 // assembleBlocks takes one length or type to stand for all.
