@@ -1,6 +1,10 @@
 package provider
 
-import "mpigo/runtime/tool"
+import (
+	"strings"
+
+	"mpigo/runtime/tool"
+)
 
 // These settings concern libfabric, but are declared here because programs without cgo choose by them too.
 var (
@@ -64,6 +68,10 @@ type Fabric interface {
 	// It needs no lock.
 	SetIdle(idle bool)
 }
+
+// CrashesOnHangUp reports whether, on the fabric with this address, a process can crash if a peer exits while a message of its is unread.
+// Up to libfabric 2.6, ofi_rxm then offers the message's buffer to a connection that it has freed.
+func CrashesOnHangUp(address string) bool { return strings.HasPrefix(address, "verbs;ofi_rxm ") }
 
 // An OpenFabric loads a fabric's library and opens this process's end.
 type OpenFabric func(FabricConfig) (Fabric, error)

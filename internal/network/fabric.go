@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"mpigo/provider"
 	"mpigo/runtime/tool"
@@ -57,6 +58,25 @@ func (n *Network) offerFabric(wanted bool) (err error) {
 		address = shortfallMark + address
 	}
 	return n.config.Job.Put(fabricKey, address)
+}
+
+// AwaitAllSettled follows the flush in MPI_Finalize. Where a peer's exit could crash this rank, none
+// leaves until all have their last messages. The launcher says when that is, since any message would be a last one too.
+func (n *Network) AwaitAllSettled() error {
+	if !n.wantedFabric {
+		return nil
+	}
+	if address, _, err := n.fabricOf(0); err != nil || !provider.CrashesOnHangUp(address) {
+		return err
+	}
+	fenced := make(chan error, 1)
+	go func() { fenced <- n.config.Job.Fence() }()
+	for len(fenced) == 0 {
+		if !n.Engine.Progress() {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	return <-fenced
 }
 
 // SetIdle says whether the process has left MPI for now. Any thread may call it.

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -129,6 +130,9 @@ func (e *Engine) armBackground(limit time.Duration) time.Duration {
 	b.fds, b.readable = b.fds[:0], b.readable[:0]
 	if limit > firstBackgroundSleep && len(e.networks)+len(e.tasks) == 0 {
 		limit = never // the first sleep has caught a ring that was missed, and nothing else goes by the clock
+	}
+	if slices.ContainsFunc(e.tasks, isLocal) {
+		limit = min(limit, longSleep) // nothing rings for it
 	}
 	for _, p := range e.providers {
 		if needsPolls(p) && !e.expectsTraffic() {

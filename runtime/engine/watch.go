@@ -83,7 +83,7 @@ type Activity struct {
 // such as a body behind a frame that has been counted.
 func (e *Engine) Activity() (a Activity, underWay bool) {
 	a.Steps = e.waiting.steps
-	underWay = len(e.backlogged) > 0 || e.waiting.flushing > 0 || slices.ContainsFunc(e.tasks, func(t *running) bool { return t.busy })
+	underWay = len(e.backlogged) > 0 || e.waiting.flushing > 0 || slices.ContainsFunc(e.tasks, func(t *running) bool { return t.busy || isLocal(t) })
 	for _, p := range e.peers[:e.config.Size] {
 		if p != nil {
 			a.Sent, a.Received = a.Sent+p.sent, a.Received+p.received

@@ -23,8 +23,14 @@ func (s *started) Step() (moved, finished bool) {
 		if a.callsProgram() && a.file.engine.InBackground() {
 			break
 		}
-		before := a.moved
-		a.advance(budget)
+		before, most := a.moved, budget
+		if a.file.storage.pipe && a.size > 0 {
+			most = min(most, a.file.storage.room(a.direction))
+		}
+		if most == 0 {
+			break
+		}
+		a.advance(most)
 		budget -= a.moved - before + callCost
 		if a.finished {
 			s.queue[0], s.queue = nil, s.queue[1:]

@@ -199,6 +199,24 @@ func (s *storage) write(data []byte, position int) (done int, err error) {
 	return done, err
 }
 
+// room returns how much a pipe takes or gives without a wait. A step may be made in any call of the program's, which
+// must not wait for what the program does next. At the pipe's end, or with an error, the transfer itself says so.
+func (s *storage) room(d direction) int {
+	const atomicWrite = 4096 // PIPE_BUF
+	watched := []unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLIN}}
+	if d == writing {
+		watched[0].Events = unix.POLLOUT
+	}
+	if ready, _ := unix.Poll(watched, 0); ready <= 0 {
+		return 0
+	}
+	if d == writing {
+		return atomicWrite
+	}
+	waiting, _ := unix.IoctlGetInt(s.fd, unix.TIOCINQ)
+	return max(1, int(int32(waiting)))
+}
+
 // patch lets change store some bytes of a range in place, through a mapping, and reports whether
 // it could. Unlike reading the range and writing it back, that cannot undo what anybody else
 // writes between those bytes, and so needs no lock. last is the new value of the range's last byte.

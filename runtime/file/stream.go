@@ -63,7 +63,7 @@ func (s *stream) needStage() {
 // widen makes room for an element of a user's representation that is longer than the stage.
 func (s *stream) widen() { s.stage = append(s.stage, make([]byte, len(s.stage))...) }
 
-// next takes some more bytes, which stay valid until the next call. Of the buffer's own memory it takes at most so many.
+// next takes some more bytes, which stay valid until the next call. Unless they are converted, it takes at most so many.
 func (s *stream) next(most int) (data []byte, err error) {
 	if s.direct != nil {
 		data = s.direct[s.done:][:min(most, s.size-s.done)]
@@ -73,6 +73,7 @@ func (s *stream) next(most int) (data []byte, err error) {
 	s.needStage()
 	n := min(len(s.stage), s.size-s.done)
 	if !s.converts {
+		n = min(n, most)
 		s.buffer.Pack(s.stage[:n], s.done)
 	} else if n, err = s.converter.Encode(s.stage, s.done); n == 0 && err == nil {
 		s.widen()
@@ -111,7 +112,7 @@ func (s *stream) space(most int) []byte {
 	if s.needStage(); len(s.held) == len(s.stage) {
 		s.widen()
 	}
-	return s.stage[len(s.held):min(len(s.stage), s.size-s.done)]
+	return s.stage[len(s.held):min(len(s.stage), s.size-s.done, len(s.held)+most)]
 }
 
 // commit gives the first n bytes of the space.

@@ -24,7 +24,7 @@ static long size_of(const char *name) {
     return status.st_size;
 }
 
-/* A pipe with no data shows that the call does not do the reading. */
+/* A pipe with no data shows that neither the call nor a test waits for the reading. */
 static void read_later(void) {
     int ends[2];
     char name[32], byte = 0;
@@ -34,6 +34,8 @@ static void read_later(void) {
     snprintf(name, sizeof name, "/proc/self/fd/%d", ends[0]);
     OK(MPI_File_open(MPI_COMM_SELF, name, MPI_MODE_RDONLY | MPI_MODE_SEQUENTIAL, MPI_INFO_NULL, &file));
     OK(MPI_File_iread_shared(file, &byte, 1, MPI_CHAR, &request));
+    int done;
+    CHECK(!MPI_Test(&request, &done, MPI_STATUS_IGNORE) && !done);
     CHECK(write(ends[1], "x", 1) == 1);
     CHECK(!MPI_Wait(&request, MPI_STATUS_IGNORE) && byte == 'x');
     OK(MPI_File_close(&file));
