@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -20,6 +21,7 @@ const piece = 512
 
 // A client speaks PMI 1.1, one request at a time.
 type client struct {
+	turn       sync.Mutex // held from a request to its reply
 	socket     socket
 	replies    *bufio.Reader
 	environ    []string
@@ -127,14 +129,16 @@ func (c *client) ask(format string, args ...any) (pmi.Line, error) {
 }
 
 func (c *client) exchange(command, request string) (pmi.Line, error) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
 	_, err := io.WriteString(c.socket, request)
 	var text []byte
-	if err == nil {
+	for err == nil {
 		text, err = c.replies.ReadBytes('\n') // Slurm's process mapping has no limit
-	}
-	if string(text) == pmi.DepartureNotice+"\n" {
+		if string(text) != pmi.DepartureNotice+"\n" {
+			break
+		}
 		c.departure = true
-		return c.exchange(command, "")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the launcher did not answer PMI's %s: %w", command, err)
