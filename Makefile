@@ -81,7 +81,7 @@ lint:
 	$(GO) mod tidy -diff
 	$(GO) vet -tags cluster ./...
 	$(GO) run $(STATICCHECK) -tags cluster ./...
-	mypy --strict --scripts-are-modules --cache-dir build/mypy scripts/bench/compare scripts/bench/overlap scripts/bench/sizes
+	mypy --strict --scripts-are-modules --cache-dir build/mypy scripts/bench/applications scripts/bench/compare scripts/bench/overlap scripts/bench/sizes
 	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh\b' --exclude-dir=build --exclude-dir=.git .)
 
 profile: all
@@ -93,12 +93,14 @@ bench: all
 	scripts/bench/compare p2p coll rma io
 	scripts/bench/compare everyday threads
 	scripts/bench/compare families
+	scripts/bench/compare more --more scripts/bench/traced.h
 	scripts/bench/compare crowded
 	scripts/bench/compare tcp ofi
 	scripts/bench/compare start2 start16
 	scripts/bench/sizes --plot build/sizes.svg
 	scripts/bench/overlap
 	scripts/bench/costs
+	scripts/bench/applications
 
 clean:
 	rm -rf build

@@ -24,9 +24,7 @@ var sideNames = [...]struct{ counts, displs, types string }{
 // collective takes its copy before it first leaves the gate.
 type blockArrays [2]mpi.Blocks
 
-func (l *Library) keptBlocks(s side) *mpi.Blocks {
-	return &mpi.Service(l.process, func(*mpi.Process) *blockArrays { return new(blockArrays) })[s]
-}
+func (l *Library) keptBlocks(s side) *mpi.Blocks { return &l.blockArrays[s] }
 
 // peers returns how many blocks a collective's arrays describe.
 func peers(comm *mpi.Comm) int {

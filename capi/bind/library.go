@@ -44,6 +44,8 @@ type Library struct {
 	comms table[mpi.Comm]
 	world worldState
 
+	blockArrays blockArrays
+
 	sessions table[mpi.Session]
 
 	keyvals        table[keyval]

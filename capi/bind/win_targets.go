@@ -9,6 +9,9 @@ import (
 // rememberCopy tells C of the target of a put or a get that has been served, if the next may be a bare copy.
 func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.Type) {
 	const datatypeArgument, windowArgument = 6, 7
+	if !host.TargetsRecur() {
+		return
+	}
 	handle := a[datatypeArgument] & l.datatypes.mask
 	memory, direct := w.Direct(rank)
 	if !direct || !l.datatypes.isFixed(handle) || !t.Dense() {
@@ -25,7 +28,7 @@ func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.T
 // rememberFlush does the same after a flush, if the next may be a bare fence.
 func (l *Library) rememberFlush(a *host.Args, w *rma.Win, rank int) {
 	const windowArgument = 1
-	if _, direct := w.Direct(rank); direct && w.Passive() {
+	if _, direct := w.Direct(rank); direct && w.Passive() && host.TargetsRecur() {
 		host.RememberTarget(&host.Target{Window: a[windowArgument] & l.wins.mask, Rank: rank})
 	}
 }

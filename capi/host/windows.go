@@ -15,6 +15,7 @@ import (
 var (
 	windows   = C.windows()
 	lastStamp uint64
+	served    int // calls that C could have served, since the last ForgetTargets
 )
 
 // A Target is one rank's part of a window that C may copy to and from, or with no Datatype, flush.
@@ -26,6 +27,13 @@ type Target struct {
 	// Libraries counts the process's loads of libraries, and was Loaded when it had no GPU driver.
 	Libraries *uint64
 	Loaded    uint64
+}
+
+// TargetsRecur counts a call that C could have served, and reports whether its epoch has had enough to expect more.
+// In an epoch of one lock, one put and one unlock, an entry would only cost.
+func TargetsRecur() bool {
+	served++
+	return served > 2
 }
 
 // RememberTarget lets C serve a target until ForgetTargets.
@@ -46,5 +54,6 @@ func RememberTarget(t *Target) {
 
 // ForgetTargets sends the next call on every window to Go.
 func ForgetTargets() {
+	served = 0
 	shmem.Publish((*atomic.Uint64)(unsafe.Pointer(&windows.forgotten)), lastStamp)
 }

@@ -129,16 +129,13 @@ func (p *Peer) Congested() bool { return !p.ordered.empty() || !p.bulk.empty() }
 // Drain waits until every backlog has gone into its link and every matched transfer has ended,
 // those whose requests were freed too. It does not wait for a peer that has exited.
 func (e *Engine) Drain() {
-	needs := func() (needs []Need) {
+	e.awaitTransfers(func(r *Request) bool { return r.state != offered }, func() (needs []Need) {
 		for _, p := range e.backlogged {
 			needs = append(needs, Need{Verb: "flush to", Peer: p})
 		}
-		for _, r := range e.transfers {
-			if r.state != offered {
-				needs = append(needs, r.Needs()...)
-			}
+		if slices.ContainsFunc(e.tasks, isLocal) {
+			needs = append(needs, Need{Verb: "finish its file accesses"})
 		}
-		return amongLiving(needs)
-	}
-	e.Await(func() bool { return len(needs()) == 0 && !slices.ContainsFunc(e.tasks, isLocal) }, needs)
+		return needs
+	})
 }

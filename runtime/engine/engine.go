@@ -138,16 +138,17 @@ type Peer struct {
 
 	traffic Traffic
 
-	ordered    queue[outgoing] // frames and messages that wait for room in the link
-	bulk       queue[share]    // accepted data, which yields to them
-	openSends  int             // queued or on offer
-	withheld   table[Request]  // by context
-	backlogged bool
-	opening    *Request // the receive of the eager message that is arriving in pieces
-	early      *Message // or the message itself, if it has no receive yet
-	noDirect   bool     // a direct copy has failed
-	remote     *remote  // nil unless the link crosses a network
-	lost       error
+	ordered     queue[outgoing] // frames and messages that wait for room in the link
+	bulk        queue[share]    // accepted data, which yields to them
+	openSends   int             // queued or on offer
+	withheld    table[Request]  // by context
+	withdrawals *withdrawals    // nil while no answer to one is due
+	backlogged  bool
+	opening     *Request // the receive of the eager message that is arriving in pieces
+	early       *Message // or the message itself, if it has no receive yet
+	noDirect    bool     // a direct copy has failed
+	remote      *remote  // nil unless the link crosses a network
+	lost        error
 }
 
 // Peer returns the peer with this number. It costs no connection.

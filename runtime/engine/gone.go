@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 
 	"mpigo/provider"
@@ -28,25 +29,68 @@ func (e *Engine) backlogsAreOut() bool {
 	return !slices.ContainsFunc(e.backlogged, func(p *Peer) bool { return !p.gone() })
 }
 
-// A withdrawal cancels an offer if the peer exits before it answers.
-type withdrawal struct {
-	engine *Engine
-	id     uint64 // not the request, which may be reused once it is done
+// withdrawals is a task that cancels a peer's withdrawn offers if it exits before it answers.
+type withdrawals struct {
+	peer *Peer
+	ids  queue[uint64] // not the requests, which may be reused once they are done
 }
 
 func (e *Engine) watchWithdrawal(r *Request) {
-	if _, ok := r.Peer.link.(provider.Mortal); ok {
-		e.Drive(withdrawal{e, r.id})
+	p := r.Peer
+	if _, ok := p.link.(provider.Mortal); !ok {
+		return
 	}
+	if p.withdrawals == nil {
+		p.withdrawals = &withdrawals{peer: p}
+		e.Drive(p.withdrawals)
+	}
+	p.withdrawals.ids.push(r.id)
 }
 
-func (w withdrawal) Step() (moved, finished bool) {
-	r := w.engine.transfers[w.id]
-	if r == nil || r.state != offered {
-		return false, true
+func (w *withdrawals) Step() (moved, finished bool) {
+	for e := w.peer.engine; !w.ids.empty(); w.ids.pop() {
+		r := e.transfers[*w.ids.first()]
+		if r == nil || r.state != offered {
+			continue
+		}
+		if !moved && !w.peer.gone() {
+			return false, false
+		}
+		e.cancelled(r)
+		moved = true
 	}
-	if finished = r.Peer.gone(); finished {
-		w.engine.cancelled(r)
+	w.peer.withdrawals = nil
+	return moved, true
+}
+
+// awaitTransfers waits until no transfer with a living peer is one that counts, and no other need is left.
+// It lists them once and crosses them off, so that a poll does not look at all.
+func (e *Engine) awaitTransfers(counts func(*Request) bool, others func() []Need) {
+	var ids []uint64
+	pending := func(id uint64) bool {
+		r := e.transfers[id]
+		return r != nil && counts(r) && !r.Peer.gone()
 	}
-	return finished, finished
+	crossOff := func() bool {
+		for len(ids) > 0 && !pending(ids[0]) {
+			ids = ids[1:]
+		}
+		return len(ids) == 0
+	}
+	reached := func() bool {
+		if !crossOff() || len(amongLiving(others())) > 0 {
+			return false
+		}
+		ids = slices.Sorted(maps.Keys(e.transfers))
+		return crossOff()
+	}
+	e.Await(reached, func() []Need {
+		needs := others()
+		for _, r := range e.transfers {
+			if counts(r) {
+				needs = append(needs, r.Needs()...)
+			}
+		}
+		return amongLiving(needs)
+	})
 }

@@ -19,6 +19,7 @@ const (
 type Info struct {
 	mu    sync.Mutex
 	pairs []pair
+	index map[string]int // of the pairs; made when a long list is searched
 }
 
 type pair struct{ key, value string }
@@ -57,6 +58,9 @@ func (i *Info) Set(key, value string) error {
 	if at := i.find(key); at >= 0 {
 		i.pairs[at].value = value
 	} else {
+		if i.index != nil {
+			i.index[key] = len(i.pairs)
+		}
 		i.pairs = append(i.pairs, pair{key, value})
 	}
 	return nil
@@ -89,11 +93,11 @@ func (i *Info) Delete(key string) error {
 	}
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	at := i.find(key)
+	at := i.search(key)
 	if at < 0 {
 		return mpierr.InfoNoKey.New("the info object has no key %q", key)
 	}
-	i.pairs = slices.Delete(i.pairs, at, at+1)
+	i.pairs, i.index = slices.Delete(i.pairs, at, at+1), nil
 	return nil
 }
 
@@ -136,6 +140,23 @@ func (i *Info) Dup() *Info {
 	return &Info{pairs: slices.Clone(i.pairs)}
 }
 
-func (i *Info) find(key string) int {
+func (i *Info) search(key string) int {
 	return slices.IndexFunc(i.pairs, func(p pair) bool { return p.key == key })
+}
+
+func (i *Info) find(key string) int {
+	const searched = 32
+	if len(i.pairs) <= searched {
+		return i.search(key)
+	}
+	if i.index == nil {
+		i.index = make(map[string]int, len(i.pairs))
+		for at, p := range i.pairs {
+			i.index[p.key] = at
+		}
+	}
+	if at, ok := i.index[key]; ok {
+		return at
+	}
+	return -1
 }

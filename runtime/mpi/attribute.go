@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"cmp"
-	"slices"
 )
 
 // A Key names an attribute, and says what becomes of it with the object that it is cached on.
@@ -17,22 +16,48 @@ type Key struct {
 // Attributes are the values that users cache on one object, which the methods call owner.
 // The zero value is empty.
 type Attributes struct {
-	entries []*attribute // in the order in which they were set
+	oldest, newest *attribute
+	length         int
+	byKey          map[*Key]*attribute // made when there are many
 }
 
 type attribute struct {
-	key      *Key
-	value    any
-	deleting bool // its Delete function is running, or has succeeded
+	key          *Key
+	value        any
+	older, newer *attribute
+	removed      bool
+	deleting     bool // its Delete function is running, or has succeeded
 }
 
+// searchedAttributes is the number up to which a search is faster than a map.
+const searchedAttributes = 16
+
 func (a *Attributes) find(key *Key) *attribute {
-	for _, entry := range slices.Backward(a.entries) {
-		if entry.key == key {
-			return entry
-		}
+	if a.byKey != nil {
+		return a.byKey[key]
 	}
-	return nil
+	entry := a.newest
+	for entry != nil && entry.key != key {
+		entry = entry.older
+	}
+	return entry
+}
+
+func (a *Attributes) add(key *Key, value any) {
+	entry := &attribute{key: key, value: value, older: a.newest}
+	if a.newest == nil {
+		a.oldest = entry
+	} else {
+		a.newest.newer = entry
+	}
+	a.newest = entry
+	a.length++
+	if a.byKey == nil && a.length > searchedAttributes {
+		a.byKey, entry = map[*Key]*attribute{}, a.oldest
+	}
+	for ; a.byKey != nil && entry != nil; entry = entry.newer {
+		a.byKey[entry.key] = entry
+	}
 }
 
 // Get returns the value under a key, and whether there is one.
@@ -48,7 +73,7 @@ func (a *Attributes) Set(owner any, key *Key, value any) error {
 	if err := a.Delete(owner, key); err != nil {
 		return err
 	}
-	a.entries = append(a.entries, &attribute{key: key, value: value})
+	a.add(key, value)
 	return nil
 }
 
@@ -72,18 +97,33 @@ func (a *Attributes) delete(owner any, entry *attribute) error {
 	return nil
 }
 
-// remove searches anew, since a callback may have changed the list.
+// remove does nothing if a callback has done so already.
 func (a *Attributes) remove(entry *attribute) {
-	if i := slices.Index(a.entries, entry); i >= 0 {
-		a.entries = slices.Delete(a.entries, i, i+1)
+	if entry.removed {
+		return
+	}
+	entry.removed = true
+	a.length--
+	if a.byKey[entry.key] == entry {
+		delete(a.byKey, entry.key)
+	}
+	if entry.older == nil {
+		a.oldest = entry.newer
+	} else {
+		entry.older.newer = entry.newer
+	}
+	if entry.newer == nil {
+		a.newest = entry.older
+	} else {
+		entry.newer.older = entry.older
 	}
 }
 
 // Clear deletes all values, the newest first, and stops at the first that refuses.
 // Internal: for mpigo's own packages.
 func (a *Attributes) Clear(owner any) error {
-	for len(a.entries) > 0 {
-		if err := a.delete(owner, a.entries[len(a.entries)-1]); err != nil {
+	for a.newest != nil {
+		if err := a.delete(owner, a.newest); err != nil {
 			return err
 		}
 	}
@@ -92,8 +132,8 @@ func (a *Attributes) Clear(owner any) error {
 
 // discard is Clear for an owner that cannot stay. It returns the first refusal.
 func (a *Attributes) discard(owner any) (first error) {
-	for len(a.entries) > 0 {
-		entry := a.entries[len(a.entries)-1]
+	for a.newest != nil {
+		entry := a.newest
 		first = cmp.Or(first, a.delete(owner, entry))
 		a.remove(entry)
 	}
@@ -103,7 +143,11 @@ func (a *Attributes) discard(owner any) (first error) {
 // CopyTo gives a duplicate of owner the values that their keys choose to copy.
 // Internal: for mpigo's own packages.
 func (a *Attributes) CopyTo(owner any, duplicate *Attributes) error {
-	for _, entry := range slices.Clone(a.entries) {
+	var entries []*attribute // as they are now: a callback may change them
+	for entry := a.oldest; entry != nil; entry = entry.newer {
+		entries = append(entries, entry)
+	}
+	for _, entry := range entries {
 		if entry.key.Copy == nil || entry.deleting {
 			continue
 		}
@@ -112,7 +156,7 @@ func (a *Attributes) CopyTo(owner any, duplicate *Attributes) error {
 			return err
 		}
 		if keep {
-			duplicate.entries = append(duplicate.entries, &attribute{key: entry.key, value: value})
+			duplicate.add(entry.key, value)
 		}
 	}
 	return nil

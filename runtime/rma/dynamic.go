@@ -1,7 +1,6 @@
 package rma
 
 import (
-	"slices"
 	"unsafe"
 
 	"mpigo/runtime/mpierr"
@@ -9,11 +8,12 @@ import (
 
 // attachments is the memory of this rank in a dynamic window.
 type attachments struct {
-	spans []span                 // in order, and none empty
+	spans spanSet // none is empty
+	count int
 	bases map[unsafe.Pointer]int // how often each is attached, which is more than once only with size 0
 }
 
-// A directory shows a rank's attachments to the others on its host, under its mutex. With it
+// A directory shows a rank's attachments to the others on its host, under its lock. With it
 // they check their own operations, and can then have the kernel do them.
 type directory struct {
 	count int // -1 while there are too many to show
@@ -36,12 +36,12 @@ func (w *Win) Attach(base unsafe.Pointer, size int) error {
 		return err
 	}
 	if size > 0 {
-		at, found := search(a.spans, s.start)
-		if found || at < len(a.spans) && a.spans[at].start < s.end {
+		if next, ok := a.spans.next(s.start); ok && next.start < s.end {
 			return mpierr.RMAAttach.New("the %d bytes at %p overlap the %d at %#x, which are attached already",
-				size, base, a.spans[at].end-a.spans[at].start, a.spans[at].start)
+				size, base, next.end-next.start, next.start)
 		}
-		a.spans = slices.Insert(a.spans, at, s)
+		a.spans = a.spans.with(s)
+		a.count++
 		w.publishAttachments()
 	}
 	if a.bases == nil {
@@ -64,8 +64,9 @@ func (w *Win) Detach(base unsafe.Pointer) error {
 		return nil
 	}
 	delete(a.bases, base)
-	if at, found := search(a.spans, address(base)); found && a.spans[at].start == address(base) {
-		a.spans = slices.Delete(a.spans, at, at+1)
+	if s, ok := a.spans.next(address(base)); ok && s.start == address(base) {
+		a.spans = a.spans.without(s)
+		a.count--
 		w.publishAttachments()
 	}
 	return nil
@@ -82,8 +83,13 @@ func (w *Win) publishAttachments() {
 	}
 	w.self.control.directory.lock(1)
 	defer w.self.control.directory.unlock(1)
-	if d.count = -1; len(w.attachments.spans) <= len(d.spans) {
-		d.count = copy(d.spans[:], w.attachments.spans)
+	if w.attachments.count > len(d.spans) {
+		d.count = -1
+		return
+	}
+	d.count = 0
+	for _, run := range w.attachments.spans {
+		d.count += copy(d.spans[d.count:], run)
 	}
 }
 
@@ -95,17 +101,17 @@ func (t *target) consultDirectory(f footprint) (covered, known bool) {
 	defer t.control.directory.unlock(1)
 	count := t.directory.count
 	known = uint(count) <= uint(len(t.directory.spans))
-	return known && f.coveredBy(t.directory.spans[:count]), known
+	return known && f.coveredBy(spanSet{t.directory.spans[:count]}), known
 }
 
 // coveredBy reports whether every byte lies in one of the spans. The gaps of a datatype need not.
-func (f footprint) coveredBy(spans []span) bool {
+func (f footprint) coveredBy(spans spanSet) bool {
 	bounds, ok := f.bounds()
-	if !ok || covers(spans, bounds) {
+	if !ok || spans.covers(bounds) {
 		return ok
 	}
 	for piece := range f.pieces {
-		if !covers(spans, piece) {
+		if !spans.covers(piece) {
 			return false
 		}
 	}
