@@ -46,6 +46,13 @@ type Loss struct {
 
 func (l *Loss) Error() string { return l.Cause.Error() }
 
+// A Severer is a provider that can be told of a peer's death.
+type Severer interface {
+	// Sever gives a peer up for good. Nothing more is delivered from it, no Loss names it, no memory that
+	// was to go to it or come from it is touched again, and Settle does not wait for it. It is not called within Poll.
+	Sever(peer int)
+}
+
 // A Link sends frames to one peer.
 type Link interface {
 	// MaxFrame returns the size of the largest frame, which never shrinks.

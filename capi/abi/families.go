@@ -9,12 +9,15 @@ var Families = []*Family{
 	Whences, Keyvals, FortranStatus, Safeties, SourceOrders, Verbosities, Bindings, Scopes, VariableClasses,
 }
 
-// FaultClasses are the error classes of the vendors' extension for fault tolerance. They can be asked about, and are never raised.
-var FaultClasses = []Constant{
-	{"MPIX_ERR_PROC_FAILED", Values{Absent, 101, 75}},
-	{"MPIX_ERR_PROC_FAILED_PENDING", Values{Absent, 102, 76}},
-	{"MPIX_ERR_REVOKED", Values{Absent, 103, 77}},
-}
+// FaultClasses are the error classes of the extension for fault tolerance. Their first values are mpigo's own, and in mpi-ext.h alone.
+var FaultClasses = &Family{"error class", mpierr.Arg, Closed, []Constant{
+	{"MPIX_ERR_PROC_FAILED", Values{101, 101, 75}},
+	{"MPIX_ERR_PROC_FAILED_PENDING", Values{102, 102, 76}},
+	{"MPIX_ERR_REVOKED", Values{103, 103, 77}},
+}}
+
+// FaultKey is that extension's attribute, which says whether the job survives deaths.
+var FaultKey = Constant{"MPIX_FT", Values{599, Absent, 12}}
 
 // The families. Each row gives the standard's value, MPICH's and Open MPI's.
 var (

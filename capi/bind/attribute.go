@@ -191,6 +191,9 @@ func (l *Library) predefinedKey(number int) (key int, name string) {
 				return c.Values[abi.Standard], c.Name
 			}
 		}
+		if c := abi.FaultKey; c.Values[l.abi] == number {
+			return c.Values[abi.Standard], c.Name
+		}
 	}
 	return 0, ""
 }

@@ -36,7 +36,9 @@ func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, 
 		return mpi.EmptyStatus, mpierr.Request.New("the request has just been completed; is its handle in the array twice?")
 	}
 	status, err := r.Wait()
-	l.retire(address, r)
+	if !stillPending(err) {
+		l.retire(address, r)
+	}
 	return status, err
 }
 
@@ -55,7 +57,7 @@ func (l *Library) one(how manner, address, statusAt word) (status mpi.Status, do
 		return mpi.EmptyStatus, false, nil
 	}
 	status, err = l.result(how, r, address)
-	return status, true, err
+	return status, !stillPending(err), err
 }
 
 func (l *Library) peek(r *mpi.Request, statusAt word) (status mpi.Status, done bool, err error) {
@@ -66,7 +68,7 @@ func (l *Library) peek(r *mpi.Request, statusAt word) (status mpi.Status, done b
 		return mpi.EmptyStatus, false, nil
 	}
 	status, err = l.result(peeking, r, 0)
-	return status, true, err
+	return status, !stillPending(err), err
 }
 
 // loadRequests decodes an array of requests, null ones as nil, into memory that keepList takes back.
@@ -109,7 +111,7 @@ func (l *Library) any(how manner, count int, array, index, statusAt word) (statu
 		return l.noRequest(statusAt)
 	}
 	status, err = l.result(how, list[i], l.requestAt(array, i))
-	return status, true, err
+	return status, !stillPending(err), err
 }
 
 func (l *Library) all(how manner, count int, array, statuses word) (done bool, err error) {
@@ -135,7 +137,7 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 		}
 		address += word(width)
 	}
-	return true, results.err
+	return !results.pending, results.err
 }
 
 func (l *Library) some(how manner, count int, array, outcount, indices, statuses word) error {
@@ -167,6 +169,7 @@ type statusList struct {
 	array   word
 	length  int
 	err     error
+	pending bool // some request has stayed active
 
 	// setsSuccess sets them in any case. MPICH's and Open MPI's MPI_Waitall do, so programs read them after it.
 	setsSuccess bool
@@ -191,6 +194,7 @@ func (s *statusList) add(status mpi.Status, err error) {
 
 func (s *statusList) addError(err error) {
 	l := s.library
+	s.pending = s.pending || stillPending(err)
 	if s.err == nil {
 		s.err = mpierr.InStatus.New("%v", err)
 		if owned, ok := errors.AsType[*mpierr.OwnedError](err); ok {

@@ -42,6 +42,8 @@ func (l *Library) environmentAttribute(_ *mpi.Comm, key int) (attribute, bool) {
 		return intAttribute(l.errors.users.LastClass()), true
 	case keyUniverseSize:
 		return intAttribute(place.UniverseSize), place.UniverseSize > 0
+	case abi.FaultKey.Values[abi.Standard]:
+		return intAttribute(int(truth(l.process.Survives()))), true
 	}
 	panic(refusal{mpierr.Keyval.New("the attribute key is predefined for windows, not for communicators")})
 }

@@ -41,19 +41,21 @@ func (l *Library) callbackError(result word, callback string) error {
 }
 
 func (l *Library) predefinedClass(code int) (mpierr.Class, bool) {
-	class, ok := abi.ErrorClasses.Translate(code, l.abi, abi.Standard)
+	class, ok := translateClass(code, l.abi, abi.Standard)
 	return mpierr.Class(class), ok
+}
+
+func translateClass(class int, from, to abi.ABI) (translated int, ok bool) {
+	if translated, ok := abi.ErrorClasses.Translate(class, from, to); ok {
+		return translated, true
+	}
+	return abi.FaultClasses.Translate(class, from, to)
 }
 
 // describeCode returns the class and the text of any error code.
 func (l *Library) describeCode(code int) (class int, text string, err error) {
 	if class, text, ok := l.errors.users.Lookup(code); ok {
 		return class, text, nil
-	}
-	for _, class := range abi.FaultClasses {
-		if class.Values[l.abi] == code {
-			return code, class.Name + ": a process has failed", nil
-		}
 	}
 	predefined, ok := l.predefinedClass(code)
 	switch {

@@ -95,7 +95,8 @@ func Open() host.Server {
 		host.Exit(1)
 	}
 	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
-	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, JoinPMIx: pmix.Join, OpenFabric: ofi.Open, CUDA: new(cuda.Loader), Tracer: &l.trace})
+	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, ExpectSIGUSR1: host.ExpectSIGUSR1,
+		JoinPMIx: pmix.Join, OpenFabric: ofi.Open, CUDA: new(cuda.Loader), Tracer: &l.trace})
 	l.gate = l.process.Gate()
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
 	l.anySource, l.anyTag = l.choiceWord(abi.Ranks, mpi.AnySource), l.choiceWord(abi.Tags, mpi.AnyTag)

@@ -135,7 +135,7 @@ func (l *Library) errorCode(err error) word {
 		return word(given.code)
 	}
 	class := mpierr.ClassOf(err)
-	code, ok := abi.ErrorClasses.Translate(int(class), abi.Standard, l.abi)
+	code, ok := translateClass(int(class), abi.Standard, l.abi)
 	if !ok {
 		code, _ = abi.ErrorClasses.Translate(int(mpierr.Other), abi.Standard, l.abi)
 	}

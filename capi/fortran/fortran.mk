@@ -3,9 +3,9 @@
 
 GFORTRAN ?= gfortran
 FORTRAN_SONAME := libmpifort_abi.so.1
-FORTRAN_OBJECTS := $(addprefix build/fortran/,mpigo_shared.o mpi.o mpi_f08.o bare_names.o)
+FORTRAN_OBJECTS := $(addprefix build/fortran/,mpigo_shared.o mpi.o mpi_f08.o mpi_ext.o bare_names.o)
 
-all: build/include/mpif.h
+all: build/include/mpif.h build/include/mpif-ext.h
 ifneq ($(shell command -v $(GFORTRAN)),)
 all: build/lib/$(FORTRAN_SONAME)
 endif
@@ -13,6 +13,9 @@ endif
 build/fortran/%.o: capi/fortran/%.f90 capi/fortran/%.gen.f90
 	@mkdir -p $(@D) build/include
 	$(GFORTRAN) -O1 -fPIC -Wall -Wextra -Werror -Wno-c-binding-type -Jbuild/include -c $< -o $@
+
+build/fortran/mpi_ext.o: capi/fortran/mpi_ext.gen.f90 include/mpif-ext.h build/fortran/mpigo_shared.o
+	$(GFORTRAN) -O1 -fPIC -Wall -Wextra -Werror -Iinclude -Jbuild/include -c $< -o $@
 
 build/fortran/mpigo_shared.o: capi/fortran/comparisons.gen.f90
 build/fortran/mpi.o build/fortran/mpi_f08.o: build/fortran/mpigo_shared.o

@@ -50,7 +50,7 @@ func parseHead(head string) (*Procedure, error) {
 	if open < 0 || end < open {
 		return nil, fmt.Errorf("want NAME(PARAMETERS), not %q", head)
 	}
-	p := &Procedure{Name: "MPI_" + head[:open], Large: strings.HasSuffix(head[:open], "_c")}
+	p := &Procedure{Name: head[:open], Large: strings.HasSuffix(head[:open], "_c")}
 	for _, text := range splitParams(head[open+1 : end]) {
 		param, err := parseParam(text)
 		if err != nil {
@@ -65,6 +65,7 @@ func parseHead(head string) (*Procedure, error) {
 			return nil, fmt.Errorf("%s: no flag %q", p.Name, word)
 		}
 	}
+	p.Name = p.Prefix() + p.Name
 	return p, nil
 }
 

@@ -61,14 +61,26 @@ const (
 	Single     Flag = "single"     // no _c twin is derived
 	Deprecated Flag = "deprecated" // by the standard
 	Removed    Flag = "removed"    // exported for vendors' binaries, but not in mpi.h
+	Extension  Flag = "extension"  // its name starts with MPIX_, and mpi-ext.h declares it in place of mpi.h
 	COnly      Flag = "conly"      // no Fortran binding
 	Variadic   Flag = "variadic"   // more arguments may follow, and are ignored
 )
 
-var flags = []Flag{Anytime, Tool, Native, Shortcut, Single, Deprecated, Removed, COnly, Variadic}
+var flags = []Flag{Anytime, Tool, Native, Shortcut, Single, Deprecated, Removed, Extension, COnly, Variadic}
 
 // Has reports whether the procedure has a flag.
 func (p *Procedure) Has(f Flag) bool { return slices.Contains(p.Flags, f) }
+
+// Standard reports whether the procedure is in today's standard, and so in mpi.h.
+func (p *Procedure) Standard() bool { return !p.Has(Removed) && !p.Has(Extension) }
+
+// Prefix returns what the procedure's name starts with.
+func (p *Procedure) Prefix() string {
+	if p.Has(Extension) {
+		return "MPIX_"
+	}
+	return "MPI_"
+}
 
 // A Direction says which way a parameter's value goes.
 type Direction string

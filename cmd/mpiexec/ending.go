@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"mpigo/runtime/boot"
+	"mpigo/runtime/launch/agent"
 )
 
 func timeoutOf(c *commandLine) *time.Duration { return &c.plan.Timeout }
@@ -17,11 +20,26 @@ func readTimeout(text string) (time.Duration, error) {
 	return readDuration(text)
 }
 
-func faultTolerance(_ *commandLine, operands []string) error {
-	if on, err := readTruth(operands[0]); err != nil || on {
-		return refusal("with -disable-auto-cleanup, at least mpiexec leaves the other ranks running")
+func (c *commandLine) faultTolerance(operands []string) error {
+	on, err := readTruth(operands[0])
+	if err != nil {
+		_, err = choose("kind of fault tolerance", operands[0], "ulfm", "mpi", "no")
+		on = true
 	}
-	return nil
+	c.setSurvival(on)
+	return err
+}
+
+func (c *commandLine) setSurvival(on bool) { c.plan.Survive, c.plan.KeepGoing = on, on }
+
+// shareSurvival makes the launcher and the ranks agree, whether an option or the variable has asked for it.
+func (c *commandLine) shareSurvival() {
+	name := boot.Survive.Variable()
+	if on, _ := readTruth(boot.Getenv(agent.Override(c.inherited, c.variables), name)); on {
+		c.setSurvival(true)
+	} else if c.plan.Survive {
+		c.variables = append(c.variables, name+"=1")
+	}
 }
 
 // runtimeOptions reads Open MPI 5's list, such as "timeout=1:30:00,recoverable".
@@ -39,7 +57,8 @@ func (c *commandLine) runtimeOptions(operands []string) error {
 		case word == "donotlaunch":
 			c.plan.DryRun, err = on, notTruth
 		case word == "recoverable":
-			c.plan.KeepGoing, err = on, notTruth
+			c.setSurvival(on)
+			err = notTruth
 		case strings.HasSuffix(word, "nonzero-status"):
 			c.plan.KeepGoing, err = !on, notTruth
 		case !on && notTruth == nil:

@@ -191,11 +191,11 @@ func endingOptions() []option {
 	return []option{
 		{"--timeout", "TIME", "end the job after this many seconds, or such as 10m", into(timeoutOf, readTimeout)},
 		{"--grace", "TIME", "kill ranks this long after passing SIGTERM on (default: never)", into(graceOf, readDuration)},
-		{"-disable-auto-cleanup --enable-recovery", "", "leave the other ranks running when one fails", set(func(c *commandLine) { c.plan.KeepGoing = true })},
-		{"-enable-auto-cleanup --disable-recovery", "", "end them (default)", set(func(c *commandLine) { c.plan.KeepGoing = false })},
+		{"--with-ft", "KIND", "ulfm or mpi: the job survives the death of a rank or a host; no: it ends (default)", (*commandLine).faultTolerance},
+		{"-disable-auto-cleanup --enable-recovery", "", "as --with-ft ulfm", set(func(c *commandLine) { c.setSurvival(true) })},
+		{"-enable-auto-cleanup --disable-recovery", "", "as --with-ft no", set(func(c *commandLine) { c.setSurvival(false) })},
 		{"-print-all-exitcodes", "", "print each rank's exit status", set(func(c *commandLine) { c.plan.ShowExitCodes = true })},
 		{"--runtime-options --rtos", "LIST", "any of timeout=TIME, donotlaunch, recoverable and error-nonzero-status=false", (*commandLine).runtimeOptions},
-		{"--with-ft", "KIND", "only no: a job does not survive the loss of a rank", faultTolerance},
 	}
 }
 

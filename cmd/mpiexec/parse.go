@@ -214,6 +214,7 @@ func (c *commandLine) complete() error {
 	if c.interfaces != "" {
 		c.variables = append(c.variables, interfacesVariable+"="+c.interfaces)
 	}
+	c.shareSurvival()
 	plan.Env = agent.Override(c.inherited, c.variables)
 	for i := range plan.Programs {
 		program := &plan.Programs[i]

@@ -120,8 +120,8 @@ func launcherVariables() []variable {
 		when("iof_base_redirect_app_stderr_to_stdout", true, "--merge-stderr-to-stdout"),
 		like("orte_output_filename", "--output-filename"),
 		like("odls_base_sigkill_timeout", "--grace"),
-		when("orte_abort_on_non_zero_status prte_abort_on_non_zero_status state_base_error_non_zero_exit", false, "-disable-auto-cleanup"),
-		when("orte_enable_recovery I_MPI_FAULT_CONTINUE", true, "-disable-auto-cleanup"),
+		when("orte_abort_on_non_zero_status prte_abort_on_non_zero_status state_base_error_non_zero_exit", false, "--rtos error-nonzero-status=false"),
+		when("orte_enable_recovery mpi_ft_enable I_MPI_FAULT_CONTINUE", true, "-disable-auto-cleanup"),
 
 		refused("orte_xml_output orte_xml_file orte_xterm", useTags),
 		refused("ess_base_stream_buffering ompi_stream_buffering", useStdbuf),

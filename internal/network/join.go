@@ -20,7 +20,10 @@ var remoteJobs = tool.Declare(tool.Setting{
 // RemoteJobsVariable names that setting.
 func RemoteJobsVariable() string { return remoteJobs.Variable() }
 
-const secretKey = "identity" // of rank 0
+const (
+	secretKey    = "identity" // of rank 0
+	survivalMark = "+"        // follows the secret if the job is to survive deaths
+)
 
 // fencePatience is how long Begin waits for the other ranks under a launcher that has only fences.
 // They usually come at once, and the program then has its shared memory from the start.
@@ -172,13 +175,24 @@ func (n *Network) drawSecret() error {
 	if n.Place.Rank != 0 {
 		return nil
 	}
-	return n.config.Job.Put(secretKey, string(RandomBytes(boot.SecretSize)))
+	secret := string(RandomBytes(boot.SecretSize))
+	if n.survives || boot.HydraSparesSurvivors(n.config.Job) {
+		secret += survivalMark
+	}
+	return n.config.Job.Put(secretKey, secret)
 }
 
 func (n *Network) enterArenaOfRank0() error {
 	secret, err := n.config.Job.Get(0, secretKey)
 	if err != nil {
 		return err
+	}
+	n.survives = len(secret) == boot.SecretSize+len(survivalMark)
+	if n.survives {
+		secret = secret[:boot.SecretSize]
+	}
+	if n.survives && n.config.ExpectSIGUSR1 != nil {
+		n.config.ExpectSIGUSR1()
 	}
 	return n.enterArena(secret, false)
 }

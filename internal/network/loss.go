@@ -7,12 +7,14 @@ import (
 	"mpigo/runtime/boot"
 )
 
-// lost decides what the loss of a peer means. A simulated job goes on without it. A real one ends, unless
-// the peer was free to go: the launcher then judges whether anybody needs it.
+// lost decides what the loss of a peer means. A simulated job goes on without it. One that survives deaths asks its launcher.
+// Any other ends, unless the peer was free to go: the launcher then judges whether anybody needs it.
 func (n *Network) lost(peer int, cause error) (endsRequests bool) {
 	switch s := n.stranger(peer); {
 	case n.Simulated():
 		return true
+	case n.feed != nil:
+		n.accuse(peer, cause)
 	case s == nil && !n.hasDeparted(peer):
 		n.config.Fatal(cause)
 	case s != nil && s.bonds > 0:

@@ -38,6 +38,10 @@ type Config struct {
 	DistantParent bool
 	// Fatal ends the job.
 	Fatal func(error)
+	// Exit ends this process alone.
+	Exit func()
+	// ExpectSIGUSR1, if set, is called before the launcher could first send that signal for a death.
+	ExpectSIGUSR1 func()
 }
 
 // A Network is all that a process knows of the ways to other processes.
@@ -67,11 +71,15 @@ type Network struct {
 	strangers    []*stranger
 	numbers      map[tcp.ID]int // the strangers' peer numbers
 	foreignHosts map[foreignHost]int
+
+	feed *deathFeed // nil unless a real job survives deaths
+	dead map[tcp.ID]bool
 }
 
 // ways is what joining a job opens.
 type ways struct {
 	identity  identity
+	survives  bool // it has been asked for
 	census    boot.Census
 	stage     boot.Stage
 	providers []provider.Provider
@@ -118,6 +126,7 @@ func New(config Config) (n *Network, err error) {
 	n = &Network{config: config, Place: config.Job.Place(), roster: boot.RosterOf(config.Job)}
 	n.onMachine = n.Place.Neighbours()
 	n.numbers, n.foreignHosts = map[tcp.ID]int{}, map[foreignHost]int{}
+	n.survives, n.dead = config.Settings.Bool(boot.Survive), map[tcp.ID]bool{}
 	n.issued = binary.LittleEndian.Uint64(RandomBytes(8))
 	if config.Provider == nil {
 		if n.choice, err = choose(config.Settings); err != nil {
@@ -229,6 +238,7 @@ func (n *Network) equipEngine() {
 	for ; n.polled < len(n.providers); n.polled++ {
 		n.Engine.AddProvider(n.providers[n.polled])
 	}
+	n.beginSurviving()
 }
 
 // transports describes the providers that this process has open.

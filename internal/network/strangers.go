@@ -76,6 +76,9 @@ func (n *Network) Number(id tcp.ID) (peer int, ok bool) {
 		peer = n.Engine.AddPeer()
 		n.numbers[id] = peer
 		n.strangers = append(n.strangers, &stranger{card: tcp.Card{ID: id, HostName: "unknown"}, host: unknownHost})
+		if n.dead[id] {
+			n.noteDeath(id)
+		}
 	}
 	return peer, true
 }
@@ -145,10 +148,10 @@ func (n *Network) MeetAtPort(card tcp.Card) (peer int, err error) {
 
 var errWrongSecret = mpierr.Port.New("its secret is wrong")
 
-// Gone returns why a stranger can no longer be reached, or nil.
+// Gone returns why a stranger, or a rank that has died, can no longer be reached; or nil.
 func (n *Network) Gone(peer int) error {
-	if !n.IsStranger(peer) {
-		return nil
+	if err := n.Engine.Lost(peer); err != nil || !n.IsStranger(peer) {
+		return err
 	}
 	return n.stream.Gone(peer)
 }

@@ -75,6 +75,8 @@ type Watch struct {
 	patience time.Duration
 	posted   bool
 
+	survivors survivors
+
 	polling    polling
 	finalizing bool // the rank is in the part of Finalize that takes all ranks
 
@@ -102,14 +104,10 @@ type waiter struct {
 func Start(process Process, program Program, n *network.Network, settings *tool.Settings) *Watch {
 	w := &Watch{process: process, network: n, program: program, patience: time.Duration(settings.Int(deadlockPatience)) * time.Millisecond}
 	if settings.Bool(detectDeadlock) {
-		w.detector = hang.NewDetector(w, n.Place.Rank, n.Place.Size, w.patience/8)
+		w.startDetector()
 	}
-	n.Engine.Watch(w.notice, func(from *engine.Peer, message []byte) {
-		if w.detector != nil {
-			n.TryMeetAll() // as the sender has
-			w.detector.Receive(from.ID, message)
-		}
-	})
+	n.Engine.Watch(w.notice, w.receive)
+	n.Engine.OnLoss(w.onLoss)
 	if !n.Simulated() { // simulated ranks share a process
 		w.page = hang.NewPage()
 		w.show()
@@ -190,7 +188,7 @@ func (w *Watch) count() (tally hang.Tally, underWay bool) {
 	return tally, underWay
 }
 
-// Stuck, Post, Describe, Deadlocked and Stalled serve the detector.
+// Stuck, Describe, Deadlocked and Stalled serve the detector.
 func (w *Watch) Stuck(round int) (hang.Tally, bool) {
 	w.round = round
 	tally, underWay := w.count()
@@ -221,12 +219,6 @@ func (w *Watch) otherThreadMayCall() bool {
 		return false
 	}
 	return w.program == nil || w.program.Threads() != len(w.waiters)
-}
-
-func (w *Watch) Post(rank int, message []byte) {
-	e := w.network.Engine
-	w.posted = true
-	e.PostToWitness(e.Peer(rank), message)
 }
 
 func (w *Watch) Describe() hang.Rank {

@@ -156,6 +156,20 @@ func conclude(path, state string) error {
 
 func claimPath(path string) string { return filepath.Join(Folder(path), "last.claim") }
 
+// LeftBy returns the records of a rank of this run that has died, or nil if this host cannot read them.
+func (r *Recorder) LeftBy(rank int) *Part {
+	name := partPath(r.options.Path, rank)
+	if h := readHeader(name); h == nil || h[atRun] != r.options.Run {
+		return nil
+	}
+	contents, _ := os.ReadFile(name)
+	part, err := ParsePart(contents)
+	if err != nil {
+		return nil
+	}
+	return part
+}
+
 // ConcludeIfLast is for ranks that end one by one. It does nothing unless all have finished.
 func (r *Recorder) ConcludeIfLast() error {
 	o := r.options

@@ -1,6 +1,7 @@
 package tracer
 
 import (
+	"cmp"
 	"hash/fnv"
 	"math"
 	"os"
@@ -27,9 +28,10 @@ func synchronize(c *mpi.Comm) (sync trace.Sync, err error) {
 		sync, err = askClock(c, 0, clock)
 	}
 	seen := map[int]bool{hosts[me]: true}
-	for rank := me + 1; rank < len(hosts) && err == nil; rank++ {
+	for rank := me + 1; rank < len(hosts); rank++ {
 		if hosts[rank] == hosts[me] || me == 0 && !seen[hosts[rank]] {
-			seen[hosts[rank]], err = true, tellClock(c, rank, clock, sync.Offset)
+			seen[hosts[rank]] = true
+			err = cmp.Or(err, tellClock(c, rank, clock, sync.Offset)) // the others wait, even if one has died
 		}
 	}
 	return sync, err

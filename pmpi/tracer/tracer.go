@@ -116,8 +116,14 @@ func (t *Tracer) Finalizing() {
 		return
 	}
 	recorder.Finish()
-	if last, err := synchronize(t.channel); err == nil {
-		recorder.Resynchronize(last)
+	everybody := t.channel.Group()
+	if t.channel.Process().Survives() {
+		t.channel = t.channel.Shrink()
+	}
+	if t.channel.Size() == everybody.Size() {
+		if last, err := synchronize(t.channel); err == nil {
+			recorder.Resynchronize(last)
+		}
 	}
 	contents, err := recorder.Contents()
 	t.complain(err)
@@ -126,7 +132,7 @@ func (t *Tracer) Finalizing() {
 		_, err = c.Sendrecv(datatype.OfBytes(contents), 0, partTag, datatype.Of(written), 0, doneTag)
 		t.complain(err)
 	} else {
-		if !t.complain(t.gather(contents)) {
+		if !t.complain(t.gather(recorder, everybody, contents)) {
 			written[0] = 1
 		}
 		for rank := 1; rank < c.Size(); rank++ {
@@ -139,19 +145,24 @@ func (t *Tracer) Finalizing() {
 }
 
 // gather takes every rank's part, even if the trace cannot be written, since the ranks wait for that.
-func (t *Tracer) gather(own []byte) error {
+// A dead rank's is there only if it lies in this host's folder.
+func (t *Tracer) gather(recorder *trace.Recorder, everybody *mpi.Group, own []byte) error {
 	var failure error
 	next := 0
 	parts := func(yield func(*trace.Part) bool) {
-		for ; next < t.channel.Size(); next++ {
-			if part, err := t.partOf(next, own); err != nil {
+		for ; next < everybody.Size(); next++ {
+			if survivor, _ := everybody.TranslateRanks([]int{next}, t.channel.Group()); survivor[0] == mpi.Undefined {
+				if part := recorder.LeftBy(next); part != nil {
+					yield(part)
+				}
+			} else if part, err := t.partOf(survivor[0], own); err != nil {
 				failure = fmt.Errorf("rank %d: %w", next, err)
 			} else {
 				yield(part)
 			}
 		}
 	}
-	err := trace.Write(t.path, t.channel.Size(), parts)
+	err := trace.Write(t.path, everybody.Size(), parts)
 	parts(func(*trace.Part) bool { return true })
 	return cmp.Or(err, failure)
 }

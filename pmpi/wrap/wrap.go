@@ -27,7 +27,7 @@ func Write(out io.Writer, names []string) error {
 	var known []string
 	for _, chapter := range chapters {
 		for _, p := range chapter.Procedures {
-			if !p.Has(spec.Removed) {
+			if p.Standard() {
 				procedures, known = append(procedures, p), append(known, p.Name)
 			}
 		}

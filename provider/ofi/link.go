@@ -23,6 +23,7 @@ type link struct {
 	handle   uint64
 	resolved bool
 	gone     bool // frames are dropped
+	severed  bool // and so are those that arrive
 
 	sent         uint32
 	outstanding  int       // buffers
@@ -171,6 +172,9 @@ func (l *link) post(b *buffer) bool {
 // operate starts an RMA operation, lending it a buffer's context, and reports false if it has to be tried again.
 func (l *link) operate(start func(*buffer) int) bool {
 	p := l.provider
+	if l.gone {
+		return true
+	}
 	if l.outstanding >= linkShare || len(p.spare) == 0 {
 		return false
 	}
@@ -189,6 +193,9 @@ func (l *link) operate(start func(*buffer) int) bool {
 
 // receive takes a header and what follows it.
 func (l *link) receive(message []byte, sink provider.Sink) {
+	if l.severed {
+		return
+	}
 	if place := headerOf(message).place; place != l.received {
 		if l.early == nil {
 			l.early = map[uint32][]byte{}

@@ -57,6 +57,7 @@ type Provider struct {
 	lastActive time.Time
 
 	settling  bool
+	severed   bool   // some peer has been
 	farewells int    // peers that have said theirs
 	losses    []loss // oldest first
 	fault     error
@@ -223,7 +224,7 @@ func (p *Provider) recycle(b *buffer) {
 func (p *Provider) fail(b *buffer, cause error) {
 	switch {
 	case b == nil:
-		if !p.settling {
+		if !p.settling && !p.severed {
 			p.noteLoss(nil, fmt.Errorf("%s could not send a message: %w", p.Describe(), cause))
 		}
 	case b.index < p.receives:

@@ -29,6 +29,10 @@ func (l *link) order(from provider.Region, into []byte, done func()) (err error)
 
 func (o *order) start() bool {
 	l := o.link
+	if l.severed {
+		l.provider.cache.release(o.target)
+		return true
+	}
 	at := l.provider.cache.nameOf(o.target, o.into)
 	if !l.signal(ordered, o.source, at.Address, at.Key, uint64(len(o.into))) {
 		return false

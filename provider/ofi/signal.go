@@ -19,6 +19,9 @@ const (
 
 // signal reports false if the link is full for now.
 func (l *link) signal(kind byte, words ...uint64) bool {
+	if l.severed {
+		return true
+	}
 	message := l.Reserve(1 + 8*len(words))
 	if message == nil {
 		return false

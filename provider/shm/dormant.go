@@ -25,7 +25,7 @@ func (l *link) revive() {
 }
 
 func (p *Provider) startPolling(in *inbound) {
-	if !in.isPolled {
+	if !in.isPolled && !p.severed[in.peer] {
 		in.isPolled = true
 		p.polled = append(p.polled, in)
 	}

@@ -53,6 +53,7 @@ type Provider struct {
 	growths    int                // how many more rings may grow
 	fleets     map[int]*fleet     // by rank on the host
 	mapped     map[int64]shmem.Region
+	severed    map[int]bool // by peer
 	polls      int
 }
 

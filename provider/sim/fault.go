@@ -33,9 +33,22 @@ func DrawFault(seed uint64, ranks, frames int) Fault {
 
 // LightFuse starts the count of frames towards the network's fault, if that is this rank's.
 func (e *Endpoint) LightFuse() {
-	if fault := e.network.options.Fault; fault.Kind != NoFault && fault.Rank == e.rank {
-		e.fuse = fault.Frame
+	options := &e.network.options
+	for _, fault := range append([]Fault{options.Fault}, options.MoreFaults...) {
+		if fault.Kind != NoFault && fault.Rank == e.rank {
+			e.fault, e.fuse = fault.Kind, fault.Frame
+		}
 	}
+}
+
+// Strike brings on the fault of a rank that is to be lost and has not sent so many frames. It reports whether that was so.
+func (e *Endpoint) Strike() (wasToCome bool) {
+	wasToCome = e.fuse > 0 && e.fault == LostRank
+	if wasToCome {
+		e.fuse = 1
+		e.burnFuse(nil)
+	}
+	return wasToCome
 }
 
 func (e *Endpoint) burnFuse(to *Endpoint) {
@@ -44,7 +57,7 @@ func (e *Endpoint) burnFuse(to *Endpoint) {
 		return
 	}
 	for _, other := range e.network.endpoints {
-		if other == to || other != e && e.network.options.Fault.Kind == LostRank {
+		if other == to || other != e && e.fault == LostRank {
 			e.cutOff(other.rank)
 			other.cutOff(e.rank)
 		}

@@ -14,11 +14,12 @@ import (
 
 // Options shape a network. The zero value delivers at once.
 type Options struct {
-	Seed     uint64
-	MaxDelay int // a frame is held for up to this many of the receiver's polls
-	MaxFrame int // default 4096
-	Window   int // frames in flight on a link before it is full; default 16
-	Fault    Fault
+	Seed       uint64
+	MaxDelay   int // a frame is held for up to this many of the receiver's polls
+	MaxFrame   int // default 4096
+	Window     int // frames in flight on a link before it is full; default 16
+	Fault      Fault
+	MoreFaults []Fault // of other ranks
 }
 
 // A Network joins the endpoints of one simulated job.
@@ -57,6 +58,7 @@ type Endpoint struct {
 	bell    chan struct{}
 	timer   *time.Timer // kept, so that sleeping allocates nothing
 	sent    Traffic
+	fault   FaultKind
 	fuse    int // frames until this rank's fault; 0 if there is none to come
 
 	mu     sync.Mutex   // also guards the frames of the links that end here

@@ -226,13 +226,19 @@ func (l *link) adopt(s *socket, sent int) {
 
 var errFinished = errors.New("it has finished with MPI")
 
+func (l *link) disconnect() {
+	p := l.provider
+	p.release(l.socket)
+	p.open = slices.DeleteFunc(p.open, func(other *link) bool { return other == l })
+	if len(p.open) == fewConnections {
+		p.rewatch()
+	}
+}
+
 // end closes an open connection on which reading has failed.
 func (l *link) end(err error) {
 	p := l.provider
-	p.release(l.socket)
-	if p.open = slices.DeleteFunc(p.open, func(other *link) bool { return other == l }); len(p.open) == fewConnections {
-		p.rewatch()
-	}
+	l.disconnect()
 	if err == errClosed && l.cause != nil {
 		err = l.cause // a write has taken the socket's error
 	}

@@ -27,6 +27,7 @@ type client struct {
 	environ    []string
 	underSlurm bool
 	departure  bool // the launcher has told of one
+	deaths     deathLog
 	place      Place
 }
 
@@ -135,10 +136,9 @@ func (c *client) exchange(command, request string) (pmi.Line, error) {
 	var text []byte
 	for err == nil {
 		text, err = c.replies.ReadBytes('\n') // Slurm's process mapping has no limit
-		if string(text) != pmi.DepartureNotice+"\n" {
+		if !c.takeNotice(string(text)) {
 			break
 		}
-		c.departure = true
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the launcher did not answer PMI's %s: %w", command, err)

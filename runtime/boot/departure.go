@@ -29,11 +29,29 @@ type Wait struct {
 }
 
 func (c *client) SomeoneDeparted() bool {
-	if !c.departure && c.underMpiexec() && c.hasUnaskedLine() {
-		line, _ := c.replies.ReadString('\n')
-		c.departure = line == pmi.DepartureNotice+"\n"
+	if !c.departure && c.underMpiexec() {
+		c.readNotice()
 	}
 	return c.departure
+}
+
+// readNotice does not wait for one.
+func (c *client) readNotice() {
+	if c.hasUnaskedLine() {
+		line, _ := c.replies.ReadString('\n')
+		c.takeNotice(line)
+	}
+}
+
+// takeNotice reports whether a line is one that answers no waiting request.
+func (c *client) takeNotice(line string) bool {
+	if list, ok := strings.CutPrefix(line, pmi.DeathNotice); ok {
+		c.deaths.add(list)
+		return true
+	}
+	departure := line == pmi.DepartureNotice+"\n"
+	c.departure = c.departure || departure
+	return departure
 }
 
 func (c *client) hasUnaskedLine() bool {

@@ -261,8 +261,8 @@ func (b *board) reached() bool {
 		return true
 	}
 	if w.patience.exhausted() {
-		_, b.err = b.team.findMismatch(b.tag(), b.stamp)
-		b.err = cmp.Or(b.err, b.team.lostMember())
+		_, mismatch := b.team.findMismatch(b.tag(), b.stamp)
+		b.err = cmp.Or(b.team.refused(b.tag()), mismatch, b.team.lostMember())
 	}
 	return b.err != nil
 }

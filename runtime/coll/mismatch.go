@@ -72,8 +72,9 @@ func (r *Run) verify(x *transfer) {
 
 // patience paces the search for a mismatch, so that a short wait never pays for one.
 type patience struct {
-	polls uint
-	until time.Duration // since epoch
+	polls    uint
+	until    time.Duration // since epoch
+	lossSeen time.Duration // likewise, or 0
 }
 
 var epoch = time.Now()
@@ -100,7 +101,7 @@ func (r *Run) inspect() {
 		}
 	}
 	if err := r.team.lostMember(); err != nil && r.err == nil {
-		r.giveUp(err)
+		r.heedLoss(err)
 	}
 	if r.err == nil {
 		if culprit, err := r.team.findMismatch(r.tag, r.stamp); err != nil {
@@ -183,7 +184,9 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 
 // giveUp is fail for a bad buffer. The step that met it is lost, so all ranks are told.
 func (r *Run) giveUp(err error) {
-	if r.stamp.mode() != Blocking || !r.team.errorsEndJob() {
+	if mpierr.NeedsRecovery(err) {
+		r.quit(err)
+	} else if r.stamp.mode() != Blocking || !r.team.errorsEndJob() {
 		r.team.tellAll(r.tag, r.stamp, err)
 		r.fail(err, nil)
 	} else {

@@ -104,7 +104,9 @@ func (r *Run) begin() {
 	if r.team.Observer != nil {
 		r.observe(r.choice.event())
 	}
-	if err := r.team.checkOwnSizes(&r.call); err != nil {
+	if err := r.team.refused(r.tag); err != nil {
+		r.quit(err)
+	} else if err := r.team.checkOwnSizes(&r.call); err != nil {
 		r.fail(err, nil)
 	}
 }

@@ -47,6 +47,8 @@ type Station struct {
 	Crowded bool // the host has more ranks than cores
 	// Observer, if set, is told what happens inside every collective.
 	Observer Observer
+	// BreakFrom has all members of a team refuse its messages, from the call with this tag on, since one has died.
+	BreakFrom func(context uint64, tag int32, cause error)
 
 	spareRuns  []*Run
 	active     activeRuns

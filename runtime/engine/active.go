@@ -7,6 +7,7 @@ type Channel uint8
 const (
 	WindowChannel Channel = iota
 	PortChannel
+	SurvivalChannel
 	watchChannel
 	channels
 )

@@ -164,10 +164,7 @@ func (e *Engine) disarmBackground() {
 }
 
 func needsPolls(p provider.Provider) bool {
-	if paced, ok := p.(*pacedNetwork); ok {
-		p = paced.Network
-	}
-	_, ok := p.(provider.Polled)
+	_, ok := unpaced(p).(provider.Polled)
 	return ok
 }
 

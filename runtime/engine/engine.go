@@ -51,8 +51,8 @@ type Engine struct {
 	Gate *Gate
 	// Observer, if set, is told of each phase of each send and receive. It must not call the engine.
 	Observer func(Transfer)
-	// OnLoss, if set, is called once the requests that needed a lost peer have ended.
-	OnLoss func(*Peer)
+	// Refusal, if set, returns the error for an envelope whose messages are no longer carried, or nil. See EndRefused.
+	Refusal func(Envelope) error
 
 	config        Config
 	providers     []provider.Provider
@@ -79,7 +79,11 @@ type Engine struct {
 	waiting       waiters
 	background    background
 	idled         time.Duration
-	firstLoss     error
+
+	troubled bool    // a peer has been lost, or some envelope is refused
+	survives bool    // see Survive
+	losses   []*Peer // in order
+	onLoss   []func(*Peer)
 
 	crowded   bool
 	onHandoff func()

@@ -21,13 +21,21 @@ func (p *Peer) Lost() error { return p.lost }
 // Lost is Peer.Lost by number. For AnyPeer it returns the error of the first rank that was lost.
 func (e *Engine) Lost(peer int) error {
 	switch {
-	case e.firstLoss == nil || peer == AnyPeer:
-		return e.firstLoss
+	case e.losses == nil:
+		return nil
+	case peer == AnyPeer:
+		return e.losses[0].lost
 	case e.peers[peer] == nil:
 		return nil
 	}
 	return e.peers[peer].lost
 }
+
+// Losses returns the peers that the engine has gone on without, in order. The caller must not change them.
+func (e *Engine) Losses() []*Peer { return e.losses }
+
+// OnLoss adds a function that is called once the requests that needed a lost peer have ended.
+func (e *Engine) OnLoss(f func(*Peer)) { e.onLoss = append(e.onLoss, f) }
 
 // onProviderError does not return if the job is to end.
 func (e *Engine) onProviderError(err error) {
@@ -48,11 +56,15 @@ type pendingLoss struct {
 
 func (t pendingLoss) Step() (moved, finished bool) {
 	e := t.engine
-	if e.InBackground() {
+	if e.InBackground() && !e.survives {
 		return false, false
 	}
+	class := mpierr.ProcAborted
+	if e.survives {
+		class = mpierr.ProcFailed
+	}
 	if e.config.Lost(t.loss.Peer, t.loss.Cause) {
-		e.lose(e.Peer(t.loss.Peer), mpierr.ProcAborted.New("%w", t.loss.Cause))
+		e.lose(e.Peer(t.loss.Peer), class.New("%w", t.loss.Cause))
 	}
 	return true, true
 }
@@ -62,19 +74,26 @@ func (e *Engine) lose(p *Peer, err error) {
 	if p.lost != nil {
 		return
 	}
-	if e.firstLoss == nil {
-		e.firstLoss = err
-	}
+	e.troubled, e.losses = true, append(e.losses, p)
 	needy := e.takeRequestsOf(p)
 	p.lost, p.link, p.poster, p.wholeBelow = err, new(deadLink), nil, 0
 	p.maxFrame = p.link.MaxFrame()
+	e.sever(p)
 	for _, r := range needy {
 		e.endWith(r, err)
 	}
-	if e.OnLoss != nil {
-		e.OnLoss(p)
+	for _, f := range e.onLoss {
+		f(p)
 	}
 	e.Stir()
+}
+
+func (e *Engine) sever(p *Peer) {
+	for _, open := range e.providers {
+		if severer, ok := unpaced(open).(provider.Severer); ok {
+			severer.Sever(p.ID)
+		}
+	}
 }
 
 func (e *Engine) takeRequestsOf(p *Peer) (needy []*Request) {
@@ -99,7 +118,7 @@ func (e *Engine) takeRequestsOf(p *Peer) (needy []*Request) {
 		}
 	}
 	for _, r := range slices.Collect(e.posted.all) {
-		if r.sender == AnyPeer || int(r.sender) == p.ID {
+		if r.sender == AnyPeer && !e.survives || int(r.sender) == p.ID {
 			e.posted.remove(r)
 			needy = append(needy, r)
 		}

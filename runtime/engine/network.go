@@ -87,6 +87,13 @@ type pacedNetwork struct {
 	armed bool
 }
 
+func unpaced(p provider.Provider) provider.Provider {
+	if paced, ok := p.(*pacedNetwork); ok {
+		return paced.Network
+	}
+	return p
+}
+
 const (
 	idlePollsPerStep = 16
 	longestRest      = 32 // in polls' costs

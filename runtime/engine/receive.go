@@ -22,8 +22,7 @@ func (e *Engine) Receive(r *Request, sender int, v Envelope, b datatype.Buffer) 
 	if e.Observer != nil {
 		e.observe(r, Started)
 	}
-	if e.firstLoss != nil && e.Lost(sender) != nil {
-		e.endWith(r, e.Lost(sender))
+	if e.troubled && e.endIfHindered(r, sender) {
 		return
 	}
 	e.posted.add(r)

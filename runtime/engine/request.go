@@ -179,6 +179,14 @@ func (e *Engine) Recycle(r *Request) {
 
 // Cancel tries to withdraw a request. It still has to complete; Cancelled then says whether it was.
 func (e *Engine) Cancel(r *Request) {
+	toSelf := r.state == offered && r.Peer.ID == e.config.Rank
+	e.withdraw(r)
+	for toSelf && len(e.self.frames) > 0 { // the answer is this rank's own
+		e.self.poll((*sink)(e), e.config.Rank)
+	}
+}
+
+func (e *Engine) withdraw(r *Request) {
 	switch r.state {
 	case posted:
 		e.posted.remove(r)
@@ -195,14 +203,15 @@ func (e *Engine) Cancel(r *Request) {
 		withdrawal := offer{header: r.Envelope.header(withdrawFrame), sender: r.id}
 		e.sendFrame(r.Peer, bytesOf(&withdrawal), nil)
 		e.watchWithdrawal(r)
-		for r.Peer.ID == e.config.Rank && len(e.self.frames) > 0 { // the answer is this rank's own
-			e.self.poll((*sink)(e), e.config.Rank)
-		}
 	}
 }
 
 func (e *Engine) cancelled(r *Request) {
-	r.Cancelled, r.Size = true, 0
-	e.complete(r)
+	if err := e.Refused(r.Envelope); err != nil {
+		e.endWith(r, err)
+	} else {
+		r.Cancelled, r.Size = true, 0
+		e.complete(r)
+	}
 	e.Stir()
 }

@@ -61,8 +61,7 @@ func (e *Engine) Send(r *Request, p *Peer, v Envelope, b datatype.Buffer, synchr
 	if e.Observer != nil {
 		e.observe(r, Started)
 	}
-	if p.lost != nil {
-		e.endWith(r, p.lost)
+	if e.troubled && e.endIfHindered(r, p.ID) {
 		return
 	}
 	if p.link == nil {

@@ -162,14 +162,14 @@ func (e *Engine) Probe(v Envelope) *Message {
 	return m
 }
 
-// AwaitMessage drives all progress until Probe finds a message. It returns nil if the sender, which may be AnyPeer, is lost.
-func (e *Engine) AwaitMessage(v Envelope, sender int) (m *Message) {
+// AwaitMessage drives all progress until Probe finds a message. It returns nil once none can come, as hopeless says.
+func (e *Engine) AwaitMessage(v Envelope, hopeless func() bool) (m *Message) {
 	seen := e.unexpected.ever
 	e.Await(func() bool {
 		if e.unexpected.ever != seen || len(e.withholders) > 0 {
 			m, seen = e.Probe(v), e.unexpected.ever
 		}
-		return m != nil || e.Lost(sender) != nil
+		return m != nil || e.troubled && hopeless()
 	}, func() []Need { return ProbeNeeds(v) })
 	return m
 }

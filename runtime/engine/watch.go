@@ -75,7 +75,7 @@ func (p *Peer) commit() {
 
 // Activity counts what an engine has done.
 type Activity struct {
-	Sent, Received uint64 // frames, within the job
+	Sent, Received uint64 // frames, among the job's living ranks
 	Steps          uint64 // of tasks that moved
 }
 
@@ -85,7 +85,7 @@ func (e *Engine) Activity() (a Activity, underWay bool) {
 	a.Steps = e.waiting.steps
 	underWay = len(e.backlogged) > 0 || e.waiting.flushing > 0 || slices.ContainsFunc(e.tasks, func(t *running) bool { return t.busy || isLocal(t) })
 	for _, p := range e.peers[:e.config.Size] {
-		if p != nil {
+		if p != nil && p.lost == nil {
 			a.Sent, a.Received = a.Sent+p.sent, a.Received+p.received
 			underWay = underWay || p.opening != nil || p.early != nil
 		}

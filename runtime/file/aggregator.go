@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -80,6 +81,8 @@ func (g *aggregator) step() (moved bool) {
 		return false
 	}
 	switch {
+	case g.phase == learning && g.lacksDescription():
+		g.window = g.lastWindow + 1
 	case g.phase == learning:
 		for _, s := range g.pending {
 			s.layout, s.description = describedLayout(s.description, s.summary[displacementField]), nil
@@ -110,6 +113,14 @@ func (g *aggregator) step() (moved bool) {
 		g.load()
 	}
 	return true
+}
+
+// lacksDescription reports whether one has failed to arrive, and makes that the access's error.
+func (g *aggregator) lacksDescription() bool {
+	for _, s := range g.pending {
+		g.err = cmp.Or(g.err, s.transfer.Failure())
+	}
+	return g.err != nil
 }
 
 // divide finds the sources that have data in the window, and gives each room for it.

@@ -64,7 +64,14 @@ func openUnless(refusal error, comm *mpi.Comm, name string, mode Mode, hints *in
 	f.storage = storage{name: name, fd: -1, gate: f.engine.Gate}
 	f.view = initialView()
 	f.hints = defaultHints(comm)
+	if process.Survives() { // ranks serve each other here, so one that gives up would leave the others waiting
+		f.comm.MakeFragile()
+	}
+	defer comm.Tie(f.comm)()
 	if err := f.open(refusal, hints); err != nil {
+		if mpierr.ClassOf(err) == mpierr.Revoked {
+			f.comm.Revoke() // it may have been opened in other ranks
+		}
 		f.storage.close()
 		f.comm.Free()
 		return nil, err

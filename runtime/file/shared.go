@@ -38,7 +38,7 @@ func (q *question) done() bool { return q.asking.Done() && q.answering.Done() }
 
 // newSharedPointer is collective.
 func (f *File) newSharedPointer(offset int) (sharedPointer, error) {
-	if len(ranksByHost(f.Group())) == 1 && f.comm.Size() > 1 {
+	if len(ranksByHost(f.Group())) == 1 && f.comm.Size() > 1 && !f.engine.Survives() { // a rank could die with a cell half reset
 		if p, err := f.newMappedPointer(offset); p != nil || err != nil {
 			return p, err
 		}
@@ -131,7 +131,7 @@ func (p *servedPointer) listen() {
 }
 
 func (p *servedPointer) serve() {
-	if !p.listening.Cancelled {
+	if !p.listening.Cancelled && p.listening.Failure() == nil {
 		q := &question{answer: [1]int{p.apply(p.heard[0], movement{p.heard[1], p.heard[2] != 0})}}
 		p.file.send(&q.answering, int(p.listening.Envelope.Source), answerTag, datatype.Of(q.answer[:]))
 		p.listen()

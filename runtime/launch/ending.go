@@ -129,6 +129,14 @@ func (j *job) checkBarrier(w *world) {
 }
 
 func (j *job) failForAbsence(absent, waiting *rank) {
+	if absent.dead && absent.world.spawner != nil {
+		absent.world.discard() // its spawner is told when it next asks
+		return
+	}
+	if absent.dead {
+		j.fail(1, "%v died before it had started MPI, which no job survives", absent)
+		return
+	}
 	cause := "without calling MPI_Init"
 	if absent.departed() {
 		cause = "without calling MPI_Finalize"

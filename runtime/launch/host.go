@@ -22,6 +22,7 @@ type host struct {
 
 	carrier                  *carrier
 	greeted, dismissed, gone bool
+	lost                     bool // the job has gone on without it
 
 	mu     sync.Mutex
 	outbox []wire.Message
@@ -160,7 +161,7 @@ func (j *job) disconnected(h *host, err error) {
 	h.gone = true
 }
 
-// lose gives up a host, and with it the job. A host that only spawned ranks were to use fails that spawn.
+// lose gives up a host, and with it the job unless that survives deaths. A host that only spawned ranks were to use fails that spawn.
 func (j *job) lose(h *host, reason string) {
 	if h.gone {
 		return
@@ -173,13 +174,22 @@ func (j *job) lose(h *host, reason string) {
 	if j.unmeasured[h] {
 		j.fail(1, "%s", news)
 	}
+	survives := j.plan.Survive && h.greeted && !j.stopping
+	if survives && !h.lost {
+		h.lost = true
+		j.reportDeath("%s", news)
+	}
 	for _, r := range j.ranks {
 		if r.host != h || r.ended || r == j.parent {
 			continue
 		}
-		if j.markEnded(r); r.world.spawner != nil && !h.greeted {
+		j.markEnded(r)
+		switch {
+		case r.world.spawner != nil && (!h.greeted || survives && r.world.starting > 0):
 			j.withdraw(r.world, news)
-		} else {
+		case survives:
+			j.declareDead(r)
+		default:
 			j.fail(1, "%s", news)
 		}
 	}

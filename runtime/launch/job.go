@@ -38,6 +38,7 @@ type job struct {
 
 	ending
 	departures
+	deaths
 }
 
 // Run runs a job to its end and returns its exit status.
@@ -102,6 +103,7 @@ func (j *job) conclude() int {
 		session, _ := unix.Getsid(0) // what a shell left to us before "exec mpiexec" is not ours
 		agent.Sweep(session)
 	}
+	j.failIfNoneSurvived()
 	if j.abandoned { // the consoles may be what is stuck
 		time.AfterFunc(time.Second, func() { os.Exit(j.status) })
 	}
@@ -133,7 +135,7 @@ func (j *job) receive(r *rank, m wire.Message) {
 	case wire.Exited:
 		j.markEnded(r)
 		r.end, j.lastExit = new(syscall.WaitStatus(m.Number)), time.Now()
-		if !j.tolerates(r) {
+		if !r.dead && !j.outlives(r) && !j.tolerates(r) {
 			j.judge(r, *r.end)
 		}
 	}

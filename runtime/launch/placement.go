@@ -164,11 +164,33 @@ func (j *job) startDealt(w *world, programs []Program) error {
 	if err != nil {
 		return err
 	}
+	if err := j.avoidLostHosts(parts); err != nil {
+		return err
+	}
 	seats, err := j.placer.Deal(parts)
 	if err != nil {
 		return err
 	}
 	return j.startWorld(w, programs, seats)
+}
+
+// avoidLostHosts takes the hosts that the job has gone on without out of the parts' choices.
+func (j *job) avoidLostHosts(parts []place.Part) error {
+	lost := func(entry place.Host) bool { return j.host(entry.Name).lost }
+	for i := range parts {
+		hosts := parts[i].Hosts
+		if hosts == nil {
+			hosts = j.placer.Hosts
+		}
+		if !slices.ContainsFunc(hosts, lost) {
+			continue
+		}
+		parts[i].Hosts = slices.DeleteFunc(slices.Clone(hosts), lost)
+		if len(parts[i].Hosts) == 0 {
+			return fmt.Errorf("host %s has been lost, and there is no other", hosts[0].Name)
+		}
+	}
+	return nil
 }
 
 // show prints what the plan asks for, before any rank can.

@@ -33,6 +33,7 @@ type Plan struct {
 	Timeout       time.Duration       // 0 means none
 	Grace         time.Duration       // from SIGTERM to SIGKILL; 0 means no limit
 	KeepGoing     bool                // a rank's failure leaves the others running
+	Survive       bool                // they are told of its death, and the job's status is theirs
 	Output        Output
 	ShowExitCodes bool
 	Readers       []int // the ranks that read standard input

@@ -31,7 +31,7 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 		if request.Int("pmi_version", 1) != 1 {
 			return "response_to_init pmi_version=1 pmi_subversion=1 rc=-1"
 		}
-		r.joined, r.left = true, false
+		r.joined, r.left, r.awaitsDeaths = true, false, false
 		r.programs++
 		return "response_to_init pmi_version=1 pmi_subversion=1 rc=0"
 	case "get_maxes":
@@ -70,6 +70,11 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 		return "fate_result fate=" + j.fateOf(w, request.Int("rank", -1))
 	case "waiting":
 		return fmt.Sprint("waiting_result released=", j.heedWait(r, request))
+	case "await_deaths":
+		j.awaitDeaths(r, request)
+	case "out_of_reach":
+		j.hearAccusation(r, request)
+		return "out_of_reach_result rc=0"
 	case "abort":
 		j.aborted(r, request.Int("exitcode", 1))
 	case "finalize":

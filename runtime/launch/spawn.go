@@ -84,10 +84,10 @@ func (w *world) discard() {
 }
 
 // checkSpawn tells a spawner that waits for a world, which it knows by a value that it left there,
-// whether a rank has exited without using MPI. That undoes the spawn.
+// whether a rank has died, or exited without using MPI. That undoes the spawn.
 func (j *job) checkSpawn(spawner *rank, key, value string) string {
 	for _, r := range j.ranks {
-		if w := r.world; w.spawner == spawner && !r.joined && slices.Contains(w.absent, r) && w.values[key] == value {
+		if w := r.world; w.spawner == spawner && (!r.joined || r.dead) && slices.Contains(w.absent, r) && w.values[key] == value {
 			w.discard()
 			return "check_spawn_result rc=0 absent=" + pmi.Escape(r.String())
 		}

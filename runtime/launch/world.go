@@ -49,6 +49,7 @@ type rank struct {
 	end      *syscall.WaitStatus // nil until its agent has told
 
 	attendance
+	mortality
 }
 
 func (r *rank) String() string {

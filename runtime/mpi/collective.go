@@ -43,6 +43,7 @@ func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 func (p *Process) Collectives() *coll.Station {
 	if p.station == nil {
 		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Devices: p.devices, Reach: p.doorbellOf, Domain: sync.OnceValue(boundDomain)}
+		p.station.BreakFrom = func(context uint64, tag int32, cause error) { p.survival.BreakFrom(context, tag, cause) }
 		p.equipStation()
 	}
 	return p.station
@@ -51,7 +52,7 @@ func (p *Process) Collectives() *coll.Station {
 // equipStation tells the station what is known of the host by now.
 func (p *Process) equipStation() {
 	p.station.Crowded = p.network.Crowded()
-	if p.Shared() == nil {
+	if p.Shared() == nil || p.Survives() { // only messages can be refused when a rank has died
 		return
 	}
 	p.station.Arena, p.station.HostRanks = p.Shared(), p.Shared().Ranks()
@@ -115,15 +116,25 @@ func (c *Comm) releaseCollectives() {
 // finishCollectives is the barrier of Finalize. It also reports calls that did not match and that
 // nothing has caught since, unless a session may still have calls under way.
 func (p *Process) finishCollectives() (mismatch, err error) {
-	if err := p.world.collectives().Run(&coll.Call{Kind: coll.Barrier, Final: true}); err != nil {
+	if p.Survives() {
+		p.meetSurvivors()
+	} else if err := unlessRecovering(p.world.collectives().Run(&coll.Call{Kind: coll.Barrier, Final: true})); err != nil {
 		return nil, err
 	}
 	p.watch.Retire()
-	if p.users.Load() == 1 {
+	if p.survival.Troubled() { // calls have been cut short, and notices may be on their way
+		p.engine.Flush()
+	} else if p.users.Load() == 1 {
 		mismatch = p.world.collectives().Audit(contextid.IsCollective)
 	}
-	// No rank may open a session and make new calls while another still looks.
-	return mpierr.On(p.world, mismatch), p.world.Barrier()
+	// No rank may open a session and make new calls while another still looks. Nobody can revoke this context.
+	if !p.Survives() {
+		err = p.newChannel(p.world.local, p.world.local, contextid.Named(contextid.World, "finalize")).Barrier()
+	}
+	if p.users.Load() == 1 {
+		p.survival.StopSpreading()
+	}
+	return mpierr.On(p.world, mismatch), err
 }
 
 func (c *Comm) startCollective(call *coll.Call) (*Request, error) {

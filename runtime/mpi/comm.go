@@ -20,6 +20,10 @@ type Comm struct {
 	team    *coll.Team // nil until the first collective
 	derived uint64     // how many contexts have been derived from this one
 
+	usualRanks int // how many ranks a message can address the short way: remote's, or none once revoked
+	revoked    bool
+	failures   *failures // nil until they are asked for
+
 	first      bool // true in one group of an intercommunicator, and false in the other
 	freed      bool
 	name       string
@@ -35,15 +39,22 @@ func (p *Process) newComm(group *Group, context uint64) *Comm {
 // newIntercomm makes every communicator; an intracommunicator is the case of one group twice.
 func (p *Process) newIntercomm(local, remote *Group, first bool, context uint64) *Comm {
 	c := p.newChannel(local, remote, context)
-	c.first, p.comms[context] = first, c
+	c.first = first
+	c.register()
+	return c
+}
+
+// register makes a channel a full communicator.
+func (c *Comm) register() {
+	c.process.comms[c.context] = c
 	c.initCollectives()
 	c.bond(1)
-	return c
+	c.process.survival.Adopt(c.context)
 }
 
 // newChannel returns a communicator that is good for point-to-point calls only, and needs no Free.
 func (p *Process) newChannel(local, remote *Group, context uint64) *Comm {
-	return &Comm{process: p, engine: p.engine, context: context, local: local, remote: remote}
+	return &Comm{process: p, engine: p.engine, context: context, local: local, remote: remote, usualRanks: remote.Size()}
 }
 
 // child returns a new communicator that inherits c's error handler.
@@ -116,6 +127,9 @@ func (c *Comm) Dup() (*Comm, error) { return c.DupWithInfo(nil) }
 
 // DupWithInfo is Dup with hints for the new communicator.
 func (c *Comm) DupWithInfo(hints *info.Info) (*Comm, error) {
+	if err := c.checkRevoked(); err != nil {
+		return nil, c.refuseSilently(err)
+	}
 	dup := c.child(c.local, c.remote, c.nextContext())
 	dup.topology = c.topology
 	dup.SetInfo(hints)
@@ -155,7 +169,7 @@ func (c *Comm) Disconnect() error {
 	defer c.part()
 	defer c.release()
 	defer c.engine.Drain()
-	return c.Barrier()
+	return unlessRecovering(c.Barrier())
 }
 
 func (c *Comm) prepareToFree() error {
@@ -179,6 +193,7 @@ func (c *Comm) release() {
 	delete(c.process.requests.buffers, c) // its messages are copies, and still leave
 	delete(c.process.comms, c.context)
 	c.bond(-1)
+	c.process.survival.Release(c.context)
 }
 
 func (c *Comm) needIntra() error {

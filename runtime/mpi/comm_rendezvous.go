@@ -23,7 +23,9 @@ func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, error) {
 	if err := cmp.Or(c.needIntra(), checkMeetingTag(tag), c.checkSubgroup(g)); err != nil || g.rank == Undefined {
 		return nil, err
 	}
-	context, err := g.agreeOnContext(contextid.Derive(contextid.Named(c.context, "group"), uint64(tag)))
+	channel := g.channel(contextid.Derive(contextid.Named(c.context, "group"), uint64(tag)))
+	defer c.Tie(channel)()
+	context, err := channel.agreeOnContext()
 	if err != nil {
 		return nil, err
 	}
@@ -43,15 +45,16 @@ func CommFromGroup(g *Group, tag string, hints *info.Info) (*Comm, error) {
 	if err := g.meet(); err != nil {
 		return nil, err
 	}
-	context, err := g.agreeOnContext(contextid.Named(0, tag))
+	context, err := g.channel(contextid.Named(0, tag)).agreeOnContext()
 	if err != nil {
 		return nil, err
 	}
 	return g.process.newComm(g, context).withHints(hints), nil
 }
 
-func (g *Group) agreeOnContext(meeting uint64) (uint64, error) {
-	message, err := g.channel(meeting).spread(binary.LittleEndian.AppendUint64(nil, g.process.network.IssueContext()), 0)
+// agreeOnContext is collective over a channel.
+func (c *Comm) agreeOnContext() (uint64, error) {
+	message, err := c.spread(binary.LittleEndian.AppendUint64(nil, c.process.network.IssueContext()), nil, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -68,12 +71,18 @@ func (c *Comm) CreateIntercomm(leader int, peer *Comm, remoteLeader, tag int) (*
 	if err := cmp.Or(c.needIntra(), checkLeader("local", leader, c.local), checkMeetingTag(tag)); err != nil {
 		return nil, err
 	}
-	inter, err := c.process.newChannel(c.local, c.local, c.nextContext()).bridge(leader, func() (*Comm, int, error) {
+	channel := c.process.newChannel(c.local, c.local, c.nextContext())
+	defer c.Tie(channel)()
+	untie := func() {}
+	defer func() { untie() }()
+	inter, err := channel.bridge(leader, func(error) (*Comm, int, error) {
 		if peer == nil {
 			return nil, 0, mpierr.Comm.New("the leader needs a valid peer communicator")
 		}
 		meeting := contextid.Derive(contextid.Named(peer.context, "leaders"), uint64(tag))
-		return c.process.newChannel(peer.local, peer.remote, meeting), remoteLeader, checkLeader("remote", remoteLeader, peer.remote)
+		way := c.process.newChannel(peer.local, peer.remote, meeting)
+		untie = peer.Tie(way)
+		return way, remoteLeader, checkLeader("remote", remoteLeader, peer.remote)
 	})
 	if err == nil {
 		inter.Handled = c.Handled
@@ -94,7 +103,7 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 		return nil, err
 	}
 	meeting := contextid.Named(1, tag)
-	inter, err := local.channel(meeting).bridge(leader, func() (*Comm, int, error) {
+	inter, err := local.channel(meeting).bridge(leader, func(error) (*Comm, int, error) {
 		if remote == nil {
 			return nil, 0, mpierr.Group.New("the leader needs a valid remote group")
 		}
@@ -115,20 +124,16 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 
 // bridge makes an intercommunicator whose local group is that of the channel c. The leader calls
 // find for the way to the other leader, and tells its group what it learns, or why it could not.
-func (c *Comm) bridge(leader int, find func() (way *Comm, rank int, err error)) (*Comm, error) {
+// find is told if the group is not whole; the other leader hears of that, if it still returns a way.
+func (c *Comm) bridge(leader int, find func(absence error) (way *Comm, rank int, err error)) (*Comm, error) {
 	// Processes of other jobs may call the members as soon as the leaders have met, and give up
 	// on one that is not yet here to listen.
-	if err := c.muster(leader); err != nil {
-		return nil, err
-	}
+	err := c.muster(leader)
 	var news []byte
 	if c.Rank() == leader {
-		news = packOutcome(c.meetLeader(find))
+		news, err = c.meetLeader(find, err)
 	}
-	news, err := c.spread(news, leader)
-	if err == nil {
-		news, err = unpackOutcome(news)
-	}
+	news, err = c.spread(news, err, leader)
 	if err != nil {
 		return nil, err
 	}
@@ -147,8 +152,8 @@ func (c *Comm) bridge(leader int, find func() (way *Comm, rank int, err error)) 
 }
 
 // meetLeader returns the context that this leader issued, the other's, and the other's group.
-func (c *Comm) meetLeader(find func() (*Comm, int, error)) ([]byte, error) {
-	way, rank, err := find()
+func (c *Comm) meetLeader(find func(error) (*Comm, int, error), absence error) ([]byte, error) {
+	way, rank, err := find(absence)
 	if err != nil {
 		return nil, err
 	}
@@ -160,12 +165,13 @@ func (c *Comm) meetLeader(find func() (*Comm, int, error)) ([]byte, error) {
 		return nil, err
 	}
 	context := binary.LittleEndian.AppendUint64(nil, c.process.network.IssueContext())
-	sent, err := way.Isend(datatype.OfBytes(append(context[:8:8], ours...)), rank, 0)
+	sent, err := way.Isend(datatype.OfBytes(packOutcome(append(context[:8:8], ours...), absence)), rank, 0)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := way.receiveBytes(rank)
+	theirs, err := way.receiveOutcome(rank)
 	sent.Wait()
+	err = cmp.Or(absence, err)
 	if err == nil && c.local.mixed() {
 		theirs, err = c.recodeForAbroad(theirs)
 	}
@@ -190,26 +196,31 @@ func packOutcome(result []byte, err error) []byte {
 	return append([]byte{byte(mpierr.ClassOf(err))}, result...)
 }
 
-func unpackOutcome(packed []byte) ([]byte, error) {
+func (c *Comm) receiveOutcome(source int) ([]byte, error) {
+	packed, err := c.receiveBytes(source)
+	if err != nil {
+		return nil, err
+	}
 	if class := mpierr.Class(packed[0]); class != mpierr.Success {
 		return nil, class.New("%s", packed[1:])
 	}
 	return packed[1:], nil
 }
 
-// spread returns root's message in every rank of a channel, by way of a binomial tree.
-func (c *Comm) spread(message []byte, root int) (_ []byte, err error) {
+// spread returns root's message or error in every rank of a channel, by way of a binomial tree. A rank that cannot get it passes its own error on.
+func (c *Comm) spread(message []byte, err error, root int) ([]byte, error) {
 	size := c.Size()
 	place, reach := (c.Rank()-root+size)%size, 1
 	for reach < size && place&reach == 0 {
 		reach <<= 1
 	}
 	if place > 0 {
-		message, err = c.receiveBytes((place - reach + root) % size)
+		message, err = c.receiveOutcome((place - reach + root) % size)
 	}
-	for reach >>= 1; reach > 0 && err == nil; reach >>= 1 {
+	outcome := datatype.OfBytes(packOutcome(message, err))
+	for reach >>= 1; reach > 0; reach >>= 1 {
 		if place+reach < size {
-			err = c.Send(datatype.OfBytes(message), (place+reach+root)%size, 0)
+			c.Send(outcome, (place+reach+root)%size, 0) // a dead child's loss shows in later calls
 		}
 	}
 	return message, err
@@ -217,14 +228,15 @@ func (c *Comm) spread(message []byte, root int) (_ []byte, err error) {
 
 // muster returns in root once every rank of a channel has called it. It is spread, backwards.
 func (c *Comm) muster(root int) (err error) {
-	size, nothing := c.Size(), datatype.OfBytes(nil)
+	size := c.Size()
 	place := (c.Rank() - root + size) % size
-	for reach := 1; reach < size && err == nil; reach <<= 1 {
+	for reach := 1; reach < size; reach <<= 1 {
 		if place&reach != 0 {
-			return c.Send(nothing, (place-reach+root)%size, 1)
+			return cmp.Or(err, c.Send(datatype.OfBytes(packOutcome(nil, err)), (place-reach+root)%size, 0))
 		}
 		if place+reach < size {
-			_, err = c.Recv(nothing, (place+reach+root)%size, 1)
+			_, absence := c.receiveOutcome((place + reach + root) % size)
+			err = cmp.Or(err, absence)
 		}
 	}
 	return err

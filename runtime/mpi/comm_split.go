@@ -29,9 +29,13 @@ func (c *Comm) survey(answer ...int64) (ours, theirs [][]int64, err error) {
 	if c.IsInter() {
 		all = c.process.newComm(c.bothGroups(c.first), c.nextContext())
 		defer all.release()
+		defer c.Tie(all)()
 	}
 	flat := make([]int64, all.Size()*len(answer))
 	if err := all.Allgather(datatype.Of(answer), datatype.Of(flat[:len(answer)])); err != nil {
+		if mpierr.NeedsRecovery(err) {
+			c.nextContext() // as those have in which the constructor succeeds
+		}
 		return nil, nil, err
 	}
 	answers := slices.AppendSeq(make([][]int64, 0, all.Size()), slices.Chunk(flat, len(answer)))
@@ -88,7 +92,7 @@ func (c *Comm) Create(g *Group) (*Comm, error) {
 		return c.createInter(g)
 	}
 	context := c.nextContext()
-	if err := c.checkSubgroup(g); err != nil || g.rank == Undefined {
+	if err := cmp.Or(c.checkSubgroup(g), c.checkRevoked()); err != nil || g.rank == Undefined {
 		return nil, err
 	}
 	g = c.local.derive(g.peers)

@@ -68,7 +68,12 @@ func (c *Comm) meetOthers(root int, find func() (*port.Call, error)) (*Comm, err
 	}
 	p := c.process
 	var way *Comm
-	inter, err := p.newChannel(c.local, c.local, c.nextContext()).bridge(root, func() (*Comm, int, error) {
+	channel := p.newChannel(c.local, c.local, c.nextContext())
+	defer c.Tie(channel)()
+	inter, err := channel.bridge(root, func(absence error) (*Comm, int, error) {
+		if absence != nil {
+			return nil, 0, absence
+		}
 		found, err := find()
 		if err != nil {
 			return nil, 0, err

@@ -5,6 +5,7 @@ import (
 	"mpigo/internal/network"
 	"mpigo/internal/port"
 	"mpigo/internal/spawn"
+	"mpigo/internal/survival"
 	"mpigo/internal/watch"
 	"mpigo/runtime/boot"
 	"mpigo/runtime/mpierr"
@@ -34,6 +35,7 @@ func (p *Process) join(start func(*network.Network) error) (err error) {
 	n, err := network.New(network.Config{
 		Job: p.job, Settings: p.settings, Gate: &p.gate, ABI: p.config.ABI, Provider: p.config.Provider, Sleeper: p.config.Sleeper,
 		OpenFabric: p.config.OpenFabric, DistantParent: spawn.HasDistantParent(p.job), Fatal: p.fail,
+		Exit: func() { p.config.Exit(1) }, ExpectSIGUSR1: p.config.ExpectSIGUSR1,
 	})
 	if err == nil {
 		err = start(n)
@@ -43,6 +45,7 @@ func (p *Process) join(start func(*network.Network) error) (err error) {
 	}
 	p.network, p.engine, p.place = n, n.Engine, n.Place
 	p.ports, p.names = port.New(n), names.New(n)
+	p.survival = survival.Start(p.engine, survivingComms{p})
 	p.watch = watch.Start(watchedProcess{p}, p.program, n, p.settings)
 	p.attachObservers()
 	return p.config.Tracer.Joined(p)

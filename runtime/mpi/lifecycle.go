@@ -105,6 +105,7 @@ func (p *Process) Finalize() error {
 			p.config.Tracer.Finalizing()
 			p.engine.AwaitOffers(p.place.Size) // the barrier has not spoken for other jobs
 			p.engine.Flush()
+			p.closeAgreements()
 			err = p.network.AwaitAllSettled()
 		}
 	})

@@ -65,6 +65,11 @@ func (p *partitioned) Needs() []engine.Need {
 	return needs
 }
 
+func (p *partitioned) Release() error {
+	p.comm.process.survival.Untie(p.description.context())
+	return nil
+}
+
 func (p *partitioned) firstError() error {
 	for i := range p.transfers {
 		if err := p.transfers[i].Failure(); err != nil {
@@ -96,6 +101,7 @@ func (c *Comm) PsendInit(first datatype.Buffer, partitions, dest, tag int) (*Req
 		c.process.requests.partitioned++
 		context := contextid.Derive(c.context|contextid.Partitioned, c.process.requests.partitioned) | contextid.Partitioned
 		s.description.words = [3]uint64{context, uint64(partitions), uint64(first.Size())}
+		c.process.survival.Tie(context, c.context)
 		c.engine.Send(&s.greeting, c.peer(dest), s.greetingFrom(c.local.rank), s.description.buffer(), false)
 	}
 	return c.process.NewRequest(c, s), nil
@@ -192,6 +198,7 @@ func (r *partitionedReceive) post() {
 	}
 	if r.transfers == nil {
 		r.transfers = make([]engine.Request, r.description.partitions())
+		r.comm.process.survival.Tie(r.description.context(), r.comm.context)
 	}
 	r.unposted, r.fault, r.left = false, nil, len(r.transfers)
 	whole, size, arrived := r.whole(), r.description.partitionSize(), func() { r.left-- }

@@ -26,6 +26,9 @@ func (c *Comm) RecvInit(b datatype.Buffer, source, tag int) (*Request, error) {
 	if source == ProcNull {
 		return c.newRepeated(nullReceiveRole, b, source, tag, Standard), nil
 	}
+	if c.receivesAny(source) {
+		return c.process.NewRequest(c, &persistentAnyReceive{anyReceive{comm: c, buffer: b, tag: tag}}), nil
+	}
 	return c.newRepeated(receiveRole, b, source, tag, Standard), nil
 }
 

@@ -32,12 +32,12 @@ func (c *Comm) Mprobe(source, tag int) (*Message, Status, error) { return c.clai
 func (c *Comm) Improbe(source, tag int) (*Message, Status, error) { return c.claim(source, tag, false) }
 
 func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Status, found bool, err error) {
-	if err := c.checkSource(source, tag); err != nil || source == ProcNull {
+	if err := firstError(c.checkSource(source, tag), c.checkRevoked()); err != nil || source == ProcNull {
 		return nil, nullStatus, err == nil, err
 	}
-	envelope, sender := c.envelope(source, tag), c.sender(source)
+	envelope := c.envelope(source, tag)
 	if m = c.engine.Probe(envelope); m == nil && wait {
-		m = c.engine.AwaitMessage(envelope, sender)
+		m = c.engine.AwaitMessage(envelope, func() bool { return c.whyNone(source, envelope) != nil })
 	} else if m == nil {
 		moved := c.engine.Progress()
 		if moved {
@@ -47,9 +47,18 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 		}
 	}
 	if m == nil {
-		return nil, EmptyStatus, false, c.engine.Lost(sender)
+		return nil, EmptyStatus, false, c.whyNone(source, envelope)
 	}
 	return m, Status{Source: int(m.Envelope.Source), Tag: int(m.Envelope.Tag), Bytes: m.Size}, true, nil
+}
+
+// whyNone returns the error of a probe that has found no message and is not to wait for one, or nil.
+func (c *Comm) whyNone(source int, v engine.Envelope) error {
+	err := c.engine.Hindrance(c.sender(source), v)
+	if err == nil && source == AnySource {
+		return c.unacknowledged()
+	}
+	return err
 }
 
 func (c *Comm) claim(source, tag int, wait bool) (*Message, Status, error) {

@@ -18,6 +18,7 @@ import (
 	"mpigo/internal/names"
 	"mpigo/internal/network"
 	"mpigo/internal/port"
+	"mpigo/internal/survival"
 	"mpigo/internal/watch"
 	"mpigo/provider"
 	"mpigo/runtime/boot"
@@ -48,6 +49,9 @@ type Config struct {
 	JoinPMIx func(*tool.Settings) (boot.Job, error)
 	// Tracer, if set, takes part in the process's beginning and end.
 	Tracer Tracer
+	// ExpectSIGUSR1, if set, is called if the launcher will send that signal when a rank dies.
+	// Internal: for mpigo's own packages.
+	ExpectSIGUSR1 func()
 	// Exit ends the process after an abort; nil means os.Exit.
 	Exit func(status int)
 }
@@ -72,6 +76,7 @@ type Process struct {
 	ports     *port.Ports
 	names     *names.Service
 	watch     *watch.Watch
+	survival  *survival.Service
 	program   Program // nil in a Go program
 	level     ThreadLevel
 	threaded  atomic.Bool // several threads may call at once

@@ -8,8 +8,11 @@ import (
 // Recv returns when a matching message is in the buffer.
 func (c *Comm) Recv(b datatype.Buffer, source, tag int) (Status, error) {
 	if !c.usual(b, source, tag) {
-		if err := c.checkReceive(b, source, tag); err != nil || source == ProcNull {
+		if err := firstError(c.checkReceive(b, source, tag), c.checkRevoked()); err != nil || source == ProcNull {
 			return nullStatus, err
+		}
+		if c.receivesAny(source) {
+			return c.recvAny(b, tag)
 		}
 	}
 	r := c.engine.NewRequest()
@@ -28,6 +31,14 @@ func (c *Comm) Irecv(b datatype.Buffer, source, tag int) (*Request, error) {
 		}
 		if source == ProcNull {
 			return c.process.newTransfer(c, nullReceiveRole), nil
+		}
+		if c.revoked {
+			c.engine.EndRefused() // so that no message that has come since is matched
+		}
+		if c.receivesAny(source) {
+			r := &anyReceive{comm: c, buffer: b, tag: tag}
+			r.post()
+			return c.process.NewRequest(c, r), nil
 		}
 	}
 	r := c.process.newTransfer(c, receiveRole)

@@ -136,6 +136,9 @@ func (r *Request) result() (status Status, err error) {
 // finish completes a request that is done.
 func (r *Request) finish() (Status, error) {
 	status, err := r.result()
+	if err != nil && mpierr.ClassOf(err) == mpierr.ProcFailedPending {
+		return status, err
+	}
 	if op, ok := r.operation.(Releaser); ok && r.active && !r.Persistent() {
 		err = cmp.Or(mpierr.On(r.owner, op.Release()), err)
 	}
@@ -193,7 +196,7 @@ func (r *Request) Test() (status Status, done bool, err error) {
 		return EmptyStatus, false, nil
 	}
 	status, err = r.finish()
-	return status, true, err
+	return status, mpierr.ClassOf(err) != mpierr.ProcFailedPending, err
 }
 
 // Ready makes progress if need be, and reports whether Wait would return at once.

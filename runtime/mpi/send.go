@@ -45,13 +45,13 @@ func (c *Comm) Isend(b datatype.Buffer, dest, tag int) (*Request, error) {
 
 // usual reports, in line, that a call's arguments are valid and none is special.
 func (c *Comm) usual(b datatype.Buffer, rank, tag int) bool {
-	return uint(rank) < uint(len(c.remote.peers)) && uint(tag) <= MaxTag && b.Sound() && b.Base != InPlace
+	return uint(rank) < uint(c.usualRanks) && uint(tag) <= MaxTag && b.Sound() && b.Base != InPlace
 }
 
 // SendIn is Send in a given mode.
 func (c *Comm) SendIn(mode SendMode, b datatype.Buffer, dest, tag int) error {
 	if dest == ProcNull {
-		return c.checkSend(b, dest, tag)
+		return firstError(c.checkSend(b, dest, tag), c.checkRevoked())
 	}
 	r, err := c.IsendIn(mode, b, dest, tag)
 	if err == nil {
@@ -83,6 +83,7 @@ func (c *Comm) startSend(t *engine.Request, mode SendMode, b datatype.Buffer, de
 	switch {
 	case dest == ProcNull:
 		return nil
+	case c.revoked: // the engine ends it
 	case mode == Standard && c.trySend(b, dest, tag):
 		return nil
 	case mode == Buffered:

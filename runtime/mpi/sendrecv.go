@@ -69,7 +69,7 @@ func (c *Comm) Isendrecv(send datatype.Buffer, dest, sendTag int, recv datatype.
 	if err := cmp.Or(c.checkSend(send, dest, sendTag), c.checkReceive(recv, source, recvTag)); err != nil {
 		return nil, err
 	}
-	x := &exchange{engine: c.engine, fromNull: source == ProcNull}
+	x := &exchange{comm: c, fromNull: source == ProcNull}
 	if err := c.startSend(&x.send, Standard, send, dest, sendTag); err != nil {
 		return nil, err
 	}
@@ -95,23 +95,28 @@ func packedCopy(b datatype.Buffer) datatype.Buffer {
 
 // An exchange is a send and a receive behind one request.
 type exchange struct {
-	engine        *engine.Engine
+	comm          *Comm
 	send, receive engine.Request
 	fromNull      bool
 }
 
-func (x *exchange) Done() bool           { return x.send.Done() && x.receive.Done() }
+func (x *exchange) Done() bool {
+	return x.send.Done() && (x.receive.Done() || x.comm.stalls(&x.receive) != nil)
+}
 func (x *exchange) Needs() []engine.Need { return append(x.send.Needs(), x.receive.Needs()...) }
 
 func (x *exchange) Result() (Status, error) {
 	if x.fromNull {
 		return nullStatus, x.send.Failure()
 	}
+	if !x.receive.Done() {
+		return EmptyStatus, x.comm.stalls(&x.receive)
+	}
 	return receiveStatus(&x.receive), cmp.Or(x.receive.Err(), x.send.Failure())
 }
 
 // Cancel withdraws the receive; the status can speak of only one of the two.
 func (x *exchange) Cancel() error {
-	x.engine.Cancel(&x.receive)
+	x.comm.engine.Cancel(&x.receive)
 	return nil
 }

@@ -74,6 +74,7 @@ func (s *Session) Finalize() error {
 	s.process.engine.Flush()
 	if s.process.users.Load() == 1 { // otherwise the sends may be another session's
 		s.process.engine.AwaitOffers(0)
+		s.process.survival.AwaitClosings()
 		s.process.engine.Flush()
 	}
 	delete(s.process.requests.buffers, s)

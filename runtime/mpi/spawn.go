@@ -8,6 +8,7 @@ import (
 	"mpigo/internal/spawn"
 	"mpigo/runtime/info"
 	"mpigo/runtime/mpierr"
+	"mpigo/runtime/tool"
 )
 
 // A Command is one program of a job to spawn.
@@ -46,7 +47,14 @@ func (c *Comm) Spawn(commands []Command, root int) (inter *Comm, started []bool,
 		}
 		return spawn.Start(p.network, p.ports, launches, limit)
 	})
-	counts, spreadErr := p.newChannel(c.local, c.local, c.nextContext()).spread(counts, root)
+	channel := p.newChannel(c.local, c.local, c.nextContext())
+	defer c.Tie(channel)()
+	counts, spreadErr := channel.spread(counts, nil, root)
+	if spreadErr != nil && inter != nil {
+		inter.Revoke() // the others that have it must not wait for this rank
+		inter.release()
+		inter = nil
+	}
 	for ; len(counts) >= 8; counts = counts[8:] {
 		for i := range binary.LittleEndian.Uint32(counts[4:]) {
 			started = append(started, err == nil && i < binary.LittleEndian.Uint32(counts))
@@ -62,6 +70,10 @@ func (p *Process) meetParent() error {
 		return nil
 	}
 	parent, err := p.world.meetOthers(0, func() (*port.Call, error) { return spawn.CallParent(p.network, p.ports, name) })
+	if err != nil && p.Survives() { // an error would abort the parent's survivors too
+		tool.Complain("rank %d of a spawned job cannot reach its parent: %v", p.place.Rank, err)
+		p.config.Exit(1)
+	}
 	if err != nil {
 		return mpierr.Spawn.New("this job was spawned, but cannot reach its parent: %w", err)
 	}

@@ -119,6 +119,7 @@ func readEdges(letters map[int][]byte, rank int) (in, out Edges) {
 // rank by sender. Only ranks with something to say to each other talk. If any has an error, all get one.
 func (c *Comm) exchangeLetters(letters map[int][]byte, own error) (map[int][]byte, error) {
 	post, failures := c.process.newChannel(c.local, c.local, c.nextContext()), c.Size()
+	defer c.Tie(post)()
 	counts := make([]int32, c.Size()+1)
 	for rank := range letters {
 		counts[rank] = 1

@@ -72,6 +72,13 @@ const (
 	ABI
 )
 
+// The classes of the extension for fault tolerance, which the standard ABI does not number.
+const (
+	ProcFailed        Class = 101 + iota // a process that the operation needs has died
+	ProcFailedPending                    // one that could have sent to a receive from any source has; the request stays active
+	Revoked
+)
+
 // The return codes of the tool interface.
 const (
 	ToolCannotInit Class = 1001 + iota
@@ -177,6 +184,9 @@ var classes = map[Class]struct{ name, meaning string }{
 	Session:              {"MPI_ERR_SESSION", "invalid session"},
 	Errhandler:           {"MPI_ERR_ERRHANDLER", "invalid error handler"},
 	ABI:                  {"MPI_ERR_ABI", "binary interface error"},
+	ProcFailed:           {"MPIX_ERR_PROC_FAILED", "a process has failed"},
+	ProcFailedPending:    {"MPIX_ERR_PROC_FAILED_PENDING", "a process has failed that could have matched the receive"},
+	Revoked:              {"MPIX_ERR_REVOKED", "the communicator has been revoked"},
 	ToolCannotInit:       {"MPI_T_ERR_CANNOT_INIT", "the tool interface cannot be initialised"},
 	ToolNotAccessible:    {"MPI_T_ERR_NOT_ACCESSIBLE", "not accessible now"},
 	ToolNotInitialized:   {"MPI_T_ERR_NOT_INITIALIZED", "the tool interface is not initialised"},

@@ -33,3 +33,9 @@ func ClassOf(err error) Class {
 	}
 	return Other
 }
+
+// NeedsRecovery reports whether err tells of a death or a revocation, and so is no fault of the call.
+func NeedsRecovery(err error) bool {
+	class := ClassOf(err)
+	return class == ProcFailed || class == ProcFailedPending || class == Revoked
+}

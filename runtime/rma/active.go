@@ -62,12 +62,21 @@ func (w *Win) Start(targets *mpi.Group, assert Assertion) (err error) {
 	w.epoch = started
 	for _, t := range w.started {
 		if assert&NoCheck == 0 {
-			w.await("see MPI_Win_post called by", t, func() bool { return t.posts > 0 })
-			t.posts--
+			err = cmp.Or(err, w.takePost(t))
 		}
-		t.open, err = true, cmp.Or(err, t.peer.Lost())
+		t.open, err = true, cmp.Or(err, t.failure())
 	}
 	return err
+}
+
+// takePost gives up once any member has died, since the target may then never post.
+func (w *Win) takePost(t *target) error {
+	w.await("see MPI_Win_post called by", t, func() bool { return t.posts > 0 || w.comm.Failure() != nil })
+	if t.posts == 0 {
+		return cmp.Or(t.failure(), w.comm.Failure())
+	}
+	t.posts--
+	return nil
 }
 
 // Complete closes the epoch that Start opened. The buffers of its operations are then free.
@@ -81,7 +90,7 @@ func (w *Win) Complete() (err error) {
 		} else {
 			t.out.completeLocally()
 		}
-		t.open = false
+		t.open, err = false, cmp.Or(err, t.failure())
 		w.signal(t, completeMessage, 0)
 	}
 	w.epoch = closed
@@ -96,8 +105,8 @@ func (w *Win) Wait() error {
 	}
 	var err error
 	reached := func() bool {
-		if x.pending > 0 && w.engine.Lost(engine.AnyPeer) != nil {
-			err = x.lostOrigin()
+		if x.pending > 0 {
+			err = w.comm.Failure()
 		}
 		return x.pending <= 0 || err != nil
 	}
@@ -113,16 +122,6 @@ func (w *Win) Wait() error {
 	return err
 }
 
-// lostOrigin returns the error of an origin that will never complete, or nil.
-func (x *exposure) lostOrigin() error {
-	for _, t := range x.origins {
-		if !t.in.completed && t.peer.Lost() != nil {
-			return t.peer.Lost()
-		}
-	}
-	return nil
-}
-
 // Test is a Wait if that would return at once, and reports whether it was.
 func (w *Win) Test() (closed bool, err error) {
 	x := &w.exposure
@@ -132,8 +131,11 @@ func (w *Win) Test() (closed bool, err error) {
 	if x.pending > 0 && !w.engine.Progress() {
 		w.engine.Idle()
 	}
-	x.open = x.pending > 0
-	return !x.open, nil
+	if x.pending > 0 {
+		err = w.comm.Failure()
+	}
+	x.open = x.pending > 0 && err == nil
+	return !x.open, err
 }
 
 func errNotPosted() error { return mpierr.RMASync.New("no epoch to wait for; call MPI_Win_post first") }

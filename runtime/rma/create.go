@@ -75,6 +75,11 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 		w.service.windows[w.comm.Context()] = w
 		err = comm.Barrier() // no message may come before the window is ready for it
 	}
+	if mpierr.NeedsRecovery(err) {
+		w.comm.Revoke() // it may have been made in other ranks
+		w.giveUp()
+		return nil, err
+	}
 	if err != nil {
 		w.dispose()
 		return nil, err
@@ -113,7 +118,7 @@ func (w *Win) offer(memory Segment, hints *info.Info) offer {
 		size: memory.Size, unit: memory.DispUnit, address: address(memory.Base), alignment: alignmentOf(hints),
 		watched: underMemcheck(),
 		chunk:   heapOf(p).locate(address(memory.Base), memory.Size),
-		inArena: p.Shared() != nil, direct: p.Settings().Bool(useSharedMemory), apart: w.flavor != Shared || noncontiguous,
+		inArena: p.Shared() != nil, direct: p.Settings().Bool(useSharedMemory) && !p.Survives(), apart: w.flavor != Shared || noncontiguous,
 	}
 }
 
@@ -141,9 +146,13 @@ func exchange[T any](comm *mpi.Comm, value T, failure error) ([]T, error) {
 
 // Free deletes the attributes, ends the window and frees the memory that was allocated with it.
 // It is collective, and returns when no rank can reach this one's memory any more.
+// After a member's death it closes any epoch, and waits for nobody.
 func (w *Win) Free() error {
 	if w.targets == nil {
 		return mpierr.Win.New("the window has already been freed")
+	}
+	if w.comm.Failure() != nil {
+		w.closeEpochs()
 	}
 	if err := cmp.Or(w.checkNoAccess(), w.checkNoExposure()); err != nil {
 		return err
@@ -151,10 +160,14 @@ func (w *Win) Free() error {
 	if err := w.attributes.Clear(w); err != nil {
 		return err
 	}
-	if err := w.comm.Barrier(); err != nil {
+	switch err := w.comm.Barrier(); {
+	case mpierr.NeedsRecovery(err):
+		w.giveUp()
+	case err != nil:
 		return err
+	default:
+		w.dispose()
 	}
-	w.dispose()
 	return nil
 }
 

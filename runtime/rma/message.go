@@ -33,6 +33,7 @@ const (
 	verdictMessage // on a lockMessage
 	postMessage
 	completeMessage
+	goneMessage // the sender has no such window
 )
 
 type flags uint8
@@ -44,7 +45,8 @@ const (
 	lastFlag                        // the description is complete
 	refusedFlag
 	exclusiveFlag
-	tryFlag // refuse rather than wait
+	tryFlag     // refuse rather than wait
+	taintedFlag // the lock's last writer has died
 )
 
 func flagIf(condition bool, f flags) flags {

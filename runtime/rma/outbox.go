@@ -63,7 +63,7 @@ func (out *outbox) submit(o *operation) {
 	if *out.slot(out.issued) = (pending{operation: *o}); o.kind.answered() {
 		out.asked = out.issued
 	}
-	if out.target.peer.Lost() != nil {
+	if out.target.failure() != nil {
 		out.abandon()
 	}
 	out.pump()
@@ -75,8 +75,14 @@ func (out *outbox) submit(o *operation) {
 
 // abandon ends all operations with the error of their target's loss.
 func (out *outbox) abandon() {
+	if out == nil {
+		return
+	}
+	if out.heard < out.issued {
+		out.refusal = cmp.Or(out.refusal, out.target.failure()) // a put that has left may not have arrived
+	}
 	for number := out.retired + 1; number <= out.issued; number++ {
-		out.fail(out.slot(number), out.target.peer.Lost())
+		out.fail(out.slot(number), out.target.failure())
 	}
 	out.sent, out.asked, out.heard = out.issued, out.issued, out.issued
 	out.retire()

@@ -25,9 +25,20 @@ const (
 	granted verdict = iota
 	undecided
 	denied
+	tainted
 )
 
-// Lock lets this rank reach one target, until Unlock. It returns when it has the lock.
+func verdictOf(f flags) verdict {
+	switch {
+	case f&taintedFlag != 0:
+		return tainted
+	case f&refusedFlag != 0:
+		return denied
+	}
+	return granted
+}
+
+// Lock lets this rank reach one target, until Unlock. It returns when it has the lock; after an error it has none.
 func (w *Win) Lock(kind LockType, rank int, assert Assertion) error {
 	if kind != LockExclusive && kind != LockShared {
 		return mpierr.LockType.New("lock type %d is neither MPI_LOCK_EXCLUSIVE nor MPI_LOCK_SHARED", kind)
@@ -47,12 +58,15 @@ func (w *Win) Lock(kind LockType, rank int, assert Assertion) error {
 	if t.open {
 		return mpierr.RMASync.New("this process has already locked rank %d; call MPI_Win_unlock first", rank)
 	}
+	if assert&NoCheck == 0 {
+		err = w.acquire(t, kind)
+	}
+	if err = cmp.Or(err, t.failure()); err != nil {
+		return err
+	}
 	t.open, w.epoch = true, locked
 	w.locks++
-	if assert&NoCheck == 0 {
-		w.acquire(t, kind)
-	}
-	return t.peer.Lost()
+	return nil
 }
 
 // Unlock completes the operations on a target, there too, and gives up its lock.
@@ -103,8 +117,12 @@ func (w *Win) LockAll(assert Assertion) error {
 		return nil
 	}
 	err := w.releaseAll(w.targets[first:])
-	for i := first; i < len(w.targets); i++ {
-		w.acquire(&w.targets[i], LockShared)
+	for i := first; i < len(w.targets) && err == nil; i++ {
+		err = w.acquire(&w.targets[i], LockShared)
+	}
+	if err != nil {
+		w.releaseAll(w.targets)
+		w.epoch = closed
 	}
 	return err
 }
@@ -121,15 +139,32 @@ func (w *Win) UnlockAll() error {
 	return err
 }
 
-func (w *Win) acquire(t *target, kind LockType) {
+func (w *Win) acquire(t *target, kind LockType) error {
 	if t.control == nil {
-		t.verdict = undecided
-		w.signal(t, lockMessage, flagIf(kind == LockExclusive, exclusiveFlag))
-		w.awaitVerdict(t)
-	} else if c := t.control.lock.claim(kind); !c.granted() {
+		return w.acquireByMessage(t, kind)
+	}
+	if c := t.control.lock.claim(kind); !c.granted() {
 		w.engine.Await(c.granted, anybody("get a window's lock from"))
 	}
+	if w.tainted && t == w.self {
+		w.release(t, kind)
+		return errTainted(t.rank)
+	}
 	t.held = kind
+	return nil
+}
+
+func (w *Win) acquireByMessage(t *target, kind LockType) error {
+	t.verdict = undecided
+	w.signal(t, lockMessage, flagIf(kind == LockExclusive, exclusiveFlag))
+	switch w.awaitVerdict(t) {
+	case undecided:
+		return t.failure()
+	case tainted:
+		return errTainted(t.rank)
+	}
+	t.held = kind
+	return nil
 }
 
 func (w *Win) tryShared(t *target) {
@@ -137,7 +172,7 @@ func (w *Win) tryShared(t *target) {
 	case t.control == nil:
 		t.verdict = undecided
 		w.signal(t, lockMessage, tryFlag)
-	case t.control.lock.tryShared():
+	case !w.tainted && t.control.lock.tryShared():
 		t.verdict = granted
 	default:
 		t.verdict = denied

@@ -14,6 +14,7 @@ import (
 
 // A service is what the windows of one process share.
 type service struct {
+	engine   *engine.Engine
 	windows  map[uint64]*Win
 	bench    workbench
 	mappings mappings
@@ -21,26 +22,16 @@ type service struct {
 
 func serviceOf(p *mpi.Process) *service {
 	return mpi.Service(p, func(p *mpi.Process) *service {
-		s := &service{windows: map[uint64]*Win{}, mappings: mappings{byChunk: map[place]*mapping{}}}
+		s := &service{engine: p.Engine(), windows: map[uint64]*Win{}, mappings: mappings{byChunk: map[place]*mapping{}}}
 		p.Engine().Handle(engine.WindowChannel, func(from *engine.Peer, message []byte) {
 			if err := s.receive(from, message); err != nil {
 				tool.Complain("rank %d: a window's message from rank %d: %v", p.Place().Rank, from.ID, err)
 				p.Abort(1)
 			}
 		})
-		p.Engine().OnLoss = s.abandonOperations
+		p.Engine().OnLoss(s.onLoss)
 		return s
 	})
-}
-
-func (s *service) abandonOperations(lost *engine.Peer) {
-	for _, w := range s.windows {
-		for _, out := range w.contacted {
-			if out.target.peer == lost {
-				out.abandon()
-			}
-		}
-	}
 }
 
 var (
@@ -72,8 +63,15 @@ func (s *service) receive(from *engine.Peer, message []byte) error {
 		return errMalformed
 	}
 	w := s.windows[h.window]
-	if w == nil {
+	switch {
+	case w == nil && (h.kind == accessMessage || h.kind == flushMessage || h.kind == unlockMessage || h.kind == lockMessage):
+		s.sayGone(from, h.window)
+		return nil
+	case w == nil:
 		return nil // such as a post that nobody matched before the window was freed
+	case h.kind == goneMessage:
+		w.onGone(from)
+		return nil
 	}
 	t, err := w.target(int(h.rank))
 	if err != nil || t.peer != from {
@@ -115,9 +113,7 @@ func (w *Win) onSignal(t *target, h header) error {
 	case lockMessage:
 		w.onLock(t, h.flags)
 	case verdictMessage:
-		if t.verdict = granted; h.flags&refusedFlag != 0 {
-			t.verdict = denied
-		}
+		t.verdict = verdictOf(h.flags)
 	case postMessage:
 		t.posts++
 	case completeMessage:
@@ -245,10 +241,17 @@ func (w *Win) onLock(t *target, f flags) {
 
 // Step makes the proxy an engine.Task.
 func (p *proxy) Step() (moved, finished bool) {
-	if !p.granted() {
+	switch w := p.win; {
+	case w.targets == nil:
+		w.service.sayGone(p.origin.peer, w.comm.Context())
+	case !p.granted():
 		return false, false
+	case w.tainted || p.origin.peer.Lost() != nil:
+		w.release(w.self, p.kind)
+		w.signal(p.origin, verdictMessage, taintedFlag)
+	default:
+		p.origin.in.held = p.kind
+		w.signal(p.origin, verdictMessage, 0)
 	}
-	p.origin.in.held = p.kind
-	p.win.signal(p.origin, verdictMessage, 0)
 	return true, true
 }

@@ -48,6 +48,7 @@ type Win struct {
 	calls     uint      // counts towards the next poll
 	looks     uint      // and towards the next yield
 	plain     plainAccumulate
+	tainted   bool // an origin has died while it held this rank's exclusive lock
 
 	memory      holdings
 	neighbours  []shmem.Doorbell // of the other ranks that share locks with this one
@@ -76,6 +77,7 @@ type target struct {
 
 	posts   int // calls of Post there that no Start here has matched
 	verdict verdict
+	gone    error   // it has freed the window without this rank
 	out     *outbox // nil until something is sent
 	in      *inbox  // nil until something arrives
 }
@@ -199,7 +201,7 @@ func (w *Win) look() {
 
 // await drives progress until something that only the target can bring about, or its loss.
 func (w *Win) await(verb string, t *target, reached func() bool) {
-	w.engine.Await(func() bool { return reached() || t.peer.Lost() != nil }, func() []engine.Need { return []engine.Need{{Verb: verb, Peer: t.peer}} })
+	w.engine.Await(func() bool { return reached() || t.failure() != nil }, func() []engine.Need { return []engine.Need{{Verb: verb, Peer: t.peer}} })
 }
 
 func anybody(verb string) func() []engine.Need {

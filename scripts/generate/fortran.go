@@ -18,6 +18,9 @@ func fortran(files tree, chapters []spec.Chapter) error {
 		}
 	}
 	files["capi/fortran/entries/entries.gen.c"] = fortranEntries(bindings)
+	isExtension := func(b binding) bool { return b.Has(spec.Extension) }
+	fortranExtensions(files, slices.DeleteFunc(slices.Clone(bindings), func(b binding) bool { return !isExtension(b) }))
+	bindings = slices.DeleteFunc(bindings, isExtension)
 	files["capi/fortran/mpigo_shared.gen.f90"], files["capi/fortran/comparisons.gen.f90"] = sharedDeclarations(), comparisons()
 	files["capi/fortran/mpi.gen.f90"], files["capi/fortran/mpi_f08.gen.f90"] = legacyModule(bindings), modernModule(bindings)
 	files["include/mpif.h"] = includeFile()
@@ -34,7 +37,7 @@ type binding struct {
 }
 
 func bindingOf(p *spec.Procedure) (b binding, ok bool) {
-	b = binding{Procedure: p, name: strings.TrimPrefix(p.Name, "MPI_"), twin: p.Large}
+	b = binding{Procedure: p, name: strings.TrimPrefix(p.Name, p.Prefix()), twin: p.Large}
 	if p.Large {
 		b.name = strings.TrimSuffix(b.name, "_c")
 	}

@@ -14,8 +14,12 @@ func fortranEntries(bindings []binding) []byte {
 	t.line("// %s\n\n#include \"entries.h\"", notice)
 	for _, b := range bindings {
 		t.line("\n%s %s(%s);", b.cResult(), b.Name, cList(slices.Repeat([]string{"word"}, len(b.Params))))
-		body := "f_" + strings.TrimPrefix(b.Name, "MPI_")
+		body := "f_" + strings.TrimPrefix(b.Name, b.Prefix())
 		b.entry(&t, body, !b.legacy)
+		if b.Has(spec.Extension) {
+			t.line("EXTENSION(%s, %s, %s);", body, strings.ToLower(b.name), strings.ToUpper(b.name))
+			continue
+		}
 		if b.legacy {
 			t.line("LEGACY(%s, %s, %s);", body, strings.ToLower(b.name), strings.ToUpper(b.name))
 			if b.named("baseptr") >= 0 {

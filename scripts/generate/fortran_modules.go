@@ -14,24 +14,28 @@ func legacyModule(bindings []binding) []byte {
 	var t text
 	t.line("! %s\n", notice)
 	legacyDeclarations(&t)
+	legacyInterfaces(&t, bindings)
+	return t.Bytes()
+}
+
+func legacyInterfaces(t *text, bindings []binding) {
 	for _, b := range bindings {
 		if !b.legacy {
 			continue
 		}
 		specifics := []string{b.name}
 		t.line("\ninterface")
-		b.interfaceBody(&t, b.name, legacyStyle)
+		b.interfaceBody(t, b.name, legacyStyle)
 		if b.named("baseptr") >= 0 {
 			specifics = append(specifics, b.name+"_cptr")
-			b.interfaceBody(&t, b.name+"_cptr", legacyPointerStyle)
+			b.interfaceBody(t, b.name+"_cptr", legacyPointerStyle)
 		}
 		t.line("end interface")
-		profilingTwins(&t, specifics)
+		b.profilingTwins(t, specifics)
 		if len(specifics) > 1 {
-			generics(&t, b.name, specifics)
+			b.generics(t, b.name, specifics)
 		}
 	}
-	return t.Bytes()
 }
 
 // modernModule writes the generated part of the module mpi_f08.
@@ -41,21 +45,25 @@ func modernModule(bindings []binding) []byte {
 	handleConstants(&t, func(typ, name string, value int) string {
 		return fmt.Sprintf("type(%s), parameter :: %s = %[1]s(%[3]d)", typ, name, value)
 	})
+	modernInterfaces(&t, bindings)
+	return t.Bytes()
+}
+
+func modernInterfaces(t *text, bindings []binding) {
 	for _, b := range bindings {
 		if !b.modern || b.twin && b.indistinct() {
 			continue
 		}
 		t.line("\ninterface")
-		b.interfaceBody(&t, b.specific(), modernStyle)
+		b.interfaceBody(t, b.specific(), modernStyle)
 		t.line("end interface")
-		profilingTwins(&t, []string{b.specific()})
+		b.profilingTwins(t, []string{b.specific()})
 		generic := b.name
 		if b.twin && slices.ContainsFunc(b.Params, func(p spec.Param) bool { return p.Kind.Form == spec.Callback }) {
 			generic += "_c" // a generic name cannot tell procedure arguments apart
 		}
-		generics(&t, generic, []string{b.specific()})
+		b.generics(t, generic, []string{b.specific()})
 	}
-	return t.Bytes()
 }
 
 // indistinct reports whether a twin differs only in having counts for addresses, which are of one kind.
@@ -64,14 +72,14 @@ func (b binding) indistinct() bool {
 	return len(differing) > 0 && !slices.ContainsFunc(differing, func(p spec.Param) bool { return p.Kind.C != "MPI_Aint" })
 }
 
-func profilingTwins(t *text, specifics []string) {
+func (b binding) profilingTwins(t *text, specifics []string) {
 	for _, name := range specifics {
-		t.line("procedure(MPI_%s) :: PMPI_%[1]s", name)
+		t.line("procedure(%s) :: P%[1]s", b.Prefix()+name)
 	}
 }
 
-func generics(t *text, name string, specifics []string) {
-	for _, prefix := range []string{"MPI_", "PMPI_"} {
+func (b binding) generics(t *text, name string, specifics []string) {
+	for _, prefix := range []string{b.Prefix(), "P" + b.Prefix()} {
 		t.line("interface %s%s\n  procedure %[1]s%[3]s\nend interface", prefix, name, strings.Join(specifics, ", "+prefix))
 	}
 }
@@ -109,7 +117,7 @@ func (b binding) interfaceBody(t *text, name string, s style) {
 	for some := range slices.Chunk(names, 4) {
 		lines = append(lines, strings.Join(some, ", "))
 	}
-	t.line("  %s MPI_%s(%s)", unit, name, strings.Join(lines, ", &\n      "))
+	t.line("  %s %s(%s)", unit, b.Prefix()+name, strings.Join(lines, ", &\n      "))
 	body := strings.Join(declarations, "\n    ")
 	if strings.Contains(body, "c_ptr") {
 		t.line("    use, intrinsic :: iso_c_binding, only: c_ptr")
@@ -170,6 +178,9 @@ func (b binding) declaration(p spec.Param, dummy string, s style) string {
 		typ = "type(c_ptr)"
 	default:
 		typ = b.integerType(p)
+	}
+	if b.is("Comm_iagree") && p.Name == "flag" {
+		typ += ", target, asynchronous"
 	}
 	if modern {
 		typ += b.intent(p)

@@ -2,6 +2,7 @@ package main
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -16,7 +17,7 @@ var headerTemplate string
 func header(files tree, chapters []spec.Chapter) error {
 	page, err := template.New("mpi.h").Funcs(template.FuncMap{
 		"standard": func(value int) bool { return value != abi.Absent },
-		"declared": func(p *spec.Procedure) bool { return !p.Has(spec.Removed) },
+		"declared": (*spec.Procedure).Standard,
 		"tag":      func(handleType string) string { return strings.Replace(handleType, "MPI_", "MPI_ABI_", 1) },
 		"short":    func(handleType string) string { return strings.Replace(handleType, "Datatype", "Type", 1) },
 		"prefixes": func() []string { return []string{"", "P"} },
@@ -33,7 +34,7 @@ func header(files tree, chapters []spec.Chapter) error {
 	}
 	var t text
 	err = page.Execute(&t, map[string]any{
-		"Notice": notice, "Version": tool.Version, "Chapters": chapters, "HandleTypes": abi.HandleTypes,
+		"Notice": notice, "Version": tool.Version, "Chapters": slices.DeleteFunc(slices.Clone(chapters), isExtension), "HandleTypes": abi.HandleTypes,
 		"Synonyms": abi.Synonyms, "Families": abi.Families, "Sizes": abi.Sizes, "Sentinels": abi.Sentinels,
 	})
 	files["include/mpi.h"] = t.Bytes()

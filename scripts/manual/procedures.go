@@ -53,20 +53,24 @@ func firstSentence(summary string) string {
 	return strings.ToLower(first[:1]) + first[1:]
 }
 
-var interfaceBody = regexp.MustCompile(`(?s)\n  (subroutine|function) (MPI_\w+?)_f08(?:ts)?(\(.*?)\n  end `)
+var interfaceBody = regexp.MustCompile(`(?s)\n  (subroutine|function) (MPIX?_\w+?)_f08(?:ts)?(\(.*?)\n  end `)
 
 // fortranInterfaces returns each procedure as the module mpi_f08 declares it.
 func fortranInterfaces() (map[string]string, error) {
 	module, err := os.ReadFile("capi/fortran/mpi_f08.gen.f90")
+	extensions, extensionsErr := os.ReadFile("capi/fortran/mpi_ext.gen.f90")
 	interfaces := map[string]string{}
-	for _, match := range interfaceBody.FindAllStringSubmatch(string(module), -1) {
+	for _, match := range interfaceBody.FindAllStringSubmatch(string(module)+string(extensions), -1) {
 		interfaces[match[2]] = match[1] + " " + strings.TrimSuffix(match[2], "_c") + strings.Replace(match[3], "\n    import", "", 1)
 	}
-	return interfaces, err
+	return interfaces, cmp.Or(err, extensionsErr)
 }
 
 func (p *page) synopsis(forms []*spec.Procedure, fortran map[string]string) {
 	c, f08 := []string{"#include <mpi.h>"}, []string{"use mpi_f08"}
+	if forms[0].Has(spec.Extension) {
+		c, f08 = []string{"#include <mpi-ext.h>"}, []string{"use mpi_f08\nuse mpi_ext_f08"}
+	}
 	for _, form := range forms {
 		c = append(c, wrap(form.Prototype("")+";"))
 		if declaration, ok := fortran[form.Name]; ok {

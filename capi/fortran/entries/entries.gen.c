@@ -7205,6 +7205,88 @@ static void f_Status_set_error(word a0, word a1, word ierror) {
 LEGACY(f_Status_set_error, status_set_error, STATUS_SET_ERROR);
 MODERN(f_Status_set_error, status_set_error_f08);
 
+word MPIX_Comm_revoke(word);
+static void f_Comm_revoke(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPIX_Comm_revoke(c_handle(MPIGO_COMM, a0)));
+}
+EXTENSION(f_Comm_revoke, comm_revoke, COMM_REVOKE);
+
+word MPIX_Comm_is_revoked(word, word);
+static void f_Comm_is_revoked(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPIX_Comm_is_revoked(c_handle(MPIGO_COMM, a0), a1));
+}
+EXTENSION(f_Comm_is_revoked, comm_is_revoked, COMM_IS_REVOKED);
+
+word MPIX_Comm_shrink(word, word);
+static void f_Comm_shrink(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPIX_Comm_shrink(c_handle(MPIGO_COMM, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_COMM, v1);
+}
+EXTENSION(f_Comm_shrink, comm_shrink, COMM_SHRINK);
+
+word MPIX_Comm_ishrink(word, word, word);
+static void f_Comm_ishrink(word a0, word a1, word a2, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    word v2 = UINT32_MAX;
+    store_error(ierror, MPIX_Comm_ishrink(c_handle(MPIGO_COMM, a0), (word)&v1, (word)&v2));
+    INTEGER(a1) = fortran_handle(MPIGO_COMM, v1);
+    INTEGER(a2) = fortran_handle(MPIGO_REQUEST, v2);
+}
+EXTENSION(f_Comm_ishrink, comm_ishrink, COMM_ISHRINK);
+
+word MPIX_Comm_agree(word, word);
+static void f_Comm_agree(word a0, word a1, word ierror) {
+    prepare();
+    store_error(ierror, MPIX_Comm_agree(c_handle(MPIGO_COMM, a0), a1));
+}
+EXTENSION(f_Comm_agree, comm_agree, COMM_AGREE);
+
+word MPIX_Comm_iagree(word, word, word);
+static void f_Comm_iagree(word a0, word a1, word a2, word ierror) {
+    prepare();
+    word v2 = UINT32_MAX;
+    store_error(ierror, MPIX_Comm_iagree(c_handle(MPIGO_COMM, a0), a1, (word)&v2));
+    INTEGER(a2) = fortran_handle(MPIGO_REQUEST, v2);
+}
+EXTENSION(f_Comm_iagree, comm_iagree, COMM_IAGREE);
+
+word MPIX_Comm_get_failed(word, word);
+static void f_Comm_get_failed(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPIX_Comm_get_failed(c_handle(MPIGO_COMM, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_GROUP, v1);
+}
+EXTENSION(f_Comm_get_failed, comm_get_failed, COMM_GET_FAILED);
+
+word MPIX_Comm_ack_failed(word, word, word);
+static void f_Comm_ack_failed(word a0, word a1, word a2, word ierror) {
+    prepare();
+    store_error(ierror, MPIX_Comm_ack_failed(c_handle(MPIGO_COMM, a0), INTEGER(a1), a2));
+}
+EXTENSION(f_Comm_ack_failed, comm_ack_failed, COMM_ACK_FAILED);
+
+word MPIX_Comm_failure_ack(word);
+static void f_Comm_failure_ack(word a0, word ierror) {
+    prepare();
+    store_error(ierror, MPIX_Comm_failure_ack(c_handle(MPIGO_COMM, a0)));
+}
+EXTENSION(f_Comm_failure_ack, comm_failure_ack, COMM_FAILURE_ACK);
+
+word MPIX_Comm_failure_get_acked(word, word);
+static void f_Comm_failure_get_acked(word a0, word a1, word ierror) {
+    prepare();
+    word v1 = UINT32_MAX;
+    store_error(ierror, MPIX_Comm_failure_get_acked(c_handle(MPIGO_COMM, a0), (word)&v1));
+    INTEGER(a1) = fortran_handle(MPIGO_GROUP, v1);
+}
+EXTENSION(f_Comm_failure_get_acked, comm_failure_get_acked, COMM_FAILURE_GET_ACKED);
+
 word MPI_Pcontrol(word);
 static void f_Pcontrol(word a0) {
     prepare();

@@ -19,6 +19,10 @@
 #define LEGACY(body, lower, upper) SPELLINGS(body, lower, upper); EXPORT(body, ompi_##lower##_f)
 // For mpi_f08. MPICH's has its own prefix for profiling.
 #define MODERN(body, name) EXPORT_PAIR(body, mpi_##name##_); EXPORT(body, pmpir_##name##_)
+// For an extension, in all three interfaces.
+#define EXTENSION(body, lower, upper) \
+    EXPORT_PAIR(body, mpix_##lower##_); EXPORT_PAIR(body, mpix_##lower##__); EXPORT_PAIR(body, mpix_##lower##_f08_); \
+    EXPORT(body, PMPIX_##upper); EXPORT_WEAK(body, MPIX_##upper); EXPORT(body, ompix_##lower##_f)
 
 #pragma GCC visibility push(hidden)
 

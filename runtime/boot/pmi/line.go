@@ -78,3 +78,7 @@ func Unescape(word string) string {
 // DepartureNotice is the one line that mpigo's launcher sends unasked: some rank has exited with 0 and without
 // finalising. Only a rank that has put ReportsWaits in a request gets it.
 const DepartureNotice, ReportsWaits = "cmd=departure", "reports_waits"
+
+// DeathNotice starts the answer to await_deaths, which comes whenever there is a death that the rank has not heard of.
+// A list follows, such as "9f3a:2,9f3a:3": the number of each one's job, and its rank there.
+const DeathNotice = "cmd=deaths of="

@@ -24,7 +24,7 @@ static void forerunner(void) {
     CHECK(!strncmp(version, "mpigo ", 6) && strstr(version, wanted));
 }
 #else
-static int unoffered(void) { return MPIX_Comm_revoke(MPI_COMM_WORLD); }
+static int unoffered(void) { return MPIX_Grequest_class_allocate(0, NULL, NULL); }
 
 static void forerunner(void) {
     int class, supported = 1;

@@ -27,7 +27,7 @@ func procedures(t *testing.T) (all []*spec.Procedure) {
 func TestTableHoldsTheWholeStandard(t *testing.T) {
 	var ours []string
 	for _, p := range procedures(t) {
-		if !p.Has(spec.Removed) {
+		if p.Standard() {
 			ours = append(ours, p.Name)
 		}
 	}

@@ -122,7 +122,7 @@ func TestExtensions(t *testing.T) {
 		program := job.CompileWith(t, "mpicc."+vendor, "tests/c/preload/extensions.c", "-Wno-deprecated-declarations")
 		runWatched(t, preloaded(2, program)).Shows(t, "ok\n")
 		r := preloaded(1, program, "fatal").Run(t)
-		if r.Shows(t, map[string]string{"mpich": "MPIX_Comm_revoke", "openmpi": "OMPI_Affinity_str"}[vendor], "this is an extension of another MPI"); r.Status == 0 {
+		if r.Shows(t, map[string]string{"mpich": "MPIX_Grequest_class_allocate", "openmpi": "OMPI_Affinity_str"}[vendor], "this is an extension of another MPI"); r.Status == 0 {
 			t.Error("the job succeeded")
 		}
 	})

@@ -1,0 +1,149 @@
+package survival
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"mpigo/runtime/engine"
+)
+
+// A forum is the agreements of one communicator, which its members start in the same order.
+//
+// A decision is kept until a later one shows that all have it. After the last comes a closing agreement, which a member joins
+// when it has freed the communicator. That decides nothing, so a rank that has dropped the forum can still answer for it.
+type forum struct {
+	service *Service
+	context uint64
+	members Members // known once this rank has started an agreement
+	tree    tree
+
+	agreements map[int]*Agreement // by number
+	started    int
+	undecided  int // the first that is
+	forgotten  int // so many have been
+	released   bool
+}
+
+const closing = -1 // in place of a number
+
+func (s *Service) forumOf(context uint64) *forum {
+	if s.forums[context] == nil {
+		s.forums[context] = &forum{service: s, context: context, agreements: map[int]*Agreement{}}
+	}
+	return s.forums[context]
+}
+
+// Agree starts the next agreement of a communicator.
+func (s *Service) Agree(context uint64, members Members, v Vote) *Agreement {
+	f := s.forumOf(context)
+	f.members = members
+	f.tree = tree{len(members.Peers), func(member int) bool { return s.dead(members.Peers[member]) }}
+	a := f.agreement(f.started)
+	f.started++
+	v.settled = f.undecided
+	a.start(v)
+	return a
+}
+
+func (f *forum) agreement(number int) *Agreement {
+	if f.agreements[number] == nil {
+		f.agreements[number] = &Agreement{forum: f, number: number, heard: map[int32]bool{}, asked: map[int32]bool{}, parent: none}
+	}
+	return f.agreements[number]
+}
+
+func (s *Service) onAgreementMessage(from *engine.Peer, m message) {
+	switch f := s.forums[m.context]; {
+	case m.kind == decision && (f == nil || f.agreements[m.number] == nil):
+	case m.number == closing && (f == nil || f.started == 0): // every member has voted before any closes, so this one has closed
+		s.send(from, message{kind: decision, context: m.context, number: closing})
+	case m.number == closing || f == nil || m.number >= f.forgotten:
+		s.forumOf(m.context).agreement(m.number).receive(from, m)
+	}
+}
+
+func (f *forum) peer(member int) *engine.Peer {
+	return f.service.engine.Peer(int(f.members.Peers[member]))
+}
+
+func (f *forum) deadMembers() (dead []int) {
+	if f.service.engine.Losses() == nil {
+		return nil
+	}
+	for member := range f.members.Peers {
+		if f.tree.dead(member) {
+			dead = append(dead, member)
+		}
+	}
+	return dead
+}
+
+func (f *forum) advanceAll() {
+	for _, number := range slices.Sorted(maps.Keys(f.agreements)) {
+		if a := f.agreements[number]; a != nil {
+			a.advance()
+		}
+	}
+}
+
+func (f *forum) noteDecision(a *Agreement) {
+	if a.number == closing {
+		delete(f.service.forums, f.context)
+		return
+	}
+	for f.undecided < f.started && f.agreements[f.undecided].decided {
+		f.undecided++
+	}
+	for ; f.forgotten < min(a.vote.settled, f.undecided); f.forgotten++ {
+		delete(f.agreements, f.forgotten)
+	}
+	f.closeIfDue()
+}
+
+func (f *forum) release() {
+	if !f.released && f.started > 0 {
+		f.released = true
+		f.closeIfDue()
+	}
+}
+
+func (f *forum) closeIfDue() {
+	switch {
+	case !f.released || f.undecided < f.started:
+	case f.service.engine.Survives():
+		f.agreement(closing).start(Vote{})
+	default: // nobody ever asks
+		delete(f.service.forums, f.context)
+	}
+}
+
+// ReleaseAll is Release for every communicator that has had an agreement.
+func (s *Service) ReleaseAll() {
+	for _, f := range s.forums {
+		f.release()
+	}
+}
+
+// lingerTime is how long a rank that is leaving stays after a death, for those that may ask for a decision.
+const lingerTime = 2 * time.Second
+
+// AwaitClosings returns when no rank can need this one's decisions on the communicators that it has released. A death may
+// give it a new parent that has closed and exited, so after one it waits only for so long.
+func (s *Service) AwaitClosings() {
+	open := func() (needs []engine.Need) {
+		for _, f := range s.forums {
+			if a := f.agreements[closing]; a != nil && a.started {
+				needs = append(needs, a.Needs()...)
+			}
+		}
+		return needs
+	}
+	deaths, since := 0, time.Now()
+	s.engine.Await(func() bool {
+		if known := len(s.engine.Losses()); known != deaths {
+			deaths, since = known, time.Now()
+		}
+		return open() == nil || deaths > 0 && time.Since(since) > lingerTime
+	}, open)
+}
