@@ -71,7 +71,7 @@ test-cluster: all
 test-gpu: all
 	tests/gpu/run
 
-SOAKFLAGS ?= -duration 10m -kills 200
+SOAKFLAGS ?= -duration 10m -kills 200 -deaths 500
 soak: all
 	$(GO) test -count=1 -timeout 0 -v ./tests/soak $(SOAKFLAGS)
 
@@ -100,6 +100,7 @@ bench: all
 	scripts/bench/sizes --plot build/sizes.svg
 	scripts/bench/overlap
 	scripts/bench/costs
+	scripts/bench/recovery
 	scripts/bench/applications
 
 clean:

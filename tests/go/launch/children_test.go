@@ -77,7 +77,8 @@ func TestSurvivorsOverANetworkFinishTheirWork(t *testing.T) {
 	wantFailure(t, r.end(), 143, "saved\n")
 	for _, provider := range []string{"shm", "tcp"} {
 		args[4] = provider
-		wantFailure(t, mpiexec(append([]string{"-disable-auto-cleanup"}, args...)...).Run(t), 3, "saved\n", "exited with status 3")
+		mpiexec(append([]string{"-disable-auto-cleanup"}, args...)...).Succeed(t).Shows(t, "saved\n", "exited with status 3")
+		wantFailure(t, mpiexec(append([]string{"--rtos", "error-nonzero-status=false"}, args...)...).Run(t), 3, "saved\n", "exited with status 3")
 	}
 }
 
