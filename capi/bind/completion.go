@@ -192,11 +192,19 @@ func (s *statusList) add(status mpi.Status, err error) {
 	s.length++
 }
 
+// An inStatus is the error of a call on many requests. An error handler is given the code of its cause instead.
+type inStatus struct {
+	error
+	cause error
+}
+
+func (e inStatus) Unwrap() error { return e.error }
+
 func (s *statusList) addError(err error) {
 	l := s.library
 	s.pending = s.pending || stillPending(err)
 	if s.err == nil {
-		s.err = mpierr.InStatus.New("%v", err)
+		s.err = inStatus{mpierr.InStatus.New("%v", err), err}
 		if owned, ok := errors.AsType[*mpierr.OwnedError](err); ok {
 			s.err = mpierr.On(owned.Owner, s.err)
 		}

@@ -83,6 +83,9 @@ func (l *Library) raise(p *procedure, call *host.Call, err error) {
 	}
 	switch {
 	case handler.Function != 0:
+		if many, ok := errors.AsType[inStatus](err); ok {
+			code = l.errorCode(many.cause)
+		}
 		call.Handler, call.Code = handler.Function, int32(code)
 		call.Object = l.owners[ownerKinds[handler.For]].handleOf(owner)
 	case handler != mpierr.Return:

@@ -9,8 +9,9 @@ void crosscall2(word function, void *argument, int unused, size_t context);
 
 // Error handlers throw and longjmp, which cannot pass through Go's frames.
 static __attribute__((noinline)) word call_handler(struct mpigo_call *call) {
+    int given = call->code; // which for MPI_ERR_IN_STATUS is not the result
     ((void (*)(word *, int *, ...))call->handler)(&call->object, &call->code, call->procedure->name, NULL);
-    return call->result ? (word)call->code : 0; // the handler may have changed it
+    return call->result && call->code != given ? (word)call->code : call->result; // the handler may have changed it
 }
 
 static inline __attribute__((always_inline)) word serve(struct mpigo_call *call) {

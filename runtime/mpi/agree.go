@@ -113,7 +113,7 @@ func (a *agreement) Result() (Status, error) { return EmptyStatus, a.conclude(a.
 
 // meetSurvivors is the barrier of Finalize in a job that survives deaths.
 func (p *Process) meetSurvivors() {
-	a := p.survival.Agree(contextid.Named(contextid.World, "finalize"), p.world.members(), survival.Vote{})
+	a := p.survival.Agree(finalContext, p.world.members(), survival.Vote{})
 	p.engine.Await(a.Done, a.Needs)
 }
 

@@ -113,6 +113,9 @@ func (c *Comm) releaseCollectives() {
 	}
 }
 
+// finalContext is for the last meeting of all ranks. Nobody can revoke it.
+var finalContext = contextid.Named(contextid.World, "finalize")
+
 // finishCollectives is the barrier of Finalize. It also reports calls that did not match and that
 // nothing has caught since, unless a session may still have calls under way.
 func (p *Process) finishCollectives() (mismatch, err error) {
@@ -125,11 +128,11 @@ func (p *Process) finishCollectives() (mismatch, err error) {
 	if p.survival.Troubled() { // calls have been cut short, and notices may be on their way
 		p.engine.Flush()
 	} else if p.users.Load() == 1 {
-		mismatch = p.world.collectives().Audit(contextid.IsCollective)
+		mismatch = p.world.collectives().Audit(func(context uint64) bool { return contextid.IsCollective(context) && contextid.OfComm(context) != finalContext })
 	}
-	// No rank may open a session and make new calls while another still looks. Nobody can revoke this context.
+	// No rank may open a session and make new calls while another still looks.
 	if !p.Survives() {
-		err = p.newChannel(p.world.local, p.world.local, contextid.Named(contextid.World, "finalize")).Barrier()
+		err = p.newChannel(p.world.local, p.world.local, finalContext).Barrier()
 	}
 	if p.users.Load() == 1 {
 		p.survival.StopSpreading()

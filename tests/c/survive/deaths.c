@@ -10,6 +10,7 @@ static int rank, size, last;
 static void last_dies(void) {
     int flag = 1;
     OK(MPIX_Comm_agree(all, &flag));
+    if (rank == last && getenv("DIE_BY_EXIT")) _exit(1);
     if (rank == last) raise(SIGKILL);
 }
 

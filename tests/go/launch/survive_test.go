@@ -48,8 +48,8 @@ func TestAJobSurvivesADeath(t *testing.T) {
 		trace, _ := os.ReadFile(path)
 		job.Result{Stdout: string(trace)}.Shows(t, `"state":"complete"`, "MPIX_Comm_ishrink", `"rank 3"`)
 	})
-	t.Run("Hydra", func(t *testing.T) {
-		wantSurvivors(t, isolated(job.Command{Args: []string{"sh", "-c", `mpiexec.mpich -disable-auto-cleanup -n 4 "$0" messages; true`, program}}), 3)
+	t.Run("Hydra", func(t *testing.T) { // which ends the job in any case for a rank that a signal has killed
+		wantSurvivors(t, isolated(job.Command{Args: []string{"sh", "-c", `DIE_BY_EXIT=1 mpiexec.mpich -disable-auto-cleanup -n 4 "$0" messages; true`, program}}), 3)
 	})
 }
 
