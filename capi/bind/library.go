@@ -77,6 +77,7 @@ type Library struct {
 
 	tools toolState
 	trace traceState
+	check checkState
 }
 
 // openers prepare each part of a Library; the part's own file adds to them.

@@ -5,7 +5,7 @@ import (
 	"mpigo/runtime/symbol"
 )
 
-var _ = onOpen(func(l *Library) { l.process.EmbedIn(host.Program{}) })
+var _ = onOpen(func(l *Library) { l.process.EmbedIn(program{}) })
 
 // describeCall returns "MPI_Recv at solver.c:88", or just the name if the program has no debug
 // information. It runs a command, so it is for a job that is ending.

@@ -93,6 +93,7 @@ func (l *Library) raise(p *procedure, call *host.Call, err error) {
 		if errors.Is(err, engine.ErrAtSender) {
 			time.Sleep(senderGrace)
 		}
+		l.checkFailure(p, err)
 		tool.Complain("%s%s: %v (%v)", l.rankPrefix(), describeCall(call), err, mpierr.ClassOf(err))
 		l.process.Abort(exitStatus(int(mpierr.ClassOf(err))))
 	}

@@ -101,6 +101,9 @@ func (l *Library) serve(call *host.Call, enter func(*engine.Gate)) {
 	var slice traceSlice
 	if watched {
 		slice.began = trace.Now()
+		if l.watched.Load()&forCheck != 0 {
+			p = l.checked(number, call)
+		}
 	}
 	if !p.anytime {
 		enter(l.gate)

@@ -15,6 +15,7 @@ const (
 	forLife              // MPI may not be live
 	forTrace
 	forEvents
+	forCheck
 	forProgress = host.TickBit
 )
 
@@ -78,6 +79,9 @@ func (l *Library) endWatched(s *traceSlice, number uint32, call *host.Call) {
 			l.watch(forTrace, true)
 			host.ShowEveryCall()
 			l.beginSlice(s, number, call)
+		}
+		if l.process.Checker() != nil {
+			l.startCheck()
 		}
 		l.watch(forStart, false)
 	}

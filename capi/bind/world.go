@@ -61,7 +61,7 @@ func (l *Library) finalize() error {
 // watchExit is for a program that never calls MPI_Finalize, and for sessions, of which no call says that it is the last.
 func (l *Library) watchExit() { l.world.exitHook.Do(func() { host.AtExit(l.leaveJob) }) }
 
-func (l *Library) leaveJob(status int) {
+func (l *Library) leaveJob(status int) (final int) {
 	if status == 0 && l.process.CheckInitialized() == nil {
 		l.gate.Enter()
 		l.process.Depart()
@@ -70,6 +70,7 @@ func (l *Library) leaveJob(status int) {
 	if err := l.process.Close(); err != nil {
 		tool.Complain("%s%v", l.rankPrefix(), err)
 	}
+	return l.checkedStatus(status)
 }
 
 func (l *Library) isMainThread() bool { return syscall.Gettid() == l.world.mainThread }

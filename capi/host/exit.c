@@ -4,15 +4,16 @@
 
 #include <stdlib.h>
 
-void mpigoExiting(int status);
+int mpigoExiting(int status);
 
 static void on_process_exit(int status, void *unused) {
     if (!mpigo_thread_may_cross()) return;
     if (!mpigo_thread_ready) mpigo_prepare_thread("exit", NULL);
     mpigo_current_call = NULL;
     mpigo_thread_ready = 0;
-    mpigoExiting(status);
+    int final = mpigoExiting(status);
     mpigo_thread_ready = 1;
+    if (final != status) exit(final); // the C library goes on with the remaining handlers
 }
 
 __attribute__((visibility("hidden"))) void mpigo_watch_exit(void) { on_exit(on_process_exit, NULL); }

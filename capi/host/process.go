@@ -51,3 +51,5 @@ func FlushOutput() { C.fflush(C.stdout) }
 func Exit(status int) { C._exit(C.int(status)) }
 
 func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
+
+func goString(address uintptr) string { return C.GoString((*C.char)(unsafe.Add(nil, address))) }

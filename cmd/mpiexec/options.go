@@ -60,6 +60,7 @@ func sections() []section {
 		{"Placement", true, placementOptions()},
 		{"Input and output", true, streamOptions()},
 		{"Ending", true, endingOptions()},
+		{"Checking", false, checkOptions()},
 		{"Other", false, []option{
 			{"--trace", "FILE", "record every call and message, for Perfetto and mpigo trace", (*commandLine).traceTo},
 			{"--mca --gmca --prtemca --gprtemca --pmixmca --gpmixmca --omca --gomca", "KEY VALUE",

@@ -19,6 +19,8 @@ import (
 
 // A commandLine is what the options have said so far.
 type commandLine struct {
+	ignoredFindings string // by the options so far
+
 	plan     launch.Plan
 	program  launch.Program // the one being read
 	hostList string         // what its -host options have said

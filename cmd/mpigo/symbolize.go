@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mpigo/internal/check/variable/dwarfread"
 	"mpigo/runtime/boot"
 	"mpigo/runtime/symbol"
 	"mpigo/runtime/symbol/debuginfo"
@@ -22,9 +23,12 @@ var _ = register(command{
 	prepare: func(options *flag.FlagSet) action {
 		pid := options.Int("process", 0, "take addresses in the running process `PID` instead")
 		heading := options.String("heading", "", "print a backtrace under this `TEXT`")
+		variables := options.Bool("variables", false, "write the variables around one place instead, in the form that the checker reads")
 		return func(out io.Writer, operands []string) error {
 			sites, err := readSites(operands, *pid)
-			if err == nil && *heading == "" {
+			if err == nil && *variables {
+				err = writeVariables(out, sites)
+			} else if err == nil && *heading == "" {
 				symbol.Print(out, debuginfo.Resolve(sites))
 			} else if err == nil {
 				var report strings.Builder
@@ -67,4 +71,14 @@ func printBacktrace(out io.Writer, heading string, sites []symbol.Site) {
 		}
 		fmt.Fprintf(out, "  #%-2d %s\n", i, symbol.Printable(cmp.Or(source.Function, "?")+" "+where))
 	}
+}
+
+func writeVariables(out io.Writer, sites []symbol.Site) (err error) {
+	if len(sites) != 1 {
+		return misuse("--variables takes one place")
+	}
+	if unit := dwarfread.Unit(sites[0]); unit != nil {
+		_, err = out.Write(unit.Encode())
+	}
+	return err
 }

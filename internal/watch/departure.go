@@ -28,7 +28,7 @@ func (t *waiter) reportAfterDeparture() {
 	if !registrar.SomeoneDeparted() {
 		return
 	}
-	w.detector = nil // it needs every rank
+	w.detector, w.standstill = nil, nil // they need every rank
 	patience := w.patience
 	if _, underWay := w.count(); underWay || w.otherThreadMayCall() {
 		patience = w.longPatience()

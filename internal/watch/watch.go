@@ -55,6 +55,8 @@ type Process interface {
 	OneCaller() bool
 	// OpenToOthers reports whether something outside the job could end a wait.
 	OpenToOthers() bool
+	// Threaded reports whether several threads may call at once.
+	Threaded() bool
 	Abort(status int)
 }
 
@@ -67,13 +69,14 @@ type Comm interface {
 
 // A Watch is used inside the gate.
 type Watch struct {
-	process  Process
-	network  *network.Network
-	program  Program // nil for a Go program
-	page     *hang.Page
-	detector *hang.Detector // nil if turned off or retired
-	patience time.Duration
-	posted   bool
+	process    Process
+	network    *network.Network
+	program    Program // nil for a Go program
+	page       *hang.Page
+	detector   *hang.Detector // nil if turned off or retired
+	standstill *standstill    // nil unless the process is checked
+	patience   time.Duration
+	posted     bool
 
 	survivors survivors
 
@@ -97,7 +100,8 @@ type waiter struct {
 	unnamed              bool // it needs something that no peer is named for, and so perhaps another thread
 	nextLook, nextReport time.Time
 	// A waiter is looking in a round, and then has looked.
-	looking, looked int
+	looking, looked                 int
+	lookingForHolds, lookedForHolds int // likewise, in the rounds of the standstill
 }
 
 // Start watches the waits of a network's engine from now on. program may be nil.
@@ -123,7 +127,7 @@ func Start(process Process, program Program, n *network.Network, settings *tool.
 // Retire is called when all ranks are known to be in Finalize, and before any may exit, which
 // would make an error of a detector's message that is still crossing a network.
 func (w *Watch) Retire() {
-	w.detector = nil
+	w.detector, w.standstill = nil, nil
 	if w.posted {
 		w.network.Engine.Flush()
 	}
@@ -158,6 +162,9 @@ func (t *waiter) Leave() {
 
 func (t *waiter) Due() bool {
 	t.looking = t.watch.round
+	if s := t.watch.standstill; s != nil {
+		t.lookingForHolds = s.round
+	}
 	return !time.Now().Before(t.nextLook)
 }
 
@@ -175,6 +182,9 @@ func (t *waiter) Look(needs []engine.Need) {
 	// With sessions alone a peer may have exited, which a network would report as a loss.
 	if w.detector != nil && w.network.TryMeetAll() && (w.process.Initialized() || !w.network.Networked()) {
 		w.detector.Step()
+	}
+	if w.standstill != nil {
+		w.standstill.look(t, needs)
 	}
 	t.nextLook = time.Now().Add(lookInterval + 20*time.Since(now))
 }
@@ -233,6 +243,9 @@ func (w *Watch) Describe() hang.Rank {
 func (w *Watch) Deadlocked(ranks []hang.Rank) {
 	hang.Resolve(ranks, symbol.Resolve)
 	tool.Complain("%sTo keep such a job for a debugger, set %s=0.", hang.Deadlock(ranks), detectDeadlock.Variable())
+	if w.standstill != nil {
+		w.standstill.checker.Deadlocked(ranks, hang.Deadlock(ranks))
+	}
 	w.process.Abort(1)
 }
 

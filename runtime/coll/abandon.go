@@ -29,6 +29,9 @@ func Named(procedure string) (k Kind, m Mode, ok bool) {
 func (t *Team) Refuse(k Kind, m Mode, err error) error {
 	s := stamp(k) | stamp(m)<<modeShift
 	t.noteFailure()
+	if t.Inspector != nil && !(k.rooted() && errors.Is(err, errSameBuffer)) {
+		t.Inspector.Refused()
+	}
 	switch {
 	case t.errorsEndJob():
 	case k.rooted() && errors.Is(err, errSameBuffer): // as under MPICH, the root may try again on its own

@@ -24,8 +24,9 @@ type Call struct {
 	Final   bool // the barrier of MPI_Finalize, which no barrier of the program may match
 	In, Out Side // a broadcast has only Out; a reduction's In needs only its Base
 
-	inPlace bool
-	bytes   int // the size that all ranks agree on, or 0 if there is none
+	inspected bool
+	inPlace   bool
+	bytes     int // the size that all ranks agree on, or 0 if there is none
 }
 
 // A Side is what a rank sends, or what it receives: a row of blocks, of which Buffer is the first.

@@ -73,6 +73,8 @@ type Team struct {
 	Neighbors *Neighbors // must be set before the first neighbourhood collective
 	// ErrorsEndJob, if set, reports whether an error of a call would end the job.
 	ErrorsEndJob func() bool
+	// Inspector, if set, checks every blocking call. It needs an Observer too, which closes the short ways.
+	Inspector Inspector
 
 	context       uint64
 	local, remote Members // remote is nil unless this is an intercommunicator
@@ -107,6 +109,9 @@ func (s *Station) NewTeam(context uint64, local, remote Members, rank int) *Team
 
 // Run makes a blocking call.
 func (t *Team) Run(c *Call) error {
+	if t.Inspector != nil && !c.inspected {
+		return t.runInspected(*c)
+	}
 	if err := t.check(c); err != nil {
 		return t.Refuse(c.Kind, Blocking, err)
 	}

@@ -1,6 +1,10 @@
 package datatype
 
-import "sort"
+import (
+	"errors"
+	"iter"
+	"sort"
+)
 
 // A signature is the sequence of basic types in one item.
 type signature struct {
@@ -115,4 +119,22 @@ func (t *Type) eachBasic(offset, n int, visit func(basic *Type, bytes int) error
 		offset, n = offset+part, n-part
 	}
 	return nil
+}
+
+var errEnough = errors.New("enough")
+
+// Basics yields the signature of one item: each stretch of one basic type, with its bytes.
+// Internal: for mpigo's own packages.
+func (t *Type) Basics() iter.Seq2[*Type, int] {
+	return func(yield func(*Type, int) bool) {
+		if t.size == 0 {
+			return
+		}
+		t.eachBasic(0, t.size, func(basic *Type, bytes int) error {
+			if !yield(basic, bytes) {
+				return errEnough
+			}
+			return nil
+		})
+	}
 }

@@ -9,6 +9,7 @@ const (
 	PortChannel
 	SurvivalChannel
 	watchChannel
+	CheckChannel
 	channels
 )
 

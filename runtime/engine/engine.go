@@ -49,7 +49,8 @@ type Config struct {
 // An Engine is one process's messaging.
 type Engine struct {
 	Gate *Gate
-	// Observer, if set, is told of each phase of each send and receive. It must not call the engine.
+	// Observer, if set, is told of each phase of each send and receive. It may Post, and stamp or Hold a send
+	// that has Started; it must not call the engine otherwise.
 	Observer func(Transfer)
 	// Refusal, if set, returns the error for an envelope whose messages are no longer carried, or nil. See EndRefused.
 	Refusal func(Envelope) error

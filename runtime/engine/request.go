@@ -56,6 +56,7 @@ type Request struct {
 	awaited     bool
 	open        bool // a send that counts among its peer's openSends
 	withheld    bool
+	holding     bool // see Hold
 	lacksCredit bool // a send that would otherwise not have waited for its receive
 	pages       pageCheck
 	sender      int32 // the peer that a receive is for, or AnyPeer
@@ -83,6 +84,7 @@ const (
 	opening // an eager send that is partly in the link
 	offered // a send that waits for its receive
 	sending // a send whose data is on its way
+	held    // a send that waits only for Release
 )
 
 // Done reports whether the request has completed. A request never started has.
@@ -125,6 +127,9 @@ func (e *Engine) complete(r *Request) {
 		r.closeStage()
 	}
 	if e.Observer != nil {
+		if r.holdBack() {
+			return
+		}
 		e.observeCompletion(r)
 	}
 	r.state = done
@@ -179,6 +184,7 @@ func (e *Engine) Recycle(r *Request) {
 
 // Cancel tries to withdraw a request. It still has to complete; Cancelled then says whether it was.
 func (e *Engine) Cancel(r *Request) {
+	e.Release(r)
 	toSelf := r.state == offered && r.Peer.ID == e.config.Rank
 	e.withdraw(r)
 	for toSelf && len(e.self.frames) > 0 { // the answer is this rank's own

@@ -49,6 +49,20 @@ func findCycle(ranks []Rank) cycle {
 	return nil
 }
 
+// A Wait is one rank's want.
+type Wait struct {
+	Rank int
+	Want Want
+}
+
+// Cycle returns waits of which each is for the rank of the next, or nil.
+func Cycle(ranks []Rank) (waits []Wait) {
+	for _, e := range findCycle(ranks) {
+		waits = append(waits, Wait{e.rank, e.want})
+	}
+	return waits
+}
+
 func (c cycle) onlySends() bool {
 	return !slices.ContainsFunc(c, func(e edge) bool { return !e.want.sends() })
 }

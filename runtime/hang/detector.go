@@ -88,6 +88,12 @@ func (d *Detector) begin(task word) {
 	d.task, d.forwarded, d.missing, d.tally, d.pieces = task, false, len(d.children), Tally{}, map[int][]byte{}
 }
 
+// Resume has rank 0 search again after Deadlocked, which has removed the cause.
+func (d *Detector) Resume() {
+	d.previous, d.notBefore = Tally{}, time.Now().Add(d.pause)
+	d.begin(count)
+}
+
 // Receive notes another detector's message, and leaves acting on it to Step. It drops one that makes no sense.
 func (d *Detector) Receive(from int, message []byte) {
 	if len(message) == 0 {

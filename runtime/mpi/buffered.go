@@ -112,7 +112,7 @@ func (s *SendBuffer) send(c *Comm, b datatype.Buffer, dest, tag int) error {
 		s.used -= size
 		delete(s.pending, held)
 	}
-	c.engine.Send(&held.Request, c.peer(dest), c.envelope(c.local.rank, tag), packedCopy(b), false)
+	c.engine.Send(&held.Request, c.peer(dest), c.envelope(c.local.rank, tag), c.packedCopy(b), false)
 	return nil
 }
 

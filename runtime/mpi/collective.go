@@ -91,6 +91,9 @@ func (c *Comm) makeTeam() {
 	}
 	c.team = c.process.Collectives().NewTeam(c.context|contextid.Collective, c.local, remote, c.local.rank)
 	c.team.ErrorsEndJob = c.errorsEndJob
+	if c.process.checker != nil {
+		c.team.Inspector = c.CheckedTeam()
+	}
 }
 
 // errorsEndJob is never true in a Go program, which gets its errors as values.
@@ -128,7 +131,9 @@ func (p *Process) finishCollectives() (mismatch, err error) {
 	if p.survival.Troubled() { // calls have been cut short, and notices may be on their way
 		p.engine.Flush()
 	} else if p.users.Load() == 1 {
-		mismatch = p.world.collectives().Audit(func(context uint64) bool { return contextid.IsCollective(context) && contextid.OfComm(context) != finalContext })
+		mismatch = p.world.collectives().Audit(func(context uint64) bool {
+			return contextid.IsCollective(context) && contextid.OfComm(context) != finalContext
+		})
 	}
 	// No rank may open a session and make new calls while another still looks.
 	if !p.Survives() {
@@ -141,6 +146,9 @@ func (p *Process) finishCollectives() (mismatch, err error) {
 }
 
 func (c *Comm) startCollective(call *coll.Call) (*Request, error) {
+	if c.process.checker != nil {
+		return c.startInspected(*call, coll.Nonblocking, nil)
+	}
 	run, err := c.collectives().Start(call)
 	if err != nil {
 		return nil, err
@@ -149,6 +157,9 @@ func (c *Comm) startCollective(call *coll.Call) (*Request, error) {
 }
 
 func (c *Comm) prepareCollective(call *coll.Call, hints *info.Info) (*Request, error) {
+	if c.process.checker != nil {
+		return c.startInspected(*call, coll.Persistent, hints.Get)
+	}
 	run, err := c.collectives().Prepare(call, hints.Get)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"mpigo/internal/check"
 	"mpigo/internal/contextid"
 	"mpigo/runtime/coll"
 	"mpigo/runtime/engine"
@@ -16,9 +17,10 @@ type Comm struct {
 	engine  *engine.Engine
 	context uint64
 	local   *Group
-	remote  *Group     // whom messages address: local, unless this is an intercommunicator
-	team    *coll.Team // nil until the first collective
-	derived uint64     // how many contexts have been derived from this one
+	remote  *Group      // whom messages address: local, unless this is an intercommunicator
+	team    *coll.Team  // nil until the first collective
+	checked *check.Team // nil until then too, or for good
+	derived uint64      // how many contexts have been derived from this one
 
 	usualRanks int // how many ranks a message can address the short way: remote's, or none once revoked
 	revoked    bool
@@ -50,6 +52,9 @@ func (c *Comm) register() {
 	c.initCollectives()
 	c.bond(1)
 	c.process.survival.Adopt(c.context)
+	if p := c.process; p.countsLeaks() && p.Initialized() {
+		p.checker.Made(c)
+	}
 }
 
 // newChannel returns a communicator that is good for point-to-point calls only, and needs no Free.
@@ -147,7 +152,7 @@ func (c *Comm) Idup(hints *info.Info) (*Comm, *Request, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return dup, c.process.Sent(), nil
+	return dup, c.process.Completed(), nil
 }
 
 // Free deletes the attributes and gives up the communicator. Pending operations still complete.
@@ -194,6 +199,9 @@ func (c *Comm) release() {
 	delete(c.process.comms, c.context)
 	c.bond(-1)
 	c.process.survival.Release(c.context)
+	if c.process.countsLeaks() {
+		c.process.checker.Freed(c)
+	}
 }
 
 func (c *Comm) needIntra() error {
@@ -212,6 +220,9 @@ func (c *Comm) needInter() error {
 
 // nextContext returns a context that every member derives alike, with no round of agreement.
 func (c *Comm) nextContext() uint64 {
+	if c.process.checker != nil {
+		c.CheckedTeam().Derives()
+	}
 	c.derived++
 	return contextid.Derive(c.context, c.derived)
 }

@@ -38,6 +38,9 @@ func (p *Process) join(start func(*network.Network) error) (err error) {
 		Exit: func() { p.config.Exit(1) }, ExpectSIGUSR1: p.config.ExpectSIGUSR1,
 	})
 	if err == nil {
+		err = p.startChecker(n)
+	}
+	if err == nil {
 		err = start(n)
 	}
 	if err != nil {
@@ -47,6 +50,9 @@ func (p *Process) join(start func(*network.Network) error) (err error) {
 	p.ports, p.names = port.New(n), names.New(n)
 	p.survival = survival.Start(p.engine, survivingComms{p})
 	p.watch = watch.Start(watchedProcess{p}, p.program, n, p.settings)
+	if p.checker != nil {
+		p.watch.WatchHolds(p.checker)
+	}
 	p.attachObservers()
 	return p.config.Tracer.Joined(p)
 }

@@ -85,6 +85,9 @@ func (p *Process) signOff() error {
 		return nil
 	}
 	p.signedOff = true
+	if p.checker != nil {
+		p.checker.Exiting(false)
+	}
 	p.watch.ShowFinished()
 	p.config.Tracer.Leaving()
 	return p.network.Leave()
@@ -102,6 +105,7 @@ func (p *Process) Finalize() error {
 	p.watch.UnlessReleased(func() {
 		p.engine.Drain() // while every peer is sure to be there to take it
 		if mismatch, err = p.finishCollectives(); err == nil {
+			err = p.finishCheck()
 			p.config.Tracer.Finalizing()
 			p.engine.AwaitOffers(p.place.Size) // the barrier has not spoken for other jobs
 			p.engine.Flush()
@@ -113,7 +117,7 @@ func (p *Process) Finalize() error {
 		return err
 	}
 	p.phase.Store(finalized)
-	return cmp.Or(selfErr, worldErr, mismatch, p.removeUser(true))
+	return cmp.Or(selfErr, worldErr, mismatch, p.removeUser(true), p.verdict())
 }
 
 // Close says that the program is ending and will open no more sessions, so that the launcher can
@@ -132,6 +136,9 @@ func (p *Process) Close() error {
 // Internal: for mpigo's own packages.
 func (p *Process) Depart() {
 	const patience = 2 * time.Second
+	if p.checker != nil {
+		p.checker.Exiting(true)
+	}
 	p.engine.SettleWithin(patience)
 }
 

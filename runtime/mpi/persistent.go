@@ -34,7 +34,7 @@ func (c *Comm) RecvInit(b datatype.Buffer, source, tag int) (*Request, error) {
 
 func (c *Comm) newRepeated(role role, b datatype.Buffer, rank, tag int, mode SendMode) *Request {
 	r := c.process.newTransfer(c, role)
-	r.active, r.persistent = false, true
+	r.active, r.persistent, r.unusual = false, true, true
 	if r.repeats == nil {
 		r.repeats = new(repetition)
 	}

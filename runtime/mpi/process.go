@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mpigo/internal/check"
 	"mpigo/internal/names"
 	"mpigo/internal/network"
 	"mpigo/internal/port"
@@ -77,7 +78,8 @@ type Process struct {
 	names     *names.Service
 	watch     *watch.Watch
 	survival  *survival.Service
-	program   Program // nil in a Go program
+	checker   *check.Checker // nil unless MPIGO_CHECK is on
+	program   Program        // nil in a Go program
 	level     ThreadLevel
 	threaded  atomic.Bool // several threads may call at once
 
@@ -175,6 +177,9 @@ func (p *Process) Outside(callback func()) { p.gate.Outside(callback) }
 
 // Abort ends the whole job with this exit status.
 func (p *Process) Abort(status int) {
+	if p.checker != nil {
+		p.checker.Aborting()
+	}
 	p.config.Tracer.Aborting()
 	if p.job != nil {
 		tool.Stdout.Drain()

@@ -58,6 +58,9 @@ func (c *Comm) checkReceive(b datatype.Buffer, source, tag int) error {
 	if err := c.checkSource(source, tag); err != nil {
 		return err
 	}
+	if c.process.checker != nil && source == AnySource {
+		c.process.checker.ReceivesFromAny(c.context, tag)
+	}
 	return checkMessage(b)
 }
 

@@ -3,6 +3,7 @@ package mpi
 import (
 	"cmp"
 
+	"mpigo/internal/check"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/mpierr"
 )
@@ -14,8 +15,10 @@ type Request struct {
 	role       role
 	active     bool
 	persistent bool
-	operation  Operation      // for operationRole
-	repeats    *repetition    // for a persistent send or receive; it stays with a recycled request
+	unusual    bool        // it is persistent or checked
+	operation  Operation   // for operationRole
+	repeats    *repetition // for a persistent send or receive; it stays with a recycled request
+	checked    *check.Operation
 	transfer   engine.Request // for the other roles, kept here so that they cost one object
 }
 
@@ -83,7 +86,7 @@ func (p *Process) newTransfer(owner mpierr.Owner, role role) *Request {
 	if last := len(p.requests.spare) - 1; last >= 0 {
 		r, p.requests.spare = p.requests.spare[last], p.requests.spare[:last]
 	} else {
-		r = &Request{process: p}
+		r = p.newFreshRequest()
 	}
 	r.owner, r.role, r.active = owner, role, true
 	return r
@@ -139,6 +142,9 @@ func (r *Request) finish() (Status, error) {
 	if err != nil && mpierr.ClassOf(err) == mpierr.ProcFailedPending {
 		return status, err
 	}
+	if r.checked != nil && r.active {
+		r.checked.Complete()
+	}
 	if op, ok := r.operation.(Releaser); ok && r.active && !r.Persistent() {
 		err = cmp.Or(mpierr.On(r.owner, op.Release()), err)
 	}
@@ -163,7 +169,11 @@ func (r *Request) Wait() (Status, error) {
 // Internal: for mpigo's own packages.
 func (r *Request) Recycle() {
 	if !r.active {
-		if r.persistent && r.role != operationRole {
+		if r.unusual {
+			if r.checked != nil { // it is not reused, so that each has an operation of its own
+				return
+			}
+			r.unusual = false
 			*r.repeats = repetition{}
 		}
 		r.operation, r.owner, r.persistent = nil, nil, false
@@ -182,7 +192,7 @@ func (r *Request) Collect() (status Status, ok bool) {
 // Reclaim is Collect without the status.
 // Internal: for mpigo's own packages.
 func (r *Request) Reclaim() bool {
-	if r.role != receiveRole || !r.active || r.persistent || !r.transfer.Whole() {
+	if r.role != receiveRole || !r.active || r.unusual || !r.transfer.Whole() {
 		return false
 	}
 	r.active = false
@@ -203,7 +213,12 @@ func (r *Request) Test() (status Status, done bool, err error) {
 func (r *Request) Ready() bool { return r.done() || r.process.poll(r.done, r.needs) }
 
 // Peek returns what Wait will, for a request that is Ready, and leaves it active.
-func (r *Request) Peek() (Status, error) { return r.result() }
+func (r *Request) Peek() (Status, error) {
+	if r.checked != nil {
+		r.checked.Done()
+	}
+	return r.result()
+}
 
 // poll makes progress once, for a call that may not wait, and reports whether that was enough.
 func (p *Process) poll(reached func() bool, needs func() []engine.Need) bool {
@@ -231,6 +246,9 @@ func (r *Request) Start() (err error) {
 	case r.active:
 		return r.misuse("the request is still active; complete it before starting it again")
 	case r.role == operationRole:
+		if r.checked != nil {
+			r.checked.Start()
+		}
 		err = r.operation.(Persistent).Start()
 	default:
 		err = r.repeat()
@@ -268,6 +286,9 @@ func (r *Request) Free() error {
 	// Programs free a collective that MPI_Request_get_status has shown to be done, which harms nothing.
 	if r.active && r.mustComplete() && (r.Persistent() || !r.done()) {
 		return r.misuse("an active collective or partitioned request cannot be freed; complete it first")
+	}
+	if r.checked != nil {
+		r.checked.Free(r.role == receiveRole, r.mustComplete())
 	}
 	if g, ok := r.operation.(*Generalized); ok {
 		return g.Release()

@@ -68,6 +68,7 @@ func (c *Comm) IsendIn(mode SendMode, b datatype.Buffer, dest, tag int) (*Reques
 	}
 	r := c.process.newTransfer(c, sendRole)
 	if err := c.startSend(&r.transfer, mode, b, dest, tag); err != nil {
+		r.Free()
 		return nil, err
 	}
 	return r, nil

@@ -61,7 +61,7 @@ func (c *Comm) SendrecvReplace(b datatype.Buffer, dest, sendTag, source, recvTag
 	if c.trySend(b, dest, sendTag) {
 		return c.Recv(b, source, recvTag)
 	}
-	return c.Sendrecv(packedCopy(b), dest, sendTag, b, source, recvTag)
+	return c.Sendrecv(c.packedCopy(b), dest, sendTag, b, source, recvTag)
 }
 
 // Isendrecv starts a Sendrecv.
@@ -84,12 +84,15 @@ func (c *Comm) IsendrecvReplace(b datatype.Buffer, dest, sendTag, source, recvTa
 	if err := checkMessage(b); err != nil {
 		return nil, err
 	}
-	return c.Isendrecv(packedCopy(b), dest, sendTag, b, source, recvTag)
+	return c.Isendrecv(c.packedCopy(b), dest, sendTag, b, source, recvTag)
 }
 
-func packedCopy(b datatype.Buffer) datatype.Buffer {
+func (c *Comm) packedCopy(b datatype.Buffer) datatype.Buffer {
 	packed := make([]byte, b.Size())
 	b.Pack(packed, 0)
+	if c.process.checker != nil {
+		c.process.checker.Copies(b, datatype.OfBytes(packed).Base)
+	}
 	return datatype.OfBytes(packed)
 }
 

@@ -3,6 +3,7 @@ package rma
 import (
 	"cmp"
 
+	"mpigo/internal/check"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
@@ -17,6 +18,9 @@ func (w *Win) Fence(assert Assertion) error {
 	}
 	if err := w.checkNoExposure(); err != nil {
 		return err
+	}
+	if w.checked != nil {
+		w.checked.Fence(check.Assertions(assert))
 	}
 	refusal := w.completeAll()
 	if w.epoch = fenced; assert&NoSucceed != 0 {
@@ -41,6 +45,9 @@ func (w *Win) Post(origins *mpi.Group, assert Assertion) (err error) {
 	if x.origins, err = w.members(origins, x.origins[:0]); err != nil {
 		return err
 	}
+	if w.checked != nil {
+		w.checked.Post(check.Assertions(assert))
+	}
 	x.open = true
 	x.pending += len(x.origins)
 	for _, t := range x.origins {
@@ -59,6 +66,7 @@ func (w *Win) Start(targets *mpi.Group, assert Assertion) (err error) {
 	if w.started, err = w.members(targets, w.started[:0]); err != nil {
 		return err
 	}
+	w.checkOpening(assert, false)
 	w.epoch = started
 	for _, t := range w.started {
 		if assert&NoCheck == 0 {
@@ -84,6 +92,7 @@ func (w *Win) Complete() (err error) {
 	if w.epoch != started {
 		return mpierr.RMASync.New("no epoch to complete; call MPI_Win_start first")
 	}
+	w.checkCompletion(check.AllTargets)
 	for _, t := range w.started {
 		if w.flavor == Dynamic {
 			err = cmp.Or(err, t.out.complete()) // only the target's answer tells whether the memory was attached
@@ -103,6 +112,7 @@ func (w *Win) Wait() error {
 	if !x.open {
 		return errNotPosted()
 	}
+	w.checkLearning()
 	var err error
 	reached := func() bool {
 		if x.pending > 0 {
@@ -131,6 +141,7 @@ func (w *Win) Test() (closed bool, err error) {
 	if x.pending > 0 && !w.engine.Progress() {
 		w.engine.Idle()
 	}
+	w.checkLearning()
 	if x.pending > 0 {
 		err = w.comm.Failure()
 	}

@@ -72,6 +72,7 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 		w.spareWatched(offers)
 	}
 	if err == nil {
+		w.startCheck(memory)
 		w.service.windows[w.comm.Context()] = w
 		err = comm.Barrier() // no message may come before the window is ready for it
 	}
@@ -160,6 +161,9 @@ func (w *Win) Free() error {
 	if err := w.attributes.Clear(w); err != nil {
 		return err
 	}
+	if w.checked != nil {
+		w.checked.Freeing()
+	}
 	switch err := w.comm.Barrier(); {
 	case mpierr.NeedsRecovery(err):
 		w.giveUp()
@@ -172,6 +176,9 @@ func (w *Win) Free() error {
 }
 
 func (w *Win) dispose() {
+	if w.checked != nil {
+		w.checked.Freed()
+	}
 	delete(w.service.windows, w.comm.Context())
 	w.releaseMemory()
 	w.comm.Free()

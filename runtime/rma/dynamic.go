@@ -48,6 +48,9 @@ func (w *Win) Attach(base unsafe.Pointer, size int) error {
 		a.bases = map[unsafe.Pointer]int{}
 	}
 	a.bases[base]++
+	if w.checked != nil {
+		w.checked.Attach(base, size)
+	}
 	return nil
 }
 
@@ -64,6 +67,9 @@ func (w *Win) Detach(base unsafe.Pointer) error {
 		return nil
 	}
 	delete(a.bases, base)
+	if w.checked != nil {
+		w.checked.Detach(base)
+	}
 	if s, ok := a.spans.next(address(base)); ok && s.start == address(base) {
 		a.spans = a.spans.without(s)
 		a.count--

@@ -146,6 +146,10 @@ func (w *Win) RgetAccumulate(origin, result datatype.Buffer, to Target, op *redu
 }
 
 func (w *Win) perform(o *operation) error {
+	if w.checked != nil {
+		_, err := w.performChecked(*o, false)
+		return err
+	}
 	t, err := w.check(o)
 	if t == nil {
 		return err
@@ -160,6 +164,9 @@ func (w *Win) perform(o *operation) error {
 
 // begin takes an epoch of any kind, as other MPIs do. The standard allows requests only under a lock.
 func (w *Win) begin(o *operation) (*mpi.Request, error) {
+	if w.checked != nil {
+		return w.performChecked(*o, true)
+	}
 	t, err := w.check(o)
 	done := true
 	if t != nil {

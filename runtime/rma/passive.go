@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mpigo/internal/check"
 	"mpigo/runtime/mpi"
 	"mpigo/runtime/mpierr"
 	"mpigo/runtime/shmem"
@@ -64,6 +65,7 @@ func (w *Win) Lock(kind LockType, rank int, assert Assertion) error {
 	if err = cmp.Or(err, t.failure()); err != nil {
 		return err
 	}
+	w.checkOpening(assert, kind == LockShared && rank != w.self.rank)
 	t.open, w.epoch = true, locked
 	w.locks++
 	return nil
@@ -83,6 +85,7 @@ func (w *Win) Unlock(rank int) error {
 	case w.epoch != locked || !t.open:
 		return notLocked(t)
 	}
+	w.checkCompletion(rank)
 	w.beginRelease(t)
 	err = w.endRelease(t)
 	t.open = false
@@ -99,6 +102,7 @@ func (w *Win) LockAll(assert Assertion) error {
 	if err := w.checkNoAccess(); err != nil {
 		return err
 	}
+	w.checkOpening(assert, true)
 	if w.epoch = lockedAll; assert&NoCheck != 0 {
 		return nil
 	}
@@ -132,6 +136,7 @@ func (w *Win) UnlockAll() error {
 	if w.epoch != lockedAll {
 		return mpierr.RMASync.New("the window is not locked by MPI_Win_lock_all")
 	}
+	w.checkCompletion(check.AllTargets)
 	err := w.releaseAll(w.targets)
 	w.epoch = closed
 	shmem.Fence()
@@ -227,6 +232,7 @@ func (w *Win) release(t *target, kind LockType) bool {
 func (w *Win) Flush(rank int) error {
 	t, err := w.lockedTarget(rank)
 	if t != nil {
+		w.checkCompletion(rank)
 		err = t.out.complete()
 		shmem.Fence()
 		w.look()
@@ -238,6 +244,7 @@ func (w *Win) Flush(rank int) error {
 func (w *Win) FlushLocal(rank int) error {
 	t, err := w.lockedTarget(rank)
 	if t != nil {
+		w.checkLocalCompletion(rank)
 		t.out.completeLocally()
 		err = t.out.takeRefusal()
 		w.look()
@@ -250,6 +257,7 @@ func (w *Win) FlushAll() error {
 	if err := w.checkPassive(); err != nil {
 		return err
 	}
+	w.checkCompletion(check.AllTargets)
 	err := w.completeAll()
 	shmem.Fence()
 	w.look()
@@ -261,6 +269,7 @@ func (w *Win) FlushLocalAll() (err error) {
 	if err := w.checkPassive(); err != nil {
 		return err
 	}
+	w.checkLocalCompletion(check.AllTargets)
 	for _, out := range w.contacted {
 		out.completeLocally()
 		err = cmp.Or(err, out.takeRefusal())
@@ -271,6 +280,7 @@ func (w *Win) FlushLocalAll() (err error) {
 
 // Sync orders this rank's loads and stores on the window's memory. It needs no epoch.
 func (w *Win) Sync() {
+	w.checkLearning()
 	w.engine.Progress()
 	w.look()
 	shmem.Fence()

@@ -9,6 +9,7 @@ package rma
 import (
 	"unsafe"
 
+	"mpigo/internal/check"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/gpu"
 	"mpigo/runtime/info"
@@ -48,7 +49,8 @@ type Win struct {
 	calls     uint      // counts towards the next poll
 	looks     uint      // and towards the next yield
 	plain     plainAccumulate
-	tainted   bool // an origin has died while it held this rank's exclusive lock
+	tainted   bool          // an origin has died while it held this rank's exclusive lock
+	checked   *check.Window // nil unless the process is checked
 
 	memory      holdings
 	neighbours  []shmem.Doorbell // of the other ranks that share locks with this one
@@ -65,6 +67,7 @@ type target struct {
 	size, unit int
 	view       unsafe.Pointer // the memory as this process sees it, if it does
 	mapped     bool           // operations go through view
+	short      bool           // and may take the short ways, which a checker does not see
 	kernel     bool           // the kernel may copy to and from it
 	open       bool           // it is locked by this rank, or in the group of its Start
 	held       LockType       // 0 if no lock was really taken
@@ -155,7 +158,7 @@ func (t *target) segment() Segment {
 
 // direct reports whether, in the present epoch, a put or a get on a target is no more than a copy.
 func (w *Win) direct(t *target) bool {
-	return t.mapped && (w.epoch == lockedAll || t.open || w.epoch == fenceInUse)
+	return t.short && (w.epoch == lockedAll || t.open || w.epoch == fenceInUse)
 }
 
 // Direct returns a rank's memory if, in the present epoch, a put or a get on it is a copy and a flush a fence.

@@ -15,23 +15,28 @@ import (
 // patience bounds the delay of a report on a job that is ending.
 const patience = 5 * time.Second
 
-// Resolve is the Resolver that runs "mpigo symbolize", which is installed in ../bin as seen from
-// the file that holds this code. Where that fails, the sources are empty.
+// Run returns the output of the mpigo command, which is installed in ../bin as seen from the file that holds this code.
+func Run(args ...string) []byte {
+	own := ReadMap(Self).Site(uint64(reflect.ValueOf(ParseSite).Pointer()))
+	limit, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(limit, filepath.Join(own.Path, "../../bin/mpigo"), args...)
+	cmd.Env = []string{}
+	output, _ := cmd.Output() // a program that reaps all its children makes this an error
+	return output
+}
+
+// Resolve is the Resolver that runs "mpigo symbolize". Where that fails, the sources are empty.
 func Resolve(sites []Site) []Source {
 	sources := make([]Source, len(sites))
 	if len(sites) == 0 {
 		return sources
 	}
-	own := ReadMap(Self).Site(uint64(reflect.ValueOf(ParseSite).Pointer()))
-	limit, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	cmd := exec.CommandContext(limit, filepath.Join(own.Path, "../../bin/mpigo"), "symbolize")
+	args := []string{"symbolize"}
 	for _, site := range sites {
-		cmd.Args = append(cmd.Args, site.String())
+		args = append(args, site.String())
 	}
-	cmd.Env = []string{}
-	output, _ := cmd.Output() // a program that reaps all its children makes this an error
-	if lines := strings.Split(string(output), "\n"); len(lines) == len(sites)+1 {
+	if lines := strings.Split(string(Run(args...)), "\n"); len(lines) == len(sites)+1 {
 		for i := range sources {
 			fields := append(strings.Split(lines[i], "\t"), "", "")
 			line, _ := strconv.Atoi(fields[2])

@@ -18,7 +18,7 @@ var (
 	Transports  = &Topic{"transports", "How bytes travel between ranks.", []string{"PROVIDER", "SHM", "TCP", "OFI", "NETWORK", "INTERFACES", "HOSTS", "BUILT", "REMOTE"}}
 	Collectives = &Topic{"collectives", "The choice of collective algorithms, and their steps.", []string{"ALGORITHM", "SHORT", "COLLECTIVE"}}
 	Storage     = &Topic{"windows_and_files", "One-sided communication and I/O.", []string{"RMA", "FILE"}}
-	Diagnosis   = &Topic{"diagnosis", "Traces and reports.", []string{"TRACE", "DEBUG", "HANG", "DEADLOCK", "STAT", "BACKTRACE"}}
+	Diagnosis   = &Topic{"diagnosis", "Traces, checks and reports.", []string{"TRACE", "CHECK", "DEBUG", "HANG", "DEADLOCK", "STAT", "BACKTRACE"}}
 
 	Topics = []*Topic{General, Transports, Diagnosis, Storage, Collectives, Messages}
 )

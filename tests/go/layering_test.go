@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"runtime/rma", "runtime/file", "runtime/mpi/mpitest"},
 	{"runtime/mpi"},
 	{"internal/spawn", "internal/watch"},
-	{"internal/port", "internal/names", "internal/survival"},
+	{"internal/check", "internal/port", "internal/names", "internal/survival"},
 	{"internal/network", "runtime/coll"},
 	{"runtime/launch"},
 	{"runtime/hang"},

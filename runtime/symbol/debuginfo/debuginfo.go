@@ -28,6 +28,13 @@ func Resolve(sites []symbol.Site) []symbol.Source {
 	return sources
 }
 
+// DWARF returns the debug information of a site's file, or nil, and the site's address in that.
+func DWARF(site symbol.Site) (*dwarf.Data, uint64) {
+	m := read(site.Path)
+	address, _ := m.address(site.Offset)
+	return m.dwarf, address
+}
+
 // A module is as much of a program or library as could be read.
 type module struct {
 	segments []elf.ProgHeader

@@ -1,0 +1,160 @@
+package check
+
+import (
+	"hash/maphash"
+
+	"mpigo/internal/check/finding"
+	"mpigo/internal/check/span"
+	"mpigo/runtime/datatype"
+	"mpigo/runtime/engine"
+)
+
+// A Use is what an operation does with a buffer.
+type Use int
+
+// The uses.
+const (
+	Reads Use = iota
+	Writes
+)
+
+func (u Use) String() string { return [...]string{"reads", "writes"}[u] }
+
+// A claim is a buffer that belongs to an operation for now.
+type claim struct {
+	usage
+	footprint span.Footprint
+	caller    *Caller
+	node      *span.Node[*claim] // nil once it has ended
+
+	// While sealed is above 0, nothing may change so many of the buffer's first bytes, which have this sum.
+	sealed  int
+	sum     uint64
+	spoiled bool // a finding explains any change
+}
+
+const (
+	// mostCompared bounds the claims that a new one is compared with, among those that lie between its ends.
+	mostCompared = 64
+	// mostSealedForWriting bounds the cost of a receive, whose buffer may be far longer than its message.
+	mostSealedForWriting = 16 << 10
+)
+
+// claim takes a buffer for an operation, and reports those that have it already. It returns nil for an empty one.
+func (c *Checker) claim(u usage, caller *Caller) *claim {
+	if u.Size() == 0 {
+		return nil
+	}
+	k := &claim{usage: u, footprint: footprintOf(u.Buffer), caller: caller}
+	c.inspect(u, caller)
+	c.findOverlap(k, Writes)
+	if u.use == Writes {
+		c.findOverlap(k, Reads)
+	}
+	k.node = c.claims[u.use].Insert(k.footprint.Span, k)
+	return k
+}
+
+// claimAll claims buffers, and seals those that are read.
+func (c *Checker) claimAll(uses []usage, caller *Caller) (claims []*claim) {
+	for _, u := range uses {
+		if k := c.claim(u, caller); k != nil {
+			claims = append(claims, k)
+		}
+	}
+	for _, k := range claims {
+		if k.use == Reads {
+			k.seal()
+		}
+	}
+	return claims
+}
+
+func (c *Checker) findOverlap(k *claim, among Use) {
+	compared := 0
+	for other := range c.claims[among].Overlapping(k.footprint.Span) {
+		if common, found := k.footprint.Common(&other.footprint); found {
+			k.spoiled, other.spoiled = true, true
+			c.report(finding.BufferOverlap, say("two buffers that are in use at once have %d bytes at %#x in common", common.High-common.Low, common.Low),
+				c.own(k.caller, "%v %d bytes at %#x", k.use, k.Size(), k.footprint.Low),
+				c.own(other.caller, "%v %d bytes at %#x, and is not complete", other.use, other.Size(), other.footprint.Low))
+			return
+		}
+		compared++
+		if compared == mostCompared {
+			return
+		}
+	}
+}
+
+// seal says that the buffer is to stay as it is now. Like the next two, it takes a nil claim.
+func (k *claim) seal() {
+	if k == nil || k.node == nil || k.OnDevice() {
+		return
+	}
+	n := k.Size()
+	if k.use == Writes {
+		n = min(n, mostSealedForWriting)
+	}
+	k.sealed = 0
+	if engine.Try(func() { k.sum = checksum(k.Buffer, n) }) == nil { // the library reports a bad buffer itself
+		k.sealed = n
+	}
+}
+
+// unseal reports a change since seal, which is seen during the call that by returns.
+func (c *Checker) unseal(k *claim, seen func() part) {
+	if k == nil || k.sealed == 0 {
+		return
+	}
+	sum, n := k.sum, k.sealed
+	k.sealed = 0
+	if k.spoiled {
+		return
+	}
+	if err := engine.Try(func() { sum = checksum(k.Buffer, n) }); err != nil {
+		c.report(finding.FreedMemory, say("the buffer of an operation was unmapped before that was complete"), c.own(k.caller, "%v it", k.use), seen())
+	} else if sum != k.sum {
+		c.report(finding.BufferModified, say("the buffer of an operation was changed before that was complete"),
+			c.own(k.caller, "%v %d bytes at %#x", k.use, k.Size(), k.footprint.Low), seen())
+	}
+}
+
+// dropClaim ends a claim with no last look.
+func (c *Checker) dropClaim(k *claim) {
+	if k != nil && k.node != nil {
+		c.claims[k.use].Remove(k.node)
+		k.node, k.sealed = nil, 0
+	}
+}
+
+// endClaim gives a buffer back to the program, in the call at hand.
+func (c *Checker) endClaim(k *claim) {
+	if k.node == nil {
+		return
+	}
+	completer := func() part { return c.own(c.caller(), "completes it") }
+	if !k.spoiled && c.isDead(k.footprint.Low) {
+		k.spoiled = true
+		c.report(finding.FreedMemory, say("the buffer of an operation has ceased to exist, as a function's variable does when that returns"),
+			c.own(k.caller, "%v it", k.use), completer())
+	}
+	c.unseal(k, completer)
+	c.dropClaim(k)
+}
+
+var seed = maphash.MakeSeed()
+
+// checksum sums the first n bytes of a buffer's packed form.
+func checksum(b datatype.Buffer, n int) (sum uint64) {
+	if packed, ok := b.Contiguous(); ok {
+		return maphash.Bytes(seed, packed[:n])
+	}
+	var stage [4096]byte
+	for offset := 0; offset < n; offset += len(stage) {
+		piece := stage[:min(len(stage), n-offset)]
+		b.Pack(piece, offset)
+		sum = 31*sum + maphash.Bytes(seed, piece)
+	}
+	return sum
+}
