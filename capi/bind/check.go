@@ -37,9 +37,10 @@ type visit struct {
 }
 
 // startCheck follows the call that has joined the job.
-func (l *Library) startCheck() {
+func (l *Library) startCheck(p *procedure, call *host.Call) {
 	l.check.Checker, l.check.roles, l.check.inside = l.process.Checker(), readRoles(), map[*visit]bool{}
 	l.gate.Enter()
+	l.check.SetCaller(l.check.CallerAt(p.name, call.Origin(), symbol.Source{}))
 	host.WatchHeap(func(host.Block) {})
 	l.gate.Leave()
 	host.ShowEveryCall()

@@ -81,7 +81,7 @@ func (l *Library) endWatched(s *traceSlice, number uint32, call *host.Call) {
 			l.beginSlice(s, number, call)
 		}
 		if l.process.Checker() != nil {
-			l.startCheck()
+			l.startCheck(p, call)
 		}
 		l.watch(forStart, false)
 	}

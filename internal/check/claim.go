@@ -16,9 +16,10 @@ type Use int
 const (
 	Reads Use = iota
 	Writes
+	receives // writes, at a moment that the checker sees
 )
 
-func (u Use) String() string { return [...]string{"reads", "writes"}[u] }
+func (u Use) String() string { return [...]string{"reads", "writes", "writes"}[u] }
 
 // A claim is a buffer that belongs to an operation for now.
 type claim struct {
@@ -31,14 +32,13 @@ type claim struct {
 	sealed  int
 	sum     uint64
 	spoiled bool // a finding explains any change
+
+	filled    bool
+	rivalries []*rivalry
 }
 
-const (
-	// mostCompared bounds the claims that a new one is compared with, among those that lie between its ends.
-	mostCompared = 64
-	// mostSealedForWriting bounds the cost of a receive, whose buffer may be far longer than its message.
-	mostSealedForWriting = 16 << 10
-)
+// mostSealedForWriting bounds the cost of a receive, whose buffer may be far longer than its message.
+const mostSealedForWriting = 16 << 10
 
 // claim takes a buffer for an operation, and reports those that have it already. It returns nil for an empty one.
 func (c *Checker) claim(u usage, caller *Caller) *claim {
@@ -48,10 +48,10 @@ func (c *Checker) claim(u usage, caller *Caller) *claim {
 	k := &claim{usage: u, footprint: footprintOf(u.Buffer), caller: caller}
 	c.inspect(u, caller)
 	c.findOverlap(k, Writes)
-	if u.use == Writes {
+	if u.use != Reads {
 		c.findOverlap(k, Reads)
 	}
-	k.node = c.claims[u.use].Insert(k.footprint.Span, k)
+	k.node = c.claims[min(u.use, Writes)].Insert(k.footprint.Span, k)
 	return k
 }
 
@@ -70,30 +70,13 @@ func (c *Checker) claimAll(uses []usage, caller *Caller) (claims []*claim) {
 	return claims
 }
 
-func (c *Checker) findOverlap(k *claim, among Use) {
-	compared := 0
-	for other := range c.claims[among].Overlapping(k.footprint.Span) {
-		if common, found := k.footprint.Common(&other.footprint); found {
-			k.spoiled, other.spoiled = true, true
-			c.report(finding.BufferOverlap, say("two buffers that are in use at once have %d bytes at %#x in common", common.High-common.Low, common.Low),
-				c.own(k.caller, "%v %d bytes at %#x", k.use, k.Size(), k.footprint.Low),
-				c.own(other.caller, "%v %d bytes at %#x, and is not complete", other.use, other.Size(), other.footprint.Low))
-			return
-		}
-		compared++
-		if compared == mostCompared {
-			return
-		}
-	}
-}
-
 // seal says that the buffer is to stay as it is now. Like the next two, it takes a nil claim.
 func (k *claim) seal() {
-	if k == nil || k.node == nil || k.OnDevice() {
+	if k == nil || k.node == nil || k.spoiled || k.OnDevice() {
 		return
 	}
 	n := k.Size()
-	if k.use == Writes {
+	if k.use != Reads {
 		n = min(n, mostSealedForWriting)
 	}
 	k.sealed = 0
@@ -102,7 +85,7 @@ func (k *claim) seal() {
 	}
 }
 
-// unseal reports a change since seal, which is seen during the call that by returns.
+// unseal reports a change since seal, together with the call at which that is seen.
 func (c *Checker) unseal(k *claim, seen func() part) {
 	if k == nil || k.sealed == 0 {
 		return
@@ -123,7 +106,7 @@ func (c *Checker) unseal(k *claim, seen func() part) {
 // dropClaim ends a claim with no last look.
 func (c *Checker) dropClaim(k *claim) {
 	if k != nil && k.node != nil {
-		c.claims[k.use].Remove(k.node)
+		c.claims[min(k.use, Writes)].Remove(k.node)
 		k.node, k.sealed = nil, 0
 	}
 }

@@ -84,17 +84,28 @@ func conflict(a, b *access) *finding.Kind {
 	return nil
 }
 
-func (c *Checker) findConflict(among *span.Tree[*access], a *access, target int) {
+// A comparison says whose accesses a new one is compared with.
+type comparison int
+
+const (
+	atOrigin comparison = iota // the same rank's that are not complete
+	inEpoch                    // other ranks', between the same fences or in the same exposure
+	inEra                      // other ranks', which may have been ordered by loads from a window
+)
+
+func (c *Checker) findConflict(among *span.Tree[*access], a *access, target int, how comparison) {
 	compared := 0
 	for other := range among.Overlapping(a.footprint.Span) {
 		compared++
 		if compared > mostCompared {
 			return
 		}
-		// An origin has compared its own, and knows which it had completed.
 		kind := conflict(a, other)
-		if kind == nil || a.node == nil && other.node == nil && a.rank == other.rank {
+		if kind == nil || how != atOrigin && a.rank == other.rank {
 			continue
+		}
+		if kind == finding.RMAConflict && how == inEra {
+			kind = finding.PossibleConflict
 		}
 		if common, found := a.footprint.Common(&other.footprint); found {
 			first, second := a, other
@@ -215,7 +226,11 @@ func (c *Checker) onAccesses(from int, r *wire.Reader) {
 			c.report(finding.RMAAssertion, say("a window is updated in an epoch that began with MPI_MODE_NOPUT"),
 				c.own(e.noPut, "asserts that"), by(from, a.caller, "%s it", a.verb()))
 		}
-		c.findConflict(&e.tree, a, c.rank)
+		how := inEpoch
+		if e.key.epoch == SharedLock {
+			how = inEra
+		}
+		c.findConflict(&e.tree, a, c.rank, how)
 		if e.accesses < mostFollowed {
 			e.accesses++
 			e.tree.Insert(a.footprint.Span, a)

@@ -91,7 +91,7 @@ func (c *Checker) agree(key roundKey, a, b *entry) bool {
 	switch {
 	case a.name != b.name:
 		c.coordinator.derailed[key.context] = true
-		return differ(finding.CollectiveMismatch, "make different collective calls", "is its collective call number %d there", key.number, key.number)
+		return differ(finding.CollectiveMismatch, "make different collective calls", "is its collective call number %d on that", key.number, key.number)
 	case a.root != b.root && !a.inter:
 		return differ(finding.CollectiveMismatch, "disagree on the root", "has root %d", a.root, b.root)
 	case a.op != b.op && a.reduces && b.reduces:

@@ -166,6 +166,9 @@ func (c *Checker) reportUnfinished() {
 			c.report(finding.Leak, say("a persistent request was never freed"), c.own(o.caller, "made it"))
 		}
 	}
+	for _, w := range c.windows {
+		w.judgeFreed(false)
+	}
 	for _, caller := range slices.SortedFunc(maps.Values(c.objects), func(a, b *Caller) int { return cmp.Compare(a.number, b.number) }) {
 		c.report(finding.Leak, say("an object was never freed"), c.own(caller, "made it"))
 	}

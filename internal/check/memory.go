@@ -82,7 +82,7 @@ func (caller *Caller) isDue(size int) bool {
 // inspect checks a buffer that is not empty against the memory that it lies in.
 func (c *Checker) inspect(u usage, caller *Caller) {
 	footprint, due := footprintOf(u.Buffer), caller.isDue(u.Size())
-	if due && u.use == Writes && !u.Type.Ascending(u.Count) {
+	if due && u.use != Reads && !u.Type.Ascending(u.Count) {
 		if address, found := footprint.Repeated(); found {
 			c.report(finding.BufferOverlap, say("the datatype of a buffer that is written names the byte at offset %d twice", address-addressOf(u.Buffer)),
 				c.own(caller, "writes it"))

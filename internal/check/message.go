@@ -184,7 +184,7 @@ func (c *Checker) endSend(t engine.Transfer) {
 func (c *Checker) startReceive(t engine.Transfer) {
 	r := &receive{posted: c.nextSerial(), wildcard: c.wildcards.take()}
 	var o *Operation
-	r.caller, r.claim, o = c.claimTransfer(t, Writes)
+	r.caller, r.claim, o = c.claimTransfer(t, receives)
 	if o != nil {
 		r.followed, r.wildcard = true, o.wildcard
 	}
@@ -201,6 +201,7 @@ func (c *Checker) endReceive(t engine.Transfer) {
 		return
 	}
 	delete(c.messages.receives, t.Request)
+	c.fill(r.claim)
 	if r.followed {
 		r.claim.seal()
 	} else {

@@ -44,6 +44,7 @@ const AllTargets = -1
 type Window struct {
 	checker *Checker
 	team    *Team
+	freed   [][]part  // of the regions that were freed, until it is known whether the window is used again
 	regions []*region // of the program's memory
 
 	origins  map[int]*origin // by target; those with operations that are not complete
@@ -97,6 +98,7 @@ func (w *Window) Attach(base unsafe.Pointer, size int) {
 
 // Detach undoes Attach.
 func (w *Window) Detach(base unsafe.Pointer) {
+	w.judgeFreed(false)
 	w.checkRegions()
 	w.regions = slices.DeleteFunc(w.regions, func(r *region) bool { return r.Low == addressOf(datatype.Buffer{Base: base}) })
 }
@@ -106,9 +108,22 @@ func (w *Window) memoryFreed(b Block) {
 	for _, r := range w.regions {
 		if !r.gone && r.Overlaps(b.Span) {
 			r.gone = true
-			c.report(finding.FreedMemory, say("the memory of a window was freed before the window"), c.own(r.caller, "gave it to the window"), c.aside(b, "frees it"))
+			w.freed = append(w.freed, []part{c.own(r.caller, "gave it to the window"), c.aside(b, "frees it")})
 		}
 	}
+}
+
+// judgeFreed reports the memory that has been freed. That does no harm if the window is only given up afterwards.
+func (w *Window) judgeFreed(usedAgain bool) {
+	c := w.checker
+	for _, parts := range w.freed {
+		if usedAgain {
+			c.report(finding.FreedMemory, say("the memory of a window was freed while the window is in use"), append(parts, c.own(c.caller(), "uses the window"))...)
+		} else {
+			c.report(finding.Habit, say("the memory of a window was freed before the window"), parts...)
+		}
+	}
+	w.freed = nil
 }
 
 // checkRegions looks at the first few, since a dynamic window may have many.
@@ -170,7 +185,7 @@ func (w *Window) Issue(a Access) *Issued {
 			c.report(finding.BufferOverlap, say("the target datatype names byte %d of the window twice", offset), c.own(caller, "writes it"))
 		}
 	}
-	c.findConflict(&o.tree, issued.access, int(w.team.Local[a.Target]))
+	c.findConflict(&o.tree, issued.access, int(w.team.Local[a.Target]), atOrigin)
 	if w.followed < mostFollowed {
 		w.followed++
 		issued.access.node = o.tree.Insert(issued.access.footprint.Span, issued.access)
@@ -181,7 +196,7 @@ func (w *Window) Issue(a Access) *Issued {
 }
 
 func usesOfAccess(a Access) (uses []usage) {
-	for _, u := range [...]usage{{a.Origin, Reads}, {a.Compare, Reads}, {a.Result, Writes}} {
+	for _, u := range [...]usage{{a.Origin, Reads}, {a.Compare, Reads}, {a.Result, receives}} {
 		if u.Type != nil {
 			uses = append(uses, u)
 		}
@@ -192,10 +207,12 @@ func usesOfAccess(a Access) (uses []usage) {
 // Performed is called when the operation's result, if it has one, is in its buffer.
 func (i *Issued) Performed() {
 	for _, k := range i.claims {
+		if k.use == receives {
+			i.window.checker.fill(k)
+			k.seal()
+		}
 		if i.access.node == nil {
 			i.window.checker.dropClaim(k)
-		} else if k.use == Writes {
-			k.seal()
 		}
 	}
 }
@@ -298,6 +315,7 @@ func (w *Window) Post(assert Assertions) {
 
 // Synchronizes is called for a call that opens an epoch, with the assertions that it takes.
 func (w *Window) Synchronizes(assert, allowed Assertions) {
+	w.judgeFreed(true)
 	w.checkRegions()
 	if assert&^allowed != 0 {
 		w.checker.Habit("the call does not take the assertion %v", assert&^allowed)
@@ -305,13 +323,17 @@ func (w *Window) Synchronizes(assert, allowed Assertions) {
 }
 
 // Learns is called for a call by which this rank may learn what another has done.
-func (w *Window) Learns() { w.checker.era.informed = true }
+func (w *Window) Learns() {
+	w.judgeFreed(true)
+	w.checker.era.informed = true
+}
 
 // Habit is Checker.Habit.
 func (w *Window) Habit(text string) { w.checker.Habit("%s", text) }
 
 // Freeing is called before the window's last barrier, and Freed after it.
 func (w *Window) Freeing() {
+	w.judgeFreed(false)
 	w.checkRegions()
 	w.team.purpose = &purpose{name: "MPI_Win_free"}
 }

@@ -75,6 +75,8 @@ var (
 
 	PossibleDeadlock = kind("possible-deadlock", Warning,
 		"Unless another thread was about to make the matching call, the program hangs where this call waits. Reorder the calls.")
+	PossibleConflict = kind("possible-conflict", Warning,
+		"Shared locks order nothing. Unless the ranks take turns by polling memory, put a message, a barrier or an exclusive lock between the two.")
 	Leak = kind("leak", Warning,
 		"Free each object once it is no longer needed.")
 	Habit = kind("habit", Warning,

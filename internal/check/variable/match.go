@@ -11,7 +11,7 @@ type Misfit struct {
 	Offset int // in the object
 	Basic  *datatype.Type
 	Found  string // such as "int"
-	// Harmless is true if the bytes are only moved under another name: as characters, or with the other sign.
+	// Harmless is true if the bytes are only moved as characters, where MPI_BYTE is meant.
 	Harmless bool
 }
 
@@ -86,7 +86,7 @@ func (u *Unit) misfit(t *Type, offset int, basic *datatype.Type, asBytes bool) *
 	case size != width || (class == Real) != (found == Real):
 		return &Misfit{Basic: basic, Found: scalar.Name, Harmless: asBytes}
 	case size > 1 && (class == Signed && found == Unsigned || class == Unsigned && found == Signed):
-		return &Misfit{Basic: basic, Found: scalar.Name, Harmless: true}
+		return &Misfit{Basic: basic, Found: scalar.Name}
 	}
 	return nil
 }
