@@ -122,8 +122,11 @@ func (v *visit) serve(l *Library, a *host.Args) error {
 	c.SetCaller(caller)
 	err := v.procedure.call(l, a)
 	c.SetCaller(caller)
+	if freed.kind != 0 && !l.mustBeFreed(freed) {
+		c.Freed(freed)
+	}
 	if err == nil {
-		v.after(a, freed)
+		v.after(a)
 	}
 	if l.process.Live() {
 		c.Settle()

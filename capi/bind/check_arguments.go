@@ -21,7 +21,7 @@ type roles struct {
 	request   int // the argument for a new request, or -1
 }
 
-// A handleRole is an argument by which an object is made or freed.
+// A handleRole is an argument by which an object is made, or may be freed.
 type handleRole struct {
 	argument int
 	kind     handleKind
@@ -80,8 +80,8 @@ func rolesOf(p *spec.Procedure, unseen bool) roles {
 		case param.Array && named(param.Length) >= 0 && param.Direction != spec.Out && !param.Weights && param.Kind.Form != spec.Status:
 			r.arrays = append(r.arrays, arrayRole{i, named(param.Length), param.Kind, p.Large})
 		case param.Array:
-		case toFree && (param.Direction == spec.Out || param.Direction == spec.Freed) && p.Name != "MPI_Comm_get_parent":
-			r.handles = append(r.handles, handleRole{i, kind, param.Direction == spec.Freed})
+		case toFree && param.Direction != spec.In && p.Name != "MPI_Comm_get_parent":
+			r.handles = append(r.handles, handleRole{i, kind, param.Direction != spec.Out})
 		case param.Kind.Name == "request" && param.Direction == spec.Out:
 			r.request = i
 		case param.Kind.Form == spec.Buffer && i+2 < len(p.Params) && p.Params[i+1].Kind.Name == "count" && p.Params[i+2].Kind.Name == "datatype" &&
@@ -131,7 +131,7 @@ func (l *Library) mustBeFreed(key objectKey) bool {
 	return key.kind != datatypeKind || !l.datatypes.find(key.handle).Predefined()
 }
 
-// before checks the arguments, and returns the object that the call is to free, if any.
+// before checks the arguments, and returns the object that the call may free, if any.
 func (v *visit) before(a *host.Args) (freed objectKey) {
 	l := v.library
 	if v.roles.removed {
@@ -184,11 +184,8 @@ func (v *visit) bufferAt(a *host.Args, role bufferRole) datatype.Buffer {
 }
 
 // after follows a call that has succeeded.
-func (v *visit) after(a *host.Args, freed objectKey) {
+func (v *visit) after(a *host.Args) {
 	l := v.library
-	if freed.kind != 0 && !l.mustBeFreed(freed) {
-		l.check.Freed(freed)
-	}
 	for _, role := range v.roles.handles {
 		if key := v.objectAt(a, role); !role.freed && l.mustBeFreed(key) {
 			l.check.Made(key)

@@ -27,6 +27,9 @@ type Members struct {
 type Team struct {
 	checker *Checker
 	Members
+	// Private is true of a window's or a file's, whose collectives are the library's own and may use the buffers of its caller.
+	Private bool
+
 	alone   bool // some members belong to other jobs, so nothing is compared
 	rounds  int
 	inside  *Caller // the blocking call that a thread is in
@@ -107,7 +110,9 @@ func (t *Team) Enter(x *coll.Exchange) *Meeting {
 		c.checkOperation(x.Op, x.Operand, e.caller)
 	}
 	m := t.begin(e, x.Mode != coll.Persistent, x.Synchronizes)
-	m.uses = usesOf(x)
+	if !t.Private {
+		m.uses = usesOf(x)
+	}
 	return m
 }
 

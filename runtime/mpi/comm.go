@@ -123,7 +123,11 @@ func (c *Comm) Compare(other *Comm) Comparison {
 // else of c's, for a window's or a file's traffic. It is collective, but sends nothing.
 // Internal: for mpigo's own packages.
 func (c *Comm) Private() *Comm {
-	return c.process.newIntercomm(c.local, c.remote, c.first, c.nextContext())
+	private := c.process.newIntercomm(c.local, c.remote, c.first, c.nextContext())
+	if c.process.checker != nil {
+		private.CheckedTeam().Private = true
+	}
+	return private
 }
 
 // Dup returns a communicator with c's groups, topology and error handler, the attributes that

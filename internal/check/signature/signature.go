@@ -43,6 +43,9 @@ func Of(t *datatype.Type) (s Signature) {
 
 // Describe says what so many bytes hold, as in "8 MPI_INT".
 func (s Signature) Describe(bytes int) string {
+	if bytes == 0 {
+		return "nothing"
+	}
 	if len(s.runs) == 1 {
 		return fmt.Sprint(bytes/s.runs[0].basic.Size(), " ", s.runs[0].basic)
 	}
@@ -51,10 +54,7 @@ func (s Signature) Describe(bytes int) string {
 	for _, r := range s.runs[:min(len(s.runs), shown)] {
 		text += fmt.Sprint(", ", r.bytes/r.basic.Size(), " ", r.basic)
 	}
-	switch {
-	case text == "":
-		return "nothing"
-	case len(s.runs) > shown:
+	if len(s.runs) > shown {
 		text += ", ..."
 	}
 	return fmt.Sprintf("%d bytes of {%s}", bytes, text[2:])
