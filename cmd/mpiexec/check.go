@@ -9,7 +9,7 @@ import (
 
 func checkOptions() []option {
 	return []option{
-		{"--check", "", "look for mistakes in the program's use of MPI, and fail if there is one", (*commandLine).check},
+		{"--check -check_mpi -check-mpi", "", "look for mistakes in the program's use of MPI, and fail if there is one", (*commandLine).check},
 		{"--check-ignore", "LIST", "check, but silence KIND, KIND:LIBRARY or all:LIBRARY, with commas between", (*commandLine).ignoreFindings},
 		{"--check-sarif", "FILE", "check, and write the findings as SARIF too", (*commandLine).writeFindingsTo},
 	}

@@ -57,7 +57,6 @@ var refusedOptions = []option{
 	{"--continuous --max-restarts", "", useRestart, nil},
 	{"-tv -gdb -gdba -gdb-ia -gtool -gtoolfile --stop-on-exec --stop-in-init --stop-in-app", "", useDebugger, nil},
 	{"-aps -mps -trace-imbalance -trace_imbalance -trace-pt2pt -trace-collectives", "", useTrace, nil},
-	{"-check_mpi -check-mpi -check", "", "deadlocks and mismatched collectives are reported without being asked for", nil},
 	{"-ilp64", "", "build the program with 4-byte default integers", nil},
 	{"--dvm --hnp --terminate --system-server --singleton --keepalive --test-suicide --ompi-server -nameserver --report-uri --report-events", "", useOwnJob, nil},
 }

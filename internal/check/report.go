@@ -105,7 +105,7 @@ func (c *Checker) report(kind *finding.Kind, text phrase, parts ...part) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	key := findingKey{kind: kind}
-	for i, p := range parts[:min(len(parts), len(key.callers))] {
+	for i, p := range parts[:min(len(parts), kind.Places())] {
 		key.callers[i] = p.caller
 	}
 	f, known := r.own[key]

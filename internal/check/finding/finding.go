@@ -42,7 +42,7 @@ type key struct {
 
 func (f *Finding) key() key {
 	k := key{kind: f.Kind}
-	for i, call := range f.Calls[:min(len(f.Calls), len(k.places))] {
+	for i, call := range f.Calls[:min(len(f.Calls), f.Kind.Places())] {
 		k.places[i] = call.Place
 	}
 	return k

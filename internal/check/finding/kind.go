@@ -21,6 +21,14 @@ type Kind struct {
 	Told bool
 }
 
+// Places returns how many of a finding's first calls tell it from others of its kind. A race is one, whoever sends.
+func (k *Kind) Places() int {
+	if k.Level == Note {
+		return 1
+	}
+	return 2
+}
+
 // Kinds grows only while the package initialises.
 var Kinds []*Kind
 
