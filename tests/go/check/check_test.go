@@ -238,3 +238,16 @@ func TestMemoryDoesNotGrow(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReadmesReport(t *testing.T) {
+	t.Parallel()
+	readme, _ := os.ReadFile(job.Path("README.md"))
+	run, _ := checked(t, 4, nil, job.Compile(t, "examples/mistakes.c"))
+	for line := range strings.Lines(run.Stderr) {
+		// Any rank may be the first to find something.
+		if !strings.HasPrefix(line, "  rank ") && !strings.HasPrefix(line, "mpiexec: ") && !strings.Contains(string(readme), line) {
+			t.Errorf("the README lacks %q", line)
+		}
+	}
+	run.Shows(t, "check: 2 errors")
+}
