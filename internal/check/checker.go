@@ -14,6 +14,7 @@ import (
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/span"
 	"mpigo/internal/check/variable"
+	"mpigo/internal/contextid"
 	"mpigo/internal/network"
 	"mpigo/runtime/engine"
 	"mpigo/runtime/mpierr"
@@ -26,6 +27,9 @@ type Process interface {
 	CommLabel(context uint64) (label string, ok bool)
 	// Initialized reports whether the world model is live.
 	Initialized() bool
+	// IsRevoked reports whether the communicator with a context is, and Troubled whether any has been, or a rank has died.
+	IsRevoked(context uint64) bool
+	Troubled() bool
 }
 
 // A Checker checks one process.
@@ -90,6 +94,11 @@ func (c *Checker) nextSerial() uint64 {
 
 // inJob reports whether a peer has a checker. Those of other jobs may not.
 func (c *Checker) inJob(peer int) bool { return peer < c.network.Place.Size }
+
+// isBroken reports whether the members of a communicator may have stopped making the same calls, and rightly so.
+func (c *Checker) isBroken(context uint64) bool {
+	return c.engine.Lost(engine.AnyPeer) != nil || c.process.Troubled() && c.process.IsRevoked(contextid.OfComm(context))
+}
 
 func (c *Checker) commLabel(context uint64) string {
 	if label, ok := c.process.CommLabel(context); ok {

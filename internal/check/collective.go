@@ -145,7 +145,7 @@ func (t *Team) begin(e *entry, held, synchronizes bool) *Meeting {
 	c.era.informed = true
 	t.rounds++
 	m := &Meeting{checker: c, caller: e.caller, envelope: engine.Envelope{Context: t.Context | contextid.Collective}, over: true}
-	if t.alone {
+	if t.alone || c.isBroken(t.Context) {
 		return m
 	}
 	key := roundKey{t.Context, t.rounds}

@@ -24,9 +24,6 @@ type ending struct {
 // undone, unless a session may still finish that, and has rank 0 print the summary.
 func (c *Checker) Finalizing(sessionsRemain bool, barrier func() error) error {
 	c.ending.begun = true
-	if c.engine.Lost(engine.AnyPeer) != nil {
-		return nil
-	}
 	c.ending.gathering = true
 	c.pingAll()
 	c.awaitPings()
@@ -35,6 +32,8 @@ func (c *Checker) Finalizing(sessionsRemain bool, barrier func() error) error {
 	}
 	if !sessionsRemain {
 		c.reportUnfinished()
+	}
+	if !sessionsRemain && !c.process.Troubled() {
 		c.reportUnreceived()
 		c.reportUnmet()
 	}
@@ -101,7 +100,7 @@ func (c *Checker) conclude() {
 	}
 }
 
-// Exiting is for a process that ends without Finalizing: it has had only sessions, or has left out MPI_Finalize.
+// Exiting is for a process that ends without Finalizing: it has had only sessions, has left out MPI_Finalize, or may survive others.
 // The ranks wait a little for each other, so that there is one report if they end together.
 func (c *Checker) Exiting(unfinalized bool) {
 	if c.ending.over {
@@ -115,7 +114,7 @@ func (c *Checker) Exiting(unfinalized bool) {
 	}
 	c.sayGoodbye()
 	if c.rank == 0 && c.mayReachAll() {
-		c.awaitBriefly(func() bool { return c.ending.goodbyes == c.network.Place.Size-1 })
+		c.awaitBriefly(func() bool { return c.ending.goodbyes >= c.network.Place.Size-1-len(c.engine.Losses()) })
 	}
 	c.awaitBriefly(func() bool { return c.ending.pings == 0 })
 	if c.ending.pings > 0 {

@@ -43,7 +43,7 @@ type hold struct {
 
 // newHold returns nil if the caller is not held.
 func (c *Checker) newHold(v *engine.Envelope, caller *Caller, peer int, kind *finding.Kind, end func()) *hold {
-	if caller.patience < leastPatience || c.engine.Lost(engine.AnyPeer) != nil || kind != nil && c.reporter.rules.Cover(kind, caller.Place) {
+	if caller.patience < leastPatience || c.isBroken(v.Context) || kind != nil && c.reporter.rules.Cover(kind, caller.Place) {
 		return nil
 	}
 	h := &hold{envelope: v, caller: caller, peer: peer, kind: kind, since: time.Now(), end: end}
@@ -85,12 +85,14 @@ func (c *Checker) release(h *hold) {
 type expiry struct{ *Checker }
 
 func (c expiry) Step() (moved, finished bool) {
-	now, lost := time.Now(), c.engine.Lost(engine.AnyPeer) != nil
-	if lost || now.After(c.holds.nextSweep) {
+	if now := time.Now(); now.After(c.holds.nextSweep) || c.process.Troubled() {
 		c.holds.nextSweep = now.Add(leastPatience)
 		for _, h := range c.holds.all {
-			if lost || now.Sub(h.since) > h.caller.patience {
+			expired := now.Sub(h.since) > h.caller.patience
+			if expired {
 				h.caller.patience = min(h.caller.patience, now.Sub(h.since)/2)
+			}
+			if expired || c.isBroken(h.envelope.Context) {
 				c.release(h)
 				moved = true
 			}

@@ -11,7 +11,6 @@ import (
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/wire"
 	"mpigo/runtime/boot"
-	"mpigo/runtime/engine"
 	"mpigo/runtime/symbol"
 	"mpigo/runtime/tool"
 )
@@ -145,7 +144,7 @@ func (c *Checker) publish(f *record, urgent bool) {
 
 // mayReachAll is false while some rank may not have begun, or may have exited where a network would take that for a loss.
 func (c *Checker) mayReachAll() bool {
-	return !c.ending.over && c.engine.Lost(engine.AnyPeer) == nil && c.network.TryMeetAll() && (c.process.Initialized() || !c.network.Networked())
+	return !c.ending.over && c.engine.Lost(0) == nil && c.network.TryMeetAll() && (c.process.Initialized() || !c.network.Networked())
 }
 
 // enter adds a finding to this rank's ledger.

@@ -12,19 +12,18 @@ import (
 // A checker holds sends and collectives back, and has to learn when that has stopped the job. So a process
 // that is checked has a second detector. It is eight times as quick as the first, and ends no job.
 
-// standstillMark is the first byte of that detector's messages. None of the other's begins with it.
+// standstillMark comes before that detector's messages. None of the other's begins with it.
 const standstillMark = 0xff
 
 type standstill struct {
 	watch    *Watch
-	checker  *check.Checker
 	detector *hang.Detector
 	round    int
 }
 
 // WatchHolds tells a checker whenever every rank waits.
 func (w *Watch) WatchHolds(checker *check.Checker) {
-	w.standstill = &standstill{watch: w, checker: checker}
+	w.checker, w.standstill = checker, &standstill{watch: w}
 	w.standstill.detector = hang.NewDetector(w.standstill, w.network.Place.Rank, w.network.Place.Size, w.patience/64)
 }
 
@@ -38,7 +37,7 @@ func (s *standstill) receive(from int, message []byte) {
 
 func (s *standstill) look(t *waiter, needs []engine.Need) {
 	t.lookedForHolds = t.lookingForHolds
-	s.checker.Awaits(needs)
+	s.watch.checker.Awaits(needs)
 	if w := s.watch; w.network.TryMeetAll() && (w.process.Initialized() || !w.network.Networked()) {
 		s.detector.Step()
 	}
@@ -62,7 +61,7 @@ func (s *standstill) Stuck(round int) (hang.Tally, bool) {
 
 func (s *standstill) Describe() hang.Rank {
 	r := s.watch.state()
-	s.checker.Describe(&r, s.doubts())
+	s.watch.checker.Describe(&r, s.doubts())
 	return r
 }
 
@@ -71,7 +70,7 @@ func (s *standstill) Post(rank int, message []byte) {
 }
 
 func (s *standstill) Deadlocked(ranks []hang.Rank) {
-	s.checker.Standstill(ranks)
+	s.watch.checker.Standstill(ranks)
 	s.detector.Resume()
 }
 

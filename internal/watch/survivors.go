@@ -42,6 +42,7 @@ func (w *Watch) startDetector() {
 
 func (w *Watch) onLoss(lost *engine.Peer) {
 	s := &w.survivors
+	w.standstill = nil // a checker holds nothing after a loss
 	if w.detector == nil || w.network.IsStranger(lost.ID) {
 		return
 	}
@@ -58,6 +59,8 @@ func (w *Watch) onLoss(lost *engine.Peer) {
 func (w *Watch) receive(from *engine.Peer, message []byte) {
 	s := &w.survivors
 	switch deaths, size := binary.Uvarint(message); {
+	case size > 0 && len(message) > size && message[size] == standstillMark:
+		w.standstill.receive(from.ID, message[size+1:])
 	case w.detector == nil || size <= 0 || from.Lost() != nil:
 	case int(deaths) > len(s.dead):
 		s.early = append(s.early, earlyMessage{from, slices.Clone(message)})

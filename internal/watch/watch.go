@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mpigo/internal/check"
 	"mpigo/internal/network"
 	"mpigo/runtime/boot"
 	"mpigo/runtime/engine"
@@ -74,7 +75,8 @@ type Watch struct {
 	program    Program // nil for a Go program
 	page       *hang.Page
 	detector   *hang.Detector // nil if turned off or retired
-	standstill *standstill    // nil unless the process is checked
+	checker    *check.Checker // nil unless the process is checked
+	standstill *standstill    // its detector, until that is retired
 	patience   time.Duration
 	posted     bool
 
@@ -243,8 +245,8 @@ func (w *Watch) Describe() hang.Rank {
 func (w *Watch) Deadlocked(ranks []hang.Rank) {
 	hang.Resolve(ranks, symbol.Resolve)
 	tool.Complain("%sTo keep such a job for a debugger, set %s=0.", hang.Deadlock(ranks), detectDeadlock.Variable())
-	if w.standstill != nil {
-		w.standstill.checker.Deadlocked(ranks, hang.Deadlock(ranks))
+	if w.checker != nil {
+		w.checker.Deadlocked(ranks, hang.Deadlock(ranks))
 	}
 	w.process.Abort(1)
 }

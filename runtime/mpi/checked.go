@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"mpigo/internal/check"
+	"mpigo/internal/contextid"
 	"mpigo/internal/network"
 	"mpigo/runtime/coll"
 	"mpigo/runtime/engine"
@@ -32,12 +33,19 @@ func (p checkedProcess) CommLabel(context uint64) (label string, ok bool) {
 	return "", false
 }
 
+func (p checkedProcess) IsRevoked(context uint64) bool {
+	c := p.comms[context]
+	return c != nil && c.revoked
+}
+
+func (p checkedProcess) Troubled() bool { return p.survival != nil && p.survival.Troubled() }
+
 // finishCheck is the checker's part of Finalize.
 func (p *Process) finishCheck() error {
-	if p.checker == nil {
+	if p.checker == nil || p.Survives() { // then a rank may yet die, and the checker ends with the process, with time limits
 		return nil
 	}
-	return p.checker.Finalizing(p.users.Load() > 1, p.world.Barrier)
+	return p.checker.Finalizing(p.users.Load() > 1, p.newChannel(p.world.local, p.world.local, contextid.Derive(finalContext, 1)).Barrier)
 }
 
 // verdict fails a Go program. A C program's Finalize succeeds, and its exit status is changed instead.
