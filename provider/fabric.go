@@ -46,6 +46,8 @@ type FabricConfig struct {
 	OneHost bool
 	// HardwareOnly refuses the providers that run over the kernel's sockets.
 	HardwareOnly bool
+	// Survives says that the job goes on when a peer dies.
+	Survives bool
 	// Address returns what a peer's Fabric gave as its own.
 	Address func(peer int) (string, error)
 	// Host returns the name of a peer's host, for errors.

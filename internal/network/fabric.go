@@ -36,7 +36,7 @@ func (n *Network) offerFabric(wanted bool) (err error) {
 		n.fabric, err = n.config.OpenFabric(provider.FabricConfig{
 			Rank: n.Place.Rank, Size: n.Place.Size, Settings: n.config.Settings, Token: n.identity.token, Job: n.identity.job,
 			CPUs:    n.census.CPUs()[:slices.Index(n.onMachine, n.Place.Rank)+1],
-			OneHost: len(n.onMachine) == n.Place.Size && !n.hasContainers(), HardwareOnly: n.choice.hardwareOnly,
+			OneHost: len(n.onMachine) == n.Place.Size && !n.hasContainers(), HardwareOnly: n.choice.hardwareOnly, Survives: n.survives,
 			Address: func(peer int) (string, error) { address, _, err := n.fabricOf(peer); return address, err },
 			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
 			Probe:   n.stream.Probe, Warn: func(why string) { reason = why },

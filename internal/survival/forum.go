@@ -118,32 +118,27 @@ func (f *forum) closeIfDue() {
 	}
 }
 
-// ReleaseAll is Release for every communicator that has had an agreement.
-func (s *Service) ReleaseAll() {
-	for _, f := range s.forums {
-		f.release()
-	}
-}
-
 // lingerTime is how long a rank that is leaving stays after a death, for those that may ask for a decision.
 const lingerTime = 2 * time.Second
 
-// AwaitClosings returns when no rank can need this one's decisions on the communicators that it has released. A death may
-// give it a new parent that has closed and exited, so after one it waits only for so long.
-func (s *Service) AwaitClosings() {
-	open := func() (needs []engine.Need) {
+// CloseAll releases every forum, and returns when no rank can need this one's decisions. A death may give it a new
+// parent that has closed and exited, so for a communicator with a dead member it waits only for so long.
+func (s *Service) CloseAll() {
+	for _, f := range s.forums {
+		f.release()
+	}
+	deaths, since := 0, time.Now()
+	needs := func() (needs []engine.Need) {
+		if known := len(s.engine.Losses()); known != deaths {
+			deaths, since = known, time.Now()
+		}
 		for _, f := range s.forums {
-			if a := f.agreements[closing]; a != nil && a.started {
+			a := f.agreements[closing]
+			if a != nil && a.started && (time.Since(since) < lingerTime || s.failure(f.members) == nil) {
 				needs = append(needs, a.Needs()...)
 			}
 		}
 		return needs
 	}
-	deaths, since := 0, time.Now()
-	s.engine.Await(func() bool {
-		if known := len(s.engine.Losses()); known != deaths {
-			deaths, since = known, time.Now()
-		}
-		return open() == nil || deaths > 0 && time.Since(since) > lingerTime
-	}, open)
+	s.engine.Await(func() bool { return needs() == nil }, needs)
 }

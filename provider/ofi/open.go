@@ -142,6 +142,9 @@ func newProvider(l *library, o offering, config provider.FabricConfig) (*Provide
 	for i := len(e.buffers) - 1; i >= receives; i-- {
 		p.spare = append(p.spare, &e.buffers[i])
 	}
-	p.log.Printf(provider.Info, "opened %s, RMA %t, frames of %d bytes, injecting up to %d", p.Describe(), o.rma, p.maxFrame, o.injectSize)
+	if p.config.Survives { // an injection that fails names no peer, and crashes ofi_rxm 1.17
+		p.endpoint.injectSize = 0
+	}
+	p.log.Printf(provider.Info, "opened %s, RMA %t, frames of %d bytes, injecting up to %d", p.Describe(), o.rma, p.maxFrame, p.endpoint.injectSize)
 	return p, nil
 }

@@ -29,13 +29,15 @@ type Wait struct {
 }
 
 func (c *client) SomeoneDeparted() bool {
+	c.turn.Lock()
+	defer c.turn.Unlock()
 	if !c.departure && c.underMpiexec() {
 		c.readNotice()
 	}
 	return c.departure
 }
 
-// readNotice does not wait for one.
+// readNotice does not wait for one. The turn is held.
 func (c *client) readNotice() {
 	if c.hasUnaskedLine() {
 		line, _ := c.replies.ReadString('\n')

@@ -117,11 +117,10 @@ func (p *Process) meetSurvivors() {
 	p.engine.Await(a.Done, a.Needs)
 }
 
-// closeAgreements comes last in Finalize, and is a barrier too.
+// closeAgreements comes last before the process may exit. In Finalize it is a barrier too.
 func (p *Process) closeAgreements() {
 	if p.Survives() {
-		p.survival.ReleaseAll()
-		p.survival.AwaitClosings()
+		p.survival.CloseAll()
 		p.engine.Flush()
 	}
 }

@@ -74,8 +74,8 @@ func (s *Session) Finalize() error {
 	s.process.engine.Flush()
 	if s.process.users.Load() == 1 { // otherwise the sends may be another session's
 		s.process.engine.AwaitOffers(0)
-		s.process.survival.AwaitClosings()
 		s.process.engine.Flush()
+		s.process.closeAgreements()
 	}
 	delete(s.process.requests.buffers, s)
 	return s.process.removeUser(false)

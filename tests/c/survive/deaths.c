@@ -1,9 +1,10 @@
-/* The last rank dies, in the way that the argument names. Each survivor prints "ok". It builds with Open MPI 5's header too. */
+/* The last rank dies, in the way that the argument names. Each survivor prints "ok". */
 #include "check.h"
 #include <mpi-ext.h>
 #include <signal.h>
 #include <unistd.h>
 
+static char *program;
 static MPI_Comm all;
 static int rank, size, last;
 
@@ -82,12 +83,8 @@ static void revocation(void) {
     FAILS(MPIX_ERR_REVOKED, MPI_Send(&flag, 1, MPI_INT, other, 1, all));
     FAILS(MPIX_ERR_REVOKED, MPI_Bcast(&flag, 1, MPI_INT, 0, all));
     FAILS(MPIX_ERR_REVOKED, MPI_Comm_dup(all, &rest));
-#ifdef OPEN_MPI
-    OK(MPIX_Comm_shrink(all, &rest));
-#else
     OK(MPIX_Comm_ishrink(all, &rest, &requests[0]));
     OK(MPI_Wait(&requests[0], MPI_STATUS_IGNORE));
-#endif
     MPI_Comm_size(rest, &members);
     CHECK(members == last);
     OK(MPI_Barrier(rest));
@@ -166,13 +163,52 @@ static void host(void) {
     CHECK(members == size / 2);
 }
 
+/* Rank 0 runs a command that cuts a host off, and the others must end up with the first two ranks. */
+static void cut(void) {
+    int one = 1, sum = 0, flag = 1;
+    OK(MPIX_Comm_agree(all, &flag));
+    if (rank == 0) CHECK(!system(getenv("CUT")));
+    while (sum != 2) {
+        if (MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, all) == MPI_SUCCESS) continue;
+        MPI_Comm rest;
+        OK(MPIX_Comm_revoke(all));
+        OK(MPIX_Comm_shrink(all, &rest));
+        all = rest, sum = 0;
+    }
+}
+
+/* One replacement dies before it has started, and one after. The third goes on working when its parents have finished. */
+static void spawn(void) {
+    char *stillborn[] = {"-c", "kill -9 $$", NULL}, *doomed[] = {"doomed", NULL}, *slow[] = {"slow", NULL};
+    MPI_Comm rest, both;
+    int flag = 1;
+    last_dies();
+    FAILS(MPIX_ERR_PROC_FAILED, MPI_Comm_spawn(program, slow, 1, MPI_INFO_NULL, 0, all, &both, MPI_ERRCODES_IGNORE));
+    OK(MPIX_Comm_shrink(all, &rest));
+    FAILS(MPI_ERR_SPAWN, MPI_Comm_spawn("/bin/sh", stillborn, 1, MPI_INFO_NULL, 0, rest, &both, MPI_ERRCODES_IGNORE));
+    if (MPI_Comm_spawn(program, doomed, 1, MPI_INFO_NULL, 0, rest, &both, MPI_ERRCODES_IGNORE) == MPI_SUCCESS)
+        FAILS(MPIX_ERR_PROC_FAILED, MPI_Recv(NULL, 0, MPI_INT, 0, 0, both, MPI_STATUS_IGNORE));
+    OK(MPI_Comm_spawn(program, slow, 1, MPI_INFO_NULL, 0, rest, &both, MPI_ERRCODES_IGNORE));
+    OK(MPIX_Comm_agree(both, &flag));
+}
+
+static void doomed(void) { raise(SIGKILL); }
+
+static void slow(void) {
+    MPI_Comm parent;
+    int flag = 1;
+    MPI_Comm_get_parent(&parent);
+    OK(MPIX_Comm_agree(parent, &flag));
+    usleep(2200000); /* longer than a rank stays for a communicator with a dead member */
+}
+
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_dup(MPI_COMM_WORLD, &all);
     MPI_Comm_set_errhandler(all, MPI_ERRORS_RETURN);
     MPI_Comm_rank(all, &rank);
     MPI_Comm_size(all, &size);
-    last = size - 1;
+    last = size - 1, program = argv[0];
 #define CASE(name) if (!strcmp(argv[1], #name)) name()
     CASE(messages);
     CASE(revocation);
@@ -181,6 +217,10 @@ int main(int argc, char **argv) {
     CASE(file);
     CASE(deadlock);
     CASE(host);
+    CASE(cut);
+    CASE(spawn);
+    CASE(doomed);
+    CASE(slow);
     MPI_Comm_free(&all);
     OK(MPI_Finalize());
     puts("ok");

@@ -39,6 +39,7 @@ func TestAJobSurvivesADeath(t *testing.T) {
 	t.Run("host", func(t *testing.T) {
 		wantSurvivors(t, surviving(4, "-launcher", "fork", "-hosts", "a:2,b:2", program, "host"), 2).Shows(t, "lost host b")
 	})
+	t.Run("spawn", func(t *testing.T) { wantSurvivors(t, surviving(4, program, "spawn"), 4) })
 	t.Run("deadlock", func(t *testing.T) {
 		wantFailure(t, surviving(4, program, "deadlock").With("MPIGO_DEADLOCK_PATIENCE=250").Run(t), 1, "deadlock", "rank 0 -> 1 -> 2 -> 0")
 	})
@@ -51,6 +52,16 @@ func TestAJobSurvivesADeath(t *testing.T) {
 	t.Run("Hydra", func(t *testing.T) { // which ends the job in any case for a rank that a signal has killed
 		wantSurvivors(t, isolated(job.Command{Args: []string{"sh", "-c", `DIE_BY_EXIT=1 mpiexec.mpich -disable-auto-cleanup -n 4 "$0" messages; true`, program}}), 3)
 	})
+}
+
+func TestAJobSurvivesAHostThatIsCutOff(t *testing.T) {
+	if !inside(t, "with-three-hosts") {
+		return
+	}
+	r := start(t, "--with-ft", "ulfm", "-launcher-exec", "ssh -F /run/hosts/config", "--host-timeout", "3", "-hosts", "ant,cat,bee:2",
+		"-genv", "CUT", "nsenter -t 1 -n ip link set bee down", job.Compile(t, "tests/c/survive/deaths.c"), "cut")
+	wantFailure(t, r.end(), 0, "ok\nok\n", "lost host bee: no answer for 3s")
+	r.wantNothingLeft()
 }
 
 func TestAJobWithNoSurvivorFails(t *testing.T) {

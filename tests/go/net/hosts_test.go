@@ -47,6 +47,19 @@ func TestAHostOutOfReachIsNamed(t *testing.T) {
 	}
 }
 
+func TestOneSideOfACutIsKilled(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/survive/deaths.c")
+	const script = `CUT="nsenter -t $FAR -n ip addr flush dev eth0" "$1" --with-ft ulfm -launcher-exec "$REMOTE_SHELL" -hosts near:2,far "$2" cut`
+	for _, provider := range []string{"shm,tcp", "ofi"} {
+		t.Run(provider, func(t *testing.T) {
+			t.Parallel()
+			environment := "MPIGO_INTERFACES=eth0 MPIGO_NETWORK_TIMEOUT=1 FI_PROVIDER=tcp MPIGO_PROVIDER=" + provider
+			onTwoHosts(environment, script, program).Succeed(t).Shows(t, "killing rank 2 on far, which is cut off from", "ok\nok\n")
+		})
+	}
+}
+
 // The launcher takes the ranks for neighbours, but a wrapper moves some into far's namespaces, as a container would.
 func TestRanksInSeparateContainers(t *testing.T) {
 	t.Parallel()
