@@ -74,6 +74,7 @@ test-gpu: all
 SOAKFLAGS ?= -duration 10m -kills 200 -deaths 500
 soak: all
 	$(GO) test -count=1 -timeout 0 -v ./tests/soak $(SOAKFLAGS)
+	$(GO) test -count=1 -timeout 0 ./tests/go/survival -every-size
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }

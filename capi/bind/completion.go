@@ -57,7 +57,7 @@ func (l *Library) one(how manner, address, statusAt word) (status mpi.Status, do
 		return mpi.EmptyStatus, false, nil
 	}
 	status, err = l.result(how, r, address)
-	return status, !stillPending(err), err
+	return status, true, err
 }
 
 func (l *Library) peek(r *mpi.Request, statusAt word) (status mpi.Status, done bool, err error) {
@@ -68,7 +68,7 @@ func (l *Library) peek(r *mpi.Request, statusAt word) (status mpi.Status, done b
 		return mpi.EmptyStatus, false, nil
 	}
 	status, err = l.result(peeking, r, 0)
-	return status, !stillPending(err), err
+	return status, true, err
 }
 
 // loadRequests decodes an array of requests, null ones as nil, into memory that keepList takes back.
@@ -111,7 +111,7 @@ func (l *Library) any(how manner, count int, array, index, statusAt word) (statu
 		return l.noRequest(statusAt)
 	}
 	status, err = l.result(how, list[i], l.requestAt(array, i))
-	return status, !stillPending(err), err
+	return status, true, err
 }
 
 func (l *Library) all(how manner, count int, array, statuses word) (done bool, err error) {

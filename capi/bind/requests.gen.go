@@ -74,7 +74,7 @@ func callTest(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.one(polling, request, a[2])
-	store(flag, 4, truth(done))
+	store(flag, 4, truth(done && !stillPending(err)))
 	l.storeStatus(a[2], status)
 	return err
 }
@@ -89,7 +89,7 @@ func callTestany(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.any(polling, count, array_of_requests, indx, a[4])
-	store(flag, 4, truth(done))
+	store(flag, 4, truth(done && !stillPending(err)))
 	l.storeStatus(a[4], status)
 	return err
 }
@@ -124,7 +124,7 @@ func callRequestGetStatus(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.peek(request, a[2])
-	store(flag, 4, truth(done))
+	store(flag, 4, truth(done && !stillPending(err)))
 	l.storeStatus(a[2], status)
 	return err
 }
@@ -139,7 +139,7 @@ func callRequestGetStatusAny(l *Library, a *host.Args) (err error) {
 	var done bool
 	nonNull(flag, "flag")
 	status, done, err = l.any(peeking, count, array_of_requests, indx, a[4])
-	store(flag, 4, truth(done))
+	store(flag, 4, truth(done && !stillPending(err)))
 	l.storeStatus(a[4], status)
 	return err
 }

@@ -1,4 +1,5 @@
-package survival_test
+// Package survival kills simulated ranks at every frame of a call. It is here since the race detector would make it thirty times slower.
+package survival
 
 import (
 	"errors"
@@ -206,7 +207,7 @@ func steps() map[string]step {
 
 func death(rank, frame int) sim.Fault { return sim.Fault{Kind: sim.LostRank, Rank: rank, Frame: frame} }
 
-var everySize = flag.Bool("every-size", false, "kill one rank and two in every call on 2 to 9 ranks, which takes minutes under the race detector")
+var everySize = flag.Bool("every-size", false, "kill one rank and two in every call on 2 to 9 ranks, and in more calls on 1,024")
 
 func sizes(usual ...int) []int {
 	if *everySize {
@@ -231,9 +232,9 @@ func TestOneDeathAtEveryFrame(t *testing.T) {
 func TestTwoDeathsAtEveryPairOfFrames(t *testing.T) {
 	for name, run := range steps() {
 		t.Run(name, func(t *testing.T) {
-			usual := 3
-			if collectives[name] == nil {
-				usual = 6
+			usual := 4
+			if name == "Agree" || name == "Shrink" {
+				usual = 9
 			}
 			for _, ranks := range sizes(usual) {
 				for a := 0; a < ranks && ranks > 2; a++ {
@@ -260,11 +261,14 @@ func killTwo(t *testing.T, ranks int, run step, a, b int) {
 }
 
 func TestSeededDeathsAmongMany(t *testing.T) {
-	all := steps()
+	all, many := steps(), 128
+	if *everySize {
+		many = 1024
+	}
 	for seed, c := range []struct {
 		ranks int
 		name  string
-	}{{1024, "Agree"}, {200, "Shrink"}, {100, "Allreduce"}, {100, "Revoke"}, {33, "Agree"}, {33, "Shrink"}, {33, "Alltoall"}} {
+	}{{1024, "Agree"}, {many, "Shrink"}, {many, "Allreduce"}, {many, "Bcast"}, {100, "Revoke"}, {33, "Agree"}, {33, "Shrink"}, {33, "Alltoall"}} {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		try(t, c.ranks, all[c.name], death(0, 1+random.IntN(6)), death(1+random.IntN(c.ranks-1), 1+random.IntN(2)))
 	}
@@ -287,4 +291,21 @@ func TestAgreementWithoutDeathsIsOneTree(t *testing.T) {
 	if total.Load() != 2*(ranks-1) {
 		t.Errorf("%d frames were sent", total.Load())
 	}
+}
+
+// The survivors' votes, with their lists of the dead, are longer than a frame.
+func TestMostRanksDieAtOnce(t *testing.T) {
+	const ranks = 1024
+	var faults []sim.Fault
+	for rank := range ranks {
+		if rank%256 != 100 {
+			faults = append(faults, death(rank, 1))
+		}
+	}
+	try(t, ranks, func(c *mpi.Comm, dies func(int) bool) (string, error) {
+		if dies(c.Rank()) {
+			return "", nil
+		}
+		return shrink(c, dies)
+	}, faults...)
 }
