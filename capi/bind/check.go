@@ -111,6 +111,7 @@ func (v *visit) serve(l *Library, a *host.Args) error {
 		}
 	}()
 	host.WatchHeap(func(b host.Block) { c.MemoryFreed(blockOf(b)) })
+	c.Entering()
 	v.checkThread()
 	v.beside = nil
 	if v.roles.receives {
@@ -130,6 +131,7 @@ func (v *visit) serve(l *Library, a *host.Args) error {
 	}
 	if l.process.Live() {
 		c.Settle()
+		c.Returning()
 	}
 	return err
 }

@@ -23,10 +23,14 @@ import (
 
 // A Process is what a checker has to ask about MPI's objects.
 type Process interface {
-	// CommLabel names the communicator with a context. ok is false for the library's own channels.
+	// CommLabel names the communicator with a context. ok is false for a freed one, and for the library's own channels.
 	CommLabel(context uint64) (label string, ok bool)
+	// IsPrivate reports whether a context is that of a window or a file.
+	IsPrivate(context uint64) bool
 	// Initialized reports whether the world model is live.
 	Initialized() bool
+	// Threaded reports whether several threads may call at once.
+	Threaded() bool
 	// IsRevoked reports whether the communicator with a context is, and Troubled whether any has been, or a rank has died.
 	IsRevoked(context uint64) bool
 	Troubled() bool
@@ -49,6 +53,7 @@ type Checker struct {
 	objects    map[any]*Caller
 	claims     [2]span.Tree[*claim] // by use
 	variables  variable.Index
+	absence    absence
 
 	messages  messages
 	wildcards wildcards
@@ -101,6 +106,9 @@ func (c *Checker) isBroken(context uint64) bool {
 }
 
 func (c *Checker) commLabel(context uint64) string {
+	if c.process.IsPrivate(context) {
+		return "a window or file"
+	}
 	if label, ok := c.process.CommLabel(context); ok {
 		return label
 	}

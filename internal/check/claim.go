@@ -40,13 +40,13 @@ type claim struct {
 // mostSealedForWriting bounds the cost of a receive, whose buffer may be far longer than its message.
 const mostSealedForWriting = 16 << 10
 
-// claim takes a buffer for an operation, and reports those that have it already. It returns nil for an empty one.
+// claim takes a buffer for an operation, and reports those that have it already. It returns nil for one
+// that is empty, or that overruns its memory and so would give further findings for the same mistake.
 func (c *Checker) claim(u usage, caller *Caller) *claim {
-	if u.Size() == 0 {
+	if u.Size() == 0 || !c.inspect(u, caller) {
 		return nil
 	}
 	k := &claim{usage: u, footprint: footprintOf(u.Buffer), caller: caller}
-	c.inspect(u, caller)
 	c.findOverlap(k, Writes)
 	if u.use != Reads {
 		c.findOverlap(k, Reads)

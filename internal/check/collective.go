@@ -70,7 +70,10 @@ func (m *Meeting) Over() bool { return m.over }
 func (m *Meeting) Needs() []engine.Need { return []engine.Need{{Verb: "meet", Envelope: &m.envelope}} }
 
 // Attach has the buffers of a nonblocking or persistent call belong to its operation.
-func (m *Meeting) Attach(o *Operation) { o.adopt(m.uses) }
+func (m *Meeting) Attach(o *Operation) {
+	o.collective = true
+	o.adopt(m.uses)
+}
 
 func (m *Meeting) await() {
 	c := m.checker

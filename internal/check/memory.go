@@ -79,8 +79,8 @@ func (caller *Caller) isDue(size int) bool {
 	return due
 }
 
-// inspect checks a buffer that is not empty against the memory that it lies in.
-func (c *Checker) inspect(u usage, caller *Caller) {
+// inspect checks a buffer that is not empty against the memory that it lies in, and returns false if it overruns that.
+func (c *Checker) inspect(u usage, caller *Caller) (fits bool) {
 	footprint, due := footprintOf(u.Buffer), caller.isDue(u.Size())
 	if due && u.use != Reads && !u.Type.Ascending(u.Count) {
 		if address, found := footprint.Repeated(); found {
@@ -89,16 +89,14 @@ func (c *Checker) inspect(u usage, caller *Caller) {
 		}
 	}
 	if !c.inCallOfC() || u.OnDevice() {
-		return
+		return true
 	}
 	first := addressOf(u.Buffer) + u.Type.Displacement(0)
 	if block, found := c.program.Block(first); found && overruns(u.Buffer, block.Span) {
 		c.reportOverrun(u, caller, block.Span, say("a block of the heap"), c.aside(block, "made the block"))
-		return
+		return false
 	}
-	if due && c.inspectVariables(u, caller, first) {
-		c.inspectPoison(&footprint, u, caller)
-	}
+	return !due || c.inspectVariables(u, caller, first) && c.inspectPoison(&footprint, u, caller)
 }
 
 // overruns spares a datatype that may join several variables by their addresses.
@@ -121,17 +119,18 @@ func (c *Checker) reportOverrun(u usage, caller *Caller, room span.Span, what ph
 	c.report(finding.BufferOverrun, say("a buffer runs past %v, which has %d bytes", what, room.High-room.Low), append([]part{does}, more...)...)
 }
 
-func (c *Checker) inspectPoison(footprint *span.Footprint, u usage, caller *Caller) {
+func (c *Checker) inspectPoison(footprint *span.Footprint, u usage, caller *Caller) (fits bool) {
 	if !c.program.Sanitized() {
-		return
+		return true
 	}
 	for _, piece := range footprint.Pieces() {
 		if address := c.program.Poisoned(piece); address > 0 {
 			c.report(finding.BufferOverrun, say("a buffer runs into memory that AddressSanitizer knows to be no variable's, or freed"),
 				c.own(caller, "takes %d of %v, of which byte %d is the first such", u.Count, u.Type, address-addressOf(u.Buffer)))
-			return
+			return false
 		}
 	}
+	return true
 }
 
 // inspectVariables compares a buffer with the variables that it lies in or, if there are none, with those that point to it.

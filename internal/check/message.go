@@ -71,6 +71,7 @@ func (c *Checker) Step(coll.Event) {}
 // Message follows a send or a receive.
 func (c *Checker) Message(t engine.Transfer) {
 	switch {
+	case t.Phase == engine.Started && c.process.IsPrivate(contextid.OfComm(t.Envelope.Context)):
 	case t.Phase == engine.Started && t.Received:
 		c.startReceive(t)
 	case t.Phase == engine.Started:

@@ -20,10 +20,11 @@ type Operation struct {
 	caller   *Caller
 	serial   uint64
 
-	wildcard *pattern // of a receive from any source
-	uses     []usage  // that each start claims; a send's or a receive's come from the engine instead
-	claims   []*claim
-	onDone   func()
+	wildcard   *pattern // of a receive from any source
+	uses       []usage  // that each start claims; a send's or a receive's come from the engine instead
+	claims     []*claim
+	collective bool
+	onDone     func()
 }
 
 // A usage is a buffer, and what is done with it.
@@ -50,7 +51,12 @@ func (o *Operation) adopt(uses []usage) {
 }
 
 // Start is called each time that a persistent request is started.
-func (o *Operation) Start() { o.claims = append(o.claims, o.checker.claimAll(o.uses, o.caller)...) }
+func (o *Operation) Start() {
+	o.claims = append(o.claims, o.checker.claimAll(o.uses, o.caller)...)
+	if o.collective {
+		o.checker.watchResults(o.claims)
+	}
+}
 
 // Done is called when the program learns that the operation is complete, and so has its buffers back.
 func (o *Operation) Done() {

@@ -33,6 +33,11 @@ func (p checkedProcess) CommLabel(context uint64) (label string, ok bool) {
 	return "", false
 }
 
+func (p checkedProcess) IsPrivate(context uint64) bool {
+	c := p.comms[context]
+	return c != nil && c.checked != nil && c.checked.Private
+}
+
 func (p checkedProcess) IsRevoked(context uint64) bool {
 	c := p.comms[context]
 	return c != nil && c.revoked

@@ -55,6 +55,16 @@ static void operand_changed(void) {
     MPI_Request_free(&request);
 }
 
+/* The root is late, so the library has yet to write the buffer. */
+static void early_store(void) {
+    int values[2] = {0};
+    MPI_Request request;
+    if (rank == 0) usleep(50 * 1000);
+    MPI_Ibcast(values, 1, MPI_INT, 0, WORLD, &request); /* @early_store */
+    if (rank != 0) values[wrong ? 0 : 1]++;
+    MPI_Wait(&request, IGNORE); /* @early_store */
+}
+
 static void habit(void) {
     signed char value = 1;
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, wrong ? MPI_CHAR : MPI_SIGNED_CHAR, MPI_SUM, WORLD); /* @habit */
@@ -122,7 +132,7 @@ static void beside_thread(void) {
 int main(int argc, char **argv) {
     static const struct test_case cases[] = {
         {"broadcast_types", broadcast_types}, {"block_types", block_types}, {"operand_types", operand_types}, {"order", order},
-        {"early_return", early_return}, {"operand_changed", operand_changed}, {"habit", habit},
+        {"early_return", early_return}, {"operand_changed", operand_changed}, {"early_store", early_store}, {"habit", habit},
         {"funneled", funneled}, {"at_once", at_once}, {"serialized", serialized}, {"beside_thread", beside_thread}, {0}};
     return run_cases(cases, argc, argv);
 }
