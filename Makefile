@@ -103,6 +103,7 @@ bench: all
 	scripts/bench/costs
 	scripts/bench/recovery
 	scripts/bench/applications
+	scripts/bench/checking
 
 clean:
 	rm -rf build

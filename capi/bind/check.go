@@ -1,9 +1,9 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"mpigo/capi/host"
 	"mpigo/internal/check"
@@ -22,7 +22,7 @@ type checkState struct {
 	scripted sync.Map // whether each return address is in mpi4py
 
 	mu     sync.Mutex
-	inside map[*visit]bool // the calls under way
+	inside []*visit // the calls under way
 }
 
 // A visit is one call.
@@ -38,7 +38,7 @@ type visit struct {
 
 // startCheck follows the call that has joined the job.
 func (l *Library) startCheck(p *procedure, call *host.Call) {
-	l.check.Checker, l.check.roles, l.check.inside = l.process.Checker(), readRoles(), map[*visit]bool{}
+	l.check.Checker, l.check.roles = l.process.Checker(), readRoles()
 	l.gate.Enter()
 	l.check.SetCaller(l.check.CallerAt(p.name, call.Origin(), symbol.Source{}))
 	host.WatchHeap(func(host.Block) {})
@@ -53,8 +53,8 @@ func (l *Library) checked(number uint32, call *host.Call) *procedure {
 	if p.anytime || !l.process.Live() {
 		return &procedures[number]
 	}
-	v := &visit{library: l, procedure: &procedures[number], roles: &l.check.roles[number], origin: call.Origin(), thread: syscall.Gettid()}
-	if l.check.isScripted(v.origin) {
+	v := &visit{library: l, procedure: &procedures[number], roles: &l.check.roles[number], origin: call.Origin(), thread: l.trace.thread(call)}
+	if host.HasPython() && l.check.isScripted(v.origin) {
 		v.source.File, v.source.Line = host.PythonLine()
 	}
 	l.check.arrive(v)
@@ -77,24 +77,21 @@ func (s *checkState) arrive(v *visit) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for other := range s.inside {
+	for _, other := range s.inside {
 		if other.thread != v.thread {
 			v.beside = other
 			break
 		}
 	}
-	s.inside[v] = true
+	s.inside = append(s.inside, v)
 }
 
 // depart reports whether the thread is still inside another call.
 func (s *checkState) depart(v *visit) (nested bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.inside, v)
-	for other := range s.inside {
-		nested = nested || other.thread == v.thread
-	}
-	return nested
+	s.inside = slices.DeleteFunc(s.inside, func(other *visit) bool { return other == v })
+	return slices.ContainsFunc(s.inside, func(other *visit) bool { return other.thread == v.thread })
 }
 
 func (v *visit) caller() *check.Caller {

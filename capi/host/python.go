@@ -18,6 +18,9 @@ var python = sync.OnceValue(func() map[string]uintptr {
 	return functions
 })
 
+// HasPython reports whether the process has CPython.
+func HasPython() bool { return python() != nil }
+
 var filenameAttribute = cString("co_filename")
 
 // PythonLine returns the line of Python that this thread is running, or 0. It takes the interpreter's

@@ -15,13 +15,23 @@ type Caller struct {
 	number int
 	pc     int // of C code in this process, or 0
 
-	patience time.Duration // for which its operations are held
-	visits   int           // by inspect
-	largest  int           // of the buffers among them
+	patience   time.Duration // for which its operations are held
+	operations int           // that it has started
+	visits     int           // by inspect
+	largest    int           // of the buffers among them
+}
+
+// isThorough counts an operation, and reports whether it gets the checks that cost a round trip or a pass over its buffer:
+// a place's first ones do, and then a stretch now and again. Ranks that run the same code choose the same.
+func (caller *Caller) isThorough() bool {
+	const period, stretch = 256, 16
+	caller.operations++
+	return caller.operations <= period || caller.operations%period < stretch
 }
 
 type callers struct {
 	current *Caller // in a C program
+	code    symbol.Map
 	byPlace map[finding.Place]*Caller
 	byPC    map[pcKey]*Caller
 	byStack map[goStack]*Caller
@@ -57,7 +67,7 @@ func (c *Checker) CallerAt(procedure string, returnAddress uintptr, source symbo
 	key := pcKey{procedure, max(int(returnAddress)-1, 0), source}
 	caller := c.callers.byPC[key]
 	if caller == nil {
-		caller = c.callers.at(finding.Place{Procedure: procedure, Site: symbol.ReadMap(symbol.Self).Site(uint64(key.pc)), Source: source})
+		caller = c.callers.at(finding.Place{Procedure: procedure, Site: c.callers.code.OwnSite(uint64(key.pc)), Source: source})
 		caller.pc = key.pc
 		c.callers.byPC[key] = caller
 	}

@@ -43,7 +43,7 @@ type hold struct {
 
 // newHold returns nil if the caller is not held.
 func (c *Checker) newHold(v *engine.Envelope, caller *Caller, peer int, kind *finding.Kind, end func()) *hold {
-	if caller.patience < leastPatience || c.isBroken(v.Context) || kind != nil && c.reporter.rules.Cover(kind, caller.Place) {
+	if caller.patience < leastPatience || !caller.isThorough() || c.isBroken(v.Context) || kind != nil && c.reporter.rules.Cover(kind, caller.Place) {
 		return nil
 	}
 	h := &hold{envelope: v, caller: caller, peer: peer, kind: kind, since: time.Now(), end: end}

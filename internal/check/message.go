@@ -48,6 +48,7 @@ type receive struct {
 	caller   *Caller
 	claim    *claim
 	followed bool // by an Operation
+	thorough bool // its buffer is sealed whenever the library is not writing it
 	posted   uint64
 	wildcard *pattern
 }
@@ -107,12 +108,17 @@ func (c *Checker) claimTransfer(t engine.Transfer, use Use) (*Caller, *claim, *O
 	return o.caller, k, o
 }
 
+// blockingSends need no checksum, unless another thread could change their buffers.
+var blockingSends = []string{"MPI_Send", "MPI_Ssend", "MPI_Rsend", "MPI_Sendrecv"}
+
 func (c *Checker) startSend(t engine.Transfer) {
 	if _, programs := c.process.CommLabel(t.Envelope.Context); !programs && !isPartitioned(t.Envelope) {
 		return
 	}
 	caller, k, o := c.claimTransfer(t, Reads)
-	k.seal()
+	if c.process.Threaded() || !slices.Contains(blockingSends, strings.TrimSuffix(caller.Procedure, "_c")) {
+		k.seal()
+	}
 	number, s := c.nextSerial(), &send{caller: caller, envelope: t.Envelope}
 	if o == nil {
 		s.claim = k
@@ -187,10 +193,10 @@ func (c *Checker) startReceive(t engine.Transfer) {
 	var o *Operation
 	r.caller, r.claim, o = c.claimTransfer(t, receives)
 	if o != nil {
-		r.followed, r.wildcard = true, o.wildcard
+		r.followed, r.thorough, r.wildcard = true, r.caller.isThorough(), o.wildcard
 	}
 	// Only a receive that waits for its message, while the program goes on, can be changed under it.
-	if r.followed && t.Peer == engine.AnyPeer {
+	if r.thorough && t.Peer == engine.AnyPeer {
 		r.claim.seal()
 	}
 	c.messages.receives[t.Request] = r
@@ -203,9 +209,9 @@ func (c *Checker) endReceive(t engine.Transfer) {
 	}
 	delete(c.messages.receives, t.Request)
 	c.fill(r.claim)
-	if r.followed {
+	if r.thorough {
 		r.claim.seal()
-	} else {
+	} else if !r.followed {
 		c.dropClaim(r.claim)
 	}
 }

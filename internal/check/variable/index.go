@@ -11,6 +11,7 @@ type Frame struct{ PC, CallFrame, FramePointer, StackPointer int }
 
 // An Index keeps the units of this process that have been asked for. Its zero value is ready for use.
 type Index struct {
+	code  symbol.Map
 	units []loaded
 	byPC  map[int]loaded
 	bare  map[string]bool // the files with no debug information at all
@@ -42,7 +43,7 @@ func (x *Index) load(pc int) loaded {
 			return u
 		}
 	}
-	site := symbol.ReadMap(symbol.Self).Site(uint64(pc))
+	site := x.code.OwnSite(uint64(pc))
 	if site.Path == "" || x.bare[site.Path] {
 		return loaded{}
 	}
