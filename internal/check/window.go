@@ -159,6 +159,15 @@ const (
 	ExclusiveLock
 )
 
+// Refused is given the buffers of an operation that the library refuses. One of them may be the cause.
+func (w *Window) Refused(buffers ...datatype.Buffer) {
+	for _, b := range buffers {
+		if b.Sound() {
+			w.checker.Spans(b)
+		}
+	}
+}
+
 // An Issued operation is one that Issue has seen.
 type Issued struct {
 	window *Window

@@ -26,6 +26,7 @@ func (w *Win) startCheck(memory Segment) {
 func (w *Win) performChecked(o operation, withRequest bool) (*mpi.Request, error) {
 	t, err := w.check(&o)
 	if err != nil {
+		w.checked.Refused(o.origin, o.result)
 		return nil, err
 	}
 	var issued *check.Issued
