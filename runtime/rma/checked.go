@@ -41,7 +41,12 @@ func (w *Win) performChecked(o operation, withRequest bool) (*mpi.Request, error
 	if err != nil || !withRequest {
 		return nil, err
 	}
-	r := w.comm.Process().Completed()
+	var r *mpi.Request
+	if o.request != nil { // it has the target's refusal, if any
+		r = w.comm.Process().NewRequest(w, o.request)
+	} else {
+		r = w.comm.Process().Completed()
+	}
 	if issued != nil {
 		issued.Attach(r.Checked(), t.rank)
 	}
@@ -51,6 +56,9 @@ func (w *Win) performChecked(o operation, withRequest bool) (*mpi.Request, error
 func (w *Win) performLocally(t *target, o *operation, withRequest bool) error {
 	done, err := w.performDirectly(t, o)
 	if !done {
+		if withRequest {
+			o.request = &request{peer: t.peer}
+		}
 		w.outbox(t).submit(o)
 		if o.kind.answered() || withRequest {
 			t.out.completeLocally()
