@@ -38,7 +38,7 @@ commands:
 	@for name in mpicxx mpic++ mpiCC mpifort mpif90 mpif77; do ln -sf mpicc $(TREE)/bin/$$name; done
 	@for name in mpirun mpiexec.hydra; do ln -sf mpiexec $(TREE)/bin/$$name; done
 
-build/lib/mpigo/openmpi/libmpi.so.40: $(wildcard capi/abi/*.go capi/redirect/* scripts/standins/*.go) runtime/launch/preload/preload.go | library
+build/lib/mpigo/openmpi/libmpi.so.40: $(wildcard capi/abi/*.go capi/redirect/* scripts/standins/*.go) internal/launch/preload/preload.go | library
 	$(GO) run -trimpath ./scripts/standins build/lib/mpigo
 
 $(TREE)/include/%: include/%

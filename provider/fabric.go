@@ -3,7 +3,7 @@ package provider
 import (
 	"strings"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 // These settings concern libfabric, but are declared here because programs without cgo choose by them too.

@@ -3,7 +3,7 @@ package provider
 import (
 	"fmt"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 var logLevel = tool.Declare(tool.Setting{

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 var (

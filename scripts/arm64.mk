@@ -2,7 +2,7 @@
 # the stand-ins for vendors' libraries come only from a native build.
 
 ARM64 := GOARCH=arm64 CC=aarch64-linux-gnu-gcc
-ARM64_TESTED := $(addprefix ./runtime/,datatype reduce engine mpi) ./provider/shm
+ARM64_TESTED := $(addprefix ./internal/,datatype reduce engine mpi) ./provider/shm
 
 .PHONY: arm64 test-arm64
 arm64:

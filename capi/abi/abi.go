@@ -7,7 +7,7 @@ package abi
 import (
 	"math"
 
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 // An ABI is a binary interface.

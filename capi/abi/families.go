@@ -1,6 +1,6 @@
 package abi
 
-import "mpigo/runtime/mpierr"
+import "mpigo/internal/mpierr"
 
 // Families lists the sets of integer constants.
 var Families = []*Family{

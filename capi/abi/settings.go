@@ -1,6 +1,6 @@
 package abi
 
-import "mpigo/runtime/tool"
+import "mpigo/internal/tool"
 
 // The settings of the C library. They are declared where a program without cgo can list them.
 var (

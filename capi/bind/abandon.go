@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/runtime/file"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/rma"
+	"mpigo/internal/file"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/rma"
 )
 
 // An interruption is the error of a call that a panic has cut short: a decoder's refusal, or a fault.

@@ -7,8 +7,8 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/tool"
+	"mpigo/internal/mpi"
+	"mpigo/internal/tool"
 )
 
 const intelILP64 = "libmpi_ilp64.so.4"

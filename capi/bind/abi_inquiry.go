@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpierr"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpierr"
 )
 
 // fortranRegistration records the calls that describe a Fortran compiler. The predefined datatypes

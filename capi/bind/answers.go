@@ -3,8 +3,8 @@ package bind
 import (
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
 )
 
 // C gives the answers that never change: a rank's place in a communicator at any time, and a few more in a forked child.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 // A language is a binding through which attributes are set or keys are made. The standard's

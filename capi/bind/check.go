@@ -9,8 +9,8 @@ import (
 	"mpigo/internal/check"
 	"mpigo/internal/check/span"
 	"mpigo/internal/check/variable"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/symbol"
+	"mpigo/internal/mpi"
+	"mpigo/internal/symbol"
 )
 
 // The checker sees messages, collectives and windows in the runtime. This file adds what only C has:

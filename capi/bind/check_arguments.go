@@ -7,7 +7,7 @@ import (
 	"mpigo/capi/host"
 	"mpigo/capi/spec"
 	"mpigo/internal/check"
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
 )
 
 // roles say what the checker has to look at among a procedure's arguments. They follow from the API table.

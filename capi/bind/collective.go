@@ -3,8 +3,8 @@ package bind
 import (
 	"unsafe"
 
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
 )
 
 // A side is what a collective sends, or what it receives.

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 var _ = onOpen(func(l *Library) {

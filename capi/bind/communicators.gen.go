@@ -5,8 +5,8 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
+	mpi "mpigo/internal/mpi"
 	infos "mpigo/runtime/info"
-	mpi "mpigo/runtime/mpi"
 )
 
 var _ = register([]procedure{

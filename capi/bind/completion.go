@@ -3,8 +3,8 @@ package bind
 import (
 	"errors"
 
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 // A manner is what tells MPI_Wait, MPI_Test and MPI_Request_get_status apart.

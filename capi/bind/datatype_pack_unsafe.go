@@ -3,9 +3,9 @@ package bind
 import (
 	"unsafe"
 
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 // userBuffer is buffer for a call that has no use for MPI_IN_PLACE.

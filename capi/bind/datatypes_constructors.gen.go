@@ -5,7 +5,7 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
-	dt "mpigo/runtime/datatype"
+	dt "mpigo/internal/datatype"
 )
 
 var _ = register([]procedure{

@@ -4,7 +4,7 @@ package bind
 
 import (
 	host "mpigo/capi/host"
-	dt "mpigo/runtime/datatype"
+	dt "mpigo/internal/datatype"
 )
 
 var _ = register([]procedure{

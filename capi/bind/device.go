@@ -2,8 +2,8 @@ package bind
 
 import (
 	"mpigo/capi/host"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/gpu"
+	"mpigo/internal/datatype"
+	"mpigo/internal/gpu"
 )
 
 // devices are the process's GPUs, where buffer finds them without a Library.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"mpigo/capi/abi"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
 )
 
 // These procedures' first arguments count only in the root, and may be garbage elsewhere.

@@ -8,10 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mpigo/capi/abi"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
 // The standard ABI's keys of the attributes that describe the environment.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 func (l *Library) initialErrhandler() *mpierr.Handler {

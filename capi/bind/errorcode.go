@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 // A callersError is a code that came from the program, and goes back to it unchanged.

@@ -4,7 +4,7 @@ package bind
 
 import (
 	host "mpigo/capi/host"
-	mpierr "mpigo/runtime/mpierr"
+	mpierr "mpigo/internal/mpierr"
 )
 
 var _ = register([]procedure{

@@ -4,11 +4,11 @@ import (
 	"cmp"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/file"
+	"mpigo/internal/datatype"
+	"mpigo/internal/file"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
 )
 
 var _ = onOpen(func(l *Library) { l.files.open(l, fileKind, abi.Files, mpierr.File, "file") })

@@ -2,8 +2,8 @@ package bind
 
 import (
 	"mpigo/capi/host"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpierr"
 )
 
 // A userRepresentation holds what a program has passed to MPI_Register_datarep.

@@ -5,7 +5,7 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 // fortranRefusal raises what the Fortran entry points find wrong before they reach a C procedure.

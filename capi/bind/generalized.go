@@ -2,7 +2,7 @@ package bind
 
 import (
 	"mpigo/capi/host"
-	"mpigo/runtime/mpi"
+	"mpigo/internal/mpi"
 )
 
 func (l *Library) startGeneralized(query, free, cancel, state word) *mpi.Request {

@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"mpigo/capi/abi"
+	"mpigo/internal/mpierr"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpierr"
 )
 
 var _ = onOpen(func(l *Library) {

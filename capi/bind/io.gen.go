@@ -5,11 +5,11 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
-	dt "mpigo/runtime/datatype"
-	files "mpigo/runtime/file"
+	dt "mpigo/internal/datatype"
+	files "mpigo/internal/file"
+	mpi "mpigo/internal/mpi"
+	mpierr "mpigo/internal/mpierr"
 	infos "mpigo/runtime/info"
-	mpi "mpigo/runtime/mpi"
-	mpierr "mpigo/runtime/mpierr"
 )
 
 var _ = register([]procedure{

@@ -4,8 +4,8 @@ package bind
 
 import (
 	host "mpigo/capi/host"
-	files "mpigo/runtime/file"
-	mpi "mpigo/runtime/mpi"
+	files "mpigo/internal/file"
+	mpi "mpigo/internal/mpi"
 )
 
 var _ = register([]procedure{

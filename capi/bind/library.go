@@ -10,18 +10,18 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/internal/boot/pmix"
+	"mpigo/internal/datatype"
+	"mpigo/internal/engine"
+	"mpigo/internal/file"
+	"mpigo/internal/gpu/cuda"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/reduce"
+	"mpigo/internal/rma"
+	"mpigo/internal/tool"
 	"mpigo/provider/ofi"
-	"mpigo/runtime/boot/pmix"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/file"
-	"mpigo/runtime/gpu/cuda"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/reduce"
-	"mpigo/runtime/rma"
-	"mpigo/runtime/tool"
 )
 
 type word = uintptr

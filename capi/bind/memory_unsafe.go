@@ -4,9 +4,9 @@ import (
 	"math"
 	"unsafe"
 
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 // at views the caller's memory as a T.

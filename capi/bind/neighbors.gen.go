@@ -4,7 +4,7 @@ package bind
 
 import (
 	host "mpigo/capi/host"
-	mpi "mpigo/runtime/mpi"
+	mpi "mpigo/internal/mpi"
 )
 
 var _ = register([]procedure{

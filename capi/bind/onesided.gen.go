@@ -5,10 +5,10 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
+	mpi "mpigo/internal/mpi"
+	mpierr "mpigo/internal/mpierr"
+	rma "mpigo/internal/rma"
 	infos "mpigo/runtime/info"
-	mpi "mpigo/runtime/mpi"
-	mpierr "mpigo/runtime/mpierr"
-	rma "mpigo/runtime/rma"
 )
 
 var _ = register([]procedure{

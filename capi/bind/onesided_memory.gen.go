@@ -4,7 +4,7 @@ package bind
 
 import (
 	host "mpigo/capi/host"
-	rma "mpigo/runtime/rma"
+	rma "mpigo/internal/rma"
 	unsafe "unsafe"
 )
 

@@ -5,7 +5,7 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
-	rma "mpigo/runtime/rma"
+	rma "mpigo/internal/rma"
 )
 
 var _ = register([]procedure{

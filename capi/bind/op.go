@@ -5,9 +5,9 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/reduce"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/reduce"
 )
 
 var _ = onOpen(func(l *Library) {

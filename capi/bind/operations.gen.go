@@ -4,8 +4,8 @@ package bind
 
 import (
 	host "mpigo/capi/host"
-	mpi "mpigo/runtime/mpi"
-	reduce "mpigo/runtime/reduce"
+	mpi "mpigo/internal/mpi"
+	reduce "mpigo/internal/reduce"
 )
 
 var _ = register([]procedure{

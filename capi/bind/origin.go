@@ -2,7 +2,7 @@ package bind
 
 import (
 	"mpigo/capi/host"
-	"mpigo/runtime/symbol"
+	"mpigo/internal/symbol"
 )
 
 var _ = onOpen(func(l *Library) { l.process.EmbedIn(program{}) })

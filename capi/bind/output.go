@@ -2,7 +2,7 @@ package bind
 
 import (
 	"mpigo/capi/host"
-	"mpigo/runtime/boot"
+	"mpigo/internal/boot"
 )
 
 // A launcher reads a rank's output through a pipe, for which C would keep whole blocks back:

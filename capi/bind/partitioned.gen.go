@@ -5,7 +5,7 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
-	mpi "mpigo/runtime/mpi"
+	mpi "mpigo/internal/mpi"
 )
 
 var _ = register([]procedure{

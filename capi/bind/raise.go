@@ -7,9 +7,9 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
+	"mpigo/internal/engine"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 )
 
 type errorState struct {

@@ -2,8 +2,8 @@ package bind
 
 import (
 	"mpigo/capi/abi"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 // sentHandle stands for every send that was complete when it started. No table has its kind.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"mpigo/capi/host"
+	"mpigo/internal/engine"
+	"mpigo/internal/mpierr"
 	"mpigo/pmpi/trace"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/mpierr"
 )
 
 // A procedure is what serve needs to know of an entry in the API table.

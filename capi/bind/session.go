@@ -4,9 +4,9 @@ import (
 	"sync"
 
 	"mpigo/capi/abi"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
 )
 
 var _ = onOpen(func(l *Library) {

@@ -4,9 +4,9 @@ package bind
 
 import (
 	host "mpigo/capi/host"
+	mpi "mpigo/internal/mpi"
+	mpierr "mpigo/internal/mpierr"
 	infos "mpigo/runtime/info"
-	mpi "mpigo/runtime/mpi"
-	mpierr "mpigo/runtime/mpierr"
 )
 
 var _ = register([]procedure{

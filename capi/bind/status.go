@@ -2,8 +2,8 @@ package bind
 
 import (
 	"mpigo/capi/abi"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 // checkStatus refuses a NULL status under an ABI where that is not MPI_STATUS_IGNORE.

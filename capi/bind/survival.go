@@ -3,8 +3,8 @@ package bind
 import (
 	"math"
 
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 const allFailures = math.MaxInt

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 // A user's handle is 32 bits: 5 of kind, 5 of generation, 22 of index. The kinds start above

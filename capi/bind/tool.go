@@ -7,9 +7,9 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 	"mpigo/pmpi/mpit"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
 )
 
 // toolState is the C side of the tool interface.

@@ -5,8 +5,8 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/internal/mpierr"
 	"mpigo/pmpi/mpit"
-	"mpigo/runtime/mpierr"
 )
 
 // theEvent is the handle of every event instance, since callbacks run one at a time.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"mpigo/capi/abi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 	"mpigo/pmpi/mpit"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
 func (l *Library) bindControl(c *mpit.Control, object word) (handle, count int) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
 )
 
 // dimensions refuses a negative number of dimensions, and returns any other.

@@ -1,6 +1,6 @@
 package bind
 
-import "mpigo/runtime/datatype"
+import "mpigo/internal/datatype"
 
 func (l *Library) dupType(t *datatype.Type) (*datatype.Type, error) {
 	duplicate, err := datatype.Dup(t)

@@ -5,7 +5,7 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 // What capi/vendors needs beyond the standard's procedures. To adapt an object is to put a

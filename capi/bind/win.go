@@ -2,9 +2,9 @@ package bind
 
 import (
 	"mpigo/capi/abi"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/rma"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/rma"
 )
 
 var _ = onOpen(func(l *Library) {

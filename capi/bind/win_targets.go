@@ -2,8 +2,8 @@ package bind
 
 import (
 	"mpigo/capi/host"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/rma"
+	"mpigo/internal/datatype"
+	"mpigo/internal/rma"
 )
 
 // rememberCopy tells C of the target of a put or a get that has been served, if the next may be a bare copy.

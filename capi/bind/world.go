@@ -7,10 +7,10 @@ import (
 	"syscall"
 
 	"mpigo/capi/host"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
 type worldState struct {

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"mpigo/runtime/shmem"
+	"mpigo/internal/shmem"
 )
 
 var state = C.state()

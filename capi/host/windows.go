@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"mpigo/runtime/shmem"
+	"mpigo/internal/shmem"
 )
 
 // windows.h has the invariant. The functions here are called inside the gate.

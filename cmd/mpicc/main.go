@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 func main() {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 type language struct {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"mpigo/runtime/launch/place"
+	"mpigo/internal/launch/place"
 )
 
 // readConfigFile reads the standard's file of programs: the end of a line is as good as a colon

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"mpigo/runtime/boot"
-	"mpigo/runtime/launch/agent"
+	"mpigo/internal/boot"
+	"mpigo/internal/launch/agent"
 )
 
 func timeoutOf(c *commandLine) *time.Duration { return &c.plan.Timeout }

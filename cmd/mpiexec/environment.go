@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/runtime/boot"
-	"mpigo/runtime/launch/agent"
+	"mpigo/internal/boot"
+	"mpigo/internal/launch/agent"
 )
 
 // addVariable takes NAME and VALUE, or NAME=VALUE.

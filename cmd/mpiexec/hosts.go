@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"mpigo/runtime/launch"
-	"mpigo/runtime/launch/place"
+	"mpigo/internal/launch"
+	"mpigo/internal/launch/place"
 )
 
 func readHostFile(name string) ([]place.Host, error) {

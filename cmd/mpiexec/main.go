@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"mpigo/runtime/launch/agent"
-	"mpigo/runtime/launch/wire"
-	"mpigo/runtime/tool"
+	"mpigo/internal/launch/agent"
+	"mpigo/internal/launch/wire"
+	"mpigo/internal/tool"
 )
 
 const usageStatus = 2

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"mpigo/runtime/launch"
-	"mpigo/runtime/launch/place"
+	"mpigo/internal/launch"
+	"mpigo/internal/launch/place"
 )
 
 const maxWidth = 1024

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/runtime/launch"
-	"mpigo/runtime/launch/place"
-	"mpigo/runtime/launch/preload"
-	"mpigo/runtime/tool"
+	"mpigo/internal/launch"
+	"mpigo/internal/launch/place"
+	"mpigo/internal/launch/preload"
+	"mpigo/internal/tool"
 )
 
 // An option has several spellings, the first of which is ours.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"mpigo/runtime/boot/pmi"
-	"mpigo/runtime/launch"
-	"mpigo/runtime/launch/agent"
-	"mpigo/runtime/launch/place"
-	"mpigo/runtime/tool"
+	"mpigo/internal/boot/pmi"
+	"mpigo/internal/launch"
+	"mpigo/internal/launch/agent"
+	"mpigo/internal/launch/place"
+	"mpigo/internal/tool"
 )
 
 // A commandLine is what the options have said so far.

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"mpigo/runtime/boot"
-	"mpigo/runtime/launch"
-	"mpigo/runtime/launch/agent"
-	"mpigo/runtime/launch/place"
+	"mpigo/internal/boot"
+	"mpigo/internal/launch"
+	"mpigo/internal/launch/agent"
+	"mpigo/internal/launch/place"
 )
 
 // Intel MPI's ways to ask for a binding.

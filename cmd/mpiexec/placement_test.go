@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"mpigo/runtime/launch/place"
+	"mpigo/internal/launch/place"
 )
 
 // recorded returns a machine of testdata, as the kernel would show it.

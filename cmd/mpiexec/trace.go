@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mpigo/internal/boot"
+	"mpigo/internal/launch"
 	"mpigo/pmpi/trace"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/launch"
 )
 
 func (c *commandLine) traceTo(operands []string) error {

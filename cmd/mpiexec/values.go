@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"mpigo/runtime/launch/place"
-	"mpigo/runtime/tool"
+	"mpigo/internal/launch/place"
+	"mpigo/internal/tool"
 )
 
 func verbatim(text string) (string, error) { return text, nil }

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"mpigo/runtime/boot"
-	"mpigo/runtime/launch"
-	"mpigo/runtime/launch/agent"
+	"mpigo/internal/boot"
+	"mpigo/internal/launch"
+	"mpigo/internal/launch/agent"
 )
 
 const interfacesVariable = "MPIGO_INTERFACES"

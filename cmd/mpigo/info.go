@@ -12,8 +12,8 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/internal/network"
+	"mpigo/internal/tool"
 	"mpigo/pmpi/settings"
-	"mpigo/runtime/tool"
 )
 
 var _ = register(command{"info", "[NAME...]", "Prints the version, the ABIs, the providers and the settings, or those whose names contain a NAME.",

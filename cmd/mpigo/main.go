@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 // A command is one subcommand.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"mpigo/runtime/hang"
-	"mpigo/runtime/symbol/debuginfo"
+	"mpigo/internal/hang"
+	"mpigo/internal/symbol/debuginfo"
 )
 
 var _ = register(command{

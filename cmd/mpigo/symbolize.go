@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"mpigo/internal/boot"
 	"mpigo/internal/check/variable/dwarfread"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/symbol"
-	"mpigo/runtime/symbol/debuginfo"
-	"mpigo/runtime/tool"
+	"mpigo/internal/symbol"
+	"mpigo/internal/symbol/debuginfo"
+	"mpigo/internal/tool"
 )
 
 var _ = register(command{

@@ -1,6 +1,6 @@
 package check
 
-import "mpigo/runtime/engine"
+import "mpigo/internal/engine"
 
 // A nonblocking collective writes its result at times that the checker does not see. But what changes between
 // two calls of a C program, while the engine does nothing, is the program's work. The first such gap is watched.

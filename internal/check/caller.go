@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"mpigo/internal/check/finding"
-	"mpigo/runtime/symbol"
+	"mpigo/internal/symbol"
 )
 
 // A Caller is a place at which some rank calls a procedure. There is one for each place, so they compare as pointers.

@@ -15,10 +15,10 @@ import (
 	"mpigo/internal/check/span"
 	"mpigo/internal/check/variable"
 	"mpigo/internal/contextid"
+	"mpigo/internal/engine"
+	"mpigo/internal/mpierr"
 	"mpigo/internal/network"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 // A Process is what a checker has to ask about MPI's objects.

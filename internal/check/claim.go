@@ -5,8 +5,8 @@ import (
 
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/span"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/engine"
+	"mpigo/internal/datatype"
+	"mpigo/internal/engine"
 )
 
 // A Use is what an operation does with a buffer.

@@ -6,10 +6,10 @@ import (
 
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/wire"
+	"mpigo/internal/coll"
 	"mpigo/internal/contextid"
-	"mpigo/runtime/coll"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
+	"mpigo/internal/engine"
+	"mpigo/internal/hang"
 )
 
 // Each collective call is a round. Every member sends its entry to the communicator's coordinator, which compares

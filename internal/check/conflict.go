@@ -6,8 +6,8 @@ import (
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/span"
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/reduce"
+	"mpigo/internal/datatype"
+	"mpigo/internal/reduce"
 )
 
 // An origin compares each access with those of its own that are not complete. When it completes them, it tells

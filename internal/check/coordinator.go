@@ -7,7 +7,7 @@ import (
 
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/signature"
-	"mpigo/runtime/coll"
+	"mpigo/internal/coll"
 )
 
 type coordinator struct {

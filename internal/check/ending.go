@@ -7,9 +7,9 @@ import (
 
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
+	"mpigo/internal/engine"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 )
 
 type ending struct {

@@ -6,8 +6,8 @@ import (
 
 	"mpigo/internal/check/signature"
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/coll"
-	"mpigo/runtime/datatype"
+	"mpigo/internal/coll"
+	"mpigo/internal/datatype"
 )
 
 // An entry is one member's call in a round.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"mpigo/internal/check/finding"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/reduce"
+	"mpigo/internal/datatype"
+	"mpigo/internal/reduce"
 )
 
 // Habit reports that the call at hand does something that mpigo accepts and the standard does not.

@@ -6,8 +6,8 @@ import (
 
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
+	"mpigo/internal/engine"
+	"mpigo/internal/hang"
 )
 
 // The standard lets a send wait for its receive, and a collective for all its ranks. The checker holds back their

@@ -6,9 +6,9 @@ import (
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/span"
 	"mpigo/internal/check/variable"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/symbol"
+	"mpigo/internal/datatype"
+	"mpigo/internal/engine"
+	"mpigo/internal/symbol"
 )
 
 // A Program is the C or Fortran code around a process. Its methods are called on the thread of the call at hand.

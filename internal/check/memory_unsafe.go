@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mpigo/internal/check/span"
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
 )
 
 func addressOf(b datatype.Buffer) int { return int(uintptr(b.Base)) }

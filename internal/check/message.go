@@ -10,10 +10,10 @@ import (
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/signature"
 	"mpigo/internal/check/wire"
+	"mpigo/internal/coll"
 	"mpigo/internal/contextid"
-	"mpigo/runtime/coll"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/engine"
+	"mpigo/internal/datatype"
+	"mpigo/internal/engine"
 )
 
 // A sender announces each message in a note that goes just ahead of it, and puts the note's number into the

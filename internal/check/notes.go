@@ -3,7 +3,7 @@ package check
 import (
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // A topic is what a note is about. It is the first byte of each of the note's frames.

@@ -2,8 +2,8 @@ package check
 
 import (
 	"mpigo/internal/check/finding"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/engine"
+	"mpigo/internal/datatype"
+	"mpigo/internal/engine"
 )
 
 // A Request is the program's handle on an Operation.

@@ -2,7 +2,7 @@ package check
 
 import (
 	"mpigo/internal/check/finding"
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // Benchmarks and tests often receive many messages into one buffer whose contents they do not care about.

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"mpigo/internal/boot"
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/symbol"
-	"mpigo/runtime/tool"
+	"mpigo/internal/symbol"
+	"mpigo/internal/tool"
 )
 
 // A rank sends the first occurrence of each finding to rank 0 at once, and the number of later ones at the end.

@@ -2,7 +2,7 @@ package check
 
 import (
 	"mpigo/internal/check/finding"
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // A receive from any source could have matched another rank's message unless that was sent because of the match.

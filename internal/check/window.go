@@ -8,8 +8,8 @@ import (
 	"mpigo/internal/check/finding"
 	"mpigo/internal/check/signature"
 	"mpigo/internal/check/span"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/reduce"
+	"mpigo/internal/datatype"
+	"mpigo/internal/reduce"
 )
 
 // Assertions are those of package rma.

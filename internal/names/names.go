@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mpigo/internal/boot"
 	"mpigo/internal/contextid"
+	"mpigo/internal/mpierr"
 	"mpigo/internal/network"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/shmem"
+	"mpigo/internal/shmem"
 )
 
 // A Service is one process's use of the name service.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"mpigo/runtime/launch/place"
-	"mpigo/runtime/tool"
+	"mpigo/internal/launch/place"
+	"mpigo/internal/tool"
 )
 
 var debugLevel = tool.Declare(tool.Setting{

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"mpigo/internal/tool"
 	"mpigo/provider"
-	"mpigo/runtime/tool"
 )
 
 var (

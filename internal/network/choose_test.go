@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 func TestChoosingProviders(t *testing.T) {

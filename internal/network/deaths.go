@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"mpigo/internal/boot"
+	"mpigo/internal/mpierr"
 	"mpigo/provider"
 	"mpigo/provider/tcp"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/mpierr"
 )
 
 // A deathFeed brings the launcher's word of deaths. It carries no frames: it is a provider so that every wait polls it and sleeps on it.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"mpigo/internal/tool"
 	"mpigo/provider"
-	"mpigo/runtime/tool"
 )
 
 // Under fabricKey a rank publishes its fabric's address, or noFabric; after shortfallMark if it has hardware that goes unused.
@@ -63,7 +63,7 @@ func (n *Network) offerFabric(wanted bool) (err error) {
 // AwaitAllSettled follows the flush in MPI_Finalize. Where a peer's exit could crash this rank, none
 // leaves until all have their last messages. The launcher says when that is, since any message would be a last one too.
 func (n *Network) AwaitAllSettled() error {
-	if !n.wantedFabric {
+	if !n.wantedFabric || n.Engine.Survives() { // a fence would wait for the dead
 		return nil
 	}
 	if address, _, err := n.fabricOf(0); err != nil || !provider.CrashesOnHangUp(address) {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"mpigo/internal/boot"
+	"mpigo/internal/shmem"
+	"mpigo/internal/tool"
 	"mpigo/provider"
 	"mpigo/provider/shm"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/shmem"
-	"mpigo/runtime/tool"
 )
 
 var remoteJobs = tool.Declare(tool.Setting{

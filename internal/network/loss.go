@@ -3,8 +3,8 @@ package network
 import (
 	"fmt"
 
+	"mpigo/internal/boot"
 	"mpigo/provider"
-	"mpigo/runtime/boot"
 )
 
 // lost decides what the loss of a peer means. A simulated job goes on without it. One that survives deaths asks its launcher.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"mpigo/runtime/boot"
-	"mpigo/runtime/engine"
+	"mpigo/internal/boot"
+	"mpigo/internal/engine"
 )
 
 // After Begin, a rank may talk only to the ranks that it has met. Whoever meets a rank is met by that rank in the same MPI call.

@@ -14,13 +14,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mpigo/internal/boot"
 	"mpigo/internal/contextid"
+	"mpigo/internal/engine"
+	"mpigo/internal/shmem"
+	"mpigo/internal/tool"
 	"mpigo/provider"
 	"mpigo/provider/tcp"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/shmem"
-	"mpigo/runtime/tool"
 )
 
 // A Config describes a process.

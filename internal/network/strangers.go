@@ -1,8 +1,8 @@
 package network
 
 import (
+	"mpigo/internal/mpierr"
 	"mpigo/provider/tcp"
-	"mpigo/runtime/mpierr"
 )
 
 // A stranger is a process of another job. Strangers have the peer numbers after the job's own,

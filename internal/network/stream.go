@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"mpigo/internal/boot"
 	"mpigo/provider"
 	"mpigo/provider/tcp"
-	"mpigo/runtime/boot"
 )
 
 const cardKey = "card"

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mpigo/internal/boot"
+	"mpigo/internal/tool"
 	"mpigo/provider"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/tool"
 )
 
 // A FoundProvider is a value of MPIGO_PROVIDER, and what this host has for it.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"mpigo/internal/mpierr"
 	"mpigo/internal/network"
+	"mpigo/internal/tool"
 	"mpigo/provider/tcp"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
 // Timeout limits a call.

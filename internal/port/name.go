@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"mpigo/internal/mpierr"
 	"mpigo/provider/tcp"
-	"mpigo/runtime/mpierr"
 )
 
 const (

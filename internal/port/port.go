@@ -6,9 +6,9 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mpigo/internal/engine"
+	"mpigo/internal/mpierr"
 	"mpigo/internal/network"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/mpierr"
 )
 
 // Ports are a process's ports and calls. They are used inside the gate.

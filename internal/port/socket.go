@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 // joinSize is what each side writes in each round of a Trade: a port's name, padded.

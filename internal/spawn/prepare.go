@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"mpigo/runtime/boot"
+	"mpigo/internal/boot"
+	"mpigo/internal/mpierr"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpierr"
 )
 
 // A Command is one program of a job to spawn, as the caller gave it.

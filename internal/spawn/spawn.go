@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"mpigo/internal/boot"
 	"mpigo/internal/contextid"
+	"mpigo/internal/mpierr"
 	"mpigo/internal/network"
 	"mpigo/internal/port"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/mpierr"
 )
 
 const parentKey = "parent"

@@ -3,7 +3,7 @@ package survival
 import (
 	"slices"
 
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // A Vote is what one member brings to an agreement, or several together. To count one twice changes nothing.

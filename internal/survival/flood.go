@@ -3,7 +3,7 @@ package survival
 import (
 	"slices"
 
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // A flood is this rank's part in bringing a notice to all members. Each that hears it tells the members 1, 2, 4, 8 and so on

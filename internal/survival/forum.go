@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // A forum is the agreements of one communicator, which its members start in the same order.

@@ -3,7 +3,7 @@ package survival
 import (
 	"encoding/binary"
 
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // A message is about one context.

@@ -1,10 +1,10 @@
 package survival
 
 import (
+	"mpigo/internal/coll"
 	"mpigo/internal/contextid"
-	"mpigo/runtime/coll"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/engine"
+	"mpigo/internal/mpierr"
 )
 
 // ErrRevoked is the error of a call on a revoked communicator.

@@ -7,7 +7,7 @@ package survival
 import (
 	"slices"
 
-	"mpigo/runtime/engine"
+	"mpigo/internal/engine"
 )
 
 // Members are the processes of a communicator, in an order that they share.

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"mpigo/runtime/boot"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
+	"mpigo/internal/boot"
+	"mpigo/internal/engine"
+	"mpigo/internal/hang"
 )
 
 // A rank departs when it exits with 0 and without Finalize. Under our launcher the others go on; see boot.Registrar.

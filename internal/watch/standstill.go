@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"mpigo/internal/check"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
+	"mpigo/internal/engine"
+	"mpigo/internal/hang"
 )
 
 // A checker holds sends and collectives back, and has to learn when that has stopped the job. So a process

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"mpigo/internal/coll"
 	"mpigo/internal/contextid"
-	"mpigo/runtime/coll"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
-	"mpigo/runtime/symbol"
+	"mpigo/internal/engine"
+	"mpigo/internal/hang"
+	"mpigo/internal/symbol"
 )
 
 const (
@@ -87,7 +87,7 @@ func labelOf(c Comm) string {
 }
 
 // libraryFrames begin the names of the functions between a Go program's call and its wait.
-var libraryFrames = []string{"runtime/mpi.", "runtime/engine.", "runtime/coll.", "runtime/rma.", "runtime/file.", "internal/"}
+var libraryFrames = []string{"runtime/", "internal/"}
 
 // currentCall returns the call that this thread is in.
 func (w *Watch) currentCall() (call hang.Call) {
@@ -104,7 +104,7 @@ func (w *Watch) currentCall() (call hang.Call) {
 			call.Place.Source = symbol.Source{File: frame.File, Line: frame.Line}
 			break
 		}
-		call.Procedure = strings.NewReplacer("mpigo/runtime/", "", "(*", "", ")", "").Replace(frame.Function)
+		call.Procedure = strings.NewReplacer("mpigo/runtime/", "", "mpigo/internal/", "", "[...]", "", "(*", "", ")", "").Replace(frame.Function)
 	}
 	return call
 }

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
+	"mpigo/internal/engine"
+	"mpigo/internal/hang"
 )
 
 // survivors are the ranks whose detectors search together. After each death they begin again, and know each other by

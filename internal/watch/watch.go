@@ -8,13 +8,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mpigo/internal/boot"
 	"mpigo/internal/check"
+	"mpigo/internal/engine"
+	"mpigo/internal/hang"
 	"mpigo/internal/network"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/hang"
-	"mpigo/runtime/symbol"
-	"mpigo/runtime/tool"
+	"mpigo/internal/symbol"
+	"mpigo/internal/tool"
 )
 
 var (
@@ -225,12 +225,15 @@ func (w *Watch) otherJobMayCall() bool {
 	})
 }
 
-// otherThreadMayCall trusts a thread level that forbids it. Nothing counts a Go program's goroutines.
+// otherThreadMayCall trusts a thread level that forbids it.
 func (w *Watch) otherThreadMayCall() bool {
 	if w.process.OneCaller() && !w.waiters[0].unnamed {
 		return false
 	}
-	return w.program == nil || w.program.Threads() != len(w.waiters)
+	if w.program == nil {
+		return programsGoroutines(len(w.waiters)) != len(w.waiters)
+	}
+	return w.program.Threads() != len(w.waiters)
 }
 
 func (w *Watch) Describe() hang.Rank {

@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"mpigo/runtime/coll"
+	"mpigo/internal/coll"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 	"mpigo/runtime/info"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
 // A Scope says how a control variable may be written.

@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mpigo/internal/coll"
+	"mpigo/internal/engine"
+	"mpigo/internal/tool"
 	"mpigo/pmpi/trace"
-	"mpigo/runtime/coll"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/tool"
 )
 
 // An EventType has elements that are strings, and then elements of the type Count.

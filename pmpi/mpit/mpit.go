@@ -8,9 +8,9 @@ package mpit
 import (
 	"slices"
 
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 )
 
 // An Interface is one process's.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"mpigo/runtime/mpi"
+	"mpigo/internal/mpi"
 )
 
 // mostQueued bounds the events that one MPI call may leave for its end.

@@ -3,10 +3,10 @@ package mpit
 import (
 	"slices"
 
-	"mpigo/runtime/engine"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
+	"mpigo/internal/engine"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 )
 
 // A Class says how a performance variable behaves.

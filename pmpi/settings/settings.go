@@ -7,11 +7,11 @@ import (
 
 	// A package's settings are declared when it is linked in.
 	_ "mpigo/capi/abi"
+	_ "mpigo/internal/file"
+	_ "mpigo/internal/launch"
+	_ "mpigo/internal/rma"
+	"mpigo/internal/tool"
 	_ "mpigo/pmpi/tracer"
-	_ "mpigo/runtime/file"
-	_ "mpigo/runtime/launch"
-	_ "mpigo/runtime/rma"
-	"mpigo/runtime/tool"
 )
 
 // All returns the settings, by name.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strconv"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 // Setting names the trace. The launcher reads it too, to finish what a job has left.

@@ -7,10 +7,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"mpigo/runtime/coll"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/engine"
-	"mpigo/runtime/shmem"
+	"mpigo/internal/coll"
+	"mpigo/internal/datatype"
+	"mpigo/internal/engine"
+	"mpigo/internal/shmem"
 )
 
 // MaxPayload is the most that is recorded of a message's data.

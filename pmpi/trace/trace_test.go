@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"mpigo/runtime/coll"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/engine"
+	"mpigo/internal/coll"
+	"mpigo/internal/datatype"
+	"mpigo/internal/engine"
 )
 
 func newRecorder(t testing.TB, payload int) *Recorder {

@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
 	"mpigo/pmpi/trace"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
 )
 
 // pings is how many round trips are timed. The offset comes from the quickest, and is right to within half of it.

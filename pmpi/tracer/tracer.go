@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/tool"
 	"mpigo/pmpi/trace"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/tool"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"mpigo/capi/spec"
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 //go:embed preamble.c.txt

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"mpigo/internal/tool"
 	"mpigo/provider"
 	"mpigo/provider/providertest"
-	"mpigo/runtime/tool"
 )
 
 // opener opens endpoints on the loopback interface. MPIGO_OFI_LIBRARY tries another libfabric.

@@ -4,10 +4,10 @@ import (
 	"crypto/rand"
 	"testing"
 
+	"mpigo/internal/shmem"
+	"mpigo/internal/tool"
 	"mpigo/provider"
 	"mpigo/provider/providertest"
-	"mpigo/runtime/shmem"
-	"mpigo/runtime/tool"
 )
 
 func TestConformance(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"mpigo/runtime/shmem"
+	"mpigo/internal/shmem"
 )
 
 // On a host with many ranks the rings start small. Those that carry long frames, as between the neighbours

@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"mpigo/internal/shmem"
 	"mpigo/provider"
-	"mpigo/runtime/shmem"
 )
 
 // A ring carries frames from one writer to one reader.

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"mpigo/internal/shmem"
+	"mpigo/internal/tool"
 	"mpigo/provider"
-	"mpigo/runtime/shmem"
-	"mpigo/runtime/tool"
 )
 
 var (

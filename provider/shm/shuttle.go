@@ -1,6 +1,6 @@
 package shm
 
-import "mpigo/runtime/shmem"
+import "mpigo/internal/shmem"
 
 // A shuttle is a buffer for one frame that two ranks pass back and forth: whoever has read it keeps it,
 // and writes their next frame into lines that are still in their own cache. A line of a ring has to change

@@ -3,8 +3,8 @@ package tcp
 import (
 	"golang.org/x/sys/unix"
 
+	"mpigo/internal/tool"
 	"mpigo/provider"
-	"mpigo/runtime/tool"
 )
 
 var lendLimit = tool.Declare(tool.Setting{

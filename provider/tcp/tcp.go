@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mpigo/internal/tool"
 	"mpigo/provider"
-	"mpigo/runtime/tool"
 )
 
 var eagerLimit = tool.Declare(tool.Setting{

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"mpigo/internal/tool"
 	"mpigo/provider"
 	"mpigo/provider/providertest"
-	"mpigo/runtime/tool"
 )
 
 // A directory lists a test's processes, whose ranks are their peer numbers even if their jobs differ.

@@ -18,7 +18,7 @@ func SetViewOf[T any](f *File, displacement int, representation string) error {
 		return err
 	}
 	record.Commit()
-	return f.SetView(View{displacement, record, record, representation}, nil, nil)
+	return f.SetView(View{displacement, record, record, representation}, nil)
 }
 
 // Read fills values and returns how many it read, which is fewer only at the end of the file.

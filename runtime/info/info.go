@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"mpigo/runtime/mpierr"
+	"mpigo/internal/mpierr"
 )
 
 // The longest key and value, in bytes.
@@ -37,7 +37,6 @@ func Of(keysAndValues ...string) *Info {
 }
 
 // CheckKey returns an error unless key could be in an Info.
-// Internal: for mpigo's own packages.
 func CheckKey(key string) error {
 	if key == "" || len(key) > MaxKey {
 		return mpierr.InfoKey.New("an info key has 1 to %d bytes, not %d", MaxKey, len(key))

@@ -1,110 +1,39 @@
 package mpi
 
-import "mpigo/runtime/engine"
+import (
+	"context"
 
-// These calls on many requests only find out which are done; Wait or Peek then gives each result.
-// Nil and inactive requests are skipped.
+	innermpi "mpigo/internal/mpi"
+)
 
-// A wait for this many requests takes long enough that it need not see each at once.
-const burstRequests = 8
-
-// AwaitLeading waits until the first request is Ready, and returns how many are before the first that is not.
-// It is for a caller that needs them all, and can complete the early ones while the later are on their way.
-// Internal: for mpigo's own packages.
-func (p *Process) AwaitLeading(requests []*Request) (ready int) {
-	some := func() bool {
-		ready = len(requests) - len(skipDone(requests))
-		return ready > 0
-	}
-	if first := requests[0]; len(requests) < burstRequests && first != nil && first.role != operationRole {
-		p.engine.WaitBriefly(&first.transfer)
-	}
-	if !some() {
-		if len(requests) >= burstRequests && !p.engine.Progress() {
-			p.standBack(requests[:min(len(requests), engine.LongestBurst)])
-		}
-		p.engine.Await(some, func() []engine.Need { return needsOf(requests) })
-	}
-	return ready
+// WaitAny completes one of the requests and, unless it is persistent, sets its place to nil.
+// The index is Undefined once all are nil or inactive.
+func WaitAny(requests []*Request) (index int, status Status, err error) {
+	return WaitAnyContext(context.Background(), requests)
 }
 
-// standBack leaves a sender in peace if the first few requests each await a short message from it.
-func (p *Process) standBack(requests []*Request) {
-	first, messages := &requests[0].transfer.Envelope, 0
-	for _, r := range requests {
-		if r == nil || r.role != receiveRole || !r.transfer.AwaitsShortMessage() ||
-			r.transfer.Envelope.Source != first.Source || r.transfer.Envelope.Context != first.Context {
-			break
-		}
-		messages++
+// WaitAnyContext is WaitAny until the context ends. Then the index is Undefined, and the requests go on.
+func WaitAnyContext(ctx context.Context, requests []*Request) (index int, status Status, err error) {
+	twins := inwardRequests(requests)
+	defer innermpi.ProcessOf(twins...).BeginCall().End()
+	index, result, err := innermpi.WaitAnyContext(ctx, twins)
+	if index != Undefined {
+		requests[index] = (*Request)(twins[index])
 	}
-	if c, ok := requests[0].owner.(*Comm); ok && messages > 1 && first.Source != AnySource {
-		p.engine.StandBack(c.peer(int(first.Source)), messages)
-	}
+	return index, outwardStatus(result), err
 }
 
-func needsOf(requests []*Request) (needs []engine.Need) {
-	for _, r := range requests {
-		if r != nil && r.active && !r.done() {
-			needs = append(needs, r.needs()...)
-		}
-	}
-	return needs
+// Attach allows buffered sends that have not left yet to take this many bytes, or Automatic for any number.
+func (s *SendBuffer) Attach(size int) error {
+	twin := (*innermpi.SendBuffer)(s)
+	defer twin.Process().BeginCall().End()
+	return twin.Attach(0, size)
 }
 
-// AllReady makes progress if need be, and reports whether every request is Ready.
-// Internal: for mpigo's own packages.
-func (p *Process) AllReady(requests []*Request) bool {
-	requests = skipDone(requests)
-	return len(requests) == 0 || p.poll(func() bool { return len(skipDone(requests)) == 0 }, func() []engine.Need { return needsOf(requests) })
+// Detach waits until the buffered messages have left, and returns the size that was attached.
+func (s *SendBuffer) Detach() (size int) {
+	twin := (*innermpi.SendBuffer)(s)
+	defer twin.Process().BeginCall().End()
+	_, size = twin.Detach()
+	return size
 }
-
-func skipDone(requests []*Request) []*Request {
-	for i, r := range requests {
-		if r != nil && (!r.transfer.Done() || r.role == operationRole && !r.done()) {
-			return requests[i:]
-		}
-	}
-	return nil
-}
-
-// AwaitAny waits until some active request is Ready and returns the first such, or Undefined if none is active.
-// Internal: for mpigo's own packages.
-func (p *Process) AwaitAny(requests []*Request) (index int) {
-	found := func() bool {
-		index = firstDone(requests)
-		return index != noneDone
-	}
-	if !found() {
-		p.engine.Await(found, func() []engine.Need { return needsOf(requests) })
-	}
-	return index
-}
-
-// AnyReady is AwaitAny without the wait: ok is false if all active requests are still under way.
-// Internal: for mpigo's own packages.
-func (p *Process) AnyReady(requests []*Request) (index int, ok bool) {
-	if !p.poll(func() bool { index = firstDone(requests); return index != noneDone }, func() []engine.Need { return needsOf(requests) }) {
-		return Undefined, false
-	}
-	return index, true
-}
-
-const noneDone = -1
-
-func firstDone(requests []*Request) int {
-	index := Undefined
-	for i, r := range requests {
-		if r != nil && r.active {
-			if r.done() {
-				return i
-			}
-			index = noneDone
-		}
-	}
-	return index
-}
-
-// Finished reports, without making progress, whether the request is active and Wait would return at once.
-// Internal: for mpigo's own packages.
-func (r *Request) Finished() bool { return r != nil && r.active && r.done() }

@@ -16,9 +16,9 @@ import (
 // the standard has parameters called datatype, info and file.
 var imports = [][2]string{
 	{"unsafe", "unsafe"}, {"abi", "mpigo/capi/abi"}, {"host", "mpigo/capi/host"},
-	{"dt", "mpigo/runtime/datatype"}, {"files", "mpigo/runtime/file"}, {"infos", "mpigo/runtime/info"},
-	{"mpi", "mpigo/runtime/mpi"}, {"mpierr", "mpigo/runtime/mpierr"}, {"reduce", "mpigo/runtime/reduce"},
-	{"rma", "mpigo/runtime/rma"}, {"tool", "mpigo/runtime/tool"}, {"mpit", "mpigo/pmpi/mpit"},
+	{"dt", "mpigo/internal/datatype"}, {"files", "mpigo/internal/file"}, {"infos", "mpigo/runtime/info"},
+	{"mpi", "mpigo/internal/mpi"}, {"mpierr", "mpigo/internal/mpierr"}, {"reduce", "mpigo/internal/reduce"},
+	{"rma", "mpigo/internal/rma"}, {"tool", "mpigo/internal/tool"}, {"mpit", "mpigo/pmpi/mpit"},
 }
 
 // decoders writes, for each procedure, the Go function that decodes its arguments, runs the

@@ -8,7 +8,7 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/spec"
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 //go:embed mpi.h.tmpl

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"mpigo/capi/spec"
+	"mpigo/internal/tool"
 	"mpigo/pmpi/settings"
-	"mpigo/runtime/tool"
 )
 
 // settingsPage writes the manual's list of settings from their declarations.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 // A manual is pages by path, such as man3/MPI_Send.3.

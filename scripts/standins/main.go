@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/launch/preload"
+	"mpigo/internal/launch/preload"
 )
 
 func main() {

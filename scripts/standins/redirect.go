@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"mpigo/capi/abi"
-	"mpigo/runtime/launch/preload"
+	"mpigo/internal/launch/preload"
 )
 
 // The names by which capi/redirect puts mpigo before Open MPI's C++ library.

@@ -12,6 +12,9 @@ import (
 // An entry covers the packages beneath it that have no entry of their own.
 var layers = [][]string{
 	{"tests", "examples", "scripts"},
+	{"runtime/rma", "runtime/file"},
+	{"runtime/mpi"},
+	{"runtime/datatype", "runtime/reduce", "runtime/mpierr"},
 	{"capi"},
 	{"capi/symbols", "capi/fortran"},
 	{"capi/bind"},
@@ -19,26 +22,26 @@ var layers = [][]string{
 	{"cmd"},
 	{"pmpi"},
 	{"capi/spec", "capi/abi"},
-	{"runtime/rma", "runtime/file", "runtime/mpi/mpitest"},
-	{"runtime/mpi"},
+	{"internal/rma", "internal/file", "internal/mpi/mpitest"},
+	{"internal/mpi"},
 	{"internal/spawn", "internal/watch"},
 	{"internal/check", "internal/port", "internal/names", "internal/survival"},
-	{"internal/network", "runtime/coll"},
-	{"runtime/launch"},
-	{"runtime/hang"},
-	{"runtime/engine", "runtime/symbol"},
-	{"runtime/boot"},
+	{"internal/network", "internal/coll"},
+	{"internal/launch"},
+	{"internal/hang"},
+	{"internal/engine", "internal/symbol"},
+	{"internal/boot"},
 	{"provider/shm", "provider/tcp", "provider/ofi", "provider/sim"},
 	{"provider"},
-	{"runtime/reduce"},
-	{"runtime/datatype"},
-	{"runtime/shmem", "runtime/gpu"},
-	{"runtime/tool", "runtime/info"},
-	{"runtime/mpierr", "internal/contextid"},
+	{"internal/reduce"},
+	{"internal/datatype"},
+	{"internal/shmem", "internal/gpu"},
+	{"internal/tool", "runtime/info"},
+	{"internal/mpierr", "internal/contextid"},
 }
 
 // mayUseCgo lists where C is allowed; everything else builds with CGO_ENABLED=0.
-var mayUseCgo = []string{"capi", "provider/ofi", "runtime/boot/pmix", "runtime/gpu/cuda"}
+var mayUseCgo = []string{"capi", "provider/ofi", "internal/boot/pmix", "internal/gpu/cuda"}
 
 func within(pkg, entry string) bool { return pkg == entry || strings.HasPrefix(pkg, entry+"/") }
 

@@ -1,5 +1,5 @@
 /* Compiles only if what the library declares of the driver agrees with the toolkit's cuda.h. */
-#include "../../runtime/gpu/cuda/abi.h"
+#include "../../internal/gpu/cuda/abi.h"
 
 #include <cuda.h>
 

@@ -1,7 +1,7 @@
 /* A libcuda.so.1 for hosts without a GPU, stricter than the real one. Its device memory faults when the host touches it.
  * A copy is made only when somebody waits for it, so a missing wait gives a wrong result. A misuse ends the process. */
 #define _GNU_SOURCE
-#include "../../runtime/gpu/cuda/abi.h"
+#include "../../internal/gpu/cuda/abi.h"
 
 #include <fcntl.h>
 #include <pthread.h>

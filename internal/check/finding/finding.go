@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/symbol"
+	"mpigo/internal/symbol"
 )
 
 // A Place is a procedure, and where the program called it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"mpigo/runtime/symbol"
+	"mpigo/internal/symbol"
 )
 
 func callIn(path string) Call { return Call{Place: Place{Site: symbol.Site{Path: path}}} }

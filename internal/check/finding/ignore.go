@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 // Rules say which findings are silenced.

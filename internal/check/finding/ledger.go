@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/runtime/symbol"
+	"mpigo/internal/symbol"
 )
 
 // A Ledger merges findings, and shows each once.

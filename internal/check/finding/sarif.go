@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 )
 
 // The JSON is written by hand, since packages encoding/json and net/url would be linked into every rank.

@@ -1,6 +1,6 @@
 package finding
 
-import "mpigo/runtime/tool"
+import "mpigo/internal/tool"
 
 // The settings of the checker.
 var (

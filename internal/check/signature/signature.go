@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
 )
 
 // A run is bytes of one basic type.

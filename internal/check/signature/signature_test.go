@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"mpigo/internal/check/wire"
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
 )
 
 func structOf(types ...*datatype.Type) *datatype.Type {

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
 )
 
 // A Span is the addresses from Low up to, but without, High.

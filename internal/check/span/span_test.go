@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
 )
 
 func TestTreeAgreesWithAList(t *testing.T) {

@@ -3,7 +3,7 @@ package variable
 import (
 	"iter"
 
-	"mpigo/runtime/symbol"
+	"mpigo/internal/symbol"
 )
 
 // A Frame is a function that is running, at a call that it has made.

@@ -3,7 +3,7 @@ package variable
 import (
 	"fmt"
 
-	"mpigo/runtime/datatype"
+	"mpigo/internal/datatype"
 )
 
 // A Misfit is an element of a datatype that lies on something of another type.

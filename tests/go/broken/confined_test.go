@@ -72,8 +72,8 @@ func TestPastALimitComesAClearError(t *testing.T) {
 func TestParsersOfOutsideBytesAreFuzzed(t *testing.T) {
 	t.Parallel()
 	for _, folder := range []string{
-		"runtime/engine", "provider/tcp", "runtime/rma", "runtime/hang", "runtime/launch/wire",
-		"runtime/boot/pmi", "runtime/launch/place", "runtime/datatype", "pmpi/trace",
+		"internal/engine", "provider/tcp", "internal/rma", "internal/hang", "internal/launch/wire",
+		"internal/boot/pmi", "internal/launch/place", "internal/datatype", "pmpi/trace",
 	} {
 		files, _ := os.ReadDir(job.Path(folder))
 		if !slices.ContainsFunc(files, func(file os.DirEntry) bool {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"mpigo/runtime/tool"
+	"mpigo/internal/tool"
 	"mpigo/tests/job"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"mpigo/runtime/launch/place"
+	"mpigo/internal/launch/place"
 	"mpigo/tests/job"
 )
 

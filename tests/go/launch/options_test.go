@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"mpigo/runtime/launch/place"
-	"mpigo/runtime/tool"
+	"mpigo/internal/launch/place"
+	"mpigo/internal/tool"
 	"mpigo/tests/job"
 )
 

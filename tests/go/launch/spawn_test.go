@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"mpigo/runtime/boot"
+	"mpigo/internal/boot"
 	"mpigo/tests/job"
 )
 

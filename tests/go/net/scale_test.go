@@ -6,10 +6,10 @@ import (
 	"runtime"
 	"testing"
 
+	"mpigo/internal/boot"
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
 	"mpigo/provider/sim"
-	"mpigo/runtime/boot"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
 )
 
 const manyRanks = 10000

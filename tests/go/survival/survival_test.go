@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"mpigo/internal/datatype"
+	"mpigo/internal/mpi"
+	"mpigo/internal/mpi/mpitest"
+	"mpigo/internal/mpierr"
+	"mpigo/internal/reduce"
 	"mpigo/provider/sim"
-	"mpigo/runtime/datatype"
-	"mpigo/runtime/mpi"
-	"mpigo/runtime/mpi/mpitest"
-	"mpigo/runtime/mpierr"
-	"mpigo/runtime/reduce"
 )
 
 // A step is a call during which ranks die. It returns what must be the same in all survivors.

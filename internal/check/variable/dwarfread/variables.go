@@ -9,8 +9,8 @@ import (
 
 	"mpigo/internal/check/span"
 	"mpigo/internal/check/variable"
-	"mpigo/runtime/symbol"
-	"mpigo/runtime/symbol/debuginfo"
+	"mpigo/internal/symbol"
+	"mpigo/internal/symbol/debuginfo"
 )
 
 // Unit returns the unit that a site is in. That is empty if the site has none, and nil if its whole file has none.

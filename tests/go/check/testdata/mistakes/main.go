@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"os"
 
-	"mpigo/runtime/mpi"
+	"mpigo/internal/mpi"
 )
 
 func main() {

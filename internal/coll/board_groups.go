@@ -1,0 +1,93 @@
+package coll
+
+import (
+	"slices"
+
+	"mpigo/internal/shmem"
+)
+
+// flatLimit is the most ranks that each read every other's line in one exchange.
+const flatLimit = 8
+
+// groups divide a board's ranks. A group's first rank posts for all of it, so that an exchange costs a rank about twice
+// the square root of size in cache lines. No group spans two domains, such as sockets, if that can be helped.
+type groups struct {
+	heads []int // the first rank of each
+	own   []int // this rank's
+	ends  []int // for subtrees: by head, the rank after its group
+}
+
+// grainOf returns the most ranks in a group. A crowded host stays flat: there a second hand-off costs more than any number of lines.
+func grainOf(size int, crowded bool) int {
+	if size <= flatLimit || crowded {
+		return 1
+	}
+	return 1 << ((rounds(size) + 1) / 2)
+}
+
+// nearGroups may have any ranks of one domain, since a barrier has no order. domains has each rank's.
+func nearGroups(rank, grain int, domains []int) (g groups) {
+	open := map[int][]int{} // the latest group of each domain
+	for r, domain := range domains {
+		if len(open[domain])%grain == 0 {
+			open[domain] = nil
+			g.heads = append(g.heads, r)
+		}
+		open[domain] = append(open[domain], r)
+		if slices.Contains(open[domain], rank) {
+			g.own = open[domain]
+		}
+	}
+	return g
+}
+
+// subtreeGroups are subtrees of the fold, so that a reduction's result does not depend on where the ranks run.
+// Where domains alternate from rank to rank, keeping them apart would leave no groups, and they are mixed.
+func subtreeGroups(rank, grain int, domains []int) groups {
+	if apart := cutTree(rank, grain, domains); len(apart.heads) <= len(domains)/2 {
+		return apart
+	}
+	return cutTree(rank, grain, make([]int, len(domains)))
+}
+
+func cutTree(rank, grain int, domains []int) groups {
+	g, f := groups{ends: make([]int, len(domains))}, foldOf(len(domains), 0)
+	var cut func(lo, hi int)
+	cut = func(lo, hi int) {
+		if hi-lo > grain || slices.Min(domains[lo:hi]) != slices.Max(domains[lo:hi]) {
+			cut(lo, f.split(lo, hi))
+			cut(f.split(lo, hi), hi)
+			return
+		}
+		g.heads, g.ends[lo] = append(g.heads, lo), hi
+		for r := lo; r < hi && lo <= rank && rank < hi; r++ {
+			g.own = append(g.own, r)
+		}
+	}
+	cut(0, len(domains))
+	return g
+}
+
+// reader returns who reads what a rank of this group posts.
+func (g *groups) reader(rank int) int {
+	if rank == g.own[0] {
+		return everyone
+	}
+	return g.own[0]
+}
+
+// showDomain comes before the ranks agree on the board, and formGroups after.
+func (b *board) showDomain() {
+	if grainOf(b.size, b.crowded) > 1 && b.team.Domain != nil {
+		shmem.At[page](b.region.Bytes, pagesAt+b.rank*pageSize).domain.Store(int64(b.team.Domain()))
+	}
+}
+
+func (b *board) formGroups() {
+	b.grain = grainOf(b.size, b.crowded)
+	domains := make([]int, b.size)
+	for rank := 0; b.grain > 1 && rank < b.size; rank++ {
+		domains[rank] = int(b.pages[rank].domain.Load())
+	}
+	b.near, b.subtrees = nearGroups(b.rank, b.grain, domains), subtreeGroups(b.rank, b.grain, domains)
+}
