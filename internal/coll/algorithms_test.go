@@ -133,7 +133,8 @@ func TestBoard(t *testing.T) {
 			random := rand.New(rand.NewPCG(3, uint64(size)))
 			for i := range 40 + 120/size {
 				e := draw(random, boardKinds[i%len(boardKinds)], size, 0, 1, 5, 6, 29, 30, 200, 2000/size)
-				if e.mode = coll.Mode(i / 16 % 2); i < len(boardKinds) && size <= 3 {
+				e.mode = coll.Mode(i / 16 % 2)
+				if i < len(boardKinds) && size <= 3 {
 					e.count, e.gaps = 40000, false // more than once round the ring
 				} else if i < 16 && (e.kind == coll.Reduce || e.kind == coll.Allreduce) && size <= 7 {
 					e.count = 9001
@@ -205,7 +206,8 @@ func TestRootRunsAheadOfItsReaders(t *testing.T) {
 	new(arena).run(t, mpitest.Job{Ranks: 3}, func(world *mpi.Comm) (err error) {
 		for i := 0; i < 300 && err == nil; i++ {
 			value := []int{i * (1 - world.Rank())}
-			if err = world.Bcast(datatype.Of(value), 0); value[0] != i {
+			err = world.Bcast(datatype.Of(value), 0)
+			if value[0] != i {
 				return fmt.Errorf("broadcast %d gave %d", i, value[0])
 			}
 		}
@@ -243,7 +245,8 @@ func TestNonblockingCallsQueueOnTheBoard(t *testing.T) {
 				if i >= calls/2 {
 					want = size*i + size*(size-1)/2
 				}
-				if _, err = requests[i].Wait(); values[i] != want {
+				_, err = requests[i].Wait()
+				if values[i] != want {
 					return fmt.Errorf("call %d gave %d, not %d", i, values[i], want)
 				}
 			}

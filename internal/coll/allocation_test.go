@@ -24,7 +24,8 @@ func steady(c *mpi.Comm, step func()) error {
 		return nil
 	}
 	allocations := testing.AllocsPerRun(runs, step)
-	if step(); allocations > 0 {
+	step()
+	if allocations > 0 {
 		return fmt.Errorf("%v allocations a step", allocations)
 	}
 	return nil

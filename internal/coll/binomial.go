@@ -19,10 +19,12 @@ func (p planner) tree(root int) (parent int, own branch, children []branch) {
 		if at.head >= middle {
 			near, far = branch{at.head, middle, at.hi}, branch{at.lo, at.lo, middle}
 		}
-		if at = near; p.rank == near.head {
+		at = near
+		if p.rank == near.head {
 			children = append(children, far)
 		} else if far.lo <= p.rank && p.rank < far.hi {
-			if at = far; p.rank == far.head {
+			at = far
+			if p.rank == far.head {
 				parent, own = near.head, far
 			}
 		}
@@ -48,7 +50,8 @@ func (p planner) binomialSignal(root int) {
 	for _, child := range children {
 		p.receive(child.head, span{})
 	}
-	if p.await(); p.rank != root {
+	p.await()
+	if p.rank != root {
 		p.send(parent, span{})
 	}
 }
@@ -88,7 +91,8 @@ func (p planner) binomialGather(in, out span, root int) {
 		p.receive(child.head, out.part(child.lo-own.lo, child.hi-own.lo))
 	}
 	p.move(out.block(p.rank-own.lo), in)
-	if p.await(); p.rank != root {
+	p.await()
+	if p.rank != root {
 		p.send(parent, out)
 	}
 }
@@ -97,7 +101,8 @@ func (p planner) binomialGather(in, out span, root int) {
 func (p planner) binomialScatter(in, out span, root int) {
 	parent, own, children := p.tree(root)
 	if p.rank != root {
-		if in = out; len(children) > 0 {
+		in = out
+		if len(children) > 0 {
 			in = p.allocate(own.hi - own.lo)
 		}
 		p.receive(parent, in)

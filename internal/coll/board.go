@@ -151,7 +151,8 @@ func (b *board) reserve(turn ticket, size int) ([]byte, bool) {
 	if size > slotPayload {
 		used, b.cellUsed[i&b.cellMask] = max(used, b.cellUsed[i&b.cellMask]), turn
 	}
-	if b.slotUsed[i] = turn; used > b.safe {
+	b.slotUsed[i] = turn
+	if used > b.safe {
 		b.awaitReaders(used)
 	}
 	return b.payload(b.rank, turn, size), b.err == nil

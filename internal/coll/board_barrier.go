@@ -12,7 +12,8 @@ func (b *board) barrier() {
 		}
 	}
 	if _, ok := b.reserve(turn, 0); ok {
-		if b.post(turn); b.observed {
+		b.post(turn)
+		if b.observed {
 			b.note(Sent, g.reader(b.rank), turn, 0, nothing)
 		}
 	}
@@ -28,7 +29,8 @@ func (b *board) barrier() {
 }
 
 func (b *board) hear(rank int, turn ticket) {
-	if b.read(rank, turn, 0); b.observed {
+	b.read(rank, turn, 0)
+	if b.observed {
 		b.note(Received, rank, turn, 0, nothing)
 	}
 }

@@ -77,7 +77,8 @@ func (b *board) runWithinHost(c *Call) {
 
 func (b *board) runDeal(c *Call) {
 	d := dealOf(c)
-	if b.err = b.team.checkOwnSizes(c); b.err == nil && !b.stalls && b.mayCopyDirectly(c) {
+	b.err = b.team.checkOwnSizes(c)
+	if b.err == nil && !b.stalls && b.mayCopyDirectly(c) {
 		b.dealFastest(&d, c.inPlace)
 	} else if b.announce("shared_cells", "all ranks are on one host"); b.err == nil {
 		b.deal(d)
@@ -88,7 +89,8 @@ func (b *board) runDeal(c *Call) {
 func (b *board) runAcrossHosts(c *Call) {
 	t, between := b.team, *c
 	how, leader := t.choose(c), max(0, slices.Index(b.ranks, c.Root))
-	if how.scope = betweenHosts; b.observed {
+	how.scope = betweenHosts
+	if b.observed {
 		t.observe(how.event(), b.stamp, t.callTag())
 	}
 	if c.Kind == Reduce && b.rank == leader && t.rank != c.Root {

@@ -95,7 +95,8 @@ func (b *board) deal(d deal) {
 			copyUnlessSame(d.target(b.rank), d.source(b.rank))
 		}
 		if offset := (i - 1) * piece; reads && i > 0 {
-			if b.takeIn(&d, first+ticket(i-1), offset, min(piece, d.bytes-offset)); turns > 1 {
+			b.takeIn(&d, first+ticket(i-1), offset, min(piece, d.bytes-offset))
+			if turns > 1 {
 				b.finish(first + ticket(i-1))
 			}
 		}
@@ -155,7 +156,8 @@ func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
 	writers := b.all
 	if d.writer != everyone {
 		writers = b.all[d.writer:][:1]
-		if from = d.writer - b.rank; from < 0 {
+		from = d.writer - b.rank
+		if from < 0 {
 			from += b.size
 		}
 		to = from + 1

@@ -118,7 +118,8 @@ func (f *folding) combine(result, left, right datatype.Buffer) datatype.Buffer {
 	if b.err != nil {
 		return f.mine
 	}
-	if f.op.Combine(result, left, right); b.observed {
+	f.op.Combine(result, left, right)
+	if b.observed {
 		b.note(Reduced, b.rank, f.turn, f.item, result)
 	}
 	return result

@@ -40,7 +40,8 @@ func (t *Team) considerBoard(s stamp) error {
 	}
 	t.noBoard = true
 	b := &board{team: t, ranks: t.hostMap().of(t.rank)}
-	if b.rank, b.size = slices.Index(b.ranks, t.rank), len(b.ranks); b.size == 1 || b.size > mostOnBoard {
+	b.rank, b.size = slices.Index(b.ranks, t.rank), len(b.ranks)
+	if b.size == 1 || b.size > mostOnBoard {
 		return nil
 	}
 	for _, rank := range b.ranks {
@@ -71,7 +72,8 @@ func (b *board) share(s stamp) (opened bool, err error) {
 	t := b.team
 	offer := []int64{-1, 0} // the region's offset, and whether the host is crowded
 	if b.rank == 0 && len(t.boards) < mostBoards {
-		if b.region, err = t.Arena.Allocate(b.measure(t.Crowded)); err == nil {
+		b.region, err = t.Arena.Allocate(b.measure(t.Crowded))
+		if err == nil {
 			offer[0] = b.region.Offset
 		}
 		if t.Crowded {

@@ -70,7 +70,8 @@ func (b *board) reduceWhole() {
 		if i > 0 && reads && b.awaitPosts(first+ticket(i-1), b.all) {
 			lo, hi := f.bounds(i - 1)
 			f.aim(first+ticket(i-1), f.in, lo, hi, lo, hi)
-			if f.into(f.out, 0, b.size, nil); b.readers(f.root) == 1 {
+			f.into(f.out, 0, b.size, nil)
+			if b.readers(f.root) == 1 {
 				f.spendOperands()
 			}
 			if f.pieces > 1 {
@@ -145,7 +146,8 @@ func (b *board) reduceOwnShare(turn ticket, piece int, keeps bool) {
 	f := &b.folding
 	lo, hi := f.bounds(piece)
 	from, to := f.share(piece, b.rank)
-	if f.aim(turn, f.in, lo, hi, from, to); !keeps {
+	f.aim(turn, f.in, lo, hi, from, to)
+	if !keeps {
 		b.postBuffer(turn+1, f.value(0, b.size, nil, 0), from, f.root)
 	} else if f.into(f.out, 0, b.size, nil); f.root == everyone {
 		b.postItems(turn+1, f.out, from, to, everyone)
@@ -162,7 +164,8 @@ func (b *board) collectShares(turn ticket, piece int) {
 		if b.err != nil {
 			return
 		}
-		if unpack(share, data, 0, b.readers(f.root) == 1); b.observed {
+		unpack(share, data, 0, b.readers(f.root) == 1)
+		if b.observed {
 			b.note(Received, b.after(distance), turn, from, share)
 		}
 	}
@@ -176,7 +179,8 @@ func (b *board) postItems(turn ticket, vector datatype.Buffer, lo, hi, reader in
 func (b *board) postBuffer(turn ticket, data datatype.Buffer, item, reader int) {
 	if memory, ok := b.reserve(turn, data.Size()); ok {
 		data.Pack(memory, 0)
-		if b.post(turn); b.observed {
+		b.post(turn)
+		if b.observed {
 			b.note(Sent, reader, turn, item, data)
 		}
 	}

@@ -16,7 +16,8 @@ func cost(t *testing.T, key planKey, size int) (depth int, volume float64) {
 	links, players, unit := map[link][]message{}, make([]player, size), 1
 	for rank := range players {
 		p := (&Team{rank: rank, size: size}).write(key)
-		if players[rank].steps = p.steps; p.measures[input] == inFractions {
+		players[rank].steps = p.steps
+		if p.measures[input] == inFractions {
 			unit = whole
 		}
 	}
@@ -38,7 +39,8 @@ func cost(t *testing.T, key planKey, size int) (depth int, volume float64) {
 					t.Fatalf("%+v on %d ranks: sizes differ on %v", key, size, l)
 				}
 				p.depth, p.received = max(p.depth, links[l][0].depth), p.received+links[l][0].count
-				if links[l] = links[l][1:]; len(links[l]) == 0 {
+				links[l] = links[l][1:]
+				if len(links[l]) == 0 {
 					delete(links, l)
 				}
 			}

@@ -82,7 +82,8 @@ func (t *Team) checkRooted(c *Call, row, own *Side, rowRole, ownRole string) err
 		}
 	}
 	if err == nil && !varied {
-		if c.bytes = own.Size(); t.isRoot(c) {
+		c.bytes = own.Size()
+		if t.isRoot(c) {
 			c.bytes = row.Size()
 		}
 	}
@@ -95,7 +96,8 @@ func (t *Team) checkOwnBlock(c *Call, row, own *Side, role string) error {
 		return own.check(role, 1, false)
 	}
 	block := row.blocks(t.rank, 1)
-	if c.inPlace = own.Base == InPlace; c.inPlace {
+	c.inPlace = own.Base == InPlace
+	if c.inPlace {
 		own.set(block)
 		return nil
 	}
@@ -109,7 +111,8 @@ func (t *Team) checkAllgather(c *Call) error {
 	if err := c.Out.check("receive", t.peers, c.Kind == Allgatherv); err != nil {
 		return err
 	}
-	if c.bytes = c.Out.Size(); c.Kind == Allgatherv {
+	c.bytes = c.Out.Size()
+	if c.Kind == Allgatherv {
 		c.bytes = sum(c.Out.Counts) * c.Out.Type.Size()
 	}
 	return t.checkOwnBlock(c, &c.Out, &c.In, "send")
@@ -123,7 +126,8 @@ func (t *Team) checkAlltoall(c *Call) error {
 	if !varied {
 		c.bytes = c.Out.Size()
 	}
-	if c.inPlace = c.In.Base == InPlace && t.remote == nil; c.inPlace {
+	c.inPlace = c.In.Base == InPlace && t.remote == nil
+	if c.inPlace {
 		c.In = c.Out
 		return nil
 	}
@@ -143,7 +147,8 @@ func (t *Team) checkReduction(c *Call) error {
 	}
 	c.In.Count, c.In.Type = count, c.Out.Type
 	receives := c.Kind != Reduce || t.isRoot(c)
-	if c.inPlace = c.In.Base == InPlace && receives && t.remote == nil; c.inPlace {
+	c.inPlace = c.In.Base == InPlace && receives && t.remote == nil
+	if c.inPlace {
 		c.In.Base = c.Out.Base
 	} else if c.Kind == Exscan && t.rank == 0 {
 		receives = false
@@ -167,7 +172,8 @@ func (t *Team) checkReduction(c *Call) error {
 	if !receives {
 		c.Out.Buffer = datatype.Buffer{Type: c.Out.Type}
 	}
-	if c.bytes = c.In.Size(); c.Op == nil {
+	c.bytes = c.In.Size()
+	if c.Op == nil {
 		return mpierr.Op.New("the operation is null, freed or not an operation")
 	}
 	if c.Op == reduce.Replace || c.Op == reduce.NoOp {
@@ -190,7 +196,8 @@ func (t *Team) countOperands(c *Call) (int, error) {
 		}
 		total := 0
 		for i, count := range c.Out.Counts {
-			if total += count; count < 0 || total < 0 {
+			total += count
+			if count < 0 || total < 0 {
 				return 0, mpierr.Count.New("receive count %d, for rank %d, is negative or too large", count, i)
 			}
 		}
@@ -229,7 +236,8 @@ func (s *Side) checkClosely(role string, blocks int) error {
 	case len(s.Counts) != blocks || len(s.Displs) != blocks || s.Types != nil && len(s.Types) != blocks:
 		return mpierr.Arg.New("the %s side needs a count and a displacement for each of %d blocks", role, blocks)
 	}
-	if s.Count, s.varied = 0, true; s.Types != nil {
+	s.Count, s.varied = 0, true
+	if s.Types != nil {
 		s.Type = datatype.Byte
 	} else if err := s.Check(); err != nil {
 		return err

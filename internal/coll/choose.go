@@ -144,7 +144,8 @@ func (t *Team) choose(c *Call) choice {
 		return choice{algorithm: r.algorithms[i], reason: "a setting asks for it"}
 	}
 	var how choice
-	if how.algorithm, how.reason = t.chooseBySize(c, r); t.composes(c) {
+	how.algorithm, how.reason = t.chooseBySize(c, r)
+	if t.composes(c) {
 		how.scope = byHost
 	}
 	return how

@@ -16,7 +16,8 @@ const (
 // pick returns the way, 0 or 1, for the next call.
 func (c *contest) pick() int {
 	call, best := c.calls, 0
-	if c.calls++; call < 2*callsInTrial {
+	c.calls++
+	if call < 2*callsInTrial {
 		return call / callsInTrial
 	}
 	if c.cost[1] < c.cost[0] {

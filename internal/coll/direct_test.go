@@ -59,11 +59,13 @@ func TestLongAlltoallTriesTheKernelWhereAllRanksCan(t *testing.T) {
 			var sent [3][3]atomic.Int32
 			new(arena).run(t, job, func(world *mpi.Comm) error {
 				got, station := "", world.Process().Collectives()
-				if station.ReadPeer = readOwnProcess; world.Rank() == job.Ranks-1 {
+				station.ReadPeer = readOwnProcess
+				if world.Rank() == job.Ranks-1 {
 					station.ReadPeer = c.lastRank
 				}
 				station.Observer = func(e coll.Event) {
-					if got += spell(e); e.ByKernel && e.Action == coll.Sent {
+					got += spell(e)
+					if e.ByKernel && e.Action == coll.Sent {
 						sent[e.Rank][e.Peer].Add(1)
 					} else if e.ByKernel && sent[e.Peer][e.Rank].Add(-1) < 0 {
 						t.Errorf("rank %d received from rank %d before that had sent", e.Rank, e.Peer)

@@ -24,7 +24,8 @@ func (p planner) doublingScan(in, out span, exclusive bool) {
 		if p.rank+distance < p.size {
 			p.send(p.rank+distance, in)
 		}
-		if received = p.rank-distance >= lowest; received {
+		received = p.rank-distance >= lowest
+		if received {
 			p.receive(p.rank-distance, theirs())
 		}
 		p.await()

@@ -114,10 +114,12 @@ func (v *victim) run() {
 func newVictim(world *mpi.Comm, path string) (v *victim, err error) {
 	v = new(victim)
 	v.comm, _ = world.Dup()
-	if v.win, err = rma.Create(world, datatype.Of(filled(3000, world.Rank())).Base, 3000*8, 8, nil); err != nil {
+	v.win, err = rma.Create(world, datatype.Of(filled(3000, world.Rank())).Base, 3000*8, 8, nil)
+	if err != nil {
 		return nil, err
 	}
-	if v.file, err = file.Open(world, path, file.Create|file.WriteOnly, nil); err != nil {
+	v.file, err = file.Open(world, path, file.Create|file.WriteOnly, nil)
+	if err != nil {
 		return nil, err
 	}
 	return v, errors.Join(v.win.LockAll(rma.NoCheck), v.comm.Barrier(), world.Barrier())

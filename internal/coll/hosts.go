@@ -62,7 +62,8 @@ func (p planner) among(ranks []int) planner {
 func (p planner) leaders(m *hostMap) (between planner, root int) {
 	var leaders []int
 	for i, ranks := range m.hosts {
-		if leaders = append(leaders, ranks[0]); slices.Contains(ranks, p.key.root) {
+		leaders = append(leaders, ranks[0])
+		if slices.Contains(ranks, p.key.root) {
 			leaders[i], root = p.key.root, i
 		}
 	}

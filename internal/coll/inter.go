@@ -20,7 +20,8 @@ func (p planner) inter(remoteSize int, in, out span) {
 	}
 	switch kind := p.key.kind; {
 	case kind == Barrier:
-		if p.binomialSignal(0); leads {
+		p.binomialSignal(0)
+		if leads {
 			across.exchange(0, in, out)
 		}
 		p.binomialBcast(out, 0)
@@ -44,7 +45,8 @@ func (p planner) inter(remoteSize int, in, out span) {
 		across.receive(root, out)
 
 	case kind == Allgather:
-		if across.send(0, in); leads {
+		across.send(0, in)
+		if leads {
 			eachRemote(across.receive, out.block)
 			p.await()
 		}
@@ -70,7 +72,8 @@ func (p planner) interReduction(across planner, in, out span) {
 	if leads {
 		ours = p.allocate(in.count)
 	}
-	switch p.binomialReduce(in, ours, 0); p.key.kind {
+	p.binomialReduce(in, ours, 0)
+	switch p.key.kind {
 	case Reduce:
 		if leads {
 			across.send(p.key.root, ours)

@@ -94,7 +94,8 @@ func (r *Run) buffer(s span) datatype.Buffer {
 		if s.area == output {
 			side = &r.call.Out
 		}
-		if b = &side.Buffer; side.varied {
+		b = &side.Buffer
+		if side.varied {
 			return side.blocks(s.first, 1)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 func (t *Team) sweep() error {
 	looked := 0
 	for m := range t.Engine.Unexpected() {
-		if looked++; looked > 4 {
+		looked++
+		if looked > 4 {
 			break
 		}
 		if m.Envelope.Context == t.context && t.isOver(m.Envelope.Tag) {
@@ -33,7 +34,8 @@ func (t *Team) leftover(m *engine.Message) error {
 	v, size := m.Envelope, m.Size
 	t.take(m, nil)
 	mine, theirs := t.history.find(t.numberOf(v.Tag)), stamp(v.Stamp)
-	switch t.history.markFailed(t.numberOf(v.Tag)); {
+	t.history.markFailed(t.numberOf(v.Tag))
+	switch {
 	case v.Tag&noticeTag != 0 || mine&failed != 0:
 		return nil
 	case mine == 0:

@@ -152,7 +152,8 @@ func (s *Station) take(m *engine.Message, into []byte) bool {
 func (r *Run) fail(err error, culprit *engine.Peer) {
 	t, e := r.team, r.team.Engine
 	t.noteFailure()
-	if r.err = err; r.tag&persistentTag == 0 {
+	r.err = err
+	if r.tag&persistentTag == 0 {
 		t.history.markFailed(t.numberOf(r.tag))
 	}
 	told := map[*engine.Peer]bool{nil: true}
@@ -172,7 +173,8 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 	tell(culprit)
 	for _, x := range r.pending {
 		if !x.request.Done() {
-			if e.Cancel(x.request); x.step.verb == send || x.request.Cancelled {
+			e.Cancel(x.request)
+			if x.step.verb == send || x.request.Cancelled {
 				abandon(x.step)
 			}
 		}

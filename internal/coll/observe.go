@@ -48,7 +48,8 @@ type Event struct {
 
 func (t *Team) observe(e Event, s stamp, tag int32) {
 	e.Kind, e.Mode, e.Context, e.Tag, e.Rank = s.kind(), s.mode(), t.context, tag, t.rank
-	if e.Size, e.Leader = t.size, t.local.Peer(0).ID; t.remote != nil {
+	e.Size, e.Leader = t.size, t.local.Peer(0).ID
+	if t.remote != nil {
 		e.Leader = min(e.Leader, t.remote.Peer(0).ID)
 	}
 	if e.Action == Sent || e.Action == Received {
@@ -81,7 +82,8 @@ func (r *Run) observeStep(s *step) {
 		return
 	}
 	b := r.buffer(at)
-	if e.Bytes, e.Count, e.First, e.Data = b.Size(), b.Count, r.firstItem(at), b; e.Bytes > 0 || !r.plan.sparse {
+	e.Bytes, e.Count, e.First, e.Data = b.Size(), b.Count, r.firstItem(at), b
+	if e.Bytes > 0 || !r.plan.sparse {
 		r.observe(e)
 	}
 }

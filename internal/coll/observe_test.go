@@ -83,7 +83,8 @@ func TestSendsAndReceivesPairUp(t *testing.T) {
 				}
 			}
 			slices.Sort(sent)
-			if slices.Sort(received); sent == nil || !slices.Equal(sent, received) {
+			slices.Sort(received)
+			if sent == nil || !slices.Equal(sent, received) {
 				t.Errorf("%s on %d ranks: sent %q, received %q", kind.Procedure(coll.Blocking), job.Ranks, sent, received)
 			}
 		}

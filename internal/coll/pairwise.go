@@ -25,7 +25,8 @@ func (p planner) pairwiseReduceScatter(in, out span) {
 		}
 		p.send(p.around(distance), in.block(p.around(distance)))
 		p.receive(source, arriving())
-		switch p.await(); {
+		p.await()
+		switch {
 		case source == 0 && p.rank == highest && !p.key.inPlace:
 			p.combine(out, theirs(), lower)
 			return

@@ -83,7 +83,8 @@ type planner struct {
 }
 
 func (p planner) transfer(s step) {
-	if s.remote = p.remote; p.ranks != nil {
+	s.remote = p.remote
+	if p.ranks != nil {
 		s.peer = p.ranks[s.peer]
 	}
 	p.steps = append(p.steps, s)
@@ -161,7 +162,8 @@ func (t *Team) planFor(c *Call, how choice) *plan {
 	}
 	p := t.plans[key]
 	if p == nil {
-		if p = t.write(key); t.plans == nil {
+		p = t.write(key)
+		if t.plans == nil {
 			t.plans = map[planKey]*plan{}
 		}
 		t.plans[key] = p

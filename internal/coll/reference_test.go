@@ -103,7 +103,8 @@ func (e exercise) run(c *mpi.Comm, rootsGroup bool) error {
 	root := e.root
 	if s.inter {
 		remote, _ := c.RemoteGroup()
-		if s.peers, s.inPlace = remote.Size(), false; s.isRoot {
+		s.peers, s.inPlace = remote.Size(), false
+		if s.isRoot {
 			root = mpi.Root
 		} else if rootsGroup {
 			root, s.idle = mpi.ProcNull, true
@@ -227,12 +228,14 @@ func (s setting) reduction() (in, out *row) {
 	in, out = newRow(1, func(int) int { return total }, false, t), newRow(1, func(int) int { return total }, false, t)
 	own := func(i int) int64 { return datum(s.rank, 0, i) }
 	in.set(in.values, 0, own)
-	if copy(in.want, in.values); s.inPlace {
+	copy(in.want, in.values)
+	if s.inPlace {
 		in.Base = mpi.InPlace
 		out.set(out.values, 0, own)
 		out.set(out.want, 0, own)
 	}
-	if out.Counts[0] = mine; n > 0 {
+	out.Counts[0] = mine
+	if n > 0 {
 		out.set(out.want, 0, func(i int) int64 {
 			result := datum(0, 0, first+i)
 			for rank := 1; rank < n; rank++ {
@@ -344,7 +347,8 @@ func call(c *mpi.Comm, kind coll.Kind, mode coll.Mode, in, out *row, op *reduce.
 	}
 	r, err := f.prepare()
 	for i := 0; i < 2 && err == nil; i++ {
-		if reset(); r.Start() != nil {
+		reset()
+		if r.Start() != nil {
 			return fmt.Errorf("start %d failed", i)
 		}
 		_, err = r.Wait()

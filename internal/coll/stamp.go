@@ -30,7 +30,8 @@ func (t *Team) stampOf(c *Call, m Mode) stamp {
 	root, bytes := c.Root, c.bytes
 	if t.remote != nil {
 		// The groups may have different sizes, so each message's own is checked instead.
-		if bytes = 0; root == ThisRank {
+		bytes = 0
+		if root == ThisRank {
 			root = t.rank
 		}
 	}

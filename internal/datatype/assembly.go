@@ -114,7 +114,8 @@ func (a *assembly) placeApart(t *shape, disp, count, stride int) {
 		low, high = min(low, a.trueLB), max(high, a.trueUB)
 	}
 	a.trueLB, a.trueUB, a.last, a.align = low, high, final+t.last, max(a.align, t.align)
-	if a.size = a.add(a.size, a.mul(count, t.size)); !a.overflow {
+	a.size = a.add(a.size, a.mul(count, t.size))
+	if !a.overflow {
 		a.appendLoop(t.repeated(count, stride).shifted(disp))
 	}
 }
@@ -139,12 +140,14 @@ func (a *assembly) resize(lb, extent int) {
 // settleBounds finds the bounds that no marker gives, as "Lower-Bound and Upper-Bound Markers" defines them.
 func (a *assembly) settleBounds() {
 	if !a.lbMarked {
-		if a.lb = a.trueLB; a.ubMarked && (a.size == 0 || a.ub < a.lb) {
+		a.lb = a.trueLB
+		if a.ubMarked && (a.size == 0 || a.ub < a.lb) {
 			a.lb = a.ub
 		}
 	}
 	if !a.ubMarked {
-		if a.ub = a.trueUB; a.size == 0 || a.ub < a.lb {
+		a.ub = a.trueUB
+		if a.size == 0 || a.ub < a.lb {
 			a.ub = a.lb
 		}
 		a.ub = a.add(a.ub, (a.lb-a.ub)&(max(a.align, 1)-1))

@@ -19,7 +19,8 @@ func (r *Representation) Converter(b Buffer) (Converter, error) {
 		return Converter{}, err
 	}
 	var c checked
-	if c.mul(b.Count, twin.size); c.overflow {
+	c.mul(b.Count, twin.size)
+	if c.overflow {
 		return Converter{}, mpierr.Count.New("%d items of %d bytes in the representation %q do not fit 64 bits", b.Count, twin.size, r.name)
 	}
 	return Converter{representation: r, buffer: b, twin: twin}, nil

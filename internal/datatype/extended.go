@@ -35,8 +35,10 @@ func quadToExtended(native, file []byte) bool {
 			fraction = quietBit
 		}
 	} else if rest > half || rest == half && fraction&1 != 0 {
-		if fraction++; fraction == leadingBit {
-			if head, fraction = head+1, 0; head&topExponent == topExponent {
+		fraction++
+		if fraction == leadingBit {
+			head, fraction = head+1, 0
+			if head&topExponent == topExponent {
 				return false
 			}
 		}

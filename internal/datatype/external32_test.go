@@ -174,7 +174,8 @@ func TestExtendedPrecisionAgainstBigFloats(t *testing.T) {
 		x := new(big.Float).SetInt(significand.Or(significand, new(big.Int).SetUint64(low)))
 		exponent := rapid.OneOf(rapid.IntRange(-16382, 16382), rapid.IntRange(-16440, -16380)).Draw(t, "exponent")
 		lost := uint(max(0, -16382-exponent)) // by being subnormal
-		if x.SetPrec(113-lost).SetMantExp(x, exponent-112); rapid.Bool().Draw(t, "negative") {
+		x.SetPrec(113-lost).SetMantExp(x, exponent-112)
+		if rapid.Bool().Draw(t, "negative") {
 			x.Neg(x)
 		}
 		rounded := new(big.Float).SetPrec(64 - uint(max(0, -16382-(x.MantExp(nil)-1)))).Set(x)
@@ -183,7 +184,8 @@ func TestExtendedPrecisionAgainstBigFloats(t *testing.T) {
 			t.Fatalf("%x became %x, want %x", quad(x).file, got, want)
 		}
 		copy(want[10:], "litter")
-		if extendedToQuad(got, want); !bytes.Equal(got, quad(rounded).file) {
+		extendedToQuad(got, want)
+		if !bytes.Equal(got, quad(rounded).file) {
 			t.Fatalf("%x became %x, want %x", want, got, quad(rounded).file)
 		}
 	})
@@ -212,7 +214,8 @@ func TestExtendedPrecisionAtItsEdges(t *testing.T) {
 		if c.ways&in != 0 && (!quadToExtended(got, file) || !bytes.Equal(got, native)) {
 			t.Errorf("%s is decoded as %x, want %x", name, got, native)
 		}
-		if extendedToQuad(got, native); c.ways&out != 0 && !bytes.Equal(got, file) {
+		extendedToQuad(got, native)
+		if c.ways&out != 0 && !bytes.Equal(got, file) {
 			t.Errorf("%s is encoded as %x, want %x", name, got, file)
 		}
 	}
@@ -227,7 +230,8 @@ func TestVectorSwapsEqualPlainOnes(t *testing.T) {
 		for n := 0; n < 300; n += width {
 			src, got, want := noise(n+1, 1)[1:], noise(n+6, 2), noise(n+6, 2)
 			swapBytes(got[3:], src, width)
-			if swapPlain(want[3:], src, width); !bytes.Equal(got, want) {
+			swapPlain(want[3:], src, width)
+			if !bytes.Equal(got, want) {
 				t.Fatalf("%d bytes in groups of %d: %x, want %x", n, width, got, want)
 			}
 		}
@@ -246,7 +250,8 @@ func TestUsersRepresentation(t *testing.T) {
 	for offset := 0; offset < c.Size(); {
 		file := noise(25, 1)
 		n := must(c.Encode(file, offset))
-		if offset += n; slices.Max(file[:n]) != 0 {
+		offset += n
+		if slices.Max(file[:n]) != 0 {
 			t.Errorf("unwritten bytes are %x", file[:n])
 		}
 	}

@@ -59,7 +59,8 @@ func Unmarshal(data []byte) (*Type, error) {
 		if err != nil {
 			return nil, mpierr.Type.New("the description of a datatype is damaged in record %d: %v", len(r.records), err)
 		}
-		if r.records = append(r.records, t); len(r.data) == 0 {
+		r.records = append(r.records, t)
+		if len(r.data) == 0 {
 			t.Commit()
 			return t, nil
 		}

@@ -22,7 +22,8 @@ func survive(data []byte) (problem string) {
 	for _, offset := range []int{0, t.Size() / 2 &^ 511, t.Size() - n} {
 		length, seen := min(n, t.Size()-offset), 0
 		for disp, size := range t.Pieces(offset, length) {
-			if seen += size; disp < low || disp+size > high {
+			seen += size
+			if disp < low || disp+size > high {
 				return fmt.Sprintf("%x has %d bytes at %d, outside %d to %d", data, size, disp, low, high)
 			}
 		}

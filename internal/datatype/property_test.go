@@ -164,7 +164,8 @@ func TestPackAndUnpackMatchTheTypeMap(t *testing.T) {
 		for i, disp := range disps {
 			want[16+i] = memory[origin+disp]
 		}
-		if b.Pack(packed[16:16+len(disps)], from); !bytes.Equal(packed, want) {
+		b.Pack(packed[16:16+len(disps)], from)
+		if !bytes.Equal(packed, want) {
 			t.Fatalf("packed %x, want %x", packed, want)
 		}
 		if overlaps(disps) {
@@ -174,7 +175,8 @@ func TestPackAndUnpackMatchTheTypeMap(t *testing.T) {
 		for i, disp := range disps {
 			want[origin+disp] = packed[i]
 		}
-		if b.Unpack(packed, from); !bytes.Equal(memory, want) {
+		b.Unpack(packed, from)
+		if !bytes.Equal(memory, want) {
 			t.Fatalf("unpacked to %x, want %x", memory, want)
 		}
 	})
@@ -193,7 +195,8 @@ func TestCopyMatchesTheTypeMaps(t *testing.T) {
 		for i := range min(len(srcDisps), len(dstDisps)) {
 			want[dstOrigin+dstDisps[i]] = source[srcOrigin+srcDisps[i]]
 		}
-		if Copy(dst, src); !bytes.Equal(target, want) {
+		Copy(dst, src)
+		if !bytes.Equal(target, want) {
 			t.Fatalf("copied to %x, want %x", target, want)
 		}
 	})

@@ -58,7 +58,8 @@ func (t *Type) follow() (*Type, error) {
 			old.isPart.Store(true)
 		}
 	}
-	if r.depth += r.levels(); r.depth > MaxDepth {
+	r.depth += r.levels()
+	if r.depth > MaxDepth {
 		return nil, mpierr.Type.New("the datatype nests %d levels deep, and the limit is %d; list its parts in one struct or indexed type", r.depth, MaxDepth)
 	}
 	var a assembly

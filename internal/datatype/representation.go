@@ -84,7 +84,8 @@ func (r *Representation) compoundTwin(t *Type, known map[*Type]*Type) (twin *Typ
 	}
 	twins := make([]*Type, len(olds))
 	for i, old := range olds {
-		if twins[i], err = r.twin(old, known); err != nil {
+		twins[i], err = r.twin(old, known)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -95,7 +95,8 @@ func (t *Type) ElementBytes(elements int) (bytes int) {
 		term := &t.terms[sort.Search(len(t.terms), func(i int) bool { return t.terms[i].elements > elements })-1]
 		t, bytes, elements = term.of, c.add(bytes, term.offset), elements-term.elements
 	}
-	if bytes = c.add(bytes, c.mul(elements, t.basic.size)); c.overflow {
+	bytes = c.add(bytes, c.mul(elements, t.basic.size))
+	if c.overflow {
 		return -1
 	}
 	return bytes

@@ -182,7 +182,8 @@ func TestAbsoluteAddresses(t *testing.T) {
 	scratch, got := Scratch(1, typ), make([]int32, 2)
 	Copy(scratch, Of([]int32{5, 6}))
 	runtime.GC()
-	if Copy(Of(got), scratch); !slices.Equal(got, []int32{5, 6}) {
+	Copy(Of(got), scratch)
+	if !slices.Equal(got, []int32{5, 6}) {
 		t.Errorf("through scratch: %v", got)
 	}
 }

@@ -76,7 +76,8 @@ func (e *Engine) push(p *Peer) (moved bool) {
 			e.noteBacklog(p)
 			return moved
 		}
-		if p.ordered.pop(); next.send != nil {
+		p.ordered.pop()
+		if next.send != nil {
 			e.finishLaunch(next.send)
 		}
 	}

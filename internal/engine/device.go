@@ -72,7 +72,8 @@ func (e *Engine) acceptOnDevice(r *Request, sender uint64) bool {
 			return true
 		}
 	}
-	if r.landing = device.Landing(); r.landing == nil {
+	r.landing = device.Landing()
+	if r.landing == nil {
 		return false
 	}
 	e.acceptInLanding(r, sender, 0)

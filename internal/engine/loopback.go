@@ -25,7 +25,8 @@ func (l *loopback) Reserve(size int) []byte {
 		l.frames = make([]byte, 0, loopbackSize)
 	}
 	free := l.frames[len(l.frames):cap(l.frames)]
-	if l.reserved = padded(size); l.reserved > len(free) {
+	l.reserved = padded(size)
+	if l.reserved > len(free) {
 		return nil
 	}
 	*front[int](free) = size

@@ -104,12 +104,14 @@ func (n *pacedNetwork) Poll(sink provider.Sink) (busy bool, err error) {
 	if start < n.next && !n.armed {
 		return false, nil
 	}
-	if busy, err = n.Network.Poll(sink); busy {
+	busy, err = n.Network.Poll(sink)
+	if busy {
 		n.idle = 0
 		return busy, err
 	}
 	end := time.Since(n.epoch)
-	if n.idle++; n.cost == 0 || end-start < n.cost {
+	n.idle++
+	if n.cost == 0 || end-start < n.cost {
 		n.cost = min(end-start, time.Microsecond)
 	}
 	n.next = end + n.cost*time.Duration(min(1+n.idle/idlePollsPerStep, longestRest))

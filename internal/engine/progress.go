@@ -29,7 +29,8 @@ type running struct {
 func (e *Engine) Drive(t Task) {
 	// Finished entries are kept past the end of the list, so that a task costs no allocation.
 	n := len(e.tasks)
-	if e.tasks = slices.Grow(e.tasks, 1)[:n+1]; e.tasks[n] == nil {
+	e.tasks = slices.Grow(e.tasks, 1)[:n+1]
+	if e.tasks[n] == nil {
 		e.tasks[n] = new(running)
 	}
 	*e.tasks[n] = running{task: t}
@@ -57,7 +58,8 @@ func (e *Engine) Progress() (moved bool) {
 }
 
 func (e *Engine) progressLocally() (moved bool) {
-	if moved = len(e.self.frames) > 0; moved {
+	moved = len(e.self.frames) > 0
+	if moved {
 		e.self.poll((*sink)(e), e.config.Rank)
 	}
 	moved = e.pushBacklogs() || moved
@@ -68,7 +70,8 @@ func (e *Engine) progressLocally() (moved bool) {
 			var stepped bool
 			t.busy = true
 			stepped, t.finished = t.task.Step()
-			if t.busy = false; stepped || t.finished {
+			t.busy = false
+			if stepped || t.finished {
 				e.waiting.steps++
 			}
 			moved, finished = moved || stepped || t.finished, finished || t.finished

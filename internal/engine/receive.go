@@ -89,7 +89,8 @@ func (e *Engine) receiveEager(r *Request, data []byte) {
 
 // repay gives a sender its credit back, in batches.
 func (e *Engine) repay(p *Peer, credit int) {
-	if p.owed += credit; p.owed >= e.window>>2 {
+	p.owed += credit
+	if p.owed >= e.window>>2 {
 		e.sendCredit(p)
 	}
 }
@@ -184,7 +185,8 @@ func (e *Engine) onOpening(p *Peer, o *offer, data []byte) bool {
 		return true
 	}
 	m := e.unexpected.add(p, &o.header, o.size, o.size)
-	if m.data = append(m.data, data...); partial {
+	m.data = append(m.data, data...)
+	if partial {
 		p.early = m
 	}
 	return true

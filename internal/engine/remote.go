@@ -41,7 +41,8 @@ func (e *Engine) newRemote(link provider.Link) *remote {
 	}
 	w.streamer, _ = link.(provider.Streamer)
 	w.holder, _ = link.(provider.Holder)
-	if w.fetcher, ok = link.(provider.Fetcher); ok {
+	w.fetcher, ok = link.(provider.Fetcher)
+	if ok {
 		w.exposed, w.offered = map[uint64]func(){}, map[uint64]provider.Region{}
 	}
 	return w
@@ -68,7 +69,8 @@ func (e *Engine) launchRemote(r *Request) bool {
 			return false
 		}
 		p.credit -= r.Size + messageCost
-		if r.state, w.eagerOut = opening, true; r.missing > r.Size {
+		r.state, w.eagerOut = opening, true
+		if r.missing > r.Size {
 			r.state = sending
 		}
 	case eager && headerSize+r.Size <= p.maxFrame:
@@ -173,7 +175,8 @@ func (e *Engine) supplyShare(s *share) bool {
 		return finished
 	}
 	for w.bulkOut == 0 || !w.streamer.Streaming() {
-		if s.offset, w.bulkOut = s.offset+w.bulkOut, 0; s.offset == s.end {
+		s.offset, w.bulkOut = s.offset+w.bulkOut, 0
+		if s.offset == s.end {
 			return true
 		}
 		head, n := &e.heads.control, min(streamPiece, s.end-s.offset)
@@ -256,7 +259,8 @@ func (s *sink) Filled(peer, n int) bool {
 	e := (*Engine)(s)
 	p := e.Peer(peer)
 	r := e.receiverOf(p, p.arriving())
-	if p.arrived(n); r == p.opening && n == r.missing {
+	p.arrived(n)
+	if r == p.opening && n == r.missing {
 		p.opening = nil
 	}
 	e.account(r, n)
@@ -268,7 +272,8 @@ func (s *sink) Pour(peer int, piece []byte) bool {
 	e := (*Engine)(s)
 	p := e.Peer(peer)
 	c := p.arriving()
-	if p.arrived(len(piece)); !e.onData(p, &c, piece) {
+	p.arrived(len(piece))
+	if !e.onData(p, &c, piece) {
 		return s.Deliver(peer, nil) // which ends the job
 	}
 	return !e.satisfied

@@ -150,7 +150,8 @@ func (e *Engine) complete(r *Request) {
 
 // account notes that n bytes of a transfer are dealt with, and completes it with the last.
 func (e *Engine) account(r *Request, n int) {
-	if r.missing -= n; r.missing == 0 {
+	r.missing -= n
+	if r.missing == 0 {
 		e.complete(r)
 	}
 }

@@ -40,7 +40,8 @@ type waiters struct {
 }
 
 func (w *waiters) init(config Config) (err error) {
-	if w.sleeper = config.Sleeper; w.sleeper == nil {
+	w.sleeper = config.Sleeper
+	if w.sleeper == nil {
 		w.system, err = newSystemSleeper()
 		w.sleeper = w.system
 	}

@@ -55,7 +55,8 @@ func Shared() Position { return Position{pointer: groupPointer} }
 // One that the caller has a refusal for moves no pointer.
 func (a *access) prepare(f *File, d direction, at Position, b datatype.Buffer, refusal error) {
 	*a = access{file: f, view: f.view, direction: d}
-	if a.fail(cmp.Or(a.measure(at, b), refusal)); a.err != nil {
+	a.fail(cmp.Or(a.measure(at, b), refusal))
+	if a.err != nil {
 		return
 	}
 	switch at.pointer {
@@ -81,7 +82,8 @@ func (a *access) measure(at Position, b datatype.Buffer) (err error) {
 	if err := v.resolve(); err != nil {
 		return err
 	}
-	if a.size, err = a.stream.open(b, v.representation, &f.buffers); err != nil {
+	a.size, err = a.stream.open(b, v.representation, &f.buffers)
+	if err != nil {
 		return err
 	}
 	switch {

@@ -64,10 +64,12 @@ func (g *aggregator) start(x *exchange, all summaries, turn, first, end int) {
 	g.window, g.lastWindow = first/x.window/round*round+turn, (end-1)/x.window
 	for rank := range g.sources {
 		s := &g.sources[rank]
-		if s.rank, s.summary = rank, all.of(rank); s.summary[sizeField] == 0 {
+		s.rank, s.summary = rank, all.of(rank)
+		if s.summary[sizeField] == 0 {
 			continue
 		}
-		if g.involved = append(g.involved, s); s.known != s.summary[viewField]+1 {
+		g.involved = append(g.involved, s)
+		if s.known != s.summary[viewField]+1 {
 			s.known, s.description = s.summary[viewField]+1, make([]byte, s.summary[descriptionField])
 			f.receive(&s.transfer, rank, descriptionTag, datatype.OfBytes(s.description))
 			g.pending = append(g.pending, s)
@@ -98,7 +100,8 @@ func (g *aggregator) step() (moved bool) {
 	for g.pending = g.pending[:0]; len(g.pending) == 0 && g.window <= g.lastWindow; g.window += len(g.exchange.ranks) {
 		g.divide()
 	}
-	switch g.phase = moving; {
+	g.phase = moving
+	switch {
 	case len(g.pending) == 0:
 		g.phase, g.pending = reporting, append(g.pending, g.involved...)
 		outcome := datatype.OfBytes(g.report.encode(g.err))
@@ -134,7 +137,8 @@ func (g *aggregator) divide() {
 		}
 		end := s.summary[startField] + s.summary[sizeField]
 		s.offset = s.layout.before(low, s.summary[startField], end)
-		if s.length = s.layout.before(high, s.offset, end) - s.offset; s.length > 0 {
+		s.length = s.layout.before(high, s.offset, end) - s.offset
+		if s.length > 0 {
 			g.first, g.end = min(g.first, s.layout.at(s.offset)), max(g.end, s.layout.at(s.offset+s.length-1)+1)
 			g.pending, total = append(g.pending, s), total+s.length
 		}
@@ -202,7 +206,8 @@ func markedRuns(mask []byte) iter.Seq2[int, int] {
 				return
 			}
 			start := end + gap
-			if end = start + bytes.IndexByte(mask[start:], 0); end < start {
+			end = start + bytes.IndexByte(mask[start:], 0)
+			if end < start {
 				end = len(mask)
 			}
 			if !yield(start, end) {

@@ -65,7 +65,8 @@ func (f *File) together(d direction, at Position, b datatype.Buffer, refusal err
 		if err := f.comm.Allgather(c.summarise(a)); err != nil {
 			return mpi.EmptyStatus, err
 		}
-		if c.launch(a); !a.finished {
+		c.launch(a)
+		if !a.finished {
 			c.enqueue(a)
 			f.settle()
 		}
@@ -172,7 +173,8 @@ func (c *collectives) launch(a *access) {
 	first, end, data, spans, wish := math.MaxInt, 0, uint(0), uint(0), indifferent
 	for rank := range a.file.comm.Size() {
 		s := c.summaries.of(rank)
-		if wish = max(wish, s[wishField]); s[sizeField] > 0 {
+		wish = max(wish, s[wishField])
+		if s[sizeField] > 0 {
 			first, end = min(first, s[firstField]), max(end, s[endField])
 			data, spans = data+uint(s[sizeField]), spans+uint(s[endField]-s[firstField])
 		}
@@ -186,7 +188,8 @@ func (c *collectives) launch(a *access) {
 }
 
 func (c *collectives) enqueue(a *access) {
-	if c.queue = append(c.queue, a); len(c.queue) == 1 {
+	c.queue = append(c.queue, a)
+	if len(c.queue) == 1 {
 		c.gather(a)
 		a.file.engine.Drive(c)
 	}
@@ -196,7 +199,8 @@ func (c *collectives) enqueue(a *access) {
 func (c *collectives) gather(a *access) {
 	if a != &c.blocking {
 		var err error
-		if c.gathering, err = a.file.comm.Iallgather(c.summarise(a)); err != nil {
+		c.gathering, err = a.file.comm.Iallgather(c.summarise(a))
+		if err != nil {
 			a.fail(err)
 			a.finish()
 		}
@@ -213,7 +217,8 @@ func (c *collectives) Step() (moved, finished bool) {
 	case c.gathering.Finished():
 		_, err := c.gathering.Wait()
 		c.gathering.Recycle()
-		if c.gathering, moved = nil, true; err == nil {
+		c.gathering, moved = nil, true
+		if err == nil {
 			c.launch(a)
 		} else {
 			a.fail(err)
@@ -223,7 +228,8 @@ func (c *collectives) Step() (moved, finished bool) {
 	if a := c.queue[0]; !a.finished || !c.confirm(a) {
 		return moved, false
 	}
-	if c.queue = slices.Delete(c.queue, 0, 1); len(c.queue) > 0 {
+	c.queue = slices.Delete(c.queue, 0, 1)
+	if len(c.queue) > 0 {
 		c.gather(c.queue[0])
 	}
 	return true, len(c.queue) == 0

@@ -132,7 +132,8 @@ func (x *exchange) launch(s *slot) {
 	l := &a.view.layout
 	window := l.at(x.next) / x.window
 	length := l.before((window+1)*x.window, x.next, x.end) - x.next
-	if s.data = a.stream.inPlace(x.next-a.start, length); s.data == nil {
+	s.data = a.stream.inPlace(x.next-a.start, length)
+	if s.data == nil {
 		s.room = resized(s.room, length)
 		s.data = s.room
 	}
@@ -154,7 +155,8 @@ func (x *exchange) launch(s *slot) {
 func (x *exchange) retire(s *slot) {
 	if a := x.access; a.direction == reading && a.err == nil && !x.cutShort {
 		got := s.transfer.Received()
-		if a.err = s.transfer.Err(); a.err == nil {
+		a.err = s.transfer.Err()
+		if a.err == nil {
 			a.try(func() error { return a.stream.drain(s.data[:got]) })
 		}
 		x.cutShort = got < len(s.data)

@@ -74,12 +74,14 @@ func TestAViewOfABillionPiecesCostsNoMemory(t *testing.T) {
 		if !bytes.Equal(tail[:n], bytes.Repeat([]byte("aaaabbbb"), 1000)) {
 			return fmt.Errorf("the file ends in %d bytes, %.40q", n, tail)
 		}
-		if must(0, f.Seek(0, SeekEnd)); must(f.Position()) != 4*pieces+4*(1-world.Rank()) {
+		must(0, f.Seek(0, SeekEnd))
+		if must(f.Position()) != 4*pieces+4*(1-world.Rank()) {
 			return fmt.Errorf("the end is at offset %d", f.position)
 		}
 		return f.SetSize(0)
 	})
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 16<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 16<<20 {
 		t.Errorf("%d bytes were allocated", after.TotalAlloc-before.TotalAlloc)
 	}
 }
@@ -175,7 +177,8 @@ func TestAtomicModeKeepsAccessesWhole(t *testing.T) {
 				seen := make([]byte, pieces)
 				for range 20 {
 					must(f.Write(At(0), letters(2*world.Rank()+thread, pieces)))
-					if must(f.Read(At(0), datatype.OfBytes(seen))); bytes.Count(seen, seen[:1]) != pieces {
+					must(f.Read(At(0), datatype.OfBytes(seen)))
+					if bytes.Count(seen, seen[:1]) != pieces {
 						err = fmt.Errorf("read a mixture: %q", seen)
 					}
 				}

@@ -91,7 +91,8 @@ func (a *access) moveThroughView(data []byte, offset int) (done int, err error) 
 			rest = rest[:l.before(first+sieveSize, from, from+len(rest))-from]
 			n, err = a.moveScattered(rest, from)
 		}
-		if done += n; err != nil || n < len(rest) {
+		done += n
+		if err != nil || n < len(rest) {
 			break
 		}
 	}
@@ -124,7 +125,8 @@ func (a *access) movePieces(data []byte, offset int) (done int, err error) {
 	for position, length := range a.view.layout.pieces(offset, len(data)) {
 		var n int
 		n, err = a.moveRange(data[done:done+length], position)
-		if done += n; err != nil || n < length {
+		done += n
+		if err != nil || n < length {
 			break
 		}
 	}

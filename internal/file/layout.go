@@ -72,7 +72,8 @@ func (l *layout) pieces(offset, length int) iter.Seq2[int, int] {
 func (l *layout) fine(offset, length, span int) bool {
 	pieces := 0
 	for range l.pieces(offset, length) {
-		if pieces++; manyPieces(pieces, span) {
+		pieces++
+		if manyPieces(pieces, span) {
 			return true
 		}
 	}

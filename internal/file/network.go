@@ -27,7 +27,8 @@ func (s *storage) bypassCache(bypass bool) error {
 func openUndelegated(path string, flags int, permissions uint32) (fd int, err error) {
 	var system unix.Statfs_t
 	if unix.Statfs(folderOf(path)+".", &system) == nil && system.Type == unix.NFS_SUPER_MAGIC {
-		if fd, err = unix.Open(path, flags|unix.O_DIRECT, permissions); err != unix.EINVAL { // as for a pipe
+		fd, err = unix.Open(path, flags|unix.O_DIRECT, permissions)
+		if err != unix.EINVAL { // as for a pipe
 			return fd, err
 		}
 	}

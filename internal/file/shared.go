@@ -57,7 +57,8 @@ func (f *File) newSharedPointer(offset int) (sharedPointer, error) {
 // moveShared changes the shared pointer and returns its old value.
 func (f *File) moveShared(m movement) (old int, err error) {
 	q := new(question)
-	if f.shared.move(m, q); !q.done() {
+	f.shared.move(m, q)
+	if !q.done() {
 		f.engine.Await(q.done, f.shared.needs)
 	}
 	return q.answer[0], q.answering.Failure()
@@ -100,7 +101,8 @@ type servedPointer struct {
 }
 
 func (p *servedPointer) enter(view int) {
-	if p.view = view; p.file.comm.Size() == 1 {
+	p.view = view
+	if p.file.comm.Size() == 1 {
 		clear(p.offsets)
 	}
 }
@@ -110,7 +112,8 @@ func (p *servedPointer) move(m movement, q *question) {
 		q.answer[0] = p.apply(p.view, m)
 		return
 	}
-	if q.text = [3]int{p.view, m.amount}; m.absolute {
+	q.text = [3]int{p.view, m.amount}
+	if m.absolute {
 		q.text[2] = 1
 	}
 	p.file.receive(&q.answering, 0, answerTag, datatype.Of(q.answer[:]))
@@ -118,7 +121,8 @@ func (p *servedPointer) move(m movement, q *question) {
 }
 
 func (p *servedPointer) apply(view int, m movement) (old int) {
-	if old = p.offsets[view]; m.absolute {
+	old = p.offsets[view]
+	if m.absolute {
 		p.offsets[view] = m.amount
 	} else if m.amount != 0 {
 		p.offsets[view] += m.amount

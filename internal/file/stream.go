@@ -109,7 +109,8 @@ func (s *stream) space(most int) []byte {
 	if s.direct != nil {
 		return s.direct[s.done:][:min(most, s.size-s.done)]
 	}
-	if s.needStage(); len(s.held) == len(s.stage) {
+	s.needStage()
+	if len(s.held) == len(s.stage) {
 		s.widen()
 	}
 	return s.stage[len(s.held):min(len(s.stage), s.size-s.done, len(s.held)+most)]

@@ -27,7 +27,8 @@ func pairOverRings(t testing.TB) (worlds [2]*mpi.Comm) {
 	var hosts [2]*shmem.Host
 	for rank := range hosts {
 		var err error
-		if hosts[rank], err = shmem.Enter(key, rank, 2, false); err != nil {
+		hosts[rank], err = shmem.Enter(key, rank, 2, false)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

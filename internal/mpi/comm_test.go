@@ -57,7 +57,8 @@ func TestRandomNestedSplitsKeepOrderAndNeverShareAContext(t *testing.T) {
 				if owner, _ := owners.LoadOrStore([2]uint64{uint64(world.Size()), part.Context()}, name); owner != name {
 					return fmt.Errorf("%v and %v share a context", owner, name)
 				}
-				if c = part; addresses(c, world, members) != nil {
+				c = part
+				if addresses(c, world, members) != nil {
 					return fmt.Errorf("split %s has other members", name)
 				}
 			}
@@ -221,7 +222,8 @@ func TestSessionsInConcurrentGoroutines(t *testing.T) {
 		for i := range errs {
 			users.Go(func() { errs[i] = cmp.Or(use(fmt.Sprint(i)), use(fmt.Sprint(i))) })
 		}
-		if users.Wait(); p.Live() {
+		users.Wait()
+		if p.Live() {
 			return errors.New("MPI is live after the last session")
 		}
 		return cmp.Or(errors.Join(errs...), p.Close())

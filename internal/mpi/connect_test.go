@@ -22,7 +22,8 @@ func TestManyCallersAtOnePort(t *testing.T) {
 			defer p.Leave()
 			if world.Rank() == 0 {
 				port, err := p.OpenPort()
-				if copy(name, fmt.Sprintf("%-256s", port)); err != nil || !p.OpenToOthers() {
+				copy(name, fmt.Sprintf("%-256s", port))
+				if err != nil || !p.OpenToOthers() {
 					return fmt.Errorf("the port does not count as open: %v", err)
 				}
 			}
@@ -49,8 +50,10 @@ func TestManyCallersAtOnePort(t *testing.T) {
 			} else {
 				start(1, false)
 			}
-			if p.Outside(threads.Wait); world.Rank() == 0 {
-				if errs = append(errs, p.ClosePort(string(name))); served != 1<<ranks-2 || p.OpenToOthers() {
+			p.Outside(threads.Wait)
+			if world.Rank() == 0 {
+				errs = append(errs, p.ClosePort(string(name)))
+				if served != 1<<ranks-2 || p.OpenToOthers() {
 					return fmt.Errorf("served %b; still open: %t", served, p.OpenToOthers())
 				}
 			}

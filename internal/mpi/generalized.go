@@ -59,7 +59,8 @@ func (g *Generalized) Cancel() error { return g.Withdraw(g.complete) }
 
 // Release calls Free, now or on completion.
 func (g *Generalized) Release() error {
-	if g.released = true; g.complete {
+	g.released = true
+	if g.complete {
 		return g.Free()
 	}
 	return nil

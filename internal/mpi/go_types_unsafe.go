@@ -109,7 +109,8 @@ func fieldwise[T any](op *reduce.Op) (*reduce.Op, error) {
 	runs := appendRuns(nil, reflect.TypeFor[T](), 0)
 	kernels := make([]reduce.Kernel, len(runs))
 	for i, r := range runs {
-		if kernels[i] = op.BulkKernel(r.basic); kernels[i] == nil {
+		kernels[i] = op.BulkKernel(r.basic)
+		if kernels[i] == nil {
 			return nil, mpierr.Op.New("%v is not defined on the fields of %v that are %v", op, reflect.TypeFor[T](), r.basic)
 		}
 	}

@@ -62,7 +62,8 @@ func decodeGroup(encoded []byte, like *Group) (*Group, error) {
 	p, form := like.process, encoded[0]
 	for encoded = encoded[1:]; len(encoded) >= 4; {
 		number := int(binary.LittleEndian.Uint32(encoded))
-		if encoded = encoded[4:]; form == ranksForm {
+		encoded = encoded[4:]
+		if form == ranksForm {
 			if number >= p.place.Size {
 				return nil, errMalformedGroup
 			}

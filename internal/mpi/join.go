@@ -19,7 +19,8 @@ func (p *Process) join(start func(*network.Network) error) (err error) {
 	}
 	p.job = p.config.Job
 	if p.job == nil {
-		if p.job, err = boot.Join(p.config.Environ(), p.settings, p.config.JoinPMIx); err != nil {
+		p.job, err = boot.Join(p.config.Environ(), p.settings, p.config.JoinPMIx)
+		if err != nil {
 			return mpierr.Other.New("%w", err)
 		}
 	}

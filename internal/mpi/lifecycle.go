@@ -104,7 +104,8 @@ func (p *Process) Finalize() error {
 	var mismatch, err error
 	p.watch.UnlessReleased(func() {
 		p.engine.Drain() // while every peer is sure to be there to take it
-		if mismatch, err = p.finishCollectives(); err == nil {
+		mismatch, err = p.finishCollectives()
+		if err == nil {
 			err = p.finishCheck()
 			p.config.Tracer.Finalizing()
 			p.engine.AwaitOffers(p.place.Size) // the barrier has not spoken for other jobs

@@ -16,7 +16,8 @@ type Observer interface {
 
 // Observe adds an observer for the rest of the process's life.
 func (p *Process) Observe(o Observer) {
-	if p.observers = append(p.observers, o); p.engine != nil {
+	p.observers = append(p.observers, o)
+	if p.engine != nil {
 		p.attachObservers()
 	}
 }

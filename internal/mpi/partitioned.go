@@ -129,7 +129,8 @@ func (r *Request) Pready(partitions ...int) error {
 		if s.ready[number] {
 			return mpierr.On(s.comm, mpierr.Arg.New("partition %d is already marked ready", number))
 		}
-		if s.ready[number] = true; s.rank == ProcNull {
+		s.ready[number] = true
+		if s.rank == ProcNull {
 			s.left--
 			continue
 		}
@@ -182,7 +183,8 @@ func (c *Comm) PrecvInit(first datatype.Buffer, partitions, source, tag int) (*R
 }
 
 func (r *partitionedReceive) Start() error {
-	if r.unposted = true; r.greeting.Done() {
+	r.unposted = true
+	if r.greeting.Done() {
 		r.post()
 	}
 	return nil

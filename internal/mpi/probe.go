@@ -36,7 +36,8 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 		return nil, nullStatus, err == nil, err
 	}
 	envelope := c.envelope(source, tag)
-	if m = c.engine.Probe(envelope); m == nil && wait {
+	m = c.engine.Probe(envelope)
+	if m == nil && wait {
 		m = c.engine.AwaitMessage(envelope, func() bool { return c.whyNone(source, envelope) != nil })
 	} else if m == nil {
 		moved := c.engine.Progress()

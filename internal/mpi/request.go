@@ -116,7 +116,8 @@ func (r *Request) needs() []engine.Need {
 
 // result returns the outcome of a request that is done.
 func (r *Request) result() (status Status, err error) {
-	switch status = EmptyStatus; {
+	status = EmptyStatus
+	switch {
 	case !r.active:
 	case r.role == receiveRole:
 		status, err = receiveStatus(&r.transfer), r.transfer.Err()

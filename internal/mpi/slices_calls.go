@@ -103,7 +103,8 @@ func rowAndOwn[T any](c *Comm, kind coll.Kind, hasRow bool, rowRole, ownRole str
 		side, err = sideOf(own)
 		return row, side, err
 	}
-	if row, err = rowOf(c, kind, rowRole, whole, counts); err != nil {
+	row, err = rowOf(c, kind, rowRole, whole, counts)
+	if err != nil {
 		return row, side, err
 	}
 	var part []T

@@ -48,7 +48,8 @@ func TestAGoroutineMayYetSend(t *testing.T) {
 		})
 		p.Enter()
 		_, err := world.Recv(datatype.OfBytes(nil), 1-world.Rank(), 0)
-		if p.Leave(); err != nil {
+		p.Leave()
+		if err != nil {
 			return err
 		}
 		return <-sent

@@ -79,7 +79,8 @@ func (f format) encode(n number) uint128 {
 		if rest := kept.low & 7; rest == 3 || rest >= 6 {
 			kept = kept.plus(bit(2))
 		}
-		if kept = kept.right(2); kept.length() > f.precision {
+		kept = kept.right(2)
+		if kept.length() > f.precision {
 			kept, scale = kept.right(1), scale+1
 		}
 		if kept.length() == f.precision {

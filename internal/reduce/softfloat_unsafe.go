@@ -3,7 +3,8 @@ package reduce
 import "unsafe"
 
 func (f format) load(p unsafe.Pointer, i int) number {
-	if p = unsafe.Add(p, i*f.size); f.size == 2 {
+	p = unsafe.Add(p, i*f.size)
+	if f.size == 2 {
 		return f.decode(uint128{low: uint64(*(*uint16)(p))})
 	}
 	return f.decode(*(*uint128)(p))
@@ -11,7 +12,8 @@ func (f format) load(p unsafe.Pointer, i int) number {
 
 // store also clears the padding of an x87 value.
 func (f format) store(p unsafe.Pointer, i int, n number) {
-	if p = unsafe.Add(p, i*f.size); f.size == 2 {
+	p = unsafe.Add(p, i*f.size)
+	if f.size == 2 {
 		*(*uint16)(p) = uint16(f.encode(n).low)
 	} else {
 		*(*uint128)(p) = f.encode(n)

@@ -23,7 +23,8 @@ func (w *Win) Fence(assert Assertion) error {
 		w.checked.Fence(check.Assertions(assert))
 	}
 	refusal := w.completeAll()
-	if w.epoch = fenced; assert&NoSucceed != 0 {
+	w.epoch = fenced
+	if assert&NoSucceed != 0 {
 		w.epoch = closed
 	}
 	return cmp.Or(w.comm.Barrier(), refusal)
@@ -42,7 +43,8 @@ func (w *Win) Post(origins *mpi.Group, assert Assertion) (err error) {
 		return err
 	}
 	x := &w.exposure
-	if x.origins, err = w.members(origins, x.origins[:0]); err != nil {
+	x.origins, err = w.members(origins, x.origins[:0])
+	if err != nil {
 		return err
 	}
 	if w.checked != nil {
@@ -51,7 +53,8 @@ func (w *Win) Post(origins *mpi.Group, assert Assertion) (err error) {
 	x.open = true
 	x.pending += len(x.origins)
 	for _, t := range x.origins {
-		if w.inbox(t).completed = false; assert&NoCheck == 0 {
+		w.inbox(t).completed = false
+		if assert&NoCheck == 0 {
 			w.signal(t, postMessage, 0)
 		}
 	}
@@ -63,7 +66,8 @@ func (w *Win) Start(targets *mpi.Group, assert Assertion) (err error) {
 	if err := w.checkNoAccess(); err != nil {
 		return err
 	}
-	if w.started, err = w.members(targets, w.started[:0]); err != nil {
+	w.started, err = w.members(targets, w.started[:0])
+	if err != nil {
 		return err
 	}
 	w.checkOpening(assert, false)

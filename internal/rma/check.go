@@ -25,7 +25,8 @@ func (w *Win) check(o *operation) (*target, error) {
 		return nil, err
 	}
 	high, offset := bits.Mul64(uint64(o.target.Disp), uint64(t.unit))
-	if o.offset = int(offset); high != 0 || o.offset < 0 {
+	o.offset = int(offset)
+	if high != 0 || o.offset < 0 {
 		// A datatype may reach forward from before the window.
 		if o.offset/t.unit != o.target.Disp {
 			return nil, w.outside(t, o)
@@ -76,15 +77,18 @@ func (o *operation) checkBuffers() error {
 		if err := o.origin.Check(); err != nil {
 			return err
 		}
-		if o.supplied = o.origin.Size(); o.supplied > there.Size() {
+		o.supplied = o.origin.Size()
+		if o.supplied > there.Size() {
 			return o.tooLong("origin", o.supplied, "target", there.Size())
 		}
 	}
-	if o.size = o.supplied; o.kind.answered() {
+	o.size = o.supplied
+	if o.kind.answered() {
 		if err := o.result.Check(); err != nil {
 			return err
 		}
-		if o.size = there.Size(); o.size > o.result.Size() {
+		o.size = there.Size()
+		if o.size > o.result.Size() {
 			return o.tooLong("target", o.size, "receiving", o.result.Size())
 		}
 	}
@@ -112,7 +116,8 @@ func (o *operation) checkElements() error {
 	case o.kind == swapping && o.compare.Base == nil:
 		return mpierr.Buffer.New("the buffer to compare with is NULL")
 	}
-	if o.basic = o.target.Type.Element(); o.basic == nil {
+	o.basic = o.target.Type.Element()
+	if o.basic == nil {
 		return mpierr.Type.New("the target datatype mixes predefined types; an accumulate takes only one")
 	}
 	if o.supplied > 0 && o.origin.Type != o.target.Type {

@@ -63,7 +63,8 @@ func (w *Win) Detach(base unsafe.Pointer) error {
 	case a.bases[base] == 0:
 		return mpierr.Base.New("no memory is attached at %p", base)
 	}
-	if a.bases[base]--; a.bases[base] > 0 {
+	a.bases[base]--
+	if a.bases[base] > 0 {
 		return nil
 	}
 	delete(a.bases, base)

@@ -45,7 +45,8 @@ func (f footprint) pieces(yield func(span) bool) {
 
 func (f footprint) hasAtMostPieces(n int) bool {
 	for range f.pieces {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return false
 		}
 	}

@@ -148,7 +148,8 @@ func (h *heap) addChunk(size int) (*chunk, error) {
 	if c.shared {
 		c.forget = h.process.KeepPrivate(c.Region)
 	} else {
-		if c.Bytes, err = unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON); err != nil {
+		c.Bytes, err = unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+		if err != nil {
 			return nil, mpierr.NoMem.New("allocating %d bytes: %w", size, err)
 		}
 	}

@@ -41,7 +41,8 @@ func (w *Win) performByKernel(t *target, o *operation) (done bool, err error) {
 			t.kernel = false
 			return false, nil
 		}
-		if at += length; at == o.size {
+		at += length
+		if at == o.size {
 			break
 		}
 	}
@@ -78,7 +79,8 @@ func (w *Win) updateByKernel(t *target, o *operation) (done bool, err error) {
 		length = o.chunk(at, chunkSize)
 		u := w.service.bench.updateFor(o, at, length)
 		if err := w.applyByKernel(t, &u, bounds.start+at, length); err != nil {
-			if t.kernel = false; at == 0 {
+			t.kernel = false
+			if at == 0 {
 				return false, nil
 			}
 			return true, mpierr.RMARange.New("the memory of rank %d's window cannot be accessed: %w", t.rank, err)

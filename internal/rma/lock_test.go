@@ -35,10 +35,12 @@ func TestImpatientReaderPassesOnlyAWaitingWriter(t *testing.T) {
 	writer := l.claim(LockExclusive)
 	writer.granted()
 	reader := l.claim(LockShared)
-	if reader.since = reader.since.Add(-2 * patience); !reader.granted() {
+	reader.since = reader.since.Add(-2 * patience)
+	if !reader.granted() {
 		t.Fatal("no conflicting lock is held, yet the reader still waits")
 	}
-	if l.release(LockShared); writer.granted() {
+	l.release(LockShared)
+	if writer.granted() {
 		t.Fatal("the writer ignored the reader that passed it")
 	}
 	l.release(LockShared)
@@ -46,7 +48,8 @@ func TestImpatientReaderPassesOnlyAWaitingWriter(t *testing.T) {
 		t.Fatal("the writer should hold the lock now")
 	}
 	reader = l.claim(LockShared)
-	if reader.since = reader.since.Add(-2 * patience); reader.granted() {
+	reader.since = reader.since.Add(-2 * patience)
+	if reader.granted() {
 		t.Fatal("a reader got in beside a writer")
 	}
 }
@@ -76,7 +79,8 @@ func TestLockExcludes(t *testing.T) {
 			}
 		})
 	}
-	if all.Wait(); a != threads*rounds/3 {
+	all.Wait()
+	if a != threads*rounds/3 {
 		t.Errorf("%d writes, want %d", a, threads*rounds/3)
 	}
 }

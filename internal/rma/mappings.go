@@ -50,14 +50,16 @@ func (ms *mappings) acquire(host *shmem.Host, chunk place) *mapping {
 		m = &mapping{Region: region}
 		ms.byChunk[chunk] = m
 	}
-	if m.users++; m.users == 1 {
+	m.users++
+	if m.users == 1 {
 		ms.unused = slices.DeleteFunc(ms.unused, func(other *mapping) bool { return other == m })
 	}
 	return m
 }
 
 func (ms *mappings) release(host *shmem.Host, m *mapping) {
-	if m.users--; m.users > 0 {
+	m.users--
+	if m.users > 0 {
 		return
 	}
 	ms.unused = append(ms.unused, m)

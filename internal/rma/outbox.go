@@ -60,7 +60,8 @@ func (out *outbox) submit(o *operation) {
 		out.ring = append(out.ring, out.ring...)
 	}
 	out.issued++
-	if *out.slot(out.issued) = (pending{operation: *o}); o.kind.answered() {
+	*out.slot(out.issued) = (pending{operation: *o})
+	if o.kind.answered() {
 		out.asked = out.issued
 	}
 	if out.target.failure() != nil {
@@ -208,7 +209,8 @@ func (out *outbox) onAnswer(a answer, data []byte) error {
 		out.fail(p, err)
 	}
 	out.fetching -= a.length
-	if p.received += a.length; p.received == p.size {
+	p.received += a.length
+	if p.received == p.size {
 		out.heard = out.retired + 1
 		out.retire()
 	}

@@ -89,7 +89,8 @@ func (w *Win) Unlock(rank int) error {
 	w.beginRelease(t)
 	err = w.endRelease(t)
 	t.open = false
-	if w.locks--; w.locks == 0 {
+	w.locks--
+	if w.locks == 0 {
 		w.epoch = closed
 	}
 	shmem.Fence()
@@ -103,7 +104,8 @@ func (w *Win) LockAll(assert Assertion) error {
 		return err
 	}
 	w.checkOpening(assert, true)
-	if w.epoch = lockedAll; assert&NoCheck != 0 {
+	w.epoch = lockedAll
+	if assert&NoCheck != 0 {
 		return nil
 	}
 	// All locks are tried at once. But to wait for one while holding a later one could deadlock

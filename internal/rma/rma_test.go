@@ -31,7 +31,8 @@ func over(world *mpi.Comm, memory []int64) *rma.Win {
 
 // scattered returns a buffer's shape of n elements among room, and where each lies.
 func scattered(random *rand.Rand, n, room int) (count int, t *datatype.Type, places []int) {
-	if places = random.Perm(room)[:n]; random.IntN(2) == 0 {
+	places = random.Perm(room)[:n]
+	if random.IntN(2) == 0 {
 		for i := range places {
 			places[i] = i
 		}
@@ -115,7 +116,8 @@ func TestThreadsLockDifferentTargets(t *testing.T) {
 			})
 		}
 		p.Outside(threads.Wait)
-		if errs = append(errs, w.Free()); memory[0] != ranks*rounds {
+		errs = append(errs, w.Free())
+		if memory[0] != ranks*rounds {
 			errs = append(errs, fmt.Errorf("the counter is %d, want %d", memory[0], ranks*rounds))
 		}
 		return errors.Join(errs...)

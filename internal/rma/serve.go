@@ -126,11 +126,13 @@ func (w *Win) onSignal(t *target, h header) error {
 }
 
 func (in *inbox) onDescribe(part []byte, last bool) (err error) {
-	if in.description = append(in.description, part...); !last {
+	in.description = append(in.description, part...)
+	if !last {
 		return nil
 	}
 	in.described, err = datatype.Unmarshal(in.description)
-	if in.description = nil; err != nil {
+	in.description = nil
+	if err != nil {
 		return fmt.Errorf("its datatype: %w", err)
 	}
 	return nil

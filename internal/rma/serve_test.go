@@ -45,7 +45,8 @@ func feed(t *testing.T, dynamic bool, messages [][]byte) (rejected int) {
 		base := unsafe.Pointer(&memory[size])
 		w, err := Create(world, base, size, 1, nil)
 		if dynamic && err == nil {
-			if w, err = CreateDynamic(world, nil); err == nil {
+			w, err = CreateDynamic(world, nil)
+			if err == nil {
 				err = w.Attach(base, size)
 			}
 		}

@@ -49,17 +49,20 @@ func (w *Win) plan(offers []offer) (p floorPlan) {
 	p.anchor = max(0, slices.IndexFunc(offers, func(o offer) bool { return o.size > 0 }))
 	for rank := range w.targets {
 		t := &w.targets[rank]
-		if t.hostRank = w.comm.Process().HostRank(t.peer.ID); t.hostRank >= 0 && offers[rank].inArena {
+		t.hostRank = w.comm.Process().HostRank(t.peer.ID)
+		if t.hostRank >= 0 && offers[rank].inArena {
 			p.members = append(p.members, rank)
 		}
 	}
 	if len(p.members) < 2 || !offers[w.self.rank].inArena || !p.direct && w.flavor != Shared {
 		p.members = nil
 	}
-	if p.recordSize = int(unsafe.Sizeof(control{})); w.flavor == Dynamic {
+	p.recordSize = int(unsafe.Sizeof(control{}))
+	if w.flavor == Dynamic {
 		p.recordSize += int(unsafe.Sizeof(directory{}))
 	}
-	if p.size = len(p.members) * p.recordSize; w.allocates() {
+	p.size = len(p.members) * p.recordSize
+	if w.allocates() {
 		p.placeMemory(offers)
 	}
 	return p
@@ -79,11 +82,13 @@ func (p *floorPlan) placeMemory(offers []offer) {
 			p.size = roundUp(p.size, min(page, max(o.alignment, 2*shmem.LineSize)))
 		}
 		p.starts = append(p.starts, p.size)
-		if p.size += o.size; !p.contiguous {
+		p.size += o.size
+		if !p.contiguous {
 			p.size += slackFor(o.alignment)
 		}
 	}
-	if p.size++; p.contiguous { // an empty part at the end has an address too
+	p.size++
+	if p.contiguous { // an empty part at the end has an address too
 		p.size += slackFor(offers[p.anchor].alignment)
 	}
 }
@@ -120,7 +125,8 @@ func (w *Win) setUpMemory(comm *mpi.Comm, offers []offer) error {
 	if err != nil {
 		return err
 	}
-	if w.self.control = new(control); p.direct {
+	w.self.control = new(control)
+	if p.direct {
 		w.shareControls(p)
 	}
 	w.shareMemory(p, offers, shifts)
@@ -131,7 +137,8 @@ func (w *Win) shareControls(p floorPlan) {
 	region, process := w.memory.region.Bytes, w.comm.Process()
 	for i, rank := range p.members {
 		t := &w.targets[rank]
-		if t.control = shmem.At[control](region, i*p.recordSize); w.flavor == Dynamic {
+		t.control = shmem.At[control](region, i*p.recordSize)
+		if w.flavor == Dynamic {
 			t.directory = shmem.At[directory](region, i*p.recordSize+int(unsafe.Sizeof(control{})))
 		}
 		if t != w.self {

@@ -124,7 +124,8 @@ func (b *workbench) apply(u *update, memory datatype.Buffer, at int) (stored int
 		memory.Pack(u.old, at)
 	}
 	if u.swap {
-		if data = data[:len(u.old)]; !bytes.Equal(u.old, u.data[len(data):]) {
+		data = data[:len(u.old)]
+		if !bytes.Equal(u.old, u.data[len(data):]) {
 			return 0
 		}
 	}

@@ -187,7 +187,8 @@ const (
 )
 
 func (w *Win) poll() {
-	if w.calls++; w.calls%callsPerPoll == 0 {
+	w.calls++
+	if w.calls%callsPerPoll == 0 {
 		w.engine.Progress()
 	}
 }
@@ -196,7 +197,8 @@ func (w *Win) poll() {
 // On a crowded host, that rank may need this core.
 func (w *Win) look() {
 	w.poll()
-	if w.looks++; w.looks%looksPerYield == 0 {
+	w.looks++
+	if w.looks%looksPerYield == 0 {
 		w.engine.Idle()
 	}
 }

@@ -92,7 +92,8 @@ func (h *Host) Waiting(rank int) *atomic.Uint64 { return &h.mailbox(rank).waitin
 func (h *Host) mailbox(rank int) *mailbox { return At[mailbox](h.front, mailboxesAt+mailboxSize*rank) }
 
 func (h *Host) openDoorbell() (err error) {
-	if h.bell, err = datagramSocket(); err == nil {
+	h.bell, err = datagramSocket()
+	if err == nil {
 		err = unix.Bind(h.bell, h.bellAddress(h.rank))
 	}
 	if err != nil {

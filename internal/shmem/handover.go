@@ -47,7 +47,8 @@ func Enter(key Key, rank, ranks int, mayLeaveEarly bool) (*Host, error) {
 
 func obtain(key Key, ranks int) (arena, listener int, made bool, err error) {
 	for began := time.Now(); ; time.Sleep(entryPause) {
-		if listener, err = listen(key.Name, ranks); err == nil {
+		listener, err = listen(key.Name, ranks)
+		if err == nil {
 			arena, err = createArena()
 			return arena, listener, true, err
 		}
@@ -61,7 +62,8 @@ func obtain(key Key, ranks int) (arena, listener int, made bool, err error) {
 }
 
 func listen(name string, ranks int) (listener int, err error) {
-	if listener, err = unix.Socket(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0); err != nil {
+	listener, err = unix.Socket(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
 		return -1, err
 	}
 	if err = unix.Bind(listener, abstract(name)); err == nil {

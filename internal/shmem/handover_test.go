@@ -30,7 +30,8 @@ func TestRanksThatEnterAtOnceGetOneArena(t *testing.T) {
 	for rank := range hosts {
 		entering.Go(func() {
 			var err error
-			if hosts[rank], err = Enter(key, rank, ranks, false); err != nil {
+			hosts[rank], err = Enter(key, rank, ranks, false)
+			if err != nil {
 				t.Error(err)
 			}
 		})

@@ -13,7 +13,8 @@ func TestFillIsCopyEvenWhereTheTwoOverlap(t *testing.T) {
 			rand.NewChaCha8([32]byte{1}).Read(got)
 			want := bytes.Clone(got)
 			Fill(got[to:], got[3000:3000+n])
-			if copy(want[to:], want[3000:3000+n]); !bytes.Equal(got, want) {
+			copy(want[to:], want[3000:3000+n])
+			if !bytes.Equal(got, want) {
 				t.Errorf("%d bytes from 3000 to %d differ from a copy", n, to)
 			}
 		}

@@ -21,7 +21,8 @@ func TestExited(t *testing.T) {
 	if first.Exited(1) {
 		t.Error("a rank that is there has exited")
 	}
-	if second.Close(); !first.Exited(1) {
+	second.Close()
+	if !first.Exited(1) {
 		t.Error("a rank that has left has not exited")
 	}
 }

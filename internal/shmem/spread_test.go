@@ -33,10 +33,12 @@ func TestRanksThatAreBoundOrUnderAQuotaAreNotSpread(t *testing.T) {
 func TestOneSleeperIsSeenByAll(t *testing.T) {
 	first, second := twoRanks(t)
 	defer second.Close()
-	if second.Arm(); first.allAwake() {
+	second.Arm()
+	if first.allAwake() {
 		t.Error("all are awake though one sleeps")
 	}
-	if second.Disarm(false); !first.allAwake() {
+	second.Disarm(false)
+	if !first.allAwake() {
 		t.Error("not all are awake though none sleeps")
 	}
 }
@@ -48,7 +50,8 @@ func TestMovingKeepsTheAffinity(t *testing.T) {
 	unix.SchedGetaffinity(0, &before)
 	for n := range before.Count() {
 		moveTo(nthCPU(&before, n))
-		if unix.SchedGetaffinity(0, &after); after != before {
+		unix.SchedGetaffinity(0, &after)
+		if after != before {
 			t.Fatalf("after a move the thread may use %d CPUs, not %d", after.Count(), before.Count())
 		}
 	}

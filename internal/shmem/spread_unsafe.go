@@ -28,7 +28,8 @@ func (h *Host) NewSpreader(cpus int) *Spreader {
 func nthCPU(set *unix.CPUSet, n int) int {
 	for cpu := 0; ; cpu++ {
 		if set.IsSet(cpu) {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				return cpu
 			}
 		}
@@ -37,7 +38,8 @@ func nthCPU(set *unix.CPUSet, n int) int {
 
 // NoteHandoff is called after a yield in which another process ran. Now and then it takes the thread home.
 func (s *Spreader) NoteHandoff() {
-	if s.handoffs++; s.handoffs%s.host.ranks == 0 && presentCPU() != s.home && s.host.allAwake() {
+	s.handoffs++
+	if s.handoffs%s.host.ranks == 0 && presentCPU() != s.home && s.host.allAwake() {
 		moveTo(s.home)
 	}
 }
@@ -62,7 +64,8 @@ func moveTo(cpu int) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var was, there unix.CPUSet
-	if there.Set(cpu); unix.SchedGetaffinity(0, &was) == nil && was.IsSet(cpu) && unix.SchedSetaffinity(0, &there) == nil {
+	there.Set(cpu)
+	if unix.SchedGetaffinity(0, &was) == nil && was.IsSet(cpu) && unix.SchedSetaffinity(0, &there) == nil {
 		unix.SchedSetaffinity(0, &was)
 	}
 }

@@ -17,7 +17,8 @@ func newRing() (*writer, *reader) {
 
 func next(r *reader) (frame []byte) {
 	for size, ok := r.peek(); ok; size, ok = r.peek() {
-		if frame = r.take(size); frame != nil {
+		frame = r.take(size)
+		if frame != nil {
 			break
 		}
 	}

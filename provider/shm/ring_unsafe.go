@@ -86,7 +86,8 @@ func (w *writer) Reserve(size int) []byte {
 	if w.position+span(size) > w.limit && !w.makeRoom(span(size)) {
 		return nil
 	}
-	if w.reserved = size; size > longFrame {
+	w.reserved = size
+	if size > longFrame {
 		shmem.Prefetch(unsafe.Pointer(w.flag(w.position+span(size))), 1)
 	}
 	return w.frame(size)
@@ -183,7 +184,8 @@ func (r *reader) take(size uint64) []byte {
 	if size <= shmem.LineSize-flagSize {
 		frame := r.frame(int(size))
 		r.position += shmem.LineSize // a constant lets the processor run on before the flag has come
-		if r.streak++; r.streak%backlog == 0 {
+		r.streak++
+		if r.streak%backlog == 0 {
 			shmem.Prefetch(unsafe.Pointer(r.flag(r.position)), backlog)
 		}
 		return frame
@@ -203,7 +205,8 @@ const headStart = 24
 // takeShuttle is take for a shuttle's announcement.
 func (r *reader) takeShuttle(announcement uint64) (number uint8, frame []byte) {
 	r.position += shmem.LineSize
-	if number, frame = r.fleet.arrival(announcement); frame != nil {
+	number, frame = r.fleet.arrival(announcement)
+	if frame != nil {
 		shmem.Prefetch(unsafe.Pointer(unsafe.SliceData(frame)), min(headStart, int(span(len(frame))/shmem.LineSize)))
 	}
 	return number, frame

@@ -34,7 +34,8 @@ func TestOneWayTrafficGoesOnInTheRing(t *testing.T) {
 	for range 100 {
 		j.Ranks[0].Send(1, 9000)
 	}
-	if j.Drain(); len(held(j, 0)) != 0 || len(held(j, 1)) != 2*mostShuttles {
+	j.Drain()
+	if len(held(j, 0)) != 0 || len(held(j, 1)) != 2*mostShuttles {
 		t.Errorf("the sender holds %v and the receiver %v", held(j, 0), held(j, 1))
 	}
 }

@@ -85,7 +85,8 @@ func (e *Endpoint) Poll(sink provider.Sink) (bool, error) {
 	busy := len(e.loaded) > 0
 	var due []frame
 	e.loaded = slices.DeleteFunc(e.loaded, func(l *link) bool {
-		if l.frames[0].delay--; l.frames[0].delay < 0 {
+		l.frames[0].delay--
+		if l.frames[0].delay < 0 {
 			if len(l.frames) == e.network.options.Window {
 				l.from.Wake()
 			}

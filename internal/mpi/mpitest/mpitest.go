@@ -134,7 +134,8 @@ func (m member) Get(rank int, key string) (string, error) {
 func (m member) Fence() error {
 	m.mu.Lock()
 	fence := m.fence
-	if m.arrived++; m.arrived == len(m.hosts) {
+	m.arrived++
+	if m.arrived == len(m.hosts) {
 		m.arrived, m.fence = 0, make(chan struct{})
 		close(fence)
 	}
