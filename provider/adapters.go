@@ -72,8 +72,8 @@ func (a Adapter) Serves(domain string) bool {
 	return domain == a.Name || strings.HasPrefix(domain, a.Name+"-") || slices.Contains(a.Interfaces, domain)
 }
 
-// Judge reports whether the user has named or excluded an adapter, by any of its names or by its address.
-func (c Interfaces) Judge(a Adapter, address netip.Addr) (named, excluded bool) {
+// Match reports whether the user has named or excluded an adapter, by any of its names or by its address.
+func (c Interfaces) Match(a Adapter, address netip.Addr) (named, excluded bool) {
 	for _, name := range append([]string{a.Name}, a.Interfaces...) {
 		named = named || firstMatch(c.include, name, address) >= 0
 		excluded = excluded || firstMatch(c.exclude, name, address) >= 0
@@ -113,9 +113,9 @@ func (a Adapter) distance(node string) int {
 	return distance
 }
 
-// DealAdapter returns the adapter for the last of a host's ranks, given a CPU of each, or -1 for a rank that is not
+// AssignAdapter returns the adapter for the last of a host's ranks, given a CPU of each, or -1 for a rank that is not
 // bound. Each rank in turn takes, of the adapters nearest to it, the one that has the fewest ranks so far.
-func DealAdapter(adapters []Adapter, cpus []int) Adapter {
+func AssignAdapter(adapters []Adapter, cpus []int) Adapter {
 	ranks, distances, taken := make([]int, len(adapters)), map[string][]int{}, 0
 	for _, cpu := range cpus {
 		node := nodeOf(adapters[0].sys, cpu)

@@ -36,7 +36,7 @@ func TestRanksSpreadOverTheNearestAdapters(t *testing.T) {
 	} {
 		var got []string
 		for rank := range cpus {
-			got = append(got, strings.TrimPrefix(DealAdapter(adapters, cpus[:rank+1]).Name, "mlx5_"))
+			got = append(got, strings.TrimPrefix(AssignAdapter(adapters, cpus[:rank+1]).Name, "mlx5_"))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("ranks on CPUs %v got adapters %v, want %s", cpus, got, want)

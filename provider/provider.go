@@ -53,6 +53,11 @@ type Severer interface {
 	Sever(peer int)
 }
 
+// A Polled is a provider that gets no sign of an arrival, so that the descriptor of its Arm is a timer.
+type Polled interface {
+	WakesByTimer()
+}
+
 // A Link sends frames to one peer.
 type Link interface {
 	// MaxFrame returns the size of the largest frame, which never shrinks.
@@ -87,17 +92,17 @@ type Poster interface {
 type Copier interface {
 	// Read copies from an address in the peer. After an error the caller sends frames instead.
 	Read(address uint64, into []byte) error
-	// Waiting reports what the peer's provider, which is Attended, was last shown.
+	// Waiting reports whether the peer is waiting in MPI, as its provider was last told by ShowWaiting.
 	Waiting() bool
 }
 
-// An Attended is a provider whose peers can see whether this process is waiting in MPI.
-type Attended interface {
+// A WaitPublisher is a provider whose peers can see whether this process is waiting in MPI.
+type WaitPublisher interface {
 	ShowWaiting(bool)
 }
 
-// A Mortal is a link that can tell when its peer has exited.
-type Mortal interface {
+// An ExitDetector is a link that can tell when its peer has exited.
+type ExitDetector interface {
 	// Gone reports whether the peer has exited and all its frames have been delivered. It may cost system calls.
 	Gone() bool
 }
@@ -134,8 +139,8 @@ type BodySink interface {
 	Space(peer int) []byte
 	// Filled says that the next n bytes are now at the start of that memory.
 	Filled(peer, n int) (more bool)
-	// Pour is given the next bytes, which are its own until it returns.
-	Pour(peer int, piece []byte) (more bool)
+	// DeliverBody is given the next bytes, which are its own until it returns.
+	DeliverBody(peer int, piece []byte) (more bool)
 	// Returned says that the oldest body that was lent to the peer has been read, or never will be; or that the oldest hold is over.
 	Returned(peer int) (more bool)
 }

@@ -27,7 +27,7 @@ func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, 
 		store(address, l.requests.width, l.requests.null)
 		return mpi.EmptyStatus, nil
 	}
-	if status, ok := r.Collect(); ok {
+	if status, ok := r.TryFinishReceive(); ok {
 		l.dropRequest(address)
 		return status, nil
 	}
@@ -129,7 +129,7 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 		}
 		if r == sent && how != peeking && statuses == l.statusIgnore {
 			store(address, width, l.requests.null)
-		} else if r != nil && how != peeking && statuses == l.statusIgnore && r.Reclaim() {
+		} else if r != nil && how != peeking && statuses == l.statusIgnore && r.TryRecycleReceive() {
 			l.requests.vacate(load(address, width))
 			store(address, width, l.requests.null)
 		} else if status, err := l.result(how, r, address); err != nil || statuses != l.statusIgnore {

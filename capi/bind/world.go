@@ -64,7 +64,7 @@ func (l *Library) watchExit() { l.world.exitHook.Do(func() { host.AtExit(l.leave
 func (l *Library) leaveJob(status int) (final int) {
 	if status == 0 && l.process.CheckInitialized() == nil {
 		l.gate.Enter()
-		l.process.Depart()
+		l.process.FlushAtExit()
 		l.gate.Leave()
 	}
 	if err := l.process.Close(); err != nil {

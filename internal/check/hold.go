@@ -50,7 +50,7 @@ func (c *Checker) newHold(v *engine.Envelope, caller *Caller, peer int, kind *fi
 	c.holds.all[v] = h
 	if !c.holds.timed {
 		c.holds.timed = true
-		c.engine.Drive(expiry{c})
+		c.engine.AddTask(expiry{c})
 	}
 	return h
 }
@@ -77,7 +77,7 @@ func (c *Checker) endHold(h *hold) bool {
 func (c *Checker) release(h *hold) {
 	if c.endHold(h) {
 		h.end()
-		c.engine.Stir()
+		c.engine.WakeWaiters()
 	}
 }
 

@@ -129,7 +129,7 @@ func (c *Checker) startSend(t engine.Transfer) {
 		return
 	}
 	t.Request.Envelope.Stamp = number
-	if buffered := t.Request.Unlent; !buffered && !isPartitioned(t.Envelope) {
+	if buffered := t.Request.NoZeroCopy; !buffered && !isPartitioned(t.Envelope) {
 		s.hold = c.holdSend(t, caller)
 	}
 	c.announce(t, number, s)

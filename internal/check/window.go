@@ -162,7 +162,7 @@ const (
 // Refused is given the buffers of an operation that the library refuses. One of them may be the cause.
 func (w *Window) Refused(buffers ...datatype.Buffer) {
 	for _, b := range buffers {
-		if b.Sound() {
+		if b.ObviouslyValid() {
 			w.checker.Spans(b)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 // A rank whose arguments are refused, or whose buffer faults, cannot know who waits for it. So the call
 // counts as made, and every other rank is told. Those that then have to wait in it fail too.
 
-// Named returns the kind and mode of a C procedure, such as "MPI_Ibcast_c", if it is a collective.
-func Named(procedure string) (k Kind, m Mode, ok bool) {
+// ParseProcedure returns the kind and mode of a C procedure, such as "MPI_Ibcast_c", if it is a collective.
+func ParseProcedure(procedure string) (k Kind, m Mode, ok bool) {
 	for k := Barrier; k < kinds; k++ {
 		for m := Blocking; m <= Persistent; m++ {
 			if k.Procedure(m) == strings.TrimSuffix(procedure, "_c") {
@@ -103,29 +103,29 @@ func (t *Team) lostMember() error {
 	return nil
 }
 
-// A swallower is a receive for a message of a call that has failed here, so that its sender does not wait.
-type swallower struct {
+// A discardingReceive is a receive for a message of a call that has failed here, so that its sender does not wait.
+type discardingReceive struct {
 	request engine.Request
 	peer    *engine.Peer
 }
 
-func (t *Team) swallow(peer *engine.Peer, v engine.Envelope) {
-	s := &swallower{peer: peer}
+func (t *Team) discardMessage(peer *engine.Peer, v engine.Envelope) {
+	s := &discardingReceive{peer: peer}
 	t.Engine.Receive(&s.request, peer.ID, v, nothing)
-	if len(t.swallowers) == cap(t.swallowers) {
-		t.swallowers = slices.DeleteFunc(t.swallowers, func(old *swallower) bool { return old.request.Done() })
+	if len(t.discarding) == cap(t.discarding) {
+		t.discarding = slices.DeleteFunc(t.discarding, func(old *discardingReceive) bool { return old.request.Done() })
 	}
-	t.swallowers = append(t.swallowers, s)
+	t.discarding = append(t.discarding, s)
 }
 
-// stopSwallowing withdraws those whose messages have not come. A sender that is merely late is told.
-func (t *Team) stopSwallowing() {
-	for _, s := range t.swallowers {
+// stopDiscarding withdraws those whose messages have not come. A sender that is merely late is told.
+func (t *Team) stopDiscarding() {
+	for _, s := range t.discarding {
 		if s.request.Done() {
 			continue
 		}
 		t.Engine.Cancel(&s.request)
 		t.tell(s.peer, s.request.Envelope.Tag, fmt.Sprintf("rank %d gave up the call, and has freed the communicator", t.rank))
 	}
-	t.swallowers = nil
+	t.discarding = nil
 }

@@ -59,8 +59,8 @@ func (a *activeRuns) Step() (moved, finished bool) {
 		return false, true
 	}
 	a.next = r.after
-	if r.parked && r.err == nil && r.patience.exhausted() {
-		r.inspect()
+	if r.parked && r.err == nil && r.search.due() {
+		r.findCauseOfWait()
 		moved = r.err != nil
 	}
 	if moved {
@@ -74,7 +74,7 @@ func (r *Run) Launch() {
 	r.team.active.add(r)
 	r.begin()
 	if _, finished := (*task)(r).Step(); !finished {
-		r.team.Engine.Drive((*task)(r))
+		r.team.Engine.AddTask((*task)(r))
 	}
 }
 
@@ -96,7 +96,7 @@ func (r *Run) park() bool {
 	r.pending[r.settled].request.OnDone = r.onDone
 	if a := &r.team.active; !a.driven {
 		a.driven = true
-		r.team.Engine.Drive(a)
+		r.team.Engine.AddTask(a)
 	}
 	return true
 }
@@ -104,6 +104,6 @@ func (r *Run) park() bool {
 func (r *Run) wake() {
 	if r.parked {
 		r.parked = false
-		r.team.Engine.Drive((*task)(r))
+		r.team.Engine.AddTask((*task)(r))
 	}
 }

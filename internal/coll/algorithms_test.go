@@ -189,7 +189,8 @@ func TestWaitingRunsCostProgressNothing(t *testing.T) {
 		for i := 0; i < len(requests) && err == nil; i++ {
 			requests[i], err = world.Ibarrier()
 		}
-		if engine := world.Process().Engine(); world.Rank() == 0 {
+		if world.Rank() == 0 {
+			engine := world.Process().Engine()
 			for engine.Progress() {
 			}
 			if tasks := engine.Counts().UnderWay; tasks > 2 {

@@ -53,7 +53,7 @@ func (a *arena) join(p *mpi.Process) {
 		s.Arena, s.Crowded = a, a.crowded
 		s.HostRanks, s.Domain = a.hostRanks, func() int { return p.Place().Rank / 5 }
 		s.Reach = func(*engine.Peer) (*shmem.Doorbell, bool) { return nil, true }
-		s.Engine.Drive(restless{})
+		s.Engine.AddTask(restless{})
 	}
 }
 

@@ -18,6 +18,12 @@ import (
 // A call is a sequence of turns. In a turn a rank may post data, in its slot if it is small and
 // else in a cell, and others read it from there. A rank writes only its own page and cells, and
 // need not wait for its readers until a ring comes round.
+//
+// Two orders of stores keep that safe. A writer fills the payload and the stamps, and then publishes the slot's
+// ticket; a reader touches neither before it has loaded that ticket. A reader publishes its done ticket after its
+// last read; a writer reuses a slot or a cell only once every other rank is known to be past the turn that had it.
+// The one exception to who writes is that the only reader of some bytes may overwrite them, before it is done.
+// Each publication is followed by a ring of the others' doorbells, since they may be asleep.
 type board struct {
 	team           *Team
 	region         shmem.Region
@@ -28,11 +34,11 @@ type board struct {
 	cells          []byte
 	cellSize       int
 	cellMask       int  // the cells in a rank's ring, less one
-	lean           bool // it takes only what fits one small cell
+	smallCells     bool // the host's budget is spent, so it takes only what fits one small cell
 	bells          []*shmem.Doorbell
 	crowded        bool
 	direct         direct
-	grain          int    // the most ranks in a group
+	groupLimit     int    // the most ranks in a group
 	near, subtrees groups // for barriers, and for reductions
 
 	safe     ticket // all ranks have read this far
@@ -46,7 +52,7 @@ type board struct {
 	// The call under way.
 	number    uint64
 	stalls    bool // it is a task's, and running
-	roomy     bool // a task has found room for its post
+	hasRoom   bool // a task has found room for its post
 	announced bool
 	busy      bool
 	stamp     stamp
@@ -78,7 +84,7 @@ func (t ticket) index() int { return int(t>>turnBits+t) % slotsInRing }
 
 type page struct {
 	done    atomic.Uint64 // the rank will read nothing more up to this ticket
-	domain  atomic.Int64
+	domain  atomic.Int64  // written once, before the ranks agree to use the board
 	_       [2*shmem.LineSize - 16]byte
 	history history
 	slots   [slotsInRing]slot
@@ -120,7 +126,7 @@ func (b *board) end() error {
 	if err := b.endCall(); err != nil {
 		return err
 	}
-	return b.team.sweep()
+	return b.team.checkLeftovers()
 }
 
 func (b *board) endCall() (err error) {
@@ -161,12 +167,12 @@ func (b *board) reserve(turn ticket, size int) ([]byte, bool) {
 // post lets the others read what was reserved.
 func (b *board) post(turn ticket) { b.postAs(turn, b.stamp) }
 
-// postAs is post where the stamps of the ranks differ, as their sizes do.
+// postAs publishes what was reserved under this rank's own stamp, which differs from the others' where the sizes do.
 func (b *board) postAs(turn ticket, own stamp) {
 	s := &b.pages[b.rank].slots[turn.index()]
 	s.stamp, s.previous = own, b.previous
 	shmem.Publish(&s.ticket, uint64(turn))
-	b.ring()
+	b.ringDoorbells()
 }
 
 // read waits for a rank's post of this size. If the call has failed, the bytes mean nothing.
@@ -187,7 +193,7 @@ func (b *board) readAs(rank int, turn ticket, size int, expected stamp) []byte {
 // finish says that this rank will read nothing more up to a turn.
 func (b *board) finish(turn ticket) {
 	shmem.Publish(&b.pages[b.rank].done, uint64(turn))
-	b.ring()
+	b.ringDoorbells()
 }
 
 // allHaveBegun notes that every rank has been heard from in this call, and so has finished the
@@ -198,7 +204,7 @@ func (b *board) allHaveBegun() {
 	}
 }
 
-func (b *board) ring() {
+func (b *board) ringDoorbells() {
 	for _, bell := range b.bells {
 		bell.Ring()
 	}
@@ -222,7 +228,7 @@ type boardWait struct {
 	rank     int
 	word     *atomic.Uint64
 	from, to ticket
-	patience patience
+	search   searchTimer
 
 	reached func() bool // bound once, so that waiting allocates nothing
 	needs   func() []engine.Need
@@ -247,7 +253,7 @@ func (b *board) await(rank int, word *atomic.Uint64, from, to ticket) bool {
 		}
 	}
 	w := &b.wait
-	w.rank, w.word, w.from, w.to, w.patience = rank, word, from, to, patience{}
+	w.rank, w.word, w.from, w.to, w.search = rank, word, from, to, searchTimer{}
 	if b.stalls {
 		b.err = errStalled
 		return false
@@ -261,7 +267,7 @@ func (b *board) reached() bool {
 	if b.err != nil || ticket(w.word.Load())-w.from <= w.to-w.from {
 		return true
 	}
-	if w.patience.exhausted() {
+	if w.search.due() {
 		_, mismatch := b.team.findMismatch(b.tag(), b.stamp)
 		b.err = cmp.Or(b.team.refused(b.tag()), mismatch, b.team.lostMember())
 	}

@@ -8,7 +8,7 @@ func (b *board) barrier() {
 			return
 		}
 		for _, rank := range g.own[1:] {
-			b.hear(rank, turn)
+			b.readArrival(rank, turn)
 		}
 	}
 	if _, ok := b.reserve(turn, 0); ok {
@@ -22,13 +22,13 @@ func (b *board) barrier() {
 	}
 	for _, head := range g.heads {
 		if head != b.rank {
-			b.hear(head, turn)
+			b.readArrival(head, turn)
 		}
 	}
 	b.allHaveBegun()
 }
 
-func (b *board) hear(rank int, turn ticket) {
+func (b *board) readArrival(rank int, turn ticket) {
 	b.read(rank, turn, 0)
 	if b.observed {
 		b.note(Received, rank, turn, 0, nothing)

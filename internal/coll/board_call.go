@@ -7,8 +7,8 @@ import (
 	"mpigo/internal/datatype"
 )
 
-// onBoard has a bit for each kind that a board can do. Those in acrossHosts it also does a part of
-// when the team has several hosts.
+// onBoard has a bit for each kind that a board can do. For those in acrossHosts it also does
+// this host's part when the team has several hosts.
 const (
 	acrossHosts = 1<<Barrier | 1<<Bcast | 1<<Reduce | 1<<Allreduce
 	onBoard     = acrossHosts | 1<<Gather | 1<<Scatter | 1<<Allgather | 1<<Allgatherv | 1<<Alltoall
@@ -22,7 +22,7 @@ func (t *Team) wantsBoard(k Kind) bool {
 // takes reports whether a call fits the board's cells and tickets.
 func (b *board) takes(c *Call) bool {
 	t := b.team
-	if b.lean && !b.fitsOneCell(c) {
+	if b.smallCells && !b.fitsOneCell(c) {
 		return false
 	}
 	return c.bytes <= b.cellSize<<(turnBits-3)>>rounds(b.size) && t.calls < mostCalls &&
@@ -71,21 +71,25 @@ func (b *board) runWithinHost(c *Call) {
 		b.folding.binomial = b.team.choose(c).algorithm == binomial
 		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, c.Root)
 	default:
-		b.runDeal(c)
+		b.runBlockMove(c)
 	}
 }
 
-func (b *board) runDeal(c *Call) {
-	d := dealOf(c)
+func (b *board) runBlockMove(c *Call) {
+	d := blockMoveOf(c)
 	b.err = b.team.checkOwnSizes(c)
 	if b.err == nil && !b.stalls && b.mayCopyDirectly(c) {
-		b.dealFastest(&d, c.inPlace)
-	} else if b.announce("shared_cells", "all ranks are on one host"); b.err == nil {
-		b.deal(d)
+		b.alltoallByKernelOrCells(&d, c.inPlace)
+		return
+	}
+	b.announce("shared_cells", "all ranks are on one host")
+	if b.err == nil {
+		b.moveBlocks(d)
 	}
 }
 
-// runAcrossHosts is planner.byHost with the board in place of the trees within this host.
+// runAcrossHosts gathers or reduces to this host's leader on the board, has the leaders run a plan over messages,
+// and broadcasts the result on the board.
 func (b *board) runAcrossHosts(c *Call) {
 	t, between := b.team, *c
 	how, leader := t.choose(c), max(0, slices.Index(b.ranks, c.Root))
@@ -99,7 +103,7 @@ func (b *board) runAcrossHosts(c *Call) {
 		defer t.scratch.giveBack(memory)
 	}
 	if c.Kind == Barrier {
-		b.deal(deal{in: &c.In, out: &c.Out, writer: everyone, reader: leader})
+		b.moveBlocks(blockMove{in: &c.In, out: &c.Out, writer: everyone, reader: leader})
 	} else if c.Kind.reduces() {
 		b.folding.binomial = true
 		b.reduce(c.In.Buffer, between.Out.Buffer, c.Op, leader)
@@ -109,7 +113,7 @@ func (b *board) runAcrossHosts(c *Call) {
 		b.err = t.newRun(&between, how, b.stamp, t.callTag()).complete()
 	}
 	if c.Kind != Reduce {
-		b.deal(deal{in: &c.Out, out: &c.Out, writer: leader, reader: everyone, bytes: c.bytes})
+		b.moveBlocks(blockMove{in: &c.Out, out: &c.Out, writer: leader, reader: everyone, bytes: c.bytes})
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 	byCells
 )
 
-// What a rank posts in place of an address, and once it has copied.
+// A rank posts one of these in place of an address, and again once it has copied. The lowest of all decides.
 const (
 	unable = iota
 	unwilling
@@ -32,35 +32,39 @@ const (
 
 // direct is what a board knows about the kernel's copies.
 type direct struct {
-	refused  bool
-	contests [8]contest // by the size of a block, a factor of four each; only rank 0's count
+	refused bool
+	tuners  [8]autotuner // by the size of a block, a factor of four each; only rank 0's count
 }
 
 func (b *board) mayCopyDirectly(c *Call) bool {
 	return c.Kind == Alltoall && c.bytes > b.team.Settings.Int(directLimit) && !b.direct.refused
 }
 
-// dealFastest makes an alltoall in the way that rank 0 has found faster, if all ranks can.
+// alltoallByKernelOrCells makes an alltoall in the way that rank 0 has found faster, if all ranks can.
 // They vote with their addresses, which also keeps the wait for a late rank out of the measurement.
-func (b *board) dealFastest(d *deal, inPlace bool) {
+func (b *board) alltoallByKernelOrCells(d *blockMove, inPlace bool) {
 	b.announce("shared_fastest", "all ranks are on one host, and the blocks are long")
-	contest := &b.direct.contests[bits.Len(uint(d.bytes))/2%len(b.direct.contests)]
+	tuner := &b.direct.tuners[bits.Len(uint(d.bytes))/2%len(b.direct.tuners)]
 	vote, addresses := b.directAddress(d, inPlace), b.takeTurns(1)
-	if b.rank == 0 && vote != unable && contest.pick() == byCells {
+	if b.rank == 0 && vote != unable && tuner.pick() == byCells {
 		vote = unwilling
 	}
-	lowest, began := b.allPost(addresses, vote), time.Now()
-	if lowest > unwilling && b.dealDirect(d, addresses) {
+	lowest := b.allPost(addresses, vote)
+	began := time.Now()
+	if lowest > unwilling && b.alltoallByKernel(d, addresses) {
 		// It has to win by a margin, since it also slows the program's next writes to its blocks.
-		contest.record(byKernel, time.Since(began)*6/5, d.bytes)
-	} else if b.deal(*d); lowest == unwilling && b.err == nil {
-		contest.record(byCells, time.Since(began), d.bytes)
+		tuner.record(byKernel, time.Since(began)*6/5, d.bytes)
+		return
+	}
+	b.moveBlocks(*d)
+	if lowest == unwilling && b.err == nil {
+		tuner.record(byCells, time.Since(began), d.bytes)
 	}
 }
 
-// dealDirect has each rank read its blocks out of the others' buffers, and then post whether the kernel served it.
-// So all ranks return false, or none.
-func (b *board) dealDirect(d *deal, addresses ticket) bool {
+// alltoallByKernel has each rank read its blocks out of the others' buffers, and then post whether the kernel served it.
+// So all ranks return false, or none, and none returns to its program while another still reads its buffer.
+func (b *board) alltoallByKernel(d *blockMove, addresses ticket) bool {
 	b.noteDirect(Sent, d.source)
 	copyUnlessSame(d.target(b.rank), d.source(b.rank))
 	outcome := uint64(served)
@@ -80,7 +84,7 @@ func (b *board) dealDirect(d *deal, addresses ticket) bool {
 }
 
 // directAddress returns where the others find this rank's blocks, or unable.
-func (b *board) directAddress(d *deal, inPlace bool) uint64 {
+func (b *board) directAddress(d *blockMove, inPlace bool) uint64 {
 	source, readable := d.in.blocks(0, b.size).Contiguous()
 	if _, writable := d.out.blocks(0, b.size).Contiguous(); !readable || !writable || inPlace || b.team.ReadPeer == nil {
 		return unable
@@ -88,7 +92,7 @@ func (b *board) directAddress(d *deal, inPlace bool) uint64 {
 	return shmem.Address(source)
 }
 
-func (b *board) readDirect(d *deal, writer int, addresses ticket) error {
+func (b *board) readDirect(d *blockMove, writer int, addresses ticket) error {
 	into, _ := d.target(writer).Contiguous()
 	return b.team.ReadPeer(b.team.local.Peer(b.ranks[writer]), b.postedWord(writer, addresses)+uint64(b.rank*d.bytes), into)
 }

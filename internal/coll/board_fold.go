@@ -42,8 +42,8 @@ func (f *folding) share(piece, rank int) (from, to int) {
 	return min(lo+rank*each, hi), min(lo+(rank+1)*each, hi)
 }
 
-// aim chooses the items from and to, out of posts that hold those from lo to hi.
-func (f *folding) aim(turn ticket, mine datatype.Buffer, lo, hi, from, to int) {
+// selectOperands chooses the items from and to, out of posts that hold those from lo to hi.
+func (f *folding) selectOperands(turn ticket, mine datatype.Buffer, lo, hi, from, to int) {
 	size := mine.Type.Size()
 	f.turn, f.mine, f.item, f.offset, f.size = turn, items(mine, from, to-from), from, (from-lo)*size, (hi-lo)*size
 }
@@ -102,14 +102,14 @@ func (f *folding) operand(rank, depth int) datatype.Buffer {
 	return unpacked
 }
 
-// spendOperands ends the use of operands that no other rank reads.
-func (f *folding) spendOperands() {
+// dirtyOperands overwrites operands that no other rank reads, which speeds up the cells' next use.
+func (f *folding) dirtyOperands() {
 	b, size := f.board, f.mine.Size()
 	if size <= slotPayload || b.err != nil {
 		return
 	}
 	for distance := 1; distance < b.size; distance++ {
-		shmem.Spend(b.payload(b.after(distance), f.turn, f.size)[f.offset:][:size])
+		shmem.DirtyLines(b.payload(b.after(distance), f.turn, f.size)[f.offset:][:size])
 	}
 }
 

@@ -17,8 +17,8 @@ type groups struct {
 	ends  []int // for subtrees: by head, the rank after its group
 }
 
-// grainOf returns the most ranks in a group. A crowded host stays flat: there a second hand-off costs more than any number of lines.
-func grainOf(size int, crowded bool) int {
+// groupLimitOf returns the most ranks in a group. A crowded host stays flat: there a second hand-off costs more than any number of lines.
+func groupLimitOf(size int, crowded bool) int {
 	if size <= flatLimit || crowded {
 		return 1
 	}
@@ -26,10 +26,10 @@ func grainOf(size int, crowded bool) int {
 }
 
 // nearGroups may have any ranks of one domain, since a barrier has no order. domains has each rank's.
-func nearGroups(rank, grain int, domains []int) (g groups) {
+func nearGroups(rank, groupLimit int, domains []int) (g groups) {
 	open := map[int][]int{} // the latest group of each domain
 	for r, domain := range domains {
-		if len(open[domain])%grain == 0 {
+		if len(open[domain])%groupLimit == 0 {
 			open[domain] = nil
 			g.heads = append(g.heads, r)
 		}
@@ -43,18 +43,18 @@ func nearGroups(rank, grain int, domains []int) (g groups) {
 
 // subtreeGroups are subtrees of the fold, so that a reduction's result does not depend on where the ranks run.
 // Where domains alternate from rank to rank, keeping them apart would leave no groups, and they are mixed.
-func subtreeGroups(rank, grain int, domains []int) groups {
-	if apart := cutTree(rank, grain, domains); len(apart.heads) <= len(domains)/2 {
+func subtreeGroups(rank, groupLimit int, domains []int) groups {
+	if apart := cutTree(rank, groupLimit, domains); len(apart.heads) <= len(domains)/2 {
 		return apart
 	}
-	return cutTree(rank, grain, make([]int, len(domains)))
+	return cutTree(rank, groupLimit, make([]int, len(domains)))
 }
 
-func cutTree(rank, grain int, domains []int) groups {
+func cutTree(rank, groupLimit int, domains []int) groups {
 	g, f := groups{ends: make([]int, len(domains))}, foldOf(len(domains), 0)
 	var cut func(lo, hi int)
 	cut = func(lo, hi int) {
-		if hi-lo > grain || slices.Min(domains[lo:hi]) != slices.Max(domains[lo:hi]) {
+		if hi-lo > groupLimit || slices.Min(domains[lo:hi]) != slices.Max(domains[lo:hi]) {
 			cut(lo, f.split(lo, hi))
 			cut(f.split(lo, hi), hi)
 			return
@@ -76,18 +76,18 @@ func (g *groups) reader(rank int) int {
 	return g.own[0]
 }
 
-// showDomain comes before the ranks agree on the board, and formGroups after.
+// showDomain writes this rank's domain into its page. The agreement on the board follows, so formGroups finds all of them.
 func (b *board) showDomain() {
-	if grainOf(b.size, b.crowded) > 1 && b.team.Domain != nil {
+	if groupLimitOf(b.size, b.crowded) > 1 && b.team.Domain != nil {
 		shmem.At[page](b.region.Bytes, pagesAt+b.rank*pageSize).domain.Store(int64(b.team.Domain()))
 	}
 }
 
 func (b *board) formGroups() {
-	b.grain = grainOf(b.size, b.crowded)
+	b.groupLimit = groupLimitOf(b.size, b.crowded)
 	domains := make([]int, b.size)
-	for rank := 0; b.grain > 1 && rank < b.size; rank++ {
+	for rank := 0; b.groupLimit > 1 && rank < b.size; rank++ {
 		domains[rank] = int(b.pages[rank].domain.Load())
 	}
-	b.near, b.subtrees = nearGroups(b.rank, b.grain, domains), subtreeGroups(b.rank, b.grain, domains)
+	b.near, b.subtrees = nearGroups(b.rank, b.groupLimit, domains), subtreeGroups(b.rank, b.groupLimit, domains)
 }

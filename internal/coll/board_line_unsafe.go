@@ -14,10 +14,10 @@ import (
 // linePayload is what shares a cache line with a slot's flag.
 const linePayload = 40
 
-// shortDeal is the most that a root posts the short way. The general path would not cut that into turns.
-const shortDeal = 512
+// shortPostLimit is the most that a root posts on the fast path. The general path would not cut that into turns.
+const shortPostLimit = 512
 
-func (t *Team) goesShort(k Kind) bool {
+func (t *Team) takesFastPath(k Kind) bool {
 	return t.board != nil && t.board.size == t.size && len(t.board.tasks) == 0 && t.Observer == nil && t.calls+1 < mostCalls && t.wantsBoard(k)
 }
 
@@ -25,9 +25,9 @@ func isPlain(b datatype.Buffer) bool {
 	return b.Plain() && b.Base != InPlace
 }
 
-// inLine returns the bytes of a valid buffer of up to most, if the call may go the short way.
-func (t *Team) inLine(k Kind, data datatype.Buffer, most int) ([]byte, bool) {
-	if !isPlain(data) || data.Size() > most || !t.goesShort(k) {
+// fastPathBytes returns the bytes of a valid buffer of up to most, if the call may take the fast path.
+func (t *Team) fastPathBytes(k Kind, data datatype.Buffer, most int) ([]byte, bool) {
+	if !isPlain(data) || data.Size() > most || !t.takesFastPath(k) {
 		return nil, false
 	}
 	return unsafe.Slice((*byte)(data.Base), data.Size()), true
@@ -45,9 +45,9 @@ func (b *board) postLine(turn ticket, data []byte) {
 	}
 }
 
-// Barrier is Run for a barrier.
+// Barrier makes a blocking barrier, on the fast path if the team has a board.
 func (t *Team) Barrier() error {
-	if !t.goesShort(Barrier) {
+	if !t.takesFastPath(Barrier) {
 		return t.Run(&Call{Kind: Barrier})
 	}
 	t.board.begin(t.number(stamp(Barrier) | stamp(Blocking)<<modeShift))
@@ -55,9 +55,9 @@ func (t *Team) Barrier() error {
 	return t.board.end()
 }
 
-// Bcast is Run for a broadcast.
+// Bcast makes a blocking broadcast, on the fast path if the buffer is short and contiguous.
 func (t *Team) Bcast(buffer datatype.Buffer, root int) error {
-	data, ok := t.inLine(Bcast, buffer, shortDeal)
+	data, ok := t.fastPathBytes(Bcast, buffer, shortPostLimit)
 	if !ok || uint(root) >= uint(t.size) {
 		return t.Run(&Call{Kind: Bcast, Out: Side{Buffer: buffer}, Root: root})
 	}
@@ -65,42 +65,47 @@ func (t *Team) Bcast(buffer datatype.Buffer, root int) error {
 	turn := b.beginLine(stamp(Bcast)|stamp(Blocking)<<modeShift|stamp(root&rootMask)<<rootShift, len(data))
 	if root == b.rank {
 		b.postLine(turn, data)
-	} else if posted := b.read(root, turn, len(data)); b.err == nil {
-		copy(data, posted)
+	} else {
+		posted := b.read(root, turn, len(data))
+		if b.err == nil {
+			copy(data, posted)
+		}
 	}
 	return b.end()
 }
 
-// Scatter is Run for a scatter.
+// Scatter makes a blocking scatter, on the fast path if all blocks together are short and contiguous.
 func (t *Team) Scatter(in, out datatype.Buffer, root int) error {
-	block, ok := t.inLine(Scatter, out, shortDeal)
+	block, ok := t.fastPathBytes(Scatter, out, shortPostLimit)
 	n, posted := len(block), len(block)*(t.size-1)
 	if ok && root == t.rank {
 		ok = isPlain(in) && in.Size() == n && unsafe.Add(in.Base, root*n) != out.Base
 	}
-	if !ok || posted > shortDeal || uint(root) >= uint(t.size) {
+	if !ok || posted > shortPostLimit || uint(root) >= uint(t.size) {
 		return t.Run(&Call{Kind: Scatter, In: Side{Buffer: in}, Out: Side{Buffer: out}, Root: root})
 	}
 	b := t.board
 	turn := b.beginLine(stamp(Scatter)|stamp(Blocking)<<modeShift|stamp(root&rootMask)<<rootShift, n)
 	if root != b.rank {
-		if blocks := b.read(root, turn, posted); b.err == nil {
+		blocks := b.read(root, turn, posted)
+		if b.err == nil {
 			copy(block, blocks[b.after(b.size-1-root)*n:])
 		}
 	} else if memory, ok := b.reserve(turn, posted); ok {
 		row := unsafe.Slice((*byte)(in.Base), b.size*n)
-		copy(memory[copy(memory, row[(root+1)*n:]):], row[:root*n])
+		later := copy(memory, row[(root+1)*n:]) // the blocks of the ranks after the root come first
+		copy(memory[later:], row[:root*n])
 		b.post(turn)
 		copy(block, row[root*n:])
 	}
 	return b.end()
 }
 
-// Allreduce is Run for an allreduce.
+// Allreduce makes a blocking allreduce, on the fast path if the vector fits a cache line and the operation is predefined.
 func (t *Team) Allreduce(in unsafe.Pointer, out datatype.Buffer, op *reduce.Op) error {
-	result, ok := t.inLine(Allreduce, out, linePayload)
+	result, ok := t.fastPathBytes(Allreduce, out, linePayload)
 	var kernel reduce.Kernel
-	if ok && in != nil && in != out.Base && op != nil && out.Count > 0 && t.board.grain == 1 && !t.board.sharesPay(len(result), t.size-1, op) {
+	if ok && in != nil && in != out.Base && op != nil && out.Count > 0 && t.board.groupLimit == 1 && !t.board.sharesAreFaster(len(result), t.size-1, op) {
 		kernel = op.Kernel(out.Type)
 	}
 	if kernel == nil || !t.Devices.Absent() && t.Devices.Locate(uintptr(in)) != nil {
@@ -134,7 +139,9 @@ func (b *board) foldLines(result unsafe.Pointer, lo, hi, depth int) {
 	if hi-lo > 2 {
 		middle = foldOf(b.size, 0).split(lo, hi)
 	}
-	if left, right := b.lineOperand(lo, middle, depth), b.lineOperand(middle, hi, depth+1); b.err == nil {
+	left := b.lineOperand(lo, middle, depth)
+	right := b.lineOperand(middle, hi, depth+1)
+	if b.err == nil {
 		f.kernel(result, left, right, f.count)
 	}
 }

@@ -21,14 +21,14 @@ var (
 )
 
 const (
-	mostBoards   = 512 // of a process: each is a mapping, of which the kernel allows some 65,000
-	mostOnBoard  = 4096
-	smallestCell = 64 << 10  // stays in the cache on its way
-	crowdedCell  = 128 << 10 // when a hand-off costs a switch of processes
-	largestCell  = 128 << 10
-	leanCell     = 4 << 10
-	fewRanks     = 16 // more have half as many cells each
-	// hostCells is the budget for all boards of a host. A rank that has spent its share gets only lean ones.
+	mostBoards     = 512 // of a process: each is a mapping, of which the kernel allows some 65,000
+	mostOnBoard    = 4096
+	smallestCell   = 64 << 10  // stays in the cache on its way
+	crowdedCell    = 128 << 10 // when a hand-off costs a switch of processes
+	largestCell    = 128 << 10
+	overBudgetCell = 4 << 10
+	fewRanks       = 16 // more have half as many cells each
+	// hostCells is the budget for all boards of a host. A rank that has spent its share gets only boards with small cells.
 	hostCells, leastShare = 256 << 20, 2 << 20
 )
 
@@ -55,7 +55,7 @@ func (t *Team) considerBoard(s stamp) error {
 	}
 	opened, err := b.share(s)
 	if opened {
-		b.furnish()
+		b.attachPages()
 		t.board, t.noBoard, t.boards = b, false, append(t.boards, b)
 	}
 	return err
@@ -94,7 +94,7 @@ func (b *board) share(s stamp) (opened bool, err error) {
 		}
 		err = t.agree(verdict, s)
 	}
-	b.lean = verdict[1] != 0
+	b.smallCells = verdict[1] != 0
 	opened = err == nil && verdict[0] == 0
 	if !opened && b.region.Bytes != nil {
 		t.Arena.Unmap(b.region) // it holds a page for each rank at most
@@ -111,7 +111,7 @@ func (t *Team) agree(values []int64, s stamp) error {
 
 // measure chooses the size of the cells, and returns that of the region.
 func (b *board) measure(crowded bool) int {
-	// A cell that is dealt out among the ranks should still give each a page.
+	// A cell that is divided among the ranks should still give each a page.
 	b.crowded, b.cellSize = crowded, min(max(smallestCell, 4096<<rounds(b.size)), largestCell)
 	if crowded {
 		b.cellSize = max(b.cellSize, crowdedCell)
@@ -127,9 +127,10 @@ func (b *board) ownCells() int { return (b.cellMask + 1) * b.cellSize }
 
 func (b *board) cellsAt() int { return (pagesAt + b.size*pageSize + 4095) &^ 4095 }
 
-func (b *board) furnish() {
-	if b.lean {
-		b.cellSize, b.cellMask = leanCell, cellsInRing/2-1
+// attachPages lays the pages and cells over the region, once all ranks have mapped it.
+func (b *board) attachPages() {
+	if b.smallCells {
+		b.cellSize, b.cellMask = overBudgetCell, cellsInRing/2-1
 	}
 	b.team.cellBytes += b.ownCells()
 	for rank := range b.size {
@@ -153,7 +154,7 @@ func (t *Team) moveHistory(to *history) {
 
 // Release gives up what the team holds. Calls that are under way still finish.
 func (t *Team) Release() {
-	t.stopSwallowing()
+	t.stopDiscarding()
 	b := t.board
 	t.board, t.noBoard = nil, true
 	if b != nil && len(b.tasks) == 0 {
@@ -169,6 +170,7 @@ func (b *board) close() {
 	t.moveHistory(new(history))
 	t.cellBytes -= b.ownCells()
 	t.boards = slices.DeleteFunc(t.boards, func(other *board) bool { return other == b })
+	// Each rank counts itself out after its last access, so the one that counts last may free the memory.
 	if shmem.Word(b.region.Bytes, 0).Add(1) == uint64(b.size) {
 		t.Arena.Free(b.region)
 	} else {

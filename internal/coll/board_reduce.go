@@ -21,12 +21,12 @@ func (b *board) reduce(in, out datatype.Buffer, op *reduce.Op, root int) {
 		f.piece = b.cellSize / in.Type.Size()
 		f.pieces = (in.Count + f.piece - 1) / f.piece
 	}
-	grouped, reads := root == everyone && b.grain > 1 && f.pieces == 1, b.size-1
+	grouped, reads := root == everyone && b.groupLimit > 1 && f.pieces == 1, b.size-1
 	if grouped {
-		reads = b.grain + len(b.subtrees.heads)
+		reads = b.groupLimit + len(b.subtrees.heads)
 	}
 	switch {
-	case b.sharesPay(bytes, reads, op):
+	case b.sharesAreFaster(bytes, reads, op):
 		b.announce("shared_shares", "all ranks are on one host, and the vector is long")
 		b.reduceShares()
 	case grouped:
@@ -42,9 +42,9 @@ func (b *board) reduce(in, out datatype.Buffer, op *reduce.Op, root int) {
 	f.release()
 }
 
-// sharesPay compares reading this many whole vectors with reading every other rank's share twice.
+// sharesAreFaster compares reading this many whole vectors with reading every other rank's share twice.
 // A user's operation costs more than a read, so there only the shares that it combines count.
-func (b *board) sharesPay(bytes, reads int, op *reduce.Op) bool {
+func (b *board) sharesAreFaster(bytes, reads int, op *reduce.Op) bool {
 	shares, limit := b.size-1, b.team.Settings.Int(wholeLimit)
 	if op.Predefined() {
 		shares *= 2
@@ -69,10 +69,10 @@ func (b *board) reduceWhole() {
 		}
 		if i > 0 && reads && b.awaitPosts(first+ticket(i-1), b.all) {
 			lo, hi := f.bounds(i - 1)
-			f.aim(first+ticket(i-1), f.in, lo, hi, lo, hi)
+			f.selectOperands(first+ticket(i-1), f.in, lo, hi, lo, hi)
 			f.into(f.out, 0, b.size, nil)
 			if b.readers(f.root) == 1 {
-				f.spendOperands()
+				f.dirtyOperands()
 			}
 			if f.pieces > 1 {
 				b.finish(f.turn)
@@ -81,7 +81,7 @@ func (b *board) reduceWhole() {
 	}
 }
 
-// reduceGroups is the barrier with a vector in each post.
+// reduceGroups takes one turn: the head of each group combines its members' posts and posts the result, and all combine the heads'.
 func (b *board) reduceGroups() {
 	f, g, turn := &b.folding, &b.subtrees, b.takeTurns(1)
 	mine, n := f.in, f.in.Count
@@ -90,14 +90,14 @@ func (b *board) reduceGroups() {
 			return
 		}
 		if !b.hasPosted(turn) {
-			f.aim(turn, mine, 0, n, 0, n)
+			f.selectOperands(turn, mine, 0, n, 0, n)
 			f.into(f.out, b.rank, g.ends[b.rank], nil)
 		}
 		mine = f.out
 	}
 	b.postItems(turn, mine, 0, n, g.reader(b.rank))
 	if b.awaitPosts(turn, g.heads) {
-		f.aim(turn, mine, 0, n, 0, n)
+		f.selectOperands(turn, mine, 0, n, 0, n)
 		f.into(f.out, 0, b.size, g.ends)
 	}
 }
@@ -146,13 +146,16 @@ func (b *board) reduceOwnShare(turn ticket, piece int, keeps bool) {
 	f := &b.folding
 	lo, hi := f.bounds(piece)
 	from, to := f.share(piece, b.rank)
-	f.aim(turn, f.in, lo, hi, from, to)
+	f.selectOperands(turn, f.in, lo, hi, from, to)
 	if !keeps {
 		b.postBuffer(turn+1, f.value(0, b.size, nil, 0), from, f.root)
-	} else if f.into(f.out, 0, b.size, nil); f.root == everyone {
-		b.postItems(turn+1, f.out, from, to, everyone)
+	} else {
+		f.into(f.out, 0, b.size, nil)
+		if f.root == everyone {
+			b.postItems(turn+1, f.out, from, to, everyone)
+		}
 	}
-	f.spendOperands()
+	f.dirtyOperands()
 }
 
 func (b *board) collectShares(turn ticket, piece int) {

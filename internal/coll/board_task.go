@@ -22,9 +22,9 @@ func (b *board) takesAsTask(c *Call) bool {
 	case c.Kind == Barrier:
 		return true
 	case c.Kind.reduces():
-		return c.Op.Predefined() && c.bytes <= smallestPiece && !b.sharesPay(c.bytes, b.size-1, c.Op)
+		return c.Op.Predefined() && c.bytes <= smallestPiece && !b.sharesAreFaster(c.bytes, b.size-1, c.Op)
 	}
-	d := dealOf(c)
+	d := blockMoveOf(c)
 	_, turns := b.cut(&d)
 	return turns == 1 && d.bytes <= smallestPiece
 }
@@ -43,7 +43,7 @@ func (b *board) start(c *Call, s stamp, refusal error) *Run {
 	b.tasks = append(b.tasks, r)
 	if len(b.tasks) == 1 && !b.advance(r) && !b.driven {
 		b.driven = true
-		t.Engine.Drive(b)
+		t.Engine.AddTask(b)
 	}
 	return r
 }
@@ -63,12 +63,12 @@ func (b *board) advance(r *Run) bool {
 	t := b.team
 	if !b.busy {
 		b.beginCall(r.stamp, r.number)
-		b.err, b.roomy, b.announced = r.err, false, false
+		b.err, b.hasRoom, b.announced = r.err, false, false
 	}
 	b.turn, b.stalls = b.first, true
-	if b.err == nil && !b.roomy {
+	if b.err == nil && !b.hasRoom {
 		b.awaitRoom(b.first)
-		b.roomy = b.err == nil
+		b.hasRoom = b.err == nil
 	}
 	if b.err == nil {
 		if fault := engine.Try(func() { b.runWithinHost(&r.call) }); fault != nil {

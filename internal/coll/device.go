@@ -63,7 +63,7 @@ func (m *mirror) end(c *Call, pool *scratchPool, succeeded bool) {
 	*m = mirror{}
 }
 
-// runMirrored is run for a reduction with a buffer on a device.
+// runMirrored makes a blocking reduction on host copies of its buffers, of which one is on a device.
 func (b *board) runMirrored(c *Call, s stamp) error {
 	var m mirror
 	m.begin(c, &b.team.scratch)
@@ -78,7 +78,7 @@ func (b *board) prefersMessages(c *Call) bool {
 	if c.bytes <= smallestPiece || c.Kind.reduces() {
 		return false
 	}
-	d := dealOf(c)
+	d := blockMoveOf(c)
 	if _, turns := b.cut(&d); turns <= cellsInRing {
 		return false
 	}

@@ -157,7 +157,7 @@ func TestEveryRequestEndsWhenTheNetworkFails(t *testing.T) {
 				progressUntilAll(e, &ready)
 				before, open := e.Counts(), map[*engine.Request]bool{}
 				e.Observer = func(x engine.Transfer) { open[x.Request] = x.Phase != engine.Ended }
-				endpoint.LightFuse()
+				endpoint.StartFaultCountdown()
 				v.random, v.failed = rand.New(rand.NewPCG(seed, 1)), &failed
 				v.run()
 				progressUntilAll(e, &done)

@@ -11,7 +11,7 @@ import (
 
 func TestGroupsKeepToTheirDomains(t *testing.T) {
 	const size = 96
-	grain := grainOf(size, false)
+	groupLimit := groupLimitOf(size, false)
 	for name, domainOf := range map[string]func(int) int{
 		"caches of six": func(rank int) int { return rank / 6 }, "two sockets": func(rank int) int { return rank / 48 },
 		"round robin": func(rank int) int { return rank % 2 }, "unbound": func(int) int { return 0 },
@@ -21,7 +21,7 @@ func TestGroupsKeepToTheirDomains(t *testing.T) {
 			domains[rank] = domainOf(rank)
 		}
 		for rank := range size {
-			near, subtrees := nearGroups(rank, grain, domains), subtreeGroups(rank, grain, domains)
+			near, subtrees := nearGroups(rank, groupLimit, domains), subtreeGroups(rank, groupLimit, domains)
 			foreign := func(other int) bool { return domains[other] != domains[rank] }
 			if slices.ContainsFunc(near.own, foreign) || name != "round robin" && slices.ContainsFunc(subtrees.own, foreign) {
 				t.Fatalf("%s: rank %d is in the groups %v and %v", name, rank, near.own, subtrees.own)

@@ -64,7 +64,8 @@ func (p planner) halve(h halving, in span, work func() span) bool {
 // halvingAllreduce is a reduce-scatter, then its rounds backwards as an allgather.
 func (p planner) halvingAllreduce(in, out span) {
 	h := evenHalving(p.size, 0)
-	if node := h.node(p.rank); p.halve(h, in, fixed(out)) {
+	if p.halve(h, in, fixed(out)) {
+		node := h.node(p.rank)
 		for _, round := range slices.Backward(h.rounds(node)) {
 			p.exchange(h.speaker(node^round.distance), h.of(out, round.kept), h.of(out, round.given))
 		}

@@ -26,16 +26,24 @@ func (t *Team) hostMap() *hostMap {
 }
 
 func mapHosts(members Members) *hostMap {
-	m, index := &hostMap{consecutive: true}, map[int]int{}
+	hosts := RanksByHost(members)
+	hasGaps := func(ranks []int) bool { return ranks[len(ranks)-1]-ranks[0] >= len(ranks) }
+	return &hostMap{hosts: hosts, consecutive: !slices.ContainsFunc(hosts, hasGaps)}
+}
+
+// RanksByHost lists the ranks of each host in rising order, and the hosts in the order of their lowest ranks.
+func RanksByHost(members Members) (hosts [][]int) {
+	index := map[int]int{}
 	for rank := range members.Size() {
 		i, known := index[members.Host(rank)]
 		if !known {
-			i, m.hosts = len(m.hosts), append(m.hosts, nil)
+			i = len(hosts)
+			hosts = append(hosts, nil)
 			index[members.Host(rank)] = i
 		}
-		m.hosts[i], m.consecutive = append(m.hosts[i], rank), m.consecutive && i == len(m.hosts)-1
+		hosts[i] = append(hosts[i], rank)
 	}
-	return m
+	return hosts
 }
 
 // of returns the ranks that share a rank's host.

@@ -8,9 +8,9 @@ import (
 	"mpigo/internal/mpierr"
 )
 
-// sweep looks for a message of a call that is over. It looks at the oldest few only, so that
-// its cost does not grow with the queue; Audit sees them all.
-func (t *Team) sweep() error {
+// checkLeftovers looks for a message of a call that is over. It looks at the oldest few only, so that
+// its cost does not grow with the queue; FindUnreportedMismatch sees them all.
+func (t *Team) checkLeftovers() error {
 	looked := 0
 	for m := range t.Engine.Unexpected() {
 		looked++
@@ -47,7 +47,7 @@ func (t *Team) leftover(m *engine.Message) error {
 	}
 }
 
-// noteFailure keeps Audit from reporting again what the program has been told.
+// noteFailure keeps FindUnreportedMismatch from reporting again what the program has been told.
 func (t *Team) noteFailure() {
 	if t.troubled == nil {
 		t.troubled = map[uint64]bool{}
@@ -60,10 +60,10 @@ func unreceived(v engine.Envelope, receiver string) error {
 		rankName(int(v.Source)), stamp(v.Stamp), receiver, sameCalls)
 }
 
-// Audit returns a mismatch of any of the process's teams that no call has reported. It is for the
+// FindUnreportedMismatch returns a mismatch of any of the process's teams that no call has reported. It is for the
 // end, when t's ranks have all finished their calls and start no more. isTeams tells the contexts
 // that teams use.
-func (t *Team) Audit(isTeams func(context uint64) bool) error {
+func (t *Team) FindUnreportedMismatch(isTeams func(context uint64) bool) error {
 	err := t.unreported
 	t.unreported = nil
 	for _, b := range t.boards {

@@ -70,8 +70,8 @@ func (r *Run) verify(x *transfer) {
 	}
 }
 
-// patience paces the search for a mismatch, so that a short wait never pays for one.
-type patience struct {
+// A searchTimer paces the search for a mismatch, so that a short wait never pays for one.
+type searchTimer struct {
 	polls    uint
 	until    time.Duration // since epoch
 	lossSeen time.Duration // likewise, or 0
@@ -79,12 +79,12 @@ type patience struct {
 
 var epoch = time.Now()
 
-func (p *patience) exhausted() bool {
+func (p *searchTimer) due() bool {
 	p.polls++
 	return p.polls%32 == 0 && p.timeIsUp()
 }
 
-func (p *patience) timeIsUp() bool {
+func (p *searchTimer) timeIsUp() bool {
 	now, first := time.Since(epoch), p.until == 0
 	if now < p.until {
 		return false
@@ -93,15 +93,15 @@ func (p *patience) timeIsUp() bool {
 	return !first
 }
 
-// inspect looks for the reason why a run has waited long.
-func (r *Run) inspect() {
+// findCauseOfWait looks for the reason why a run has waited long.
+func (r *Run) findCauseOfWait() {
 	for i := r.settled; i < len(r.pending); i++ {
 		if r.pending[i].request.Done() {
 			r.verify(&r.pending[i])
 		}
 	}
 	if err := r.team.lostMember(); err != nil && r.err == nil {
-		r.heedLoss(err)
+		r.giveUpAfterLoss(err)
 	}
 	if r.err == nil {
 		if culprit, err := r.team.findMismatch(r.tag, r.stamp); err != nil {
@@ -140,7 +140,7 @@ func (t *Team) findMismatch(tag int32, mine stamp) (culprit *engine.Peer, err er
 }
 
 // take receives a message without waiting, and reports whether all of it is there.
-func (s *Station) take(m *engine.Message, into []byte) bool {
+func (s *ProcessState) take(m *engine.Message, into []byte) bool {
 	var request engine.Request
 	s.Engine.Claim(m)
 	s.Engine.ReceiveClaimed(&request, m, datatype.OfBytes(into))
@@ -148,7 +148,7 @@ func (s *Station) take(m *engine.Message, into []byte) bool {
 }
 
 // fail gives up a run. So that no peer hangs, each that expects a message is told why none
-// comes, and messages that are still to arrive will be swallowed.
+// comes, and messages that are still to arrive will be discarded.
 func (r *Run) fail(err error, culprit *engine.Peer) {
 	t, e := r.team, r.team.Engine
 	t.noteFailure()
@@ -167,7 +167,7 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 		if s.verb == send {
 			tell(t.peer(s))
 		} else if s.verb == receive {
-			t.swallow(t.peer(s), r.envelope(s.peer, s))
+			t.discardMessage(t.peer(s), r.envelope(s.peer, s))
 		}
 	}
 	tell(culprit)
@@ -184,7 +184,7 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 	}
 }
 
-// giveUp is fail for a bad buffer. The step that met it is lost, so all ranks are told.
+// giveUp ends a run for a bad buffer or a lost rank. The step that met a bad buffer is lost, so all ranks are told.
 func (r *Run) giveUp(err error) {
 	if mpierr.NeedsRecovery(err) {
 		r.quit(err)

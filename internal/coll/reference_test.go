@@ -142,27 +142,27 @@ func (s setting) movement() (in, out *row) {
 	k := s.kind
 	gathers, scatters := k == coll.Gather || k == coll.Gatherv, k == coll.Scatter || k == coll.Scatterv
 	varied := k == coll.Gatherv || k == coll.Scatterv || k == coll.Allgatherv || k >= coll.Alltoallv
-	personal, single := scatters || k >= coll.Alltoall, scatters || k == coll.Bcast
+	perReader, single := scatters || k >= coll.Alltoall, scatters || k == coll.Bcast
 	count := func(from, to int) int {
 		if !varied {
 			return s.count
-		} else if !personal {
+		} else if !perReader {
 			to = 0
 		}
 		return (from + to) % 3 * s.count
 	}
 	sends, receives := 1, s.peers
-	if personal {
+	if perReader {
 		sends = s.peers
 	}
 	source := func(block int) int { return block }
 	if single {
 		receives, source = 1, func(int) int { return s.root }
 	}
-	in = newRow(sends, func(to int) int { return count(s.rank, to) }, varied && personal, t)
+	in = newRow(sends, func(to int) int { return count(s.rank, to) }, varied && perReader, t)
 	out = newRow(receives, func(b int) int { return count(source(b), s.rank) }, varied && !single, t)
 	target := 0
-	if personal {
+	if perReader {
 		target = s.rank
 	}
 	for to := range sends {
@@ -179,7 +179,7 @@ func (s setting) movement() (in, out *row) {
 	case !s.inPlace || k <= coll.Bcast || (gathers || scatters) && !s.isRoot:
 	case scatters:
 		out.Base, out.want = mpi.InPlace, out.values
-	case personal:
+	case perReader:
 		in.Base = mpi.InPlace
 		for to := range sends {
 			out.set(out.values, to, func(i int) int64 { return datum(s.rank, to, i) })

@@ -28,7 +28,7 @@ type Run struct {
 	settled       int // how many of them are known to be done
 	running       bool
 	err           error
-	patience      patience
+	search        searchTimer
 	parked        bool
 	before, after *Run // among the active ones
 
@@ -44,7 +44,7 @@ type transfer struct {
 	size    int
 }
 
-func (s *Station) spareRun() (r *Run) {
+func (s *ProcessState) spareRun() (r *Run) {
 	if last := len(s.spareRuns) - 1; last >= 0 {
 		r, s.spareRuns = s.spareRuns[last], s.spareRuns[:last]
 		return r
@@ -63,7 +63,8 @@ func (t *Team) newRun(c *Call, how choice, s stamp, tag int32) *Run {
 
 // Recycle lets a later call reuse a run that is done. It must not be touched again.
 func (r *Run) Recycle() {
-	if s := r.team.Station; !r.running {
+	if !r.running {
+		s := r.team.ProcessState
 		r.team, r.plan, r.board, r.err = nil, nil, nil, nil
 		s.spareRuns = append(s.spareRuns, r)
 	}
@@ -99,7 +100,7 @@ func (r *Run) begin() {
 	if r.call.onDevice() && r.call.Kind.reduces() {
 		r.mirror.begin(&r.call, &r.team.scratch)
 	}
-	r.next, r.round, r.running, r.err, r.patience = 0, 0, true, nil, patience{}
+	r.next, r.round, r.running, r.err, r.search = 0, 0, true, nil, searchTimer{}
 	r.borrowScratch()
 	if r.team.Observer != nil {
 		r.observe(r.choice.event())
@@ -209,8 +210,8 @@ func (r *Run) collect() bool {
 	for ; r.settled < len(r.pending); r.settled++ {
 		x := &r.pending[r.settled]
 		if !x.request.Done() {
-			if r.patience.exhausted() {
-				r.inspect()
+			if r.search.due() {
+				r.findCauseOfWait()
 			}
 			return false
 		}
@@ -234,7 +235,7 @@ func (r *Run) end() {
 	if r.stamp.mode() != Blocking {
 		t.active.remove(r)
 	} else if r.err == nil && r.choice.scope <= byHost {
-		r.err = t.sweep()
+		r.err = t.checkLeftovers()
 	}
 	if t.Observer != nil {
 		r.observe(Event{Action: Finished})

@@ -11,6 +11,8 @@ import (
 
 // A scratchPool keeps the temporary memory of finished calls, by powers of two. Once large
 // pieces have gone unused for a while, a timer gives them back to the system.
+//
+// The small pieces belong to the gate. The timer runs outside it, so all that it touches is under mu.
 type scratchPool struct {
 	small pieces
 

@@ -94,7 +94,9 @@ func operationName(code uint8) string {
 	return "a user's operation"
 }
 
-// A history holds the stamps of a rank's latest calls. Once it is on a board, others read it.
+// A history holds the stamps of a rank's latest calls. Only that rank writes it; once it is on a board, others read it.
+// Each entry is a sequence lock: the writer clears the number, stores the stamp and then sets the number. So a reader
+// that finds the same number before and after it loads the stamp has a stamp of that call.
 type history [16]struct{ number, stamp atomic.Uint64 }
 
 func (h *history) record(number uint64, s stamp) {
@@ -108,7 +110,8 @@ func (h *history) record(number uint64, s stamp) {
 func (h *history) find(number uint64) stamp {
 	entry := &h[number%uint64(len(h))]
 	if entry.number.Load() == number {
-		if s := entry.stamp.Load(); entry.number.Load() == number {
+		s := entry.stamp.Load()
+		if entry.number.Load() == number {
 			return stamp(s)
 		}
 	}

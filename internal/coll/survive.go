@@ -39,9 +39,9 @@ func (r *Run) quit(err error) {
 	}
 }
 
-// heedLoss is for a run that has waited long, in a team that has lost a member.
-func (r *Run) heedLoss(err error) {
-	p, now := &r.patience, time.Since(epoch)
+// giveUpAfterLoss ends a run that has waited long in a team that has lost a member: at once, or after deathPatience if the job survives.
+func (r *Run) giveUpAfterLoss(err error) {
+	p, now := &r.search, time.Since(epoch)
 	if p.lossSeen == 0 {
 		p.lossSeen = now
 	}

@@ -31,8 +31,8 @@ type Arena interface {
 	Free(shmem.Region)
 }
 
-// A Station is what all the teams of one process have in common.
-type Station struct {
+// A ProcessState is what all the teams of one process have in common.
+type ProcessState struct {
 	Engine   *engine.Engine
 	Settings *tool.Settings
 	Arena    Arena // nil unless ranks of this host may share memory
@@ -69,11 +69,11 @@ type Neighbors struct {
 
 // A Team is the collective side of one communicator. Its members make the same calls in the same order.
 type Team struct {
-	*Station
+	*ProcessState
 	Neighbors *Neighbors // must be set before the first neighbourhood collective
 	// ErrorsEndJob, if set, reports whether an error of a call would end the job.
 	ErrorsEndJob func() bool
-	// Inspector, if set, checks every blocking call. It needs an Observer too, which closes the short ways.
+	// Inspector, if set, checks every blocking call. It needs an Observer too, which closes the fast paths.
 	Inspector Inspector
 
 	context       uint64
@@ -84,7 +84,7 @@ type Team struct {
 	calls       uint64 // blocking and nonblocking ones so far
 	persistents uint64
 	history     *history
-	swallowers  []*swallower
+	discarding  []*discardingReceive
 	forced      [kinds]algorithm
 	latest      [kinds]*plan
 	plans       map[planKey]*plan
@@ -98,8 +98,8 @@ type Team struct {
 
 // NewTeam returns the team of a rank of local, whose messages have this context.
 // remote is nil for an intracommunicator.
-func (s *Station) NewTeam(context uint64, local, remote Members, rank int) *Team {
-	t := &Team{Station: s, context: context, local: local, remote: remote, rank: rank,
+func (s *ProcessState) NewTeam(context uint64, local, remote Members, rank int) *Team {
+	t := &Team{ProcessState: s, context: context, local: local, remote: remote, rank: rank,
 		size: local.Size(), peers: local.Size(), history: new(history), noBoard: remote != nil || s.Arena == nil}
 	if remote != nil {
 		t.peers = remote.Size()

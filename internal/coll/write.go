@@ -100,7 +100,8 @@ func (p planner) intra(in, out span, root int) {
 }
 
 func (p planner) reduction(in, out span, root int) {
-	switch exclusive := p.key.kind == Exscan; p.key.algorithm {
+	exclusive := p.key.kind == Exscan
+	switch p.key.algorithm {
 	case binomial:
 		p.binomialReduce(in, out, root)
 	case reduceScatterGather:

@@ -111,7 +111,7 @@ func (a *assembly) darray(numbers []int, old *Type) error {
 		if err != nil {
 			return err
 		}
-		shares[i] = deal(numbers[3+i], length, rank/left%processes, processes)
+		shares[i] = cyclicShare(numbers[3+i], length, rank/left%processes, processes)
 	}
 	return a.array(shares, Order(numbers[3+4*n]), old)
 }
@@ -138,8 +138,8 @@ func blockLength(dimension, size int, d Distribution, length, processes int) (in
 	return min(length, size), nil
 }
 
-// deal returns the share of one process when blocks go round.
-func deal(size, length, process, processes int) share {
+// cyclicShare returns the share of one process in a block-cyclic distribution.
+func cyclicShare(size, length, process, processes int) share {
 	s, whole := share{size: size, length: length}, size/length
 	if process < whole {
 		s.start, s.count = process*length, (whole-1-process)/processes+1

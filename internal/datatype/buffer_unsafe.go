@@ -90,19 +90,19 @@ const lowestAddress = 4096
 // Check returns the error that passing b to a call should raise, if any.
 // All other methods require a buffer that passes.
 func (b Buffer) Check() error {
-	if b.Sound() {
+	if b.ObviouslyValid() {
 		return nil
 	}
 	return b.checkClosely()
 }
 
-// Sound reports that b passes Check at a glance, as nearly every buffer does. It is inlined.
-func (b Buffer) Sound() bool {
+// ObviouslyValid reports that b passes Check at a glance, as nearly every buffer does. It is inlined.
+func (b Buffer) ObviouslyValid() bool {
 	return b.Type != nil && b.Type.usable && b.Base != nil && uint(b.Count|b.Type.size) <= math.MaxInt32
 }
 
-// Plain reports that b is Sound, and is one piece of the host's ordinary memory that starts at Base. It is inlined.
-func (b Buffer) Plain() bool { return b.Sound() && b.Type.dense && b.home == nil }
+// Plain reports that b is valid at a glance, and is one piece of the host's ordinary memory that starts at Base. It is inlined.
+func (b Buffer) Plain() bool { return b.ObviouslyValid() && b.Type.dense && b.home == nil }
 
 func (b Buffer) checkClosely() error {
 	switch {
@@ -154,7 +154,7 @@ func (b Buffer) Contiguous() (packed []byte, ok bool) {
 // Pack fills dst with the packed form from offset on, which must reach that far.
 func (b Buffer) Pack(dst []byte, offset int) {
 	if packed, ok := b.Contiguous(); ok {
-		shmem.Fill(dst, packed[offset:]) // dst is most often a frame or a cell
+		shmem.CopyToShared(dst, packed[offset:]) // dst is most often a frame or a cell
 	} else {
 		b.move(dst, offset, false)
 	}
@@ -163,19 +163,20 @@ func (b Buffer) Pack(dst []byte, offset int) {
 // Unpack stores src as the part of the packed form that starts at offset.
 func (b Buffer) Unpack(src []byte, offset int) {
 	if packed, ok := b.Contiguous(); ok {
-		shmem.Drain(packed[offset:], src)
+		shmem.CopyFromShared(packed[offset:], src)
 	} else {
 		b.move(src, offset, true)
 	}
 }
 
-// Consume is Unpack for bytes that nobody will read again, and may overwrite them; see shmem.Spend.
-func (b Buffer) Consume(src []byte, offset int) {
+// UnpackAndDirty stores src as the part of the packed form that starts at offset, and may overwrite src, which nobody
+// must read again. That speeds up the next write to a frame or a cell.
+func (b Buffer) UnpackAndDirty(src []byte, offset int) {
 	if packed, ok := b.Contiguous(); ok {
-		shmem.Consume(packed[offset:], src)
+		shmem.CopyAndDirty(packed[offset:], src)
 	} else {
 		b.move(src, offset, true)
-		shmem.Spend(src)
+		shmem.DirtyLines(src)
 	}
 }
 

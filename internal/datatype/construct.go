@@ -15,7 +15,7 @@ func construct(combiner Combiner, olds []*Type, lists ...[]int) (*Type, error) {
 	t := new(Type)
 	t.combiner, t.types = combiner, append(t.onlyOldType[:0], olds...)
 	t.setNumbers(lists...)
-	return t.follow()
+	return t.buildFromRecipe()
 }
 
 func (t *Type) setNumbers(lists ...[]int) {
@@ -108,7 +108,8 @@ func checkBlocks(lengths, disps []int) error {
 
 // assemble places the recipe's type map.
 func (r *recipe) assemble(a *assembly) error {
-	switch n := r.numbers; r.combiner {
+	n := r.numbers
+	switch r.combiner {
 	case CombinerDup:
 		a.place(&r.types[0].shape, 0, 1)
 	case CombinerResized:

@@ -29,12 +29,6 @@ func (r *Representation) Converter(b Buffer) (Converter, error) {
 // Size returns the length of the whole buffer in the representation.
 func (c *Converter) Size() int { return c.buffer.Count * c.twin.size }
 
-// Cut returns the last offset up to the given one that lies between two basic elements.
-func (c *Converter) Cut(offset int) int {
-	elements, _ := c.twin.Elements(offset)
-	return c.twin.ElementBytes(elements)
-}
-
 // NativeBytes returns the size in memory of the whole elements before an offset, as a status counts it.
 func (c *Converter) NativeBytes(offset int) int {
 	elements, _ := c.twin.Elements(offset)
@@ -42,11 +36,11 @@ func (c *Converter) NativeBytes(offset int) int {
 }
 
 // Encode writes to dst as many whole elements as fit, from offset on, and returns their length:
-// 0 if not even one fits. The offset must be a Cut.
+// 0 if not even one fits. The offset must lie between two basic elements.
 func (c *Converter) Encode(dst []byte, offset int) (int, error) { return c.convert(dst, offset, false) }
 
 // Decode stores in the buffer the whole elements of src, which starts at offset, and returns their
-// length. The offset must be a Cut.
+// length. The offset must lie between two basic elements.
 func (c *Converter) Decode(src []byte, offset int) (int, error) { return c.convert(src, offset, true) }
 
 func (c *Converter) convert(file []byte, offset int, decode bool) (int, error) {

@@ -77,7 +77,8 @@ func (b Buffer) DeviceAddress() (address uintptr, ok bool) {
 // to an address in pinned or device memory. A fence of the buffer's Device tells when it is done.
 func (b Buffer) StartPack(to uintptr, offset, n int) { b.startMove(to, offset, n, false) }
 
-// StartUnpack is the reverse of StartPack.
+// StartUnpack has the device begin to copy n bytes, from an address in pinned or device memory,
+// into a marked buffer's packed form from offset on.
 func (b Buffer) StartUnpack(from uintptr, offset, n int) { b.startMove(from, offset, n, true) }
 
 func (b Buffer) startMove(packed uintptr, offset, n int, unpack bool) {
@@ -85,7 +86,7 @@ func (b Buffer) startMove(packed uintptr, offset, n int, unpack bool) {
 	m.span(&b.Type.tiled, int(uintptr(b.Base)), int(packed), offset, n)
 }
 
-// piecesOnDevice is pieces for a mover whose positions are addresses.
+// piecesOnDevice has the device start a strided copy. The mover's positions are addresses.
 func (m *mover) piecesOnDevice(address, stride, packed, packedStride, length, count int) {
 	if m.unpack {
 		m.device.device.Write(gpu.Rows{To: uintptr(address), ToStride: stride, From: uintptr(packed), FromStride: packedStride, Length: length, Count: count})
@@ -94,7 +95,7 @@ func (m *mover) piecesOnDevice(address, stride, packed, packedStride, length, co
 	}
 }
 
-// copyOnDevice is Copy of n bytes where one of the two is marked, or both are.
+// copyOnDevice copies n packed bytes between buffers of which one or both are on a device.
 func copyOnDevice(dst, src Buffer, n int) {
 	if dst.OnDevice() && src.OnDevice() {
 		if to, ok := dst.DeviceAddress(); ok {

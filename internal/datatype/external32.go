@@ -14,10 +14,7 @@ import (
 func narrowed(t *Type) bool { return t == Long || t == UnsignedLong || t == Wchar }
 
 func external32Size(t *Type) (int, error) {
-	if narrowed(t) {
-		return t.size / 2, nil
-	}
-	return t.size, nil
+	return externalBytes(t, t.size), nil
 }
 
 // encodeExternal32 converts n packed bytes of b, from offset on, which are whole elements.

@@ -101,7 +101,8 @@ func (r *reader) record() (*Type, error) {
 	}
 	call.types = make([]*Type, r.below(len(r.data)))
 	for i := range call.types {
-		if index := r.below(len(r.records)); !r.damaged {
+		index := r.below(len(r.records))
+		if !r.damaged {
 			call.types[i] = r.records[index]
 		}
 	}
@@ -109,7 +110,8 @@ func (r *reader) record() (*Type, error) {
 		return nil, mpierr.Type.New("it is not the call of a constructor")
 	}
 	var t *Type
-	switch n := call.numbers; call.combiner {
+	n := call.numbers
+	switch call.combiner {
 	case CombinerNamed:
 		t = Numbered(n[0])
 	case CombinerValueIndex:

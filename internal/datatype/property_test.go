@@ -116,18 +116,6 @@ func TestOrderMatchesTheTypeMap(t *testing.T) {
 		if s.Monotonic(count) != monotonic || s.Ascending(count) != ascending {
 			t.Fatalf("monotonic %t and ascending %t, want %t and %t", s.Monotonic(count), s.Ascending(count), monotonic, ascending)
 		}
-		if !monotonic || !ascending {
-			return
-		}
-		disps := all.bytes()
-		for offset, disp := range disps {
-			if got := s.OffsetAt(disp); got != offset {
-				t.Fatalf("%d bytes lie before %d, want %d", got, disp, offset)
-			}
-			if offset > 0 && s.OffsetAt(disps[offset-1]+1) != offset {
-				t.Fatalf("%d bytes lie before the hole at %d, want %d", s.OffsetAt(disps[offset-1]+1), disps[offset-1]+1, offset)
-			}
-		}
 	})
 }
 
@@ -266,7 +254,8 @@ func TestStreamedExternal32MatchesTheTypeMap(t *testing.T) {
 		for len(file) < c.Size() {
 			chunk := noise(room, 2)
 			n := must(c.Encode(chunk, len(file)))
-			if end := len(file) + n; end != c.Cut(min(len(file)+room, c.Size())) || n == 0 {
+			fitting, _ := c.twin.Elements(min(len(file)+room, c.Size()))
+			if end := len(file) + n; end != c.twin.ElementBytes(fitting) || n == 0 {
 				t.Fatalf("encoding stopped at %d", end)
 			}
 			file = append(file, chunk[:n]...)

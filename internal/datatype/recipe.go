@@ -44,10 +44,10 @@ type recipe struct {
 }
 
 // build checks a recipe whose lists have the right lengths, and follows it.
-func (r recipe) build() (*Type, error) { return (&Type{recipe: r}).follow() }
+func (r recipe) build() (*Type, error) { return (&Type{recipe: r}).buildFromRecipe() }
 
-// follow completes a type that has only its recipe.
-func (t *Type) follow() (*Type, error) {
+// buildFromRecipe completes a type that has only its recipe.
+func (t *Type) buildFromRecipe() (*Type, error) {
 	r := &t.recipe
 	for _, old := range r.types {
 		if old == nil {

@@ -53,7 +53,7 @@ func (t *Type) sign(counts []int, types []*Type) {
 	}
 }
 
-// signRepeated is sign for a type that is made of one other.
+// signRepeated sets the signature and the element of a type that is made of one other.
 func (t *Type) signRepeated(old *Type) {
 	count := t.size / max(old.size, 1)
 	if old.basic == nil || count == 0 {

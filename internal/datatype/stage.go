@@ -38,7 +38,7 @@ func (b Buffer) stageIn(chunk *gpu.Chunk, start, end int) Stage {
 	return s
 }
 
-// moveStaged is move for a marked buffer.
+// moveStaged packs or unpacks part of a buffer in device memory, through pinned chunks.
 func (b Buffer) moveStaged(packed []byte, offset int, unpack bool) {
 	s := b.stageIn(b.Device().Chunk(), offset, offset+len(packed))
 	defer s.Close()

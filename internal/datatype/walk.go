@@ -2,7 +2,6 @@ package datatype
 
 import (
 	"iter"
-	"sort"
 )
 
 // A Run is Count pieces of memory of Length bytes each, the first at Disp and the others Stride apart.
@@ -87,38 +86,4 @@ func (t *Type) Displacement(offset int) int {
 		l = &l.body.loops[l.body.find(offset)]
 		offset -= l.offset
 	}
-}
-
-// OffsetAt returns the offset of the first packed byte that lies at or after a displacement, among
-// items without end. If they are Ascending, that is how many data bytes lie before it.
-// One item must be Monotonic. If no byte lies so far on, the result is the size of one item.
-func (t *Type) OffsetAt(disp int) int {
-	switch {
-	case t.size == 0 || disp <= t.trueLB:
-		return 0
-	case t.joined == unbounded:
-		return disp - t.start
-	case t.extent <= 0 && disp >= t.trueUB:
-		return t.size
-	}
-	return t.tiled.offsetAt(disp)
-}
-
-// offsetAt requires that some repetition ends after disp.
-func (l *loop) offsetAt(disp int) int {
-	disp -= l.disp
-	skipped := 0
-	if disp >= l.reach() && l.stride > 0 {
-		skipped = (disp-l.reach())/l.stride + 1
-		disp -= skipped * l.stride
-	}
-	if l.body == nil {
-		return skipped*l.length + max(disp, 0)
-	}
-	loops := l.body.loops
-	first := sort.Search(len(loops), func(i int) bool { return loops[i].end() > disp })
-	if first == len(loops) {
-		return (skipped + 1) * l.length
-	}
-	return skipped*l.length + loops[first].offset + loops[first].offsetAt(disp)
 }

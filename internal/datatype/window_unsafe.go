@@ -8,7 +8,7 @@ func (t *Type) Scatter(window []byte, start int, src []byte, offset int) {
 	t.moveInWindow(window, start, src, offset, true)
 }
 
-// Gather is the reverse of Scatter.
+// Gather fills dst with the packed form from offset on, out of a window that holds only the displacements from start on.
 func (t *Type) Gather(window []byte, start int, dst []byte, offset int) {
 	t.moveInWindow(window, start, dst, offset, false)
 }

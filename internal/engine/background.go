@@ -19,6 +19,9 @@ var backgroundProgress = tool.Declare(tool.Setting{
 // While the program is away, a goroutine makes progress for it. That sleeps on the doorbell and the
 // sockets and never spins, so a rank that nobody needs is not disturbed. The program's return costs no
 // switch of threads: it takes the providers back itself, and the goroutine finds out when it next wakes.
+//
+// The goroutine touches the engine only inside the gate, and polls or arms only while away is set. Whoever clears away
+// disarms the providers inside the gate, before any call of the program's. So at most one side has them armed.
 type background struct {
 	off     bool
 	away    atomic.Bool
@@ -51,15 +54,15 @@ func (e *Engine) Away() {
 	b.call()
 }
 
-// StandIn and Resume are Away and Back from inside a gate that is shared.
-func (e *Engine) StandIn() {
+// StartBackgroundProgress has the goroutine make progress until StopBackgroundProgress. It is called inside a gate that is shared, as a Go program's is.
+func (e *Engine) StartBackgroundProgress() {
 	if b := &e.background; !b.off && (b.called != nil || e.startBackground()) {
 		b.call()
 	}
 }
 
-// Resume does nothing unless it follows StandIn.
-func (e *Engine) Resume() {
+// StopBackgroundProgress takes the providers back from the goroutine, if that has them. It is called inside the gate.
+func (e *Engine) StopBackgroundProgress() {
 	if b := &e.background; b.away.Load() {
 		b.away.Store(false)
 		e.disarmBackground()
@@ -101,7 +104,9 @@ func (e *Engine) CatchUp() (again bool) {
 
 // InBackground reports whether progress is being made that the program has not asked for. That must not run
 // the program's callbacks, so a task that needs one stops there.
-func (e *Engine) InBackground() bool { return e.Gate.holder == standIn || e.background.catchingUp }
+func (e *Engine) InBackground() bool {
+	return e.Gate.holder == backgroundGoroutine || e.background.catchingUp
+}
 
 func (e *Engine) startBackground() bool {
 	b := &e.background
@@ -114,17 +119,17 @@ func (e *Engine) startBackground() bool {
 		debug.SetPanicOnFault(true)
 		defer func() { e.config.Fatal(fmt.Errorf("while the program was outside MPI: %w", ErrorOf(recover()))) }()
 		for range b.called {
-			e.standIn()
+			e.progressInBackground()
 		}
 	}()
 	return true
 }
 
-// standIn makes progress until the program is back.
-func (e *Engine) standIn() {
+// progressInBackground makes progress until the program is back.
+func (e *Engine) progressInBackground() {
 	b, limit := &e.background, firstBackgroundSleep
 	for b.away.Load() {
-		e.Gate.lock(standIn)
+		e.Gate.lock(backgroundGoroutine)
 		e.disarmBackground()
 		for b.away.Load() && e.Gate.wanted.Load() == 0 && e.Progress() {
 			limit = firstBackgroundSleep
@@ -177,7 +182,7 @@ func (e *Engine) sleepInBackground(limit time.Duration) {
 func (e *Engine) disarmBackground() {
 	b := &e.background
 	for i, p := range b.armed {
-		p.Disarm(e.Gate.holder == standIn && b.readable[i])
+		p.Disarm(e.Gate.holder == backgroundGoroutine && b.readable[i])
 	}
 	b.armed = b.armed[:0]
 }

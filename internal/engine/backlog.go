@@ -8,8 +8,8 @@ type outgoing struct {
 	frame []byte
 }
 
-// A share is a range of a send's bytes that the receiver has asked for.
-type share struct {
+// An acceptedRange is a range of a send's bytes that the receiver has asked for.
+type acceptedRange struct {
 	send        *Request
 	receiver    uint64
 	offset, end int
@@ -21,8 +21,8 @@ const grownPiece = 32 << 10
 
 // stream writes data frames while there is room, and reports whether it got to the end. Within a host the
 // first are short, so that the receiver can start; each later one may be as long as all that went before.
-func (s *share) stream(longestPiece int) bool {
-	p, firstPiece := s.send.Peer, piece
+func (s *acceptedRange) stream(longestPiece int) bool {
+	p, firstPiece := s.send.Peer, eagerPiece
 	if p.remote != nil {
 		firstPiece = longestPiece
 	}
@@ -62,7 +62,8 @@ func (p *Peer) write(head, body []byte) bool {
 	if frame == nil {
 		return false
 	}
-	copy(frame[copy(frame, head):], body)
+	n := copy(frame, head)
+	copy(frame[n:], body)
 	p.commit()
 	return true
 }
@@ -70,7 +71,7 @@ func (p *Peer) write(head, body []byte) bool {
 // push moves a peer's backlog into its link while there is room, and reports whether any moved.
 // An item leaves its queue before it completes, because OnDone may send and so push again.
 func (e *Engine) push(p *Peer) (moved bool) {
-	for ; !p.ordered.empty(); moved = true {
+	for !p.ordered.empty() {
 		next := *p.ordered.first()
 		if next.send == nil && !p.write(next.frame, nil) || next.send != nil && !e.launchOrDrop(next.send) {
 			e.noteBacklog(p)
@@ -80,20 +81,24 @@ func (e *Engine) push(p *Peer) (moved bool) {
 		if next.send != nil {
 			e.finishLaunch(next.send)
 		}
+		moved = true
 	}
-	for ; !p.bulk.empty(); moved = true {
+	for !p.bulk.empty() {
 		next := p.bulk.first()
-		if before := next.offset; !e.supplyShare(next) {
+		before := next.offset
+		if !e.supplyRange(next) {
 			e.noteBacklog(p)
 			return moved || next.offset != before
 		}
 		sent := p.bulk.pop()
-		e.account(sent.send, sent.length)
+		e.accountBytes(sent.send, sent.length)
+		moved = true
 	}
 	return moved
 }
 
-// launchOrDrop is launch for a send whose buffer may fault before any of it has left. That send ends with the error.
+// launchOrDrop puts a send into its link, and reports whether it may leave the queue.
+// One whose buffer faults before any of it has left is dropped, and ends with the error.
 func (e *Engine) launchOrDrop(r *Request) (launched bool) {
 	err := Try(func() { launched = e.launchAnywhere(r) })
 	if err != nil {
@@ -119,7 +124,9 @@ func (e *Engine) pushBacklogs() (moved bool) {
 			continue
 		}
 		last := len(e.backlogged) - 1
-		p.backlogged, e.backlogged[i], e.backlogged = false, e.backlogged[last], e.backlogged[:last]
+		p.backlogged = false
+		e.backlogged[i] = e.backlogged[last]
+		e.backlogged = e.backlogged[:last]
 	}
 	return moved
 }

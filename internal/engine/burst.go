@@ -13,10 +13,11 @@ const (
 	localFrameTime = 40 * time.Nanosecond
 )
 
-// StandBack is for a rank that has caught up with a sender, and needs so many more of its messages before
-// it can go on. It waits while the last cannot have left yet. Polling meanwhile would take each cache line,
+// BackOff pauses a rank that has caught up with a sender, and needs so many more of its messages before
+// it can go on, for as long as the last cannot have left yet.
+// Polling meanwhile would take each cache line,
 // or the socket, from the sender just before that needs it.
-func (e *Engine) StandBack(sender *Peer, messages int) {
+func (e *Engine) BackOff(sender *Peer, messages int) {
 	if e.crowded || e.Gate.Contended() {
 		return
 	}

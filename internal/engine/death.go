@@ -12,7 +12,7 @@ func (e *Engine) Survives() bool { return e.survives }
 // NoteDeath has the engine go on without a peer that is known to be dead, once its last frames have been taken.
 func (e *Engine) NoteDeath(peer int, err error) {
 	p := e.Peer(peer)
-	e.Drive(&death{engine: e, peer: p, err: err, received: p.received, since: e.waiting.clock()})
+	e.AddTask(&death{engine: e, peer: p, err: err, received: p.received, since: e.waiting.clock()})
 }
 
 // Nothing more is waiting from a peer that has been silent for this long, in which every provider has been polled in full.

@@ -101,7 +101,7 @@ func (e *Engine) onDeviceAccept(p *Peer, a *deviceAccept) bool {
 		return true
 	}
 	r.buffer.StartPack(address, a.offset, a.length)
-	e.Drive(&deviceCopy{e, p, r, a.control, mapping, device.Fence()})
+	e.AddTask(&deviceCopy{e, p, r, a.control, mapping, device.Fence()})
 	return true
 }
 
@@ -127,7 +127,7 @@ func (c *deviceCopy) Step() (moved, finished bool) {
 	}
 	if finished && c.peer.lost == nil {
 		e.sendControl(c.peer, copiedFrame, c.accept)
-		e.account(c.send, c.accept.length)
+		e.accountBytes(c.send, c.accept.length)
 	}
 	return true, finished
 }
@@ -152,7 +152,7 @@ func (e *Engine) onDeviceAnswer(p *Peer, k kind, c *control) bool {
 			r.releaseLanding()
 		}
 	}
-	e.account(r, c.length)
+	e.accountBytes(r, c.length)
 	return true
 }
 

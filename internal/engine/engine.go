@@ -61,7 +61,7 @@ type Engine struct {
 	self          loopback
 	eagerLimit    int
 	directLimit   int
-	window        int // the credit of each sender
+	creditWindow  int // the credit of each sender
 	mostOpenSends int // to one peer; see withhold.go
 
 	posted      postedReceives
@@ -74,23 +74,23 @@ type Engine struct {
 	handlers    [channels]Handler
 
 	spareRequests []*Request
-	satisfied     bool // a request that somebody waits for has completed in this poll
+	awaitedDone   bool // a request that somebody waits for has completed in this poll
 	shownWaiting  bool // see showWaiting
 	polled        bool // since the last CatchUp
 	waiting       waiters
 	background    background
 	idled         time.Duration
 
-	troubled bool    // a peer has been lost, or some envelope is refused
-	survives bool    // see Survive
-	losses   []*Peer // in order
-	onLoss   []func(*Peer)
+	hasFailures bool    // a peer has been lost, or some envelope is refused
+	survives    bool    // see Survive
+	losses      []*Peer // in order
+	onLoss      []func(*Peer)
 
-	crowded   bool
-	onHandoff func()
-	attended  provider.Attended // the provider that is one, or nil
-	networks  []provider.Network
-	heads     heads
+	crowded       bool
+	onHandoff     func()
+	waitPublisher provider.WaitPublisher // the provider that is one, or nil
+	networks      []provider.Network
+	heads         heads
 }
 
 // New returns an engine that has no providers yet.
@@ -102,11 +102,11 @@ func New(config Config) (*Engine, error) {
 		peers:         make([]*Peer, config.Size),
 		eagerLimit:    config.Settings.Int(eagerLimit),
 		directLimit:   config.Settings.Int(directLimit),
-		window:        share - share/8,
+		creditWindow:  share - share/8,
 		mostOpenSends: share / 8 / messageCost,
 		transfers:     make(map[uint64]*Request),
 	}
-	e.self.stir = e.Stir
+	e.self.wakeWaiters = e.WakeWaiters
 	e.background.off = !config.Settings.Bool(backgroundProgress)
 	return e, e.waiting.init(config)
 }
@@ -143,11 +143,11 @@ type Peer struct {
 
 	traffic Traffic
 
-	ordered     queue[outgoing] // frames and messages that wait for room in the link
-	bulk        queue[share]    // accepted data, which yields to them
-	openSends   int             // queued or on offer
-	withheld    table[Request]  // by context
-	withdrawals *withdrawals    // nil while no answer to one is due
+	ordered     queue[outgoing]      // frames and messages that wait for room in the link
+	bulk        queue[acceptedRange] // accepted data, which yields to them
+	openSends   int                  // queued or on offer
+	withheld    table[Request]       // by context
+	withdrawals *withdrawals         // nil while no answer to one is due
 	backlogged  bool
 	opening     *Request // the receive of the eager message that is arriving in pieces
 	early       *Message // or the message itself, if it has no receive yet
@@ -165,7 +165,7 @@ func (e *Engine) Peer(id int) *Peer {
 }
 
 func (e *Engine) newPeer(id int) *Peer {
-	e.peers[id] = &Peer{ID: id, engine: e, credit: e.window}
+	e.peers[id] = &Peer{ID: id, engine: e, credit: e.creditWindow}
 	return e.peers[id]
 }
 
@@ -176,7 +176,7 @@ func (e *Engine) dial(p *Peer) {
 
 func (e *Engine) measureLink(p *Peer) {
 	p.maxFrame = p.link.MaxFrame()
-	p.wholeBelow = 1 + min(piece, e.eagerLimit, p.maxFrame-headerSize)
+	p.wholeBelow = 1 + min(eagerPiece, e.eagerLimit, p.maxFrame-headerSize)
 	if p.remote != nil {
 		p.wholeBelow = min(p.wholeBelow, 1+remoteCopyLimit)
 	}

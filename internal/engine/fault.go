@@ -54,7 +54,7 @@ func (r *Request) fail(err error) {
 	}
 }
 
-// storeLine is store for a whole message of a cache line at most, into contiguous memory.
+// storeLine copies a whole message of a cache line at most into contiguous memory. A fault fails the request.
 func (r *Request) storeLine(into, data []byte) {
 	returned := false
 	defer func() {
@@ -66,7 +66,8 @@ func (r *Request) storeLine(into, data []byte) {
 	returned = true
 }
 
-// packOrClear is pack for a send that has begun, and so must go on. It reports whether dst holds the data.
+// packOrClear fills dst with a send's bytes, or with zeros once its buffer has faulted, since a send that has begun
+// must go on. It reports whether dst holds the data.
 func (r *Request) packOrClear(dst []byte, offset int) bool {
 	if r.failure == nil {
 		r.failure = Try(func() { r.pack(dst, offset) })

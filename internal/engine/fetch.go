@@ -40,7 +40,7 @@ func (e *Engine) fetchExposed(r *Request, sender uint64) bool {
 	done := func() {
 		if p.lost == nil {
 			e.sendControl(p, takenFrame, control{sender: sender, length: size})
-			e.account(r, size)
+			e.accountBytes(r, size)
 		}
 	}
 	started := false

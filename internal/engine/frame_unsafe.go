@@ -79,5 +79,3 @@ var shortestFrame = [256]int{
 func front[T any](frame []byte) *T { return (*T)(unsafe.Pointer(unsafe.SliceData(frame))) }
 
 func bytesOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
-
-func addressOf(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }

@@ -35,7 +35,7 @@ const (
 	nobody holder = iota
 	favoured
 	another
-	standIn // for a program that is away
+	backgroundGoroutine // for a program that is away
 )
 
 const leastPatience, mostPatience = 64, 1 << 16
@@ -55,7 +55,7 @@ func (g *Gate) Enter() {
 	}
 }
 
-// EnterShared is Share and Enter, for a goroutine of a Go program.
+// EnterShared enters by the mutex, and ends the favour for good. It is for the goroutines of a Go program.
 func (g *Gate) EnterShared() {
 	if !g.hasGoroutines.Load() {
 		g.Share()
@@ -66,7 +66,7 @@ func (g *Gate) EnterShared() {
 	g.wanted.Add(-1)
 }
 
-// EnterFavoured is Enter for the favoured caller.
+// EnterFavoured lets the favoured caller in: with plain stores if the gate is open, and else by the mutex.
 func (g *Gate) EnterFavoured() {
 	if !g.TryEnterFavoured() {
 		g.lockAsFavoured()
@@ -153,7 +153,8 @@ func (g *Gate) Outside(f func()) {
 // A Pass says how a thread had entered.
 type Pass holder
 
-// StepOut is Leave for a thread that will Return. A program with one goroutine need not have entered.
+// StepOut lets other threads in, and returns what this one needs to come back as it was.
+// A program with one goroutine need not have entered.
 func (g *Gate) StepOut() Pass {
 	who := g.holder
 	if who == nobody && g.inside.Load() == 0 {
@@ -163,7 +164,7 @@ func (g *Gate) StepOut() Pass {
 	return Pass(max(who, favoured))
 }
 
-// Return undoes StepOut.
+// Return enters again in the way that the thread had entered before StepOut.
 func (g *Gate) Return(p Pass) {
 	if holder(p) == favoured {
 		g.EnterFavoured()

@@ -11,7 +11,7 @@ import (
 // Cancelling a send to it and finalising must then end without its answer.
 
 func (p *Peer) gone() bool {
-	link, ok := p.link.(provider.Mortal)
+	link, ok := p.link.(provider.ExitDetector)
 	return ok && link.Gone()
 }
 
@@ -37,12 +37,12 @@ type withdrawals struct {
 
 func (e *Engine) watchWithdrawal(r *Request) {
 	p := r.Peer
-	if _, ok := p.link.(provider.Mortal); !ok {
+	if _, ok := p.link.(provider.ExitDetector); !ok {
 		return
 	}
 	if p.withdrawals == nil {
 		p.withdrawals = &withdrawals{peer: p}
-		e.Drive(p.withdrawals)
+		e.AddTask(p.withdrawals)
 	}
 	p.withdrawals.ids.push(r.id)
 }

@@ -28,15 +28,10 @@ func (r *Request) holdBack() bool {
 }
 
 // ReceiveFor returns the posted receive that a message with this envelope would match now, or nil.
-func (e *Engine) ReceiveFor(v Envelope) (first *Request) {
+func (e *Engine) ReceiveFor(v Envelope) *Request {
 	if r := e.posted.next(v.key()); r != nil {
 		return r
 	}
 	e.posted.file()
-	for pattern := range patterns {
-		if oldest := e.posted.table.oldest(v.key().as(pattern)); oldest != nil && (first == nil || oldest.owner.order < first.order) {
-			first = oldest.owner
-		}
-	}
-	return first
+	return e.posted.firstFiled(v.key())
 }

@@ -8,10 +8,10 @@ import (
 // A loopback is the link from a process to itself. Frames wait for the next poll, as on any
 // link, so that no protocol step runs inside another.
 type loopback struct {
-	frames   []byte // each after a word with its length, and padded to a word
-	spare    []byte
-	reserved int
-	stir     func() // wakes a thread that sleeps in a receive
+	frames      []byte // each after a word with its length, and padded to a word
+	spare       []byte
+	reserved    int
+	wakeWaiters func() // wakes a thread that sleeps in a receive
 }
 
 const loopbackSize = 64 << 10
@@ -35,7 +35,7 @@ func (l *loopback) Reserve(size int) []byte {
 
 func (l *loopback) Commit() {
 	l.frames = l.frames[:len(l.frames)+l.reserved]
-	l.stir()
+	l.wakeWaiters()
 }
 
 func (l *loopback) poll(sink provider.Sink, self int) {
@@ -59,6 +59,6 @@ func (e *Engine) handOver(self *Peer, v Envelope, b datatype.Buffer) bool {
 	self.traffic.Arrived.add(size)
 	r.Envelope, r.Size, r.Peer = v, size, self
 	e.complete(r)
-	e.Stir()
+	e.WakeWaiters()
 	return true
 }

@@ -18,7 +18,8 @@ const AnyPeer = provider.AnyPeer
 // Lost returns the error of a peer that the engine has gone on without, or nil.
 func (p *Peer) Lost() error { return p.lost }
 
-// Lost is Peer.Lost by number. For AnyPeer it returns the error of the first rank that was lost.
+// Lost returns the error of the peer with this number if the engine has gone on without it, or nil.
+// For AnyPeer it returns the error of the first rank that was lost.
 func (e *Engine) Lost(peer int) error {
 	switch {
 	case e.losses == nil:
@@ -44,7 +45,7 @@ func (e *Engine) onProviderError(err error) {
 		e.config.Fatal(err)
 		return
 	}
-	e.Drive(pendingLoss{e, loss})
+	e.AddTask(pendingLoss{e, loss})
 }
 
 // A pendingLoss is a task that waits for the program to be inside MPI. A rank that is writing its checkpoint,
@@ -74,7 +75,7 @@ func (e *Engine) lose(p *Peer, err error) {
 	if p.lost != nil {
 		return
 	}
-	e.troubled, e.losses = true, append(e.losses, p)
+	e.hasFailures, e.losses = true, append(e.losses, p)
 	needy := e.takeRequestsOf(p)
 	p.lost, p.link, p.poster, p.wholeBelow = err, new(deadLink), nil, 0
 	p.maxFrame = p.link.MaxFrame()
@@ -85,7 +86,7 @@ func (e *Engine) lose(p *Peer, err error) {
 	for _, f := range e.onLoss {
 		f(p)
 	}
-	e.Stir()
+	e.WakeWaiters()
 }
 
 func (e *Engine) sever(p *Peer) {
@@ -123,7 +124,7 @@ func (e *Engine) takeRequestsOf(p *Peer) (needy []*Request) {
 			needy = append(needy, r)
 		}
 	}
-	p.bulk, p.opening, p.early, p.remote = queue[share]{}, nil, nil, nil
+	p.bulk, p.opening, p.early, p.remote = queue[acceptedRange]{}, nil, nil, nil
 	return needy
 }
 

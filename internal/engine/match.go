@@ -33,7 +33,7 @@ func (k key) accepts(message key) bool {
 		(k.source == AnySource || k.source == message.source) && (k.tag == AnyTag || k.tag == message.tag)
 }
 
-// postedReceives keeps the newest receives in order of posting, which is how most are matched. Once a
+// postedReceives is the posted queue. It keeps the newest receives in order of posting, which is how most are matched. Once a
 // message passes the first of them by, they are filed in a table under the keys that they asked for,
 // wildcards and all. A message can match four keys there, and the receive posted first wins.
 type postedReceives struct {
@@ -82,7 +82,7 @@ func (p *postedReceives) take(k key) *Request {
 	return p.takeAmongWildcards(k)
 }
 
-// next returns the receive that take would, if that is the usual one, and otherwise nil.
+// next returns the oldest receive if none is filed and it accepts the message, as is usual; otherwise nil. It removes nothing.
 func (p *postedReceives) next(k key) *Request {
 	if p.table.keys == 0 && !p.newest.empty() && (*p.newest.first()).Envelope.key().accepts(k) {
 		return *p.newest.first()
@@ -95,13 +95,19 @@ func (p *postedReceives) all(yield func(*Request) bool) {
 	p.table.all(yield)
 }
 
-func (p *postedReceives) takeAmongWildcards(k key) *Request {
+// firstFiled returns the earliest posted of the filed receives that accept a message, or nil.
+func (p *postedReceives) firstFiled(k key) *Request {
 	var first *Request
 	for pattern := range patterns {
 		if e := p.table.oldest(k.as(pattern)); e != nil && (first == nil || e.owner.order < first.order) {
 			first = e.owner
 		}
 	}
+	return first
+}
+
+func (p *postedReceives) takeAmongWildcards(k key) *Request {
+	first := p.firstFiled(k)
 	if first != nil {
 		p.remove(first)
 	}

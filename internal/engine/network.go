@@ -12,8 +12,8 @@ const networkSpins = 400
 
 // AddProvider has the engine poll a provider, and own it. The fastest comes first.
 func (e *Engine) AddProvider(p provider.Provider) {
-	if attended, ok := p.(provider.Attended); ok {
-		e.attended = attended
+	if waitPublisher, ok := p.(provider.WaitPublisher); ok {
+		e.waitPublisher = waitPublisher
 	}
 	if network, ok := p.(provider.Network); ok {
 		e.networks = append(e.networks, network)
@@ -25,7 +25,7 @@ func (e *Engine) AddProvider(p provider.Provider) {
 	if len(e.networks) > 0 && !e.crowded {
 		e.waiting.spins = min(spins, networkSpins*len(e.providers))
 	}
-	e.Stir()
+	e.WakeWaiters()
 }
 
 // AddPeer returns the number for a process of another job, which Route must know from now on.
@@ -34,7 +34,7 @@ func (e *Engine) AddPeer() int {
 	return len(e.peers) - 1
 }
 
-// Flush is Drain, and then waits until all that was sent would arrive if the process exited.
+// Flush waits until all that was sent has left, and would arrive if the process exited.
 func (e *Engine) Flush() {
 	e.Drain()
 	e.waiting.flushing++
@@ -42,7 +42,7 @@ func (e *Engine) Flush() {
 	e.Await(func() bool { return e.backlogsAreOut() && e.settled() }, func() []Need { return []Need{{Verb: "flush the network"}} })
 }
 
-// SettleWithin is Flush for a program that is exiting, and gives up after a time. It does nothing while
+// SettleWithin waits, up to a limit, until what an exiting program has sent would arrive. It does nothing while
 // operations are under way whose buffers may be gone by now.
 func (e *Engine) SettleWithin(limit time.Duration) {
 	if e.usesProgramsMemory() {
@@ -54,14 +54,14 @@ func (e *Engine) SettleWithin(limit time.Duration) {
 	}, func() []Need { return nil })
 }
 
-// usesProgramsMemory takes an Unlent send for one of a copy, as a buffered send is.
+// usesProgramsMemory takes a NoZeroCopy send for one of our own copy, as a buffered send is.
 func (e *Engine) usesProgramsMemory() bool {
 	uses := !e.posted.empty() || len(e.tasks) > 0
 	for _, r := range e.transfers {
-		uses = uses || !r.Unlent
+		uses = uses || !r.NoZeroCopy
 	}
 	for _, p := range e.backlogged {
-		uses = uses || slices.ContainsFunc(p.ordered.items, func(o outgoing) bool { return o.send != nil && !o.send.Unlent })
+		uses = uses || slices.ContainsFunc(p.ordered.items, func(o outgoing) bool { return o.send != nil && !o.send.NoZeroCopy })
 	}
 	return uses
 }

@@ -25,8 +25,8 @@ type running struct {
 	busy, finished bool
 }
 
-// Drive steps a task during all progress until it has finished.
-func (e *Engine) Drive(t Task) {
+// AddTask steps a task during all progress until it has finished.
+func (e *Engine) AddTask(t Task) {
 	// Finished entries are kept past the end of the list, so that a task costs no allocation.
 	n := len(e.tasks)
 	e.tasks = slices.Grow(e.tasks, 1)[:n+1]
@@ -34,12 +34,12 @@ func (e *Engine) Drive(t Task) {
 		e.tasks[n] = new(running)
 	}
 	*e.tasks[n] = running{task: t}
-	e.Stir()
+	e.WakeWaiters()
 }
 
 // Progress does what can be done without waiting, and reports whether anything was.
 func (e *Engine) Progress() (moved bool) {
-	e.satisfied, e.polled = false, true
+	e.awaitedDone, e.polled = false, true
 	for _, p := range e.providers {
 		busy, err := p.Poll((*sink)(e))
 		if err != nil {
@@ -52,7 +52,7 @@ func (e *Engine) Progress() (moved bool) {
 		moved = e.progressLocally() || moved
 	}
 	if moved {
-		e.Stir()
+		e.WakeWaiters()
 	}
 	return moved
 }

@@ -22,7 +22,7 @@ func (e *Engine) Receive(r *Request, sender int, v Envelope, b datatype.Buffer) 
 	if e.Observer != nil {
 		e.observe(r, Started)
 	}
-	if e.troubled && e.endIfHindered(r, sender) {
+	if e.hasFailures && e.endIfFailed(r, sender) {
 		return
 	}
 	e.posted.add(r)
@@ -64,7 +64,7 @@ func (r *Request) matched(p *Peer, v Envelope, size int) {
 	}
 }
 
-// store unpacks the part of data, which starts at offset in the message, that fits the buffer. It spends data.
+// store unpacks the part of data, which starts at offset in the message, that fits the buffer. It may overwrite data.
 func (r *Request) store(data []byte, offset int) {
 	if r.failure == nil {
 		r.failure = Try(func() { r.unpack(data, offset) })
@@ -77,20 +77,20 @@ func (r *Request) unpack(data []byte, offset int) {
 	case r.buffer.OnDevice():
 		r.storeOnDevice(data[:n], offset)
 	default:
-		r.buffer.Consume(data[:n], offset)
+		r.buffer.UnpackAndDirty(data[:n], offset)
 	}
 }
 
 func (e *Engine) receiveEager(r *Request, data []byte) {
 	r.store(data, 0)
-	e.repay(r.Peer, r.Size+messageCost)
-	e.account(r, len(data))
+	e.returnCredit(r.Peer, r.Size+messageCost)
+	e.accountBytes(r, len(data))
 }
 
-// repay gives a sender its credit back, in batches.
-func (e *Engine) repay(p *Peer, credit int) {
+// returnCredit gives a sender its credit back, in batches.
+func (e *Engine) returnCredit(p *Peer, credit int) {
 	p.owed += credit
-	if p.owed >= e.window>>2 {
+	if p.owed >= e.creditWindow>>2 {
 		e.sendCredit(p)
 	}
 }
@@ -113,7 +113,7 @@ func (s *sink) Deliver(peer int, frame []byte) bool {
 		if !e.onOtherFrame(p, frame) {
 			e.refuseFrame(peer, len(frame))
 		}
-		return !e.satisfied
+		return !e.awaitedDone
 	}
 	h, data := front[header](frame), frame[headerSize:]
 	p.traffic.Arrived.add(len(data))
@@ -121,7 +121,7 @@ func (s *sink) Deliver(peer int, frame []byte) bool {
 	if r == nil {
 		m := e.unexpected.add(p, h, len(data), len(data))
 		m.data = append(m.data, data...)
-		return !e.satisfied
+		return !e.awaitedDone
 	}
 	r.Envelope, r.Size, r.Peer = h.envelope(), len(data), p
 	if into, ok := r.buffer.Contiguous(); ok && len(data) <= shmem.LineSize {
@@ -129,9 +129,9 @@ func (s *sink) Deliver(peer int, frame []byte) bool {
 	} else {
 		r.store(data, 0)
 	}
-	e.repay(p, len(data)+messageCost)
+	e.returnCredit(p, len(data)+messageCost)
 	e.complete(r)
-	return !e.satisfied
+	return !e.awaitedDone
 }
 
 func (e *Engine) refuseFrame(peer, size int) {
@@ -213,6 +213,6 @@ func (e *Engine) onData(p *Peer, c *control, data []byte) bool {
 		r.fail(senderFailed(r.Envelope))
 	}
 	r.store(data, c.offset)
-	e.account(r, len(data))
+	e.accountBytes(r, len(data))
 	return true
 }

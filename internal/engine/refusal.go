@@ -12,21 +12,21 @@ import (
 
 // Refused returns the error for an envelope, or nil.
 func (e *Engine) Refused(v Envelope) error {
-	if !e.troubled {
+	if !e.hasFailures {
 		return nil
 	}
-	return e.hindrance(e.config.Rank, v)
+	return e.failureFor(e.config.Rank, v)
 }
 
-// Hindrance returns why no message with this envelope can pass to or from a peer, which may be AnyPeer; or nil.
-func (e *Engine) Hindrance(peer int, v Envelope) error {
-	if !e.troubled {
+// FailureFor returns why no message with this envelope can pass to or from a peer, which may be AnyPeer; or nil.
+func (e *Engine) FailureFor(peer int, v Envelope) error {
+	if !e.hasFailures {
 		return nil
 	}
-	return e.hindrance(peer, v)
+	return e.failureFor(peer, v)
 }
 
-func (e *Engine) hindrance(peer int, v Envelope) error {
+func (e *Engine) failureFor(peer int, v Envelope) error {
 	if e.Refusal != nil {
 		if err := e.Refusal(v); err != nil {
 			return err
@@ -38,9 +38,9 @@ func (e *Engine) hindrance(peer int, v Envelope) error {
 	return e.Lost(peer)
 }
 
-// endIfHindered reports whether a request that is starting has ended instead.
-func (e *Engine) endIfHindered(r *Request, peer int) bool {
-	err := e.hindrance(peer, r.Envelope)
+// endIfFailed reports whether a request that is starting has ended instead.
+func (e *Engine) endIfFailed(r *Request, peer int) bool {
+	err := e.failureFor(peer, r.Envelope)
 	if err != nil {
 		e.endWith(r, err)
 	}
@@ -49,7 +49,7 @@ func (e *Engine) endIfHindered(r *Request, peer int) bool {
 
 // EndRefused must follow each change in what Refusal refuses. A handler may call it.
 func (e *Engine) EndRefused() {
-	e.troubled = true
+	e.hasFailures = true
 	for _, r := range e.unmatched() {
 		if e.Refused(r.Envelope) != nil { // asked only now, since the end of one may have restarted another
 			e.withdraw(r)
@@ -62,7 +62,7 @@ func (e *Engine) EndRefused() {
 			e.ReceiveClaimed(new(Request), m, datatype.OfBytes(nil))
 		}
 	}
-	e.Stir()
+	e.WakeWaiters()
 }
 
 // unmatched returns the requests that can still be withdrawn. Withheld sends come first, since the end of an open one releases them.

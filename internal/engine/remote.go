@@ -48,7 +48,7 @@ func (e *Engine) newRemote(link provider.Link) *remote {
 	return w
 }
 
-// launchAnywhere is launch for a peer that may be remote.
+// launchAnywhere puts a send into its link, by the protocol that suits the peer and the size. It reports whether the next send may follow.
 func (e *Engine) launchAnywhere(r *Request) bool {
 	if r.Peer.remote == nil || r.Size <= remoteCopyLimit {
 		return e.launch(r)
@@ -106,7 +106,7 @@ const (
 // stream sends a body of r's, and reports false if the link is full.
 func (e *Engine) stream(r *Request, head, body []byte) bool {
 	w := r.Peer.remote
-	taken, lent := w.streamer.Stream(head, body, !r.Unlent)
+	taken, lent := w.streamer.Stream(head, body, !r.NoZeroCopy)
 	if taken {
 		r.Peer.sent++
 	}
@@ -127,7 +127,7 @@ func (e *Engine) lend(r *Request) {
 // Otherwise the program could go off to compute, and its receiver would wait for it.
 func (e *Engine) hold(r *Request) bool {
 	holder := r.Peer.remote.holder
-	if holder == nil || r.Unlent || !holder.Hold() {
+	if holder == nil || r.NoZeroCopy || !holder.Hold() {
 		return false
 	}
 	e.lend(r)
@@ -138,9 +138,9 @@ func (e *Engine) hold(r *Request) bool {
 func (s *sink) Returned(peer int) bool {
 	e := (*Engine)(s)
 	if p := e.Peer(peer); p.lost == nil {
-		e.account(p.remote.lent.pop(), 1)
+		e.accountBytes(p.remote.lent.pop(), 1)
 	}
-	return !e.satisfied
+	return !e.awaitedDone
 }
 
 func (e *Engine) sendInOneFrame(r *Request) bool {
@@ -160,8 +160,8 @@ func (e *Engine) sendInOneFrame(r *Request) bool {
 	return true
 }
 
-// supplyShare moves accepted data into the link while there is room, and reports whether it is all gone.
-func (e *Engine) supplyShare(s *share) bool {
+// supplyRange moves accepted data into the link while there is room, and reports whether it is all gone.
+func (e *Engine) supplyRange(s *acceptedRange) bool {
 	w := s.send.Peer.remote
 	if w == nil {
 		return s.stream(grownPiece)
@@ -263,12 +263,12 @@ func (s *sink) Filled(peer, n int) bool {
 	if r == p.opening && n == r.missing {
 		p.opening = nil
 	}
-	e.account(r, n)
-	return !e.satisfied
+	e.accountBytes(r, n)
+	return !e.awaitedDone
 }
 
-// Pour takes a piece of a body as it would a data frame's.
-func (s *sink) Pour(peer int, piece []byte) bool {
+// DeliverBody takes a piece of a body that the provider has read into its own memory.
+func (s *sink) DeliverBody(peer int, piece []byte) bool {
 	e := (*Engine)(s)
 	p := e.Peer(peer)
 	c := p.arriving()
@@ -276,5 +276,5 @@ func (s *sink) Pour(peer int, piece []byte) bool {
 	if !e.onData(p, &c, piece) {
 		return s.Deliver(peer, nil) // which ends the job
 	}
-	return !e.satisfied
+	return !e.awaitedDone
 }

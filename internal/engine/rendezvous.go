@@ -2,8 +2,8 @@ package engine
 
 import "mpigo/internal/datatype"
 
-// A rendezvous starts with the sender's offer. Once it has a receive, the receiver accounts for
-// every byte: it accepts a range, which the sender then supplies in data frames, or it says
+// A rendezvous starts with the sender's offer, its request to send (RTS). Once it has a receive, the receiver accounts
+// for every byte: it accepts a range (clear to send, CTS), which the sender then supplies in data frames, or it says
 // that it has taken so many itself. Each side is done when nothing is missing.
 
 func (e *Engine) onOffer(p *Peer, o *offer, data []byte) bool {
@@ -27,24 +27,24 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 	switch {
 	case len(data) == r.Size || wanted == 0:
 		r.store(data, 0)
-		e.repay(p, len(data))
+		e.returnCredit(p, len(data))
 		taken = r.Size
 	case p.ID == e.config.Rank && Try(func() { datatype.Copy(r.buffer, e.transfers[sender].buffer) }) == nil:
 		taken = r.Size
 	case e.fetchExposed(r, sender):
 	case address == inDeviceMemory && e.acceptOnDevice(r, sender):
 	default:
-		taken += e.fetch(r, sender, address, wanted)
+		taken += e.copyOrAccept(r, sender, address, wanted)
 	}
 	p.forgetOffer(sender)
 	if taken > 0 || r.Size == 0 {
 		e.sendControl(p, takenFrame, control{sender: sender, length: taken})
 	}
-	e.account(r, taken)
+	e.accountBytes(r, taken)
 }
 
-// fetch gets the first wanted bytes of an offered message under way, and returns how many it has copied itself.
-func (e *Engine) fetch(r *Request, sender, address uint64, wanted int) (copied int) {
+// copyOrAccept gets the first wanted bytes of an offered message under way, and returns how many it has copied itself.
+func (e *Engine) copyOrAccept(r *Request, sender, address uint64, wanted int) (copied int) {
 	p := r.Peer
 	if into, ok := r.buffer.Contiguous(); ok && address > inDeviceMemory && wanted > e.directLimit {
 		copied = e.copyDirectly(p, address, into[:wanted])
@@ -71,9 +71,9 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 	case withdrawnFrame:
 		e.cancelled(r)
 	case takenFrame:
-		e.account(r, c.length)
+		e.accountBytes(r, c.length)
 	case acceptFrame:
-		p.bulk.push(share{send: r, receiver: c.receiver, offset: c.offset, end: c.offset + c.length, length: c.length})
+		p.bulk.push(acceptedRange{send: r, receiver: c.receiver, offset: c.offset, end: c.offset + c.length, length: c.length})
 		e.push(p)
 	}
 	return true
@@ -98,7 +98,7 @@ func (e *Engine) onWithdraw(p *Peer, o *offer) {
 	}
 	e.unexpected.remove(m)
 	p.forgetOffer(o.sender)
-	e.repay(p, len(m.data))
+	e.returnCredit(p, len(m.data))
 	e.unexpected.recycle(m)
 	e.sendControl(p, withdrawnFrame, control{sender: o.sender})
 }

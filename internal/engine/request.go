@@ -44,8 +44,8 @@ type Request struct {
 	Size      int
 	Peer      *Peer // nil for a receive that has not matched
 	Cancelled bool
-	// Unlent, set before a send starts, has it end when its data has left, and not when the peer says that it has read it.
-	Unlent bool
+	// NoZeroCopy, set before a send starts, has it end when its data has left, and not when the peer says that it has read it.
+	NoZeroCopy bool
 	// OnDone, if set, is called on completion, possibly before the starting call returns.
 	// It may start requests and post active messages, but not wait or make progress.
 	OnDone func()
@@ -90,8 +90,8 @@ const (
 // Done reports whether the request has completed. A request never started has.
 func (r *Request) Done() bool { return r.state == done }
 
-// Whole reports whether a receive has completed, with no error.
-func (r *Request) Whole() bool {
+// ReceivedAll reports whether a receive has completed, with no error.
+func (r *Request) ReceivedAll() bool {
 	return r.state == done && r.Size <= r.buffer.Size() && r.failure == nil
 }
 
@@ -106,7 +106,7 @@ func (r *Request) Err() error {
 	return r.truncated()
 }
 
-// Failure returns the error of a send that is done; for a receive it is Err without the truncation.
+// Failure returns why a send or a receive that is done has failed, or nil. A truncated message is no failure.
 func (r *Request) Failure() error { return r.failure }
 
 // Reset forgets how a request that is done has ended.
@@ -141,15 +141,15 @@ func (e *Engine) complete(r *Request) {
 		r.id = 0
 	}
 	if r.awaited {
-		r.awaited, e.satisfied = false, true
+		r.awaited, e.awaitedDone = false, true
 	}
 	if r.OnDone != nil {
 		r.OnDone()
 	}
 }
 
-// account notes that n bytes of a transfer are dealt with, and completes it with the last.
-func (e *Engine) account(r *Request, n int) {
+// accountBytes notes that n bytes of a transfer are dealt with, and completes it with the last.
+func (e *Engine) accountBytes(r *Request, n int) {
 	r.missing -= n
 	if r.missing == 0 {
 		e.complete(r)
@@ -220,5 +220,5 @@ func (e *Engine) cancelled(r *Request) {
 		r.Cancelled, r.Size = true, 0
 		e.complete(r)
 	}
-	e.Stir()
+	e.WakeWaiters()
 }

@@ -6,9 +6,9 @@ import (
 	"mpigo/provider"
 )
 
-// piece is how much of a longer eager message goes in one frame, so that the receiver copies
+// eagerPiece is how much of a longer eager message goes in one frame, so that the receiver copies
 // one piece out while the sender copies the next in.
-const piece = 16 << 10
+const eagerPiece = 16 << 10
 
 // TrySend sends a small message at once, with no request, and reports whether it could.
 func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
@@ -18,7 +18,7 @@ func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
 	data, contiguous := b.Contiguous()
 	size := len(data)
 	if !contiguous || size > provider.ShortBody || p.poster == nil || p.credit < size+messageCost {
-		return p.ID == e.config.Rank && e.handOver(p, v, b) || p.sendWhole(v, b)
+		return p.ID == e.config.Rank && e.handOver(p, v, b) || p.sendReceivedAll(v, b)
 	}
 	if !p.poster.Post(v.eagerHead(), data) {
 		return false
@@ -29,7 +29,7 @@ func (e *Engine) TrySend(p *Peer, v Envelope, b datatype.Buffer) bool {
 	return true
 }
 
-func (p *Peer) sendWhole(v Envelope, b datatype.Buffer) bool {
+func (p *Peer) sendReceivedAll(v Envelope, b datatype.Buffer) bool {
 	size := b.Size()
 	if size >= p.wholeBelow || p.credit < size+messageCost {
 		return false
@@ -61,7 +61,7 @@ func (e *Engine) Send(r *Request, p *Peer, v Envelope, b datatype.Buffer, synchr
 	if e.Observer != nil {
 		e.observe(r, Started)
 	}
-	if e.troubled && e.endIfHindered(r, p.ID) {
+	if e.hasFailures && e.endIfFailed(r, p.ID) {
 		return
 	}
 	if p.link == nil {
@@ -92,9 +92,9 @@ func (e *Engine) launch(r *Request) bool {
 	case e.needsOffer(r):
 		return e.sendOffer(r)
 	case r.Size < p.wholeBelow:
-		return p.sendWhole(r.Envelope, r.buffer)
+		return p.sendReceivedAll(r.Envelope, r.buffer)
 	}
-	n := min(piece, p.maxFrame-offerSize, r.Size)
+	n := min(eagerPiece, p.maxFrame-offerSize, r.Size)
 	frame := p.link.Reserve(offerSize + n)
 	if frame == nil {
 		return false
@@ -108,8 +108,8 @@ func (e *Engine) launch(r *Request) bool {
 }
 
 func (e *Engine) continueOpening(r *Request) bool {
-	rest := share{send: r, offset: r.Size - r.missing, end: r.Size}
-	finished := rest.stream(piece)
+	rest := acceptedRange{send: r, offset: r.Size - r.missing, end: r.Size}
+	finished := rest.stream(eagerPiece)
 	r.missing = rest.end - rest.offset
 	return finished
 }
@@ -117,7 +117,7 @@ func (e *Engine) continueOpening(r *Request) bool {
 // sendOffer starts a rendezvous. A small message rides along while there is credit.
 func (e *Engine) sendOffer(r *Request) bool {
 	p, n := r.Peer, 0
-	if r.Size <= min(piece, e.eagerLimit, p.maxFrame-offerSize) && r.Size+messageCost <= p.credit {
+	if r.Size <= min(eagerPiece, e.eagerLimit, p.maxFrame-offerSize) && r.Size+messageCost <= p.credit {
 		n = r.Size
 	}
 	frame := p.link.Reserve(offerSize + n)
@@ -126,7 +126,7 @@ func (e *Engine) sendOffer(r *Request) bool {
 	}
 	o := offer{header: r.Envelope.header(offerFrame), size: r.Size, sender: e.register(r)}
 	if data, ok := r.buffer.Contiguous(); ok {
-		o.address = addressOf(data)
+		o.address = shmem.Address(data)
 	} else if r.buffer.OnDevice() {
 		o.address = inDeviceMemory
 	}
@@ -147,7 +147,7 @@ func (e *Engine) finishLaunch(r *Request) {
 		e.observe(r, Moved)
 	}
 	if r.state == sending { // its pages are lent
-		e.account(r, r.Size)
+		e.accountBytes(r, r.Size)
 	} else if r.state != offered {
 		e.complete(r)
 	}

@@ -70,7 +70,7 @@ func (e *Engine) showWaiting(waiting bool) {
 
 func (e *Engine) changeWaiting(waiting bool) {
 	e.shownWaiting = waiting
-	if e.attended != nil {
-		e.attended.ShowWaiting(waiting)
+	if e.waitPublisher != nil {
+		e.waitPublisher.ShowWaiting(waiting)
 	}
 }

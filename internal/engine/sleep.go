@@ -16,6 +16,10 @@ type Sleeper interface {
 
 // waiters is what the waiting threads of a process share. One at a time watches the providers;
 // the others sleep until it wakes.
+//
+// All of it belongs to the gate, but for fds and readable, which are the watching thread's. That thread leaves the gate
+// only with watching set and woken clear, so whoever changes anything meanwhile finds it so and wakes it. A Wake that
+// comes before the Sleep is kept, so none is lost.
 type waiters struct {
 	sleeper    Sleeper
 	system     *systemSleeper // if the engine made it
@@ -25,12 +29,12 @@ type waiters struct {
 
 	began         time.Time
 	slowYields    int           // in a row
-	shunned       time.Duration // how long yields were last done without
+	noYieldTime   time.Duration // how long yields were last done without
 	noYieldsUntil time.Duration
 
-	notice   func() Witness // or nil
-	steps    uint64         // of tasks that moved
-	flushing int            // threads that wait for a network to settle
+	notice   func() WaitWatcher // or nil
+	steps    uint64             // of tasks that moved
+	flushing int                // threads that wait for a network to settle
 
 	watching bool
 	woken    bool
@@ -66,8 +70,8 @@ type gateLocker struct{ gate *Gate }
 func (l gateLocker) Lock()   { l.gate.Enter() }
 func (l gateLocker) Unlock() { l.gate.Leave() }
 
-// Stir makes sleeping threads look again at what they wait for.
-func (e *Engine) Stir() {
+// WakeWaiters makes this process's sleeping threads look again at what they wait for. It is called inside the gate.
+func (e *Engine) WakeWaiters() {
 	if w := &e.waiting; w.watching && !w.woken {
 		w.woken = true
 		w.sleeper.Wake()

@@ -19,8 +19,9 @@ type Message struct {
 	older, newer    *Message
 }
 
-// unexpectedMessages keeps messages in order of arrival, which is how most are matched. Once a receive passes
-// the first few by, all are filed in a table under the keys of its pattern, and so are new ones until none is left.
+// unexpectedMessages is the unexpected queue. It keeps messages in order of arrival, which is how most are matched.
+// Once a receive passes the first few by, all are filed in a table under the keys of its pattern,
+// and so are new ones until none is left.
 type unexpectedMessages struct {
 	table          table[Message]
 	filed          uint8 // a bit for each pattern
@@ -169,7 +170,7 @@ func (e *Engine) AwaitMessage(v Envelope, hopeless func() bool) (m *Message) {
 		if e.unexpected.ever != seen || len(e.withholders) > 0 {
 			m, seen = e.Probe(v), e.unexpected.ever
 		}
-		return m != nil || e.troubled && hopeless()
+		return m != nil || e.hasFailures && hopeless()
 	}, func() []Need { return ProbeNeeds(v) })
 	return m
 }

@@ -59,7 +59,8 @@ func (e *Engine) Wait(r *Request) {
 	}
 }
 
-// WaitBriefly is the start of a Wait, a loop with nothing else in it. Unless the request is then done, an Await must follow.
+// WaitBriefly polls for a request a bounded number of times, in a loop with nothing else in it.
+// Unless the request is then done, an Await must follow.
 func (e *Engine) WaitBriefly(r *Request) {
 	if r.state == done {
 		return
@@ -80,7 +81,7 @@ func (e *Engine) WaitBriefly(r *Request) {
 
 // Await drives all progress until reached returns true. It spins, then yields, then sleeps, and
 // lets other threads through the gate meanwhile. Whatever makes reached true must be a frame, or
-// ring this rank's doorbell, or be followed by Stir. needs is asked only when the wait is long;
+// ring this rank's doorbell, or be followed by WakeWaiters. needs is asked only when the wait is long;
 // it is nil for a wait that can end with no rank's help.
 func (e *Engine) Await(reached func() bool, needs func() []Need) {
 	var w wait
@@ -145,10 +146,13 @@ func (e *Engine) idle(w *wait, reached func() bool) {
 // judgeYield has waits sleep in place of yielding, for twice as long with each slow yield in a row.
 func (w *waiters) judgeYield(began, ended time.Duration) {
 	if ended-began <= slowYield {
-		w.slowYields, w.shunned = 0, 0
-	} else if w.slowYields++; w.slowYields > toleratedSlowYields {
-		w.shunned = min(2*max(w.shunned, slowYield), longSleep)
-		w.noYieldsUntil = ended + w.shunned
+		w.slowYields, w.noYieldTime = 0, 0
+		return
+	}
+	w.slowYields++
+	if w.slowYields > toleratedSlowYields {
+		w.noYieldTime = min(2*max(w.noYieldTime, slowYield), longSleep)
+		w.noYieldsUntil = ended + w.noYieldTime
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 // longWait is the time without progress after which a wait is watched. Shorter ones pay nothing.
 const longWait = 100 * time.Millisecond
 
-// A Witness follows one long wait, on its thread and inside the Gate.
-type Witness interface {
+// A WaitWatcher follows one long wait, on its thread and inside the Gate.
+type WaitWatcher interface {
 	// Due reports whether Look should be called.
 	Due() bool
 	// Look is told what the wait needs, which it has been found to lack since Due. It may post.
@@ -18,8 +18,8 @@ type Witness interface {
 	Leave()
 }
 
-// Watch has each long wait call notice, and the witnesses' active messages go to receive.
-func (e *Engine) Watch(notice func() Witness, receive Handler) {
+// Watch has each long wait call notice, and the watchers' active messages go to receive.
+func (e *Engine) Watch(notice func() WaitWatcher, receive Handler) {
 	e.waiting.notice = notice
 	e.Handle(watchChannel, func(from *Peer, message []byte) {
 		from.received--
@@ -27,28 +27,28 @@ func (e *Engine) Watch(notice func() Witness, receive Handler) {
 	})
 }
 
-// PostToWitness is Post for witnesses, whose messages do not count as Activity.
-func (e *Engine) PostToWitness(p *Peer, message []byte) {
+// PostToWatcher sends an active message to a peer's watchers. It does not count as Activity.
+func (e *Engine) PostToWatcher(p *Peer, message []byte) {
 	e.Post(p, watchChannel, nil, message)
 	p.sent--
 }
 
 // awaitWatched is the rest of an Await that has become long.
 func (e *Engine) awaitWatched(w wait, reached func() bool, needs func() []Need) {
-	witness := e.waiting.notice()
-	defer witness.Leave() // a fault in a user's buffer ends a wait by a panic
+	watcher := e.waiting.notice()
+	defer watcher.Leave() // a fault in a user's buffer ends a wait by a panic
 	for !reached() {
 		e.showWaiting(true)
 		if e.Progress() {
 			w = wait{}
 		} else if !e.spin(&w) {
 			switch {
-			case !witness.Due():
+			case !watcher.Due():
 				e.idle(&w, reached)
-			case insist(reached):
+			case reachedSoon(reached):
 				return
 			default:
-				witness.Look(needs())
+				watcher.Look(needs())
 			}
 		}
 		if e.Gate.Contended() {
@@ -57,8 +57,8 @@ func (e *Engine) awaitWatched(w wait, reached func() bool, needs func() []Need) 
 	}
 }
 
-// insist asks often enough for the waits that look deeper only every so many polls.
-func insist(reached func() bool) bool {
+// reachedSoon asks often enough for the waits that look deeper only every so many polls.
+func reachedSoon(reached func() bool) bool {
 	for range 64 {
 		if reached() {
 			return true

@@ -160,25 +160,25 @@ func (a *access) Needs() []engine.Need { return a.file.needs() }
 
 // Read reads into b. The status tells how much, which is less than b holds at the end of the file.
 func (f *File) Read(at Position, b datatype.Buffer) (mpi.Status, error) {
-	return f.alone(reading, at, b)
+	return f.runIndependent(reading, at, b)
 }
 
 // Write writes b.
 func (f *File) Write(at Position, b datatype.Buffer) (mpi.Status, error) {
-	return f.alone(writing, at, b)
+	return f.runIndependent(writing, at, b)
 }
 
 // Iread starts a Read.
 func (f *File) Iread(at Position, b datatype.Buffer) (*mpi.Request, error) {
-	return f.startAlone(reading, at, b)
+	return f.startIndependent(reading, at, b)
 }
 
 // Iwrite starts a Write.
 func (f *File) Iwrite(at Position, b datatype.Buffer) (*mpi.Request, error) {
-	return f.startAlone(writing, at, b)
+	return f.startIndependent(writing, at, b)
 }
 
-func (f *File) alone(d direction, at Position, b datatype.Buffer) (mpi.Status, error) {
+func (f *File) runIndependent(d direction, at Position, b datatype.Buffer) (mpi.Status, error) {
 	f.awaitStarted()
 	var a access
 	a.prepare(f, d, at, b, nil)
@@ -199,7 +199,7 @@ func (a *access) isOneRange() bool {
 	return a.size > 0 && a.size == len(a.stream.direct) && a.ordered && a.end-a.first == a.size && !a.file.atomic
 }
 
-func (f *File) startAlone(d direction, at Position, b datatype.Buffer) (*mpi.Request, error) {
+func (f *File) startIndependent(d direction, at Position, b datatype.Buffer) (*mpi.Request, error) {
 	a := new(access)
 	a.prepare(f, d, at, b, nil)
 	if a.err != nil {

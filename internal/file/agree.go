@@ -32,7 +32,7 @@ func (r *report) decode(length, rank int) error {
 // agree returns an error on all ranks if any brings one. It synchronises like a barrier.
 func (f *File) agree(err error) error { return f.agreeOn("", 0, err) }
 
-// agreeOn is agree for a call with an argument that must be the same everywhere.
+// agreeOn returns an error on all ranks if any brings one, or if they give different values for the named argument.
 func (f *File) agreeOn(argument string, value int, err error) error {
 	// The largest complement is the complement of the smallest.
 	votes := []int{value, ^value, ^f.comm.Size()}
@@ -45,12 +45,8 @@ func (f *File) agreeOn(argument string, value int, err error) error {
 	if failed := ^votes[2]; failed < f.comm.Size() {
 		r := new(report)
 		r.encode(err)
-		if lost := f.comm.Bcast(datatype.OfBytes(r[:]), failed); err == nil {
-			if err = lost; err == nil {
-				err = r.decode(len(r), failed)
-			}
-		}
-		return err
+		lost := f.comm.Bcast(datatype.OfBytes(r[:]), failed)
+		return cmp.Or(err, lost, r.decode(len(r), failed))
 	}
 	if votes[0] != ^votes[1] {
 		return mpierr.NotSame.New("the ranks give different values as the %s for %q", argument, f.storage.name)
@@ -73,8 +69,8 @@ func (v *verdict) of(a *access) datatype.Buffer {
 	return datatype.Of(v[:])
 }
 
-// heed gives an access the verdict's error, or that of the vote itself, unless it has its own.
-func (a *access) heed(v *verdict, voteErr error) {
+// applyVerdict gives an access the verdict's error, or that of the vote itself, unless it has its own.
+func (a *access) applyVerdict(v *verdict, voteErr error) {
 	a.err = cmp.Or(a.err, voteErr)
 	if a.err == nil && v[0] != 0 {
 		class := mpierr.Class(v[0] & (1<<classBits - 1))

@@ -14,22 +14,22 @@ import (
 
 // ReadAll is a Read that all ranks make together.
 func (f *File) ReadAll(at Position, b datatype.Buffer) (mpi.Status, error) {
-	return f.together(reading, at, b, nil)
+	return f.runCollective(reading, at, b, nil)
 }
 
 // WriteAll is a Write that all ranks make together.
 func (f *File) WriteAll(at Position, b datatype.Buffer) (mpi.Status, error) {
-	return f.together(writing, at, b, nil)
+	return f.runCollective(writing, at, b, nil)
 }
 
 // IreadAll starts a ReadAll, which cannot be at the shared pointer.
 func (f *File) IreadAll(at Position, b datatype.Buffer) (*mpi.Request, error) {
-	return f.startTogether(reading, at, b, nil)
+	return f.startCollective(reading, at, b, nil)
 }
 
 // IwriteAll starts a WriteAll, which cannot be at the shared pointer.
 func (f *File) IwriteAll(at Position, b datatype.Buffer) (*mpi.Request, error) {
-	return f.startTogether(writing, at, b, nil)
+	return f.startCollective(writing, at, b, nil)
 }
 
 // A CollectiveAccess says which of the collective calls is meant.
@@ -45,14 +45,14 @@ func (f *File) Refuse(access CollectiveAccess, err error) {
 		at = Shared()
 	}
 	if access.Nonblocking {
-		f.startTogether(d, at, nothing, err)
+		f.startCollective(d, at, nothing, err)
 	} else {
-		f.together(d, at, nothing, err)
+		f.runCollective(d, at, nothing, err)
 	}
 }
 
-func (f *File) together(d direction, at Position, b datatype.Buffer, refusal error) (mpi.Status, error) {
-	f.settle()
+func (f *File) runCollective(d direction, at Position, b datatype.Buffer, refusal error) (mpi.Status, error) {
+	f.awaitNonblocking()
 	c := &f.collectives
 	a := &c.blocking
 	a.prepare(f, d, at, b, cmp.Or(refusal, f.checkNoSplit()))
@@ -68,16 +68,16 @@ func (f *File) together(d direction, at Position, b datatype.Buffer, refusal err
 		c.launch(a)
 		if !a.finished {
 			c.enqueue(a)
-			f.settle()
+			f.awaitNonblocking()
 		}
 	}
 	if f.comm.Size() > 1 {
-		a.heed(&c.verdict, f.comm.Allreduce(mpi.InPlace, c.verdict.of(a), reduce.Max))
+		a.applyVerdict(&c.verdict, f.comm.Allreduce(mpi.InPlace, c.verdict.of(a), reduce.Max))
 	}
 	return a.Result()
 }
 
-func (f *File) startTogether(d direction, at Position, b datatype.Buffer, refusal error) (*mpi.Request, error) {
+func (f *File) startCollective(d direction, at Position, b datatype.Buffer, refusal error) (*mpi.Request, error) {
 	if at.pointer == groupPointer {
 		return nil, mpierr.UnsupportedOperation.New("a nonblocking collective access cannot use the shared pointer")
 	}
@@ -116,13 +116,13 @@ const (
 	displacementField
 	viewField        // the view's number
 	descriptionField // the length of the filetype's description
-	wishField
+	preferenceField
 	windowField
 	aggregatorsField
 	summaryFields
 )
 
-// What a rank wishes, in rising order of weight.
+// Whether a rank would have an exchange, in rising order of weight.
 const (
 	indifferent = iota
 	wantsExchange
@@ -140,7 +140,7 @@ func (c *collectives) summarise(a *access) (send, recv datatype.Buffer) {
 	c.own = summary{
 		startField: a.start, sizeField: a.size, firstField: a.first, endField: a.end,
 		viewField: a.view.number, windowField: f.hints.window, aggregatorsField: f.hints.aggregators,
-		displacementField: a.view.Displacement, descriptionField: len(a.view.describe()), wishField: a.wish(),
+		displacementField: a.view.Displacement, descriptionField: len(a.view.describe()), preferenceField: a.preference(),
 	}
 	if c.summaries == nil {
 		c.summaries = make(summaries, f.comm.Size()*summaryFields)
@@ -150,7 +150,7 @@ func (c *collectives) summarise(a *access) (send, recv datatype.Buffer) {
 	return datatype.Of(c.own[:]), recv
 }
 
-func (a *access) wish() int {
+func (a *access) preference() int {
 	f, l := a.file, &a.view.layout
 	switch {
 	case f.atomic || !f.hints.buffering || a.size > 0 && (!a.ordered || a.view.describe() == nil):
@@ -159,7 +159,7 @@ func (a *access) wish() int {
 		return indifferent
 	}
 	// Through one page cache, long pieces are moved as fast by their owner.
-	if sample := min(a.size, cachedWindow); f.storage.local && !l.fine(a.start, sample, sample) {
+	if sample := min(a.size, cachedWindow); f.storage.local && !l.worthSieving(a.start, sample, sample) {
 		return indifferent
 	}
 	return wantsExchange
@@ -170,17 +170,17 @@ const sparsest = 16
 
 // launch does an access alone, or starts its exchange, once the summaries are in.
 func (c *collectives) launch(a *access) {
-	first, end, data, spans, wish := math.MaxInt, 0, uint(0), uint(0), indifferent
+	first, end, data, spans, preference := math.MaxInt, 0, uint(0), uint(0), indifferent
 	for rank := range a.file.comm.Size() {
 		s := c.summaries.of(rank)
-		wish = max(wish, s[wishField])
+		preference = max(preference, s[preferenceField])
 		if s[sizeField] > 0 {
 			first, end = min(first, s[firstField]), max(end, s[endField])
 			data, spans = data+uint(s[sizeField]), spans+uint(s[endField]-s[firstField])
 		}
 	}
 	span := uint(end - first)
-	if interleaved := spans > span; wish == wantsExchange && interleaved && span/sparsest <= data && data <= span {
+	if interleaved := spans > span; preference == wantsExchange && interleaved && span/sparsest <= data && data <= span {
 		c.exchange.start(a, c.summaries, first, end)
 	} else {
 		a.run()
@@ -191,7 +191,7 @@ func (c *collectives) enqueue(a *access) {
 	c.queue = append(c.queue, a)
 	if len(c.queue) == 1 {
 		c.gather(a)
-		a.file.engine.Drive(c)
+		a.file.engine.AddTask(c)
 	}
 }
 
@@ -250,7 +250,7 @@ func (c *collectives) confirm(a *access) bool {
 		c.closing = nil
 	}
 	if a.unconfirmed {
-		a.heed(&c.verdict, err)
+		a.applyVerdict(&c.verdict, err)
 		a.unconfirmed = false
 	}
 	return true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mpigo/internal/coll"
 	"mpigo/internal/datatype"
 	"mpigo/internal/engine"
 )
@@ -81,7 +82,7 @@ func aggregatorOrder(hosts [][]int) (ranks []int) {
 func (x *exchange) start(a *access, all summaries, first, end int) {
 	f := a.file
 	if x.ranks == nil {
-		x.ranks = aggregatorOrder(ranksByHost(f.Group()))
+		x.ranks = aggregatorOrder(coll.RanksByHost(f.Group()))
 	}
 	x.window, x.ranks = all.of(0)[windowField], x.ranks[:all.of(0)[aggregatorsField]]
 	x.access, x.next, x.end, x.cutShort = a, a.start, a.start+a.size, false
@@ -89,7 +90,8 @@ func (x *exchange) start(a *access, all summaries, first, end int) {
 		x.links = append(x.links, new(link))
 	}
 	for i, rank := range x.ranks {
-		if link := x.links[i]; a.size > 0 {
+		if a.size > 0 {
+			link := x.links[i]
 			if link.told != a.view.number+1 {
 				link.told = a.view.number + 1
 				f.send(&link.telling, rank, descriptionTag, datatype.OfBytes(a.view.describe()))
@@ -103,13 +105,15 @@ func (x *exchange) start(a *access, all summaries, first, end int) {
 }
 
 func (x *exchange) step() (moved bool) {
-	for ; x.count > 0 && x.slots[x.head].transfer.Done(); moved = true {
+	for x.count > 0 && x.slots[x.head].transfer.Done() {
 		x.retire(&x.slots[x.head])
 		x.head, x.count = (x.head+1)%len(x.slots), x.count-1
+		moved = true
 	}
-	for ; x.count < len(x.slots) && x.next < x.end; moved = true {
+	for x.count < len(x.slots) && x.next < x.end {
 		x.launch(&x.slots[(x.head+x.count)%len(x.slots)])
 		x.count++
+		moved = true
 	}
 	moved = x.aggregator.step() || moved
 	if x.count > 0 || x.aggregator.phase != idle || slices.ContainsFunc(x.links, (*link).busy) {

@@ -41,7 +41,7 @@ type File struct {
 	atomicTurn sync.Mutex // among this process's threads, which a lock on the file does not keep apart
 
 	collectives collectives
-	started     started
+	started     independentQueue
 	split       splitAccess
 	buffers     bufferPool
 }
@@ -64,7 +64,7 @@ func openUnless(refusal error, comm *mpi.Comm, name string, mode Mode, hints *in
 	f.view = initialView()
 	f.hints = defaultHints(comm)
 	if process.Survives() { // ranks serve each other here, so one that gives up would leave the others waiting
-		f.comm.MakeFragile()
+		f.comm.FailOnAnyDeath()
 	}
 	defer comm.Tie(f.comm)()
 	if err := f.open(refusal, hints); err != nil {
@@ -115,7 +115,7 @@ func (f *File) open(refusal error, hints *info.Info) (err error) {
 // Close puts what was written on storage and closes the file. It is collective.
 // The file is closed even if there is an error.
 func (f *File) Close() error {
-	f.settle()
+	f.awaitNonblocking()
 	err := f.checkNoSplit()
 	if f.mode&DeleteOnClose == 0 && f.comm.Process().Settings().Bool(syncOnClose) {
 		err = cmp.Or(err, f.storage.sync())
@@ -134,15 +134,15 @@ func (f *File) Close() error {
 	return err
 }
 
-// settle waits for this rank's nonblocking accesses. Every collective call but those that
+// awaitNonblocking waits for this rank's nonblocking accesses. Every collective call but those that
 // start one begins with it, which keeps the traffic of all ranks in one order.
-func (f *File) settle() {
-	if !f.settled() {
-		f.engine.Await(f.settled, f.needs)
+func (f *File) awaitNonblocking() {
+	if !f.nonblockingDone() {
+		f.engine.Await(f.nonblockingDone, f.needs)
 	}
 }
 
-func (f *File) settled() bool {
+func (f *File) nonblockingDone() bool {
 	return f.asking == 0 && len(f.started.queue) == 0 && len(f.collectives.queue) == 0
 }
 
@@ -156,7 +156,7 @@ func (f *File) needs() []engine.Need {
 // Sync puts this rank's writes on storage, and makes visible to it what others have put there.
 // The standard calls it collective, but it waits for nobody: programs often call it only where they wrote.
 func (f *File) Sync() error {
-	f.settle()
+	f.awaitNonblocking()
 	if f.checkDirection(writing) == nil {
 		f.storage.dirty = true // an aggregator may have written for this rank
 	}
@@ -178,7 +178,7 @@ func (f *File) SetSize(size int) error { return f.resize(size, f.storage.truncat
 func (f *File) Preallocate(size int) error { return f.resize(size, f.storage.allocate) }
 
 func (f *File) resize(size int, change func(size int) error) error {
-	f.settle()
+	f.awaitNonblocking()
 	err := cmp.Or(f.checkNoSplit(), f.checkSeekable(), f.checkDirection(writing))
 	if size < 0 {
 		err = mpierr.Arg.New("size %d is negative", size)
@@ -196,7 +196,7 @@ func (f *File) resize(size int, change func(size int) error) error {
 
 // SetAtomic turns atomic mode on or off. It is collective.
 func (f *File) SetAtomic(atomic bool) error {
-	f.settle()
+	f.awaitNonblocking()
 	flag := 0
 	if atomic {
 		flag = 1

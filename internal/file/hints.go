@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mpigo/internal/coll"
 	"mpigo/internal/mpi"
 	"mpigo/internal/mpierr"
 	"mpigo/runtime/info"
@@ -29,25 +30,12 @@ const (
 )
 
 func defaultHints(comm *mpi.Comm) hints {
-	h := hints{buffering: true, window: networkWindow, aggregators: len(ranksByHost(comm.Group())), ranks: comm.Size()}
+	h := hints{buffering: true, window: networkWindow, aggregators: len(coll.RanksByHost(comm.Group())), ranks: comm.Size()}
 	h.memoryKinds = comm.MemoryKinds()
 	if h.aggregators == 1 {
 		h.window, h.aggregators = cachedWindow, min(h.ranks, hostAggregators)
 	}
 	return h
-}
-
-// ranksByHost lists the ranks of each host, hosts in the order of their first ranks.
-func ranksByHost(group *mpi.Group) (hosts [][]int) {
-	index := map[int]int{}
-	for rank := range group.Size() {
-		i, known := index[group.Host(rank)]
-		if !known {
-			i, index[group.Host(rank)], hosts = len(hosts), len(hosts), append(hosts, nil)
-		}
-		hosts[i] = append(hosts[i], rank)
-	}
-	return hosts
 }
 
 // update takes the hints that it knows and can read, and ignores the others.

@@ -99,12 +99,12 @@ func (a *access) moveThroughView(data []byte, offset int) (done int, err error) 
 	return done, err
 }
 
-// moveScattered is moveThroughView for data that lies within one sieve.
+// moveScattered reads or writes pieces that lie within sieveSize of each other. If they are many, it does so by data sieving.
 func (a *access) moveScattered(data []byte, offset int) (int, error) {
 	l, f := &a.view.layout, a.file
 	first := l.at(offset)
 	span := l.at(offset+len(data)-1) + 1 - first
-	if !l.fine(offset, len(data), span) {
+	if !l.worthSieving(offset, len(data), span) {
 		return a.movePieces(data, offset)
 	}
 	if a.direction == writing {

@@ -68,8 +68,8 @@ func (l *layout) pieces(offset, length int) iter.Seq2[int, int] {
 	}
 }
 
-// fine reports whether some bytes are in so many pieces that span bytes are better moved at once.
-func (l *layout) fine(offset, length, span int) bool {
+// worthSieving reports whether some bytes are in so many pieces that span bytes are better moved at once.
+func (l *layout) worthSieving(offset, length, span int) bool {
 	pieces := 0
 	for range l.pieces(offset, length) {
 		pieces++
@@ -85,7 +85,7 @@ func (l *layout) scatter(image []byte, position int, data []byte, offset int) {
 	l.tile.Scatter(image, position-l.displacement, data, offset)
 }
 
-// gather is the reverse of scatter.
+// gather takes ordered data out of an image of the file from a position on.
 func (l *layout) gather(image []byte, position int, data []byte, offset int) {
 	l.tile.Gather(image, position-l.displacement, data, offset)
 }

@@ -123,15 +123,15 @@ func (s scene) access(f *File, d direction, r role, memory []int64) int {
 	b.Count, b.Type = len(r.values), committed(datatype.Resized(datatype.Long, 0, 8*s.spacing))
 	switch s.how {
 	case 0:
-		return must(f.alone(d, At(r.offset), b)).Bytes
+		return must(f.runIndependent(d, At(r.offset), b)).Bytes
 	case 1:
 		half := b.Count / 2
 		must(0, f.Seek(r.offset, SeekSet))
-		first := must(f.startTogether(d, Individual(), b.Items(0, half), nil))
-		second := must(f.startTogether(d, Individual(), b.Items(half, b.Count-half), nil))
+		first := must(f.startCollective(d, Individual(), b.Items(0, half), nil))
+		second := must(f.startCollective(d, Individual(), b.Items(half, b.Count-half), nil))
 		return must(second.Wait()).Bytes + must(first.Wait()).Bytes
 	}
-	return must(f.together(d, At(r.offset), b, nil)).Bytes
+	return must(f.runCollective(d, At(r.offset), b, nil)).Bytes
 }
 
 func (s scene) write(f *File, r role) error {

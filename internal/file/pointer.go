@@ -42,7 +42,7 @@ func (f *File) SharedPosition() (int, error) {
 
 // SeekShared moves the shared pointer. It is collective.
 func (f *File) SeekShared(offset int, whence Whence) error {
-	f.settle()
+	f.awaitNonblocking()
 	err := f.agreeOn("offset", offset, cmp.Or(f.checkSeekable(), f.checkNoSplit()))
 	if err = f.agreeOn("origin", int(whence), err); err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// callOn is call for a system call that loads from or stores to a buffer. The kernel refuses a protected page
+// callOn makes a system call that loads from or stores to a buffer. The kernel refuses a protected page
 // with no signal, so a program that opens such pages from its handler of SIGSEGV gets its chance here.
 func (s *storage) callOn(buffer []byte, stores bool, verb string, system func() error) error {
 	err := s.call(verb, system)

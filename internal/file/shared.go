@@ -1,6 +1,7 @@
 package file
 
 import (
+	"mpigo/internal/coll"
 	"mpigo/internal/datatype"
 	"mpigo/internal/engine"
 )
@@ -38,7 +39,7 @@ func (q *question) done() bool { return q.asking.Done() && q.answering.Done() }
 
 // newSharedPointer is collective.
 func (f *File) newSharedPointer(offset int) (sharedPointer, error) {
-	if len(ranksByHost(f.Group())) == 1 && f.comm.Size() > 1 && !f.engine.Survives() { // a rank could die with a cell half reset
+	if len(coll.RanksByHost(f.Group())) == 1 && f.comm.Size() > 1 && !f.engine.Survives() { // a rank could die with a cell half reset
 		if p, err := f.newMappedPointer(offset); p != nil || err != nil {
 			return p, err
 		}
@@ -75,7 +76,7 @@ func (f *File) startShared(a *access) {
 	f.asking++
 	f.shared.move(by(a.etypes()), &s.question)
 	if _, finished := s.Step(); !finished {
-		f.engine.Drive(s)
+		f.engine.AddTask(s)
 	}
 }
 

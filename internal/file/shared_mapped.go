@@ -15,6 +15,10 @@ import (
 //	word 0         the file's context, by which a rank knows that it has mapped the right memory
 //	word 1+r       the number of rank r's view
 //	after those    a ring of cells, each an owner and an offset; view v has cell v % ringCells
+//
+// Rank r alone writes word 1+r, and an offset changes only by atomic adds and swaps. A cell passes to a later view
+// only when every rank has left the one that had it. The rank that wins the swap of its owner to resetting clears
+// the offset and then stores the new owner, so whoever reads its own view there also finds the offset reset.
 type mappedPointer struct {
 	file   *File
 	host   *shmem.Host
@@ -73,7 +77,8 @@ func (p *mappedPointer) move(m movement, q *question) {
 		// Nobody rings for this, but a wait never sleeps for long, and a rank is seldom so far behind.
 		p.file.engine.Await(p.claim, p.needs)
 	}
-	if _, offset := p.cell(); m.absolute {
+	_, offset := p.cell()
+	if m.absolute {
 		q.answer[0] = int(offset.Swap(uint64(m.amount)))
 	} else {
 		q.answer[0] = int(offset.Add(uint64(m.amount))) - m.amount

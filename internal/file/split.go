@@ -27,7 +27,7 @@ func (f *File) EndReadAll(at Position) (mpi.Status, error) { return f.end(readin
 func (f *File) EndWriteAll(at Position) (mpi.Status, error) { return f.end(writing, at) }
 
 func (f *File) begin(d direction, at Position, b datatype.Buffer) error {
-	status, err := f.together(d, at, b, nil)
+	status, err := f.runCollective(d, at, b, nil)
 	if err == nil {
 		f.split = splitAccess{true, d, at.pointer, status}
 	}

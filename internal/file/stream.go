@@ -25,7 +25,10 @@ func (s *stream) open(b datatype.Buffer, r *datatype.Representation, pool *buffe
 	*s = stream{buffer: b, pool: pool, size: b.Size()}
 	if r == datatype.Native {
 		s.direct, _ = b.Contiguous()
-	} else if s.converter, err = r.Converter(b); err == nil {
+		return s.size, nil
+	}
+	s.converter, err = r.Converter(b)
+	if err == nil {
 		s.size, s.converts = s.converter.Size(), true
 	}
 	return s.size, err
@@ -75,9 +78,12 @@ func (s *stream) next(most int) (data []byte, err error) {
 	if !s.converts {
 		n = min(n, most)
 		s.buffer.Pack(s.stage[:n], s.done)
-	} else if n, err = s.converter.Encode(s.stage, s.done); n == 0 && err == nil {
-		s.widen()
-		return s.next(most)
+	} else {
+		n, err = s.converter.Encode(s.stage, s.done)
+		if n == 0 && err == nil {
+			s.widen()
+			return s.next(most)
+		}
 	}
 	s.done += n
 	return s.stage[:n], err

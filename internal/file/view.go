@@ -39,7 +39,7 @@ func initialView() *view {
 // SetView changes this process's view and puts both pointers at its start. Registered may be nil.
 // It is collective, but waits for no other rank unless the displacement is DisplacementCurrent.
 func (f *File) SetView(given View, registered *Representations, hints *info.Info) error {
-	f.settle()
+	f.awaitNonblocking()
 	// A call that fails here may succeed on other ranks, and the next must bring all to one number again.
 	f.setViews++
 	v := &view{View: given, number: f.setViews, writable: f.mode&ReadOnly == 0}
@@ -69,7 +69,7 @@ func (f *File) SetView(given View, registered *Representations, hints *info.Info
 
 // RefuseView takes the place of a SetView whose arguments could not be decoded.
 func (f *File) RefuseView(err error) {
-	f.settle()
+	f.awaitNonblocking()
 	f.setViews++
 	if f.mode&Sequential != 0 {
 		f.agree(err)

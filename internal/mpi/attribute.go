@@ -129,7 +129,7 @@ func (a *Attributes) Clear(owner any) error {
 	return nil
 }
 
-// discard is Clear for an owner that cannot stay. It returns the first refusal.
+// discard deletes all values, the newest first, also those that refuse. It returns the first refusal.
 func (a *Attributes) discard(owner any) (first error) {
 	for a.newest != nil {
 		entry := a.newest

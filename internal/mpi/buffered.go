@@ -66,7 +66,8 @@ func (s *SendBuffer) Attach(address uintptr, size int) error {
 	if s.process.requests.buffers == nil {
 		s.process.requests.buffers = make(map[mpierr.Owner]*SendBuffer)
 	}
-	s.attached, s.address, s.size, s.process.requests.buffers[s.owner] = true, address, size, s
+	s.attached, s.address, s.size = true, address, size
+	s.process.requests.buffers[s.owner] = s
 	return nil
 }
 
@@ -106,8 +107,9 @@ func (s *SendBuffer) send(c *Comm, b datatype.Buffer, dest, tag int) error {
 		s.pending = make(map[*heldSend]bool)
 	}
 	held := new(heldSend)
-	held.Unlent = true // a program that knows its message to have arrived counts on the room
-	s.used, s.pending[held] = s.used+size, true
+	held.NoZeroCopy = true // a program that knows its message to have arrived counts on the room
+	s.used += size
+	s.pending[held] = true
 	held.OnDone = func() {
 		s.used -= size
 		delete(s.pending, held)

@@ -95,7 +95,7 @@ func (p *Process) Completed() *Request {
 	return p.Sent()
 }
 
-// startInspected is startCollective or prepareCollective in a process that is checked.
+// startInspected starts a nonblocking collective, or prepares a persistent one, and tells the checker of it.
 func (c *Comm) startInspected(call coll.Call, mode coll.Mode, hint func(string) (string, bool)) (*Request, error) {
 	team := c.collectives()
 	var meeting *check.Meeting

@@ -40,24 +40,24 @@ func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 
 // Collectives returns what the collectives of all the process's communicators share, for tools
 // that observe them. The process must have joined its job.
-func (p *Process) Collectives() *coll.Station {
-	if p.station == nil {
-		p.station = &coll.Station{Engine: p.engine, Settings: p.settings, Devices: p.devices, Reach: p.doorbellOf, Domain: sync.OnceValue(boundDomain)}
-		p.station.BreakFrom = func(context uint64, tag int32, cause error) { p.survival.BreakFrom(context, tag, cause) }
-		p.equipStation()
+func (p *Process) Collectives() *coll.ProcessState {
+	if p.collState == nil {
+		p.collState = &coll.ProcessState{Engine: p.engine, Settings: p.settings, Devices: p.devices, Reach: p.doorbellOf, Domain: sync.OnceValue(boundDomain)}
+		p.collState.BreakFrom = func(context uint64, tag int32, cause error) { p.survival.BreakFrom(context, tag, cause) }
+		p.updateCollState()
 	}
-	return p.station
+	return p.collState
 }
 
-// equipStation tells the station what is known of the host by now.
-func (p *Process) equipStation() {
-	p.station.Crowded = p.network.Crowded()
+// updateCollState tells the station what is known of the host by now.
+func (p *Process) updateCollState() {
+	p.collState.Crowded = p.network.Crowded()
 	if p.Shared() == nil || p.Survives() { // only messages can be refused when a rank has died
 		return
 	}
-	p.station.Arena, p.station.HostRanks = p.Shared(), p.Shared().Ranks()
+	p.collState.Arena, p.collState.HostRanks = p.Shared(), p.Shared().Ranks()
 	if shm.KernelCopyAllowed(p.settings) {
-		p.station.ReadPeer = p.readPeer
+		p.collState.ReadPeer = p.readPeer
 	}
 }
 
@@ -73,9 +73,6 @@ func (p *Process) doorbellOf(peer *engine.Peer) (*shmem.Doorbell, bool) {
 func (p *Process) readPeer(peer *engine.Peer, address uint64, into []byte) error {
 	return p.Shared().ReadPeer(p.HostRank(peer.ID), address, into)
 }
-
-// initCollectives readies a new communicator. Its team is made by its first collective.
-func (c *Comm) initCollectives() { c.team = nil }
 
 func (c *Comm) collectives() *coll.Team {
 	if c.team == nil {
@@ -131,7 +128,7 @@ func (p *Process) finishCollectives() (mismatch, err error) {
 	if p.survival.Troubled() { // calls have been cut short, and notices may be on their way
 		p.engine.Flush()
 	} else if p.users.Load() == 1 {
-		mismatch = p.world.collectives().Audit(func(context uint64) bool {
+		mismatch = p.world.collectives().FindUnreportedMismatch(func(context uint64) bool {
 			return contextid.IsCollective(context) && contextid.OfComm(context) != finalContext
 		})
 	}

@@ -46,10 +46,9 @@ func (p *Process) newIntercomm(local, remote *Group, first bool, context uint64)
 	return c
 }
 
-// register makes a channel a full communicator.
+// register makes a channel a full communicator: one that is found by its context, and has to be freed.
 func (c *Comm) register() {
 	c.process.comms[c.context] = c
-	c.initCollectives()
 	c.bond(1)
 	c.process.survival.Adopt(c.context)
 	if p := c.process; p.countsLeaks() && p.Initialized() {

@@ -54,7 +54,7 @@ func CommFromGroup(g *Group, tag string, hints *info.Info) (*Comm, error) {
 
 // agreeOnContext is collective over a channel.
 func (c *Comm) agreeOnContext() (uint64, error) {
-	message, err := c.spread(binary.LittleEndian.AppendUint64(nil, c.process.network.IssueContext()), nil, 0)
+	message, err := c.bcastOutcome(binary.LittleEndian.AppendUint64(nil, c.process.network.IssueContext()), nil, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -75,7 +75,7 @@ func (c *Comm) CreateIntercomm(leader int, peer *Comm, remoteLeader, tag int) (*
 	defer c.Tie(channel)()
 	untie := func() {}
 	defer func() { untie() }()
-	inter, err := channel.bridge(leader, func(error) (*Comm, int, error) {
+	inter, err := channel.joinGroups(leader, func(error) (*Comm, int, error) {
 		if peer == nil {
 			return nil, 0, mpierr.Comm.New("the leader needs a valid peer communicator")
 		}
@@ -103,7 +103,7 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 		return nil, err
 	}
 	meeting := contextid.Named(1, tag)
-	inter, err := local.channel(meeting).bridge(leader, func(error) (*Comm, int, error) {
+	inter, err := local.channel(meeting).joinGroups(leader, func(error) (*Comm, int, error) {
 		if remote == nil {
 			return nil, 0, mpierr.Group.New("the leader needs a valid remote group")
 		}
@@ -122,18 +122,18 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 	return inter.withHints(hints), nil
 }
 
-// bridge makes an intercommunicator whose local group is that of the channel c. The leader calls
+// joinGroups makes an intercommunicator whose local group is that of the channel c. The leader calls
 // find for the way to the other leader, and tells its group what it learns, or why it could not.
 // find is told if the group is not whole; the other leader hears of that, if it still returns a way.
-func (c *Comm) bridge(leader int, find func(absence error) (way *Comm, rank int, err error)) (*Comm, error) {
+func (c *Comm) joinGroups(leader int, find func(absence error) (way *Comm, rank int, err error)) (*Comm, error) {
 	// Processes of other jobs may call the members as soon as the leaders have met, and give up
 	// on one that is not yet here to listen.
-	err := c.muster(leader)
+	err := c.gatherArrivals(leader)
 	var news []byte
 	if c.Rank() == leader {
 		news, err = c.meetLeader(find, err)
 	}
-	news, err = c.spread(news, err, leader)
+	news, err = c.bcastOutcome(news, err, leader)
 	if err != nil {
 		return nil, err
 	}
@@ -207,8 +207,8 @@ func (c *Comm) receiveOutcome(source int) ([]byte, error) {
 	return packed[1:], nil
 }
 
-// spread returns root's message or error in every rank of a channel, by way of a binomial tree. A rank that cannot get it passes its own error on.
-func (c *Comm) spread(message []byte, err error, root int) ([]byte, error) {
+// bcastOutcome returns root's message or error in every rank of a channel, by way of a binomial tree. A rank that cannot get it passes its own error on.
+func (c *Comm) bcastOutcome(message []byte, err error, root int) ([]byte, error) {
 	size := c.Size()
 	place, reach := (c.Rank()-root+size)%size, 1
 	for reach < size && place&reach == 0 {
@@ -226,8 +226,8 @@ func (c *Comm) spread(message []byte, err error, root int) ([]byte, error) {
 	return message, err
 }
 
-// muster returns in root once every rank of a channel has called it. It is spread, backwards.
-func (c *Comm) muster(root int) (err error) {
+// gatherArrivals returns in root once every rank of a channel has called it. Word of that goes up a binomial tree.
+func (c *Comm) gatherArrivals(root int) (err error) {
 	size := c.Size()
 	place := (c.Rank() - root + size) % size
 	for reach := 1; reach < size; reach <<= 1 {

@@ -14,17 +14,17 @@ import (
 // intercommunicator lacks.
 func (c *Comm) Split(color, key int) (*Comm, error) {
 	if color < 0 && color != Undefined {
-		return nil, c.refuseSurvey(2, mpierr.Arg.New("the color is %d; it must be MPI_UNDEFINED, or 0 or more", color))
+		return nil, c.refuseAllgather(2, mpierr.Arg.New("the color is %d; it must be MPI_UNDEFINED, or 0 or more", color))
 	}
-	ours, theirs, err := c.survey(int64(color), int64(key))
+	ours, theirs, err := c.allgatherAnswers(int64(color), int64(key))
 	if err != nil {
 		return nil, err
 	}
 	return c.splitBy(ours, theirs, 0), nil
 }
 
-// survey returns what each rank of the local and of the remote group has answered.
-func (c *Comm) survey(answer ...int64) (ours, theirs [][]int64, err error) {
+// allgatherAnswers returns what each rank of the local and of the remote group has answered.
+func (c *Comm) allgatherAnswers(answer ...int64) (ours, theirs [][]int64, err error) {
 	all := c
 	if c.IsInter() {
 		all = c.process.newComm(c.bothGroups(c.first), c.nextContext())
@@ -125,7 +125,7 @@ func (c *Comm) Merge(high bool) (*Comm, error) {
 	if high {
 		answer = 1
 	}
-	ours, theirs, err := c.survey(answer)
+	ours, theirs, err := c.allgatherAnswers(answer)
 	if err != nil {
 		return nil, err
 	}

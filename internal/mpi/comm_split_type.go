@@ -31,9 +31,9 @@ func (c *Comm) SplitType(kind SplitType, key int, hints *info.Info) (*Comm, erro
 	// A rank that gives SplitNone cannot know how many colors the others need, so all give room for the most.
 	answer := append(slices.Repeat([]int64{Undefined}, len(resources)), int64(key))
 	if err := c.chooseColors(answer, kind, hints); err != nil {
-		return nil, c.refuseSurvey(len(answer), err)
+		return nil, c.refuseAllgather(len(answer), err)
 	}
-	ours, theirs, err := c.survey(answer...)
+	ours, theirs, err := c.allgatherAnswers(answer...)
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (c *Comm) meetOthers(root int, find func() (*port.Call, error)) (*Comm, err
 	var way *Comm
 	channel := p.newChannel(c.local, c.local, c.nextContext())
 	defer c.Tie(channel)()
-	inter, err := channel.bridge(root, func(absence error) (*Comm, int, error) {
+	inter, err := channel.joinGroups(root, func(absence error) (*Comm, int, error) {
 		if absence != nil {
 			return nil, 0, absence
 		}

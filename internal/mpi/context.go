@@ -16,7 +16,7 @@ func (p *Process) await(ctx context.Context, reached func() bool, needs func() [
 	}
 	stop := context.AfterFunc(ctx, func() {
 		defer p.BeginCall().End()
-		p.engine.Stir()
+		p.engine.WakeWaiters()
 	})
 	defer stop()
 	p.engine.Progress()

@@ -94,8 +94,8 @@ func (c *Comm) Failure() error {
 	return nil
 }
 
-// MakeFragile has all of c's messages fail once a member has died.
-func (c *Comm) MakeFragile() { c.process.survival.MakeFragile(c.context) }
+// FailOnAnyDeath has all of c's messages fail once a member has died.
+func (c *Comm) FailOnAnyDeath() { c.process.survival.FailOnAnyDeath(c.context) }
 
 // Tie has a revocation of c end the calls on a private communicator too, until untie.
 func (c *Comm) Tie(private *Comm) (untie func()) {

@@ -27,7 +27,7 @@ func (r *Request) Complete() error {
 		return mpierr.Request.New("the request is not a generalized one that is under way")
 	}
 	g.complete = true
-	r.process.engine.Stir()
+	r.process.engine.WakeWaiters()
 	if g.released {
 		return g.Free()
 	}

@@ -32,7 +32,7 @@ func (p *Process) BeginCall() Call {
 	}
 	p.gate.EnterShared()
 	if p.engine != nil {
-		p.engine.Resume()
+		p.engine.StopBackgroundProgress()
 	}
 	p.callers.inside++
 	return Call{p}
@@ -71,7 +71,7 @@ func (p *Process) lookForAbsence() {
 		p.engine.CatchUp()
 		p.timeAbsence()
 	default:
-		p.engine.StandIn()
+		p.engine.StartBackgroundProgress()
 	}
 }
 

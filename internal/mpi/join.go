@@ -64,8 +64,8 @@ func (g *Group) meet() error {
 	if err := p.network.Meet(g.peers); err != nil {
 		return mpierr.Other.New("%w", err)
 	}
-	if p.station != nil {
-		p.equipStation()
+	if p.collState != nil {
+		p.updateCollState()
 	}
 	return nil
 }

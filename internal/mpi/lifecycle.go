@@ -133,8 +133,8 @@ func (p *Process) Close() error {
 	return p.signOff()
 }
 
-// Depart is for a program that exits without Finalize. It sends off what this rank has sent already.
-func (p *Process) Depart() {
+// FlushAtExit is for a program that exits without Finalize. It sends off what this rank has sent already.
+func (p *Process) FlushAtExit() {
 	const patience = 2 * time.Second
 	if p.checker != nil {
 		p.checker.Exiting(true)

@@ -26,7 +26,7 @@ type partitioned struct {
 	rank, tag  int
 
 	description description
-	greeting    engine.Request
+	handshake   engine.Request
 	transfers   []engine.Request // one for each of the sender's partitions
 	left        int              // of those, in this round
 }
@@ -39,7 +39,7 @@ func (c *Comm) newPartitioned(first datatype.Buffer, partitions, rank, tag int) 
 	return partitioned{comm: c, first: first, partitions: partitions, rank: rank, tag: tag}, err
 }
 
-func (p *partitioned) greetingFrom(source int) engine.Envelope {
+func (p *partitioned) handshakeFrom(source int) engine.Envelope {
 	return engine.Envelope{Context: p.comm.context | contextid.Partitioned, Source: int32(source), Tag: int32(p.tag)}
 }
 
@@ -55,7 +55,7 @@ func (p *partitioned) checkPartition(number int) error {
 }
 
 func (p *partitioned) Needs() []engine.Need {
-	needs := p.greeting.Needs()
+	needs := p.handshake.Needs()
 	for i := 0; i < len(p.transfers) && needs == nil; i++ {
 		needs = p.transfers[i].Needs()
 	}
@@ -102,7 +102,7 @@ func (c *Comm) PsendInit(first datatype.Buffer, partitions, dest, tag int) (*Req
 		context := contextid.Derive(c.context|contextid.Partitioned, c.process.requests.partitioned) | contextid.Partitioned
 		s.description.words = [3]uint64{context, uint64(partitions), uint64(first.Size())}
 		c.process.survival.Tie(context, c.context)
-		c.engine.Send(&s.greeting, c.peer(dest), s.greetingFrom(c.local.rank), s.description.buffer(), false)
+		c.engine.Send(&s.handshake, c.peer(dest), s.handshakeFrom(c.local.rank), s.description.buffer(), false)
 	}
 	return c.process.NewRequest(c, s), nil
 }
@@ -138,7 +138,7 @@ func (r *Request) Pready(partitions ...int) error {
 		c.engine.Send(&s.transfers[number], c.peer(s.rank), s.partitionFrom(c.local.rank, number),
 			s.first.Items(number*s.first.Count, s.first.Count), false)
 	}
-	s.comm.engine.Stir()
+	s.comm.engine.WakeWaiters()
 	return nil
 }
 
@@ -176,15 +176,15 @@ func (c *Comm) PrecvInit(first datatype.Buffer, partitions, source, tag int) (*R
 	}
 	r := &partitionedReceive{partitioned: common}
 	if source != ProcNull {
-		r.greeting.OnDone = r.post
-		c.engine.Receive(&r.greeting, c.sender(source), r.greetingFrom(source), r.description.buffer())
+		r.handshake.OnDone = r.post
+		c.engine.Receive(&r.handshake, c.sender(source), r.handshakeFrom(source), r.description.buffer())
 	}
 	return c.process.NewRequest(c, r), nil
 }
 
 func (r *partitionedReceive) Start() error {
 	r.unposted = true
-	if r.greeting.Done() {
+	if r.handshake.Done() {
 		r.post()
 	}
 	return nil
@@ -233,7 +233,7 @@ func (r *partitionedReceive) Result() (Status, error) {
 		return status, mpierr.Truncate.New("partitioned message of %d bytes from rank %d (tag %d) does not fit the %d-byte buffer",
 			sent, r.rank, r.tag, room)
 	}
-	return status, cmp.Or(r.greeting.Failure(), r.fault, r.firstError())
+	return status, cmp.Or(r.handshake.Failure(), r.fault, r.firstError())
 }
 
 // Parrived reports whether one partition of a partitioned receive is complete. An inactive request's are.

@@ -55,7 +55,7 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 
 // whyNone returns the error of a probe that has found no message and is not to wait for one, or nil.
 func (c *Comm) whyNone(source int, v engine.Envelope) error {
-	err := c.engine.Hindrance(c.sender(source), v)
+	err := c.engine.FailureFor(c.sender(source), v)
 	if err == nil && source == AnySource {
 		return c.unacknowledged()
 	}

@@ -59,7 +59,9 @@ type Process struct {
 	services    []any
 	observers   []Observer
 
-	lifecycle sync.Mutex // held while joining or leaving
+	// The gate guards all but the atomics. Init and NewSession may come from outside it,
+	// so joining, leaving and each change of users also hold lifecycle.
+	lifecycle sync.Mutex
 	phase     atomic.Int32
 	job       boot.Job
 	place     boot.Place
@@ -85,7 +87,7 @@ type Process struct {
 	typeNotes   map[*datatype.Type]*typeNotes
 	requests    requestPool
 	callers     callers
-	station     *coll.Station // nil until the first collective
+	collState   *coll.ProcessState // nil until the first collective
 }
 
 // A ThreadLevel says how threads may share a process.
@@ -156,7 +158,7 @@ func (p *Process) Place() boot.Place { return p.place }
 // Gate returns what Enter and Leave pass through.
 func (p *Process) Gate() *engine.Gate { return &p.gate }
 
-// Enter waits until no other goroutine is using the process. Below ThreadMultiple it does nothing.
+// Enter passes the gate: it waits until no other thread is using the process.
 func (p *Process) Enter() { p.gate.Enter() }
 
 // Leave ends what Enter began.

@@ -11,7 +11,7 @@ import (
 // A collective call that one rank refuses counts as made there, so that its next calls match the others'.
 // Those that would wait for it in the call get an error.
 
-// refusedAnswer is what such a rank gives to a survey.
+// refusedAnswer is what such a rank gives as its answer in a split.
 const refusedAnswer = math.MinInt64
 
 // silentConstructors are the C procedures that make a communicator with no messages.
@@ -20,18 +20,18 @@ var silentConstructors = []string{"MPI_Comm_dup", "MPI_Comm_dup_with_info", "MPI
 
 // RefuseCollective takes the place of a C procedure whose arguments could not be decoded, if it is collective.
 func (c *Comm) RefuseCollective(procedure string, err error) {
-	kind, mode, isCollective := coll.Named(procedure)
+	kind, mode, isCollective := coll.ParseProcedure(procedure)
 	switch {
 	case isCollective:
 		c.collectives().Refuse(kind, mode, err)
 	case procedure == "MPI_Comm_split" || procedure == "MPI_Comm_create" && c.IsInter():
-		c.refuseSurvey(2, err)
+		c.refuseAllgather(2, err)
 	case procedure == "MPI_Comm_split_type":
-		c.refuseSurvey(len(resources)+1, err)
+		c.refuseAllgather(len(resources)+1, err)
 	case procedure == "MPI_Intercomm_merge" && c.IsInter():
-		c.refuseSurvey(1, err)
+		c.refuseAllgather(1, err)
 	case procedure == "MPI_Dist_graph_create" && !c.IsInter():
-		c.exchangeLetters(nil, err)
+		c.exchangeSparse(nil, err)
 	case slices.Contains(silentConstructors, procedure):
 		c.refuseSilently(err)
 	}
@@ -43,10 +43,10 @@ func (c *Comm) refuseSilently(err error) error {
 	return err
 }
 
-// refuseSurvey takes the place of a survey whose answers have this length, and returns its error.
-func (c *Comm) refuseSurvey(length int, err error) error {
+// refuseAllgather takes the place of an allgather whose answers have this length, and returns its error.
+func (c *Comm) refuseAllgather(length int, err error) error {
 	if !c.errorsEndJob() { // the others' errors would only hide the cause
-		c.survey(slices.Repeat([]int64{refusedAnswer}, length)...)
+		c.allgatherAnswers(slices.Repeat([]int64{refusedAnswer}, length)...)
 	}
 	return err
 }

@@ -181,16 +181,17 @@ func (r *Request) Recycle() {
 	}
 }
 
-// Collect is Wait and Recycle in one step for the usual request, a receive that is done and
-// was not truncated. For any other it does nothing, and ok is false.
-func (r *Request) Collect() (status Status, ok bool) {
+// TryFinishReceive completes and recycles the usual request, a receive that is done and has no error, and returns
+// its status. For any other it does nothing, and ok is false.
+func (r *Request) TryFinishReceive() (status Status, ok bool) {
 	t := &r.transfer
-	return Status{int(t.Envelope.Source), int(t.Envelope.Tag), t.Size, t.Cancelled}, r.Reclaim()
+	return Status{int(t.Envelope.Source), int(t.Envelope.Tag), t.Size, t.Cancelled}, r.TryRecycleReceive()
 }
 
-// Reclaim is Collect without the status.
-func (r *Request) Reclaim() bool {
-	if r.role != receiveRole || !r.active || r.unusual || !r.transfer.Whole() {
+// TryRecycleReceive completes and recycles a receive that is done and has no error, for a caller that wants no status.
+// For any other request it does nothing, and returns false.
+func (r *Request) TryRecycleReceive() bool {
+	if r.role != receiveRole || !r.active || r.unusual || !r.transfer.ReceivedAll() {
 		return false
 	}
 	r.active = false

@@ -20,15 +20,15 @@ func (p *Process) AwaitLeading(requests []*Request) (ready int) {
 	}
 	if !some() {
 		if len(requests) >= burstRequests && !p.engine.Progress() {
-			p.standBack(requests[:min(len(requests), engine.LongestBurst)])
+			p.backOff(requests[:min(len(requests), engine.LongestBurst)])
 		}
 		p.engine.Await(some, func() []engine.Need { return needsOf(requests) })
 	}
 	return ready
 }
 
-// standBack leaves a sender in peace if the first few requests each await a short message from it.
-func (p *Process) standBack(requests []*Request) {
+// backOff leaves a sender in peace if the first few requests each await a short message from it.
+func (p *Process) backOff(requests []*Request) {
 	first, messages := &requests[0].transfer.Envelope, 0
 	for _, r := range requests {
 		if r == nil || r.role != receiveRole || !r.transfer.AwaitsShortMessage() ||
@@ -38,7 +38,7 @@ func (p *Process) standBack(requests []*Request) {
 		messages++
 	}
 	if c, ok := requests[0].owner.(*Comm); ok && messages > 1 && first.Source != AnySource {
-		p.engine.StandBack(c.peer(int(first.Source)), messages)
+		p.engine.BackOff(c.peer(int(first.Source)), messages)
 	}
 }
 
@@ -78,9 +78,14 @@ func (p *Process) AwaitAny(requests []*Request) (index int) {
 	return index
 }
 
-// AnyReady is AwaitAny without the wait: ok is false if all active requests are still under way.
+// AnyReady makes progress once, and returns the first active request that is Ready, or Undefined if none is active.
+// ok is false if all active requests are still under way.
 func (p *Process) AnyReady(requests []*Request) (index int, ok bool) {
-	if !p.poll(func() bool { index = firstDone(requests); return index != noneDone }, func() []engine.Need { return needsOf(requests) }) {
+	found := func() bool {
+		index = firstDone(requests)
+		return index != noneDone
+	}
+	if !p.poll(found, func() []engine.Need { return needsOf(requests) }) {
 		return Undefined, false
 	}
 	return index, true

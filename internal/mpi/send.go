@@ -45,7 +45,7 @@ func (c *Comm) Isend(b datatype.Buffer, dest, tag int) (*Request, error) {
 
 // usual reports, in line, that a call's arguments are valid and none is special.
 func (c *Comm) usual(b datatype.Buffer, rank, tag int) bool {
-	return uint(rank) < uint(c.usualRanks) && uint(tag) <= MaxTag && b.Sound() && b.Base != InPlace
+	return uint(rank) < uint(c.usualRanks) && uint(tag) <= MaxTag && b.ObviouslyValid() && b.Base != InPlace
 }
 
 // SendIn is Send in a given mode.

@@ -46,6 +46,7 @@ func (c *Comm) sendToSelf(send, recv datatype.Buffer, tag int) (Status, error) {
 	return status, firstError(fault, firstError(err, recvErr))
 }
 
+// firstError stands in for cmp.Or on the paths of short calls, where comparing interfaces would cost a call.
 func firstError(a, b error) error {
 	if a != nil {
 		return a

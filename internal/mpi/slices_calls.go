@@ -137,7 +137,7 @@ func allgatherOf[T any](c *Comm, kind coll.Kind, send, recv []T, counts []int) (
 
 func alltoallOf[T any](c *Comm, kind coll.Kind, send []T, sendCounts []int, recv []T, recvCounts []int) (coll.Call, error) {
 	if overlap(send, recv) && (kind == coll.Alltoallv || len(send) != len(recv) || &send[0] != &recv[0] || c.IsInter()) {
-		send = append([]T(nil), send...)
+		send = slices.Clone(send)
 	}
 	in, sendErr := rowOf(c, kind, "send", send, sendCounts)
 	out, recvErr := rowOf(c, kind, "recv", recv, recvCounts)

@@ -49,7 +49,7 @@ func (c *Comm) Spawn(commands []Command, root int) (inter *Comm, started []bool,
 	})
 	channel := p.newChannel(c.local, c.local, c.nextContext())
 	defer c.Tie(channel)()
-	counts, spreadErr := channel.spread(counts, nil, root)
+	counts, spreadErr := channel.bcastOutcome(counts, nil, root)
 	if spreadErr != nil && inter != nil {
 		inter.Revoke() // the others that have it must not wait for this rank
 		inter.release()

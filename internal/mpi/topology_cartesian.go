@@ -108,7 +108,7 @@ func (c *Comm) Grid() (Grid, error) {
 // CartCoords returns a rank's coordinates.
 func (c *Comm) CartCoords(rank int) ([]int, error) { return c.AppendCartCoords([]int{}, rank) }
 
-// AppendCartCoords is CartCoords into the caller's memory.
+// AppendCartCoords appends a rank's coordinates to coords.
 func (c *Comm) AppendCartCoords(coords []int, rank int) ([]int, error) {
 	if err := c.needTopology(Cartesian); err != nil {
 		return nil, err
@@ -152,7 +152,8 @@ func (c *Comm) CartShift(dimension, distance int) (source, dest int, err error) 
 	if dimension < 0 || dimension >= len(g.Dims) {
 		return 0, 0, mpierr.Dims.New("there is no direction %d in a grid of %d dimensions", dimension, len(g.Dims))
 	}
-	if around := c.topology.in.Ranks; distance == 1 {
+	if distance == 1 {
+		around := c.topology.in.Ranks
 		return around[2*dimension], around[2*dimension+1], nil
 	}
 	return g.step(c.Rank(), dimension, -distance), g.step(c.Rank(), dimension, distance), nil

@@ -27,7 +27,7 @@ func (e Edges) check(role string, size int) error {
 	return nil
 }
 
-// checkAdjacent is check, but lets ProcNull pass.
+// checkAdjacent checks the ranks and weights of edges, of which any may lead to ProcNull.
 func (e Edges) checkAdjacent(role string, size int) error {
 	e = e.clone()
 	for i, rank := range e.Ranks {
@@ -67,7 +67,7 @@ func (c *Comm) CreateDistGraph(sources []int, to Edges, hints *info.Info) (*Comm
 	if wrong == nil {
 		letters = addressEdges(sources, to)
 	}
-	received, err := c.exchangeLetters(letters, wrong)
+	received, err := c.exchangeSparse(letters, wrong)
 	if err != nil {
 		return nil, err
 	}
@@ -115,9 +115,9 @@ func readEdges(letters map[int][]byte, rank int) (in, out Edges) {
 	return in, out
 }
 
-// exchangeLetters sends each letter to the rank that is its key, and returns the letters for this
+// exchangeSparse sends each letter to the rank that is its key, and returns the letters for this
 // rank by sender. Only ranks with something to say to each other talk. If any has an error, all get one.
-func (c *Comm) exchangeLetters(letters map[int][]byte, own error) (map[int][]byte, error) {
+func (c *Comm) exchangeSparse(letters map[int][]byte, own error) (map[int][]byte, error) {
 	post, failures := c.process.newChannel(c.local, c.local, c.nextContext()), c.Size()
 	defer c.Tie(post)()
 	counts := make([]int32, c.Size()+1)

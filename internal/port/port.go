@@ -135,6 +135,6 @@ func (p *Ports) Close(name string) error {
 	}
 	closing.queue, closing.closed = nil, true
 	p.open = slices.DeleteFunc(p.open, func(other *port) bool { return other == closing })
-	p.engine.Stir()
+	p.engine.WakeWaiters()
 	return nil
 }

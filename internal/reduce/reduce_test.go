@@ -53,7 +53,8 @@ func compareKernels(t *testing.T) {
 func TestSoftArithmeticMatchesTheProcessor(t *testing.T) {
 	f, random := format{precision: 53, exponent: 11}, rand.New(rand.NewPCG(1, 2))
 	draw := func(near uint64) uint64 {
-		switch bits := random.Uint64(); random.IntN(6) {
+		bits := random.Uint64()
+		switch random.IntN(6) {
 		case 0:
 			return bits &^ (0x7fe << 52) // subnormal, or nearly
 		case 1:

@@ -131,10 +131,14 @@ func (a number) plus(b number) number {
 	case a.class >= infinite || b.class == zero:
 		return a
 	}
-	if aligned := b.significand.rightSticky(a.scale - b.scale); a.negative == b.negative {
+	aligned := b.significand.rightSticky(a.scale - b.scale)
+	if a.negative == b.negative {
 		a.significand = a.significand.plus(aligned)
-	} else if a.significand = a.significand.minus(aligned); a.significand == (uint128{}) {
-		a.negative = false
+	} else {
+		a.significand = a.significand.minus(aligned)
+		if a.significand == (uint128{}) {
+			a.negative = false
+		}
 	}
 	return a.normalised()
 }

@@ -76,7 +76,8 @@ func (w *Win) Start(targets *mpi.Group, assert Assertion) (err error) {
 		if assert&NoCheck == 0 {
 			err = cmp.Or(err, w.takePost(t))
 		}
-		t.open, err = true, cmp.Or(err, t.failure())
+		t.open = true
+		err = cmp.Or(err, t.failure())
 	}
 	return err
 }
@@ -103,7 +104,8 @@ func (w *Win) Complete() (err error) {
 		} else {
 			t.out.completeLocally()
 		}
-		t.open, err = false, cmp.Or(err, t.failure())
+		t.open = false
+		err = cmp.Or(err, t.failure())
 		w.signal(t, completeMessage, 0)
 	}
 	w.epoch = closed

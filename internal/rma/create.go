@@ -50,7 +50,7 @@ type offer struct {
 	inArena    bool  // the rank has access to its host's shared memory
 	direct     bool  // its settings let operations use that
 	apart      bool  // its part need not follow the one before
-	watched    bool  // it runs under Valgrind's Memcheck
+	memchecked bool  // it runs under Valgrind's Memcheck
 }
 
 func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*Win, error) {
@@ -68,7 +68,7 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 		w.self = &w.targets[comm.Rank()]
 		w.self.view, w.self.mapped = memory.Base, true
 		err = w.setUpMemory(comm, offers)
-		w.spareWatched(offers)
+		w.avoidKernelCopyUnderMemcheck(offers)
 	}
 	if err == nil {
 		w.startCheck(memory)
@@ -116,9 +116,9 @@ func (w *Win) offer(memory Segment, hints *info.Info) offer {
 	noncontiguous, _ := hints.Bool(noncontiguousHint)
 	return offer{
 		size: memory.Size, unit: memory.DispUnit, address: address(memory.Base), alignment: alignmentOf(hints),
-		watched: underMemcheck(),
-		chunk:   heapOf(p).locate(address(memory.Base), memory.Size),
-		inArena: p.Shared() != nil, direct: p.Settings().Bool(useSharedMemory) && !p.Survives(), apart: w.flavor != Shared || noncontiguous,
+		memchecked: underMemcheck(),
+		chunk:      heapOf(p).locate(address(memory.Base), memory.Size),
+		inArena:    p.Shared() != nil, direct: p.Settings().Bool(useSharedMemory) && !p.Survives(), apart: w.flavor != Shared || noncontiguous,
 	}
 }
 

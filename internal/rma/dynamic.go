@@ -13,8 +13,8 @@ type attachments struct {
 	bases map[unsafe.Pointer]int // how often each is attached, which is more than once only with size 0
 }
 
-// A directory shows a rank's attachments to the others on its host, under its lock. With it
-// they check their own operations, and can then have the kernel do them.
+// A directory shows a rank's attachments to the others on its host. With it they check their own operations, and can then
+// have the kernel do them. Only that rank writes it. Writer and readers hold control.directory, so none sees half a change.
 type directory struct {
 	count int // -1 while there are too many to show
 	_     int

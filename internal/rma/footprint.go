@@ -32,7 +32,8 @@ func (f footprint) at(base unsafe.Pointer) datatype.Buffer {
 
 // pieces yields the contiguous pieces in the order of the packed form.
 func (f footprint) pieces(yield func(span) bool) {
-	if size := f.count * f.typ.Size(); f.typ.Dense() {
+	size := f.count * f.typ.Size()
+	if f.typ.Dense() {
 		yield(span{f.offset, f.offset + size})
 	} else {
 		for disp, length := range f.typ.Pieces(0, size) {

@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	smallestBlock = defaultAlignment
 	largestSmall  = 128 << 10 // up to here blocks are powers of two, and keep their pages when they are freed
 	largestPooled = 64 << 20  // a larger one has a mapping of its own
 	largestChunk  = 256 << 20

@@ -10,14 +10,14 @@ import (
 
 const noncontiguousHint = "alloc_shared_noncontig"
 
-// A promise is one of the standard's hints on how a window will be used. Each is kept and
+// A usageHint is one of the standard's hints on how a window will be used. Each is kept and
 // reported; operations are ordered and atomic whatever it says.
-type promise struct {
+type usageHint struct {
 	key, preset string
 	valid       func(string) bool
 }
 
-var promises = []promise{
+var usageHints = []usageHint{
 	{"no_locks", "false", isTruth},
 	{"accumulate_ordering", "rar,raw,war,waw", isOrdering},
 	{"accumulate_ops", "same_op_no_op", func(v string) bool { return v == "same_op" || v == "same_op_no_op" }},
@@ -36,7 +36,7 @@ func isOrdering(v string) bool {
 
 func (w *Win) initHints(given *info.Info) {
 	w.hints = info.New()
-	for _, p := range promises {
+	for _, p := range usageHints {
 		w.hints.Set(p.key, p.preset)
 	}
 	if w.allocates() {
@@ -49,7 +49,7 @@ func (w *Win) initHints(given *info.Info) {
 // SetInfo changes the hints that are in hints. It ignores keys that it does not know, values
 // that make no sense, and hints on the layout of memory.
 func (w *Win) SetInfo(hints *info.Info) {
-	for _, p := range promises {
+	for _, p := range usageHints {
 		if value, _ := hints.Get(p.key); p.valid(strings.TrimSpace(value)) {
 			w.hints.Set(p.key, strings.TrimSpace(value))
 		}

@@ -59,7 +59,7 @@ func (w *Win) copyByKernel(t *target, o *operation, address, at, length int) err
 		return move(t.hostRank, uint64(address), memory[at:at+length])
 	}
 	for done := 0; done < length; done += chunkSize {
-		packed := w.service.bench.remote.get(min(chunkSize, length-done))
+		packed := w.service.buffers.remote.get(min(chunkSize, length-done))
 		if o.kind == putting {
 			local.Pack(packed, at+done)
 		}
@@ -77,7 +77,7 @@ func (w *Win) updateByKernel(t *target, o *operation) (done bool, err error) {
 	bounds, _ := o.footprint().bounds()
 	for at, length := 0, 0; at < o.size; at += length {
 		length = o.chunk(at, chunkSize)
-		u := w.service.bench.updateFor(o, at, length)
+		u := w.service.buffers.updateFor(o, at, length)
 		if err := w.applyByKernel(t, &u, bounds.start+at, length); err != nil {
 			t.kernel = false
 			if at == 0 {
@@ -91,13 +91,13 @@ func (w *Win) updateByKernel(t *target, o *operation) (done bool, err error) {
 }
 
 func (w *Win) applyByKernel(t *target, u *update, offset, length int) error {
-	host, bench := w.comm.Process().Shared(), &w.service.bench
-	memory := bench.remote.get(length)
+	host, buffers := w.comm.Process().Shared(), &w.service.buffers
+	memory := buffers.remote.get(length)
 	address, held := uint64(t.address+offset), t.stripesOf(span{offset, offset + length})
 	t.control.stripes.lock(held)
 	defer t.control.stripes.unlock(held)
 	if err := host.ReadPeer(t.hostRank, address, memory); err != nil {
 		return err
 	}
-	return host.WritePeer(t.hostRank, address, memory[:bench.apply(u, datatype.OfBytes(memory), 0)])
+	return host.WritePeer(t.hostRank, address, memory[:buffers.apply(u, datatype.OfBytes(memory), 0)])
 }

@@ -11,6 +11,10 @@ import (
 // Plain tickets for all would be simpler, but the standard lets a program count on getting a
 // lock when no conflicting one is held. So a reader that runs out of patience behind a writer
 // that is itself only waiting joins the readers that hold the lock.
+//
+// Every change of state is one atomic operation, and state never has writerHolds together with a holding reader.
+// Only the writer whose ticket is being served sets writerWaits or writerHolds. When it leaves, one swap turns all
+// waiting readers into holders and starts a new phase; so a waiting reader that sees another phase holds the lock already.
 type windowLock struct {
 	state            atomic.Uint64
 	tickets, serving atomic.Uint64

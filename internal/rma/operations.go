@@ -67,7 +67,7 @@ func (w *Win) Get(result datatype.Buffer, from Target) error {
 	if alike(result, from) {
 		if t, memory, size := w.plainTarget(from); t != nil {
 			move(result.Base, memory, size)
-			w.look()
+			w.pollAndYield()
 			return nil
 		}
 	}
@@ -88,7 +88,7 @@ func (w *Win) Accumulate(origin datatype.Buffer, to Target, op *reduce.Op) error
 // With reduce.NoOp it ignores origin.
 func (w *Win) GetAccumulate(origin, result datatype.Buffer, to Target, op *reduce.Op) error {
 	if alike(result, to) && (op == reduce.NoOp || alike(origin, to)) && w.accumulatePlainly(origin.Base, result.Base, to, op) {
-		w.look()
+		w.pollAndYield()
 		return nil
 	}
 	return w.perform(&operation{kind: fetching, target: to, origin: origin, result: result, op: op})
@@ -100,7 +100,7 @@ func (w *Win) FetchAndOp(origin, result unsafe.Pointer, t *datatype.Type, rank, 
 		return err
 	}
 	if w.arePlain(origin, result, result) && w.accumulatePlainly(origin, result, Target{rank, disp, 1, t}, op) {
-		w.look()
+		w.pollAndYield()
 		return nil
 	}
 	return w.GetAccumulate(w.one(origin, t), w.one(result, t), Target{rank, disp, 1, t}, op)
@@ -113,7 +113,7 @@ func (w *Win) CompareAndSwap(origin, compare, result unsafe.Pointer, t *datatype
 		return err
 	}
 	if w.arePlain(origin, compare, result) && w.swapPlainly(origin, compare, result, Target{rank, disp, 1, t}) {
-		w.look()
+		w.pollAndYield()
 		return nil
 	}
 	return w.perform(&operation{kind: swapping, target: Target{rank, disp, 1, t},
@@ -199,7 +199,7 @@ func (w *Win) performDirectly(t *target, o *operation) (done bool, err error) {
 
 func (w *Win) pollAfter(o *operation) {
 	if o.kind.answered() {
-		w.look()
+		w.pollAndYield()
 	} else {
 		w.poll()
 	}

@@ -67,10 +67,10 @@ func (out *outbox) submit(o *operation) {
 	if out.target.failure() != nil {
 		out.abandon()
 	}
-	out.pump()
+	out.sendPending()
 	if out.sent < out.issued && !out.driven {
 		out.driven = true
-		out.win.engine.Drive(out)
+		out.win.engine.AddTask(out)
 	}
 }
 
@@ -91,12 +91,12 @@ func (out *outbox) abandon() {
 
 // Step makes the outbox an engine.Task while it holds operations back.
 func (out *outbox) Step() (moved, finished bool) {
-	moved = out.pump()
+	moved = out.sendPending()
 	out.driven = out.sent < out.issued
 	return moved, !out.driven
 }
 
-func (out *outbox) pump() (moved bool) {
+func (out *outbox) sendPending() (moved bool) {
 	for out.sent < out.issued && !out.target.peer.Congested() {
 		p := out.slot(out.sent + 1)
 		if p.kind.answered() && out.fetching >= fetchLimit {
@@ -150,13 +150,16 @@ func (out *outbox) sendNext(p *pending) bool {
 	a := access{w.header(accessMessage, f), p.offset, p.target.Count, p.sent, p.chunk(p.sent, w.bodyLimit(t))}
 	if number := p.target.Type.Number(); number > 0 && number <= math.MaxUint8 {
 		a.basic = uint8(number)
-	} else if a.flags |= describedFlag; out.describe(p.target.Type) {
-		return false
+	} else {
+		a.flags |= describedFlag
+		if out.describe(p.target.Type) {
+			return false
+		}
 	}
 	if p.kind.atomic() {
 		a.op = p.op.Code()
 	}
-	w.post(t, bytesOf(&a), w.service.bench.dataFor(&p.operation, a.at, a.length))
+	w.post(t, bytesOf(&a), w.service.buffers.dataFor(&p.operation, a.at, a.length))
 	if p.kind.answered() {
 		out.fetching += a.length
 	}

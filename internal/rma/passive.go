@@ -94,7 +94,7 @@ func (w *Win) Unlock(rank int) error {
 		w.epoch = closed
 	}
 	shmem.Fence()
-	w.look()
+	w.pollAndYield()
 	return err
 }
 
@@ -142,7 +142,7 @@ func (w *Win) UnlockAll() error {
 	err := w.releaseAll(w.targets)
 	w.epoch = closed
 	shmem.Fence()
-	w.look()
+	w.pollAndYield()
 	return err
 }
 
@@ -226,7 +226,7 @@ func (w *Win) release(t *target, kind LockType) bool {
 	for i := range w.neighbours {
 		w.neighbours[i].Ring()
 	}
-	w.engine.Stir()
+	w.engine.WakeWaiters()
 	return true
 }
 
@@ -237,7 +237,7 @@ func (w *Win) Flush(rank int) error {
 		w.checkCompletion(rank)
 		err = t.out.complete()
 		shmem.Fence()
-		w.look()
+		w.pollAndYield()
 	}
 	return err
 }
@@ -249,7 +249,7 @@ func (w *Win) FlushLocal(rank int) error {
 		w.checkLocalCompletion(rank)
 		t.out.completeLocally()
 		err = t.out.takeRefusal()
-		w.look()
+		w.pollAndYield()
 	}
 	return err
 }
@@ -262,7 +262,7 @@ func (w *Win) FlushAll() error {
 	w.checkCompletion(check.AllTargets)
 	err := w.completeAll()
 	shmem.Fence()
-	w.look()
+	w.pollAndYield()
 	return err
 }
 
@@ -276,7 +276,7 @@ func (w *Win) FlushLocalAll() (err error) {
 		out.completeLocally()
 		err = cmp.Or(err, out.takeRefusal())
 	}
-	w.look()
+	w.pollAndYield()
 	return err
 }
 
@@ -284,7 +284,7 @@ func (w *Win) FlushLocalAll() (err error) {
 func (w *Win) Sync() {
 	w.checkLearning()
 	w.engine.Progress()
-	w.look()
+	w.pollAndYield()
 	shmem.Fence()
 }
 

@@ -18,7 +18,8 @@ type plainAccumulate struct {
 
 func plainAccumulateOf(op *reduce.Op, t *datatype.Type) plainAccumulate {
 	a := plainAccumulate{op: op, typ: t}
-	switch size := t.Size(); {
+	size := t.Size()
+	switch {
 	case !t.Predefined() || !t.Dense() || op == nil || !op.Predefined():
 	case op == reduce.NoOp:
 		a.kernel = func(_, _, _ unsafe.Pointer, _ int) {}
@@ -52,7 +53,7 @@ func (w *Win) accumulatePlainly(origin, old unsafe.Pointer, to Target, op *reduc
 	return true
 }
 
-// swapPlainly is accumulatePlainly for a compare-and-swap.
+// swapPlainly does a compare-and-swap of up to 8 bytes in mapped memory, and reports whether the call was plain enough.
 func (w *Win) swapPlainly(origin, compare, result unsafe.Pointer, to Target) bool {
 	t, memory, size := w.plainTarget(to)
 	if t == nil || size > 8 {
@@ -100,5 +101,5 @@ func (w *Win) plainTarget(to Target) (t *target, memory unsafe.Pointer, size int
 
 // alike reports whether a buffer is plainly good, the host's, and of the target's count and type.
 func alike(b datatype.Buffer, to Target) bool {
-	return b.Type == to.Type && b.Count == to.Count && b.Sound() && !b.OnDevice()
+	return b.Type == to.Type && b.Count == to.Count && b.ObviouslyValid() && !b.OnDevice()
 }

@@ -16,7 +16,7 @@ import (
 type service struct {
 	engine   *engine.Engine
 	windows  map[uint64]*Win
-	bench    workbench
+	buffers  scratchBuffers
 	mappings mappings
 }
 
@@ -100,7 +100,8 @@ func (s *service) receive(from *engine.Peer, message []byte) error {
 }
 
 func (w *Win) onSignal(t *target, h header) error {
-	switch in := w.inbox(t); h.kind {
+	in := w.inbox(t)
+	switch h.kind {
 	case unlockMessage:
 		if in.held == 0 {
 			return errUnexpected
@@ -139,7 +140,7 @@ func (in *inbox) onDescribe(part []byte, last bool) (err error) {
 }
 
 func (w *Win) onAccess(t *target, a *access, data []byte) error {
-	in, bench := w.inbox(t), &w.service.bench
+	in, buffers := w.inbox(t), &w.service.buffers
 	f := footprint{a.offset, a.count, in.described}
 	if a.flags&describedFlag == 0 {
 		f.typ = datatype.Numbered(int(a.basic))
@@ -163,14 +164,14 @@ func (w *Win) onAccess(t *target, a *access, data []byte) error {
 			return errMalformed
 		}
 		if fetch {
-			u.old = bench.old.get(a.length)
+			u.old = buffers.old.get(a.length)
 		}
-		bench.applyAtomically(w.self, f, &u, a.at, a.length)
+		buffers.applyAtomically(w.self, f, &u, a.at, a.length)
 		if fetch {
 			w.answer(t, u.old)
 		}
 	case fetch:
-		w.answer(t, bench.old.read(memory, a.at, a.length))
+		w.answer(t, buffers.old.read(memory, a.at, a.length))
 	default:
 		memory.Unpack(data, a.at)
 	}
@@ -216,8 +217,8 @@ func (w *Win) refuse(t *target, a *access) {
 	}
 }
 
-// A proxy waits for this rank's lock in the name of an origin that cannot reach it.
-type proxy struct {
+// A lockProxy waits for this rank's lock in the name of an origin that cannot reach it.
+type lockProxy struct {
 	claim
 	win    *Win
 	origin *target
@@ -225,24 +226,28 @@ type proxy struct {
 }
 
 func (w *Win) onLock(t *target, f flags) {
-	lock, p := &w.self.control.lock, proxy{win: w, origin: t, kind: LockShared}
+	lock, p := &w.self.control.lock, lockProxy{win: w, origin: t, kind: LockShared}
 	if f&exclusiveFlag != 0 {
 		p.kind = LockExclusive
 	}
 	if f&tryFlag == 0 {
 		p.claim = lock.claim(p.kind)
-	} else if p.kind, p.held = LockShared, lock.tryShared(); !p.held {
-		w.signal(t, verdictMessage, refusedFlag)
-		return
+	} else {
+		p.kind = LockShared
+		p.held = lock.tryShared()
+		if !p.held {
+			w.signal(t, verdictMessage, refusedFlag)
+			return
+		}
 	}
 	if _, finished := p.Step(); !finished {
 		waiting := p
-		w.engine.Drive(&waiting)
+		w.engine.AddTask(&waiting)
 	}
 }
 
-// Step makes the proxy an engine.Task.
-func (p *proxy) Step() (moved, finished bool) {
+// Step makes the lockProxy an engine.Task.
+func (p *lockProxy) Step() (moved, finished bool) {
 	switch w := p.win; {
 	case w.targets == nil:
 		w.service.sayGone(p.origin.peer, w.comm.Context())

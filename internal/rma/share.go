@@ -18,8 +18,8 @@ var useSharedMemory = tool.Declare(tool.Setting{
 		"With 0, windows made from then on use messages, as they do between hosts.",
 })
 
-// holdings is the memory that a window gives up when it is freed.
-type holdings struct {
+// windowMemory is the memory that a window gives up when it is freed.
+type windowMemory struct {
 	block      unsafe.Pointer // from the heap
 	region     shmem.Region   // what the window's ranks on this host share
 	ownRegion  bool           // this rank allocated it
@@ -27,11 +27,11 @@ type holdings struct {
 	contiguous bool // each rank's memory follows that of the one before
 }
 
-// A floorPlan divides the region that the window's ranks on one host share:
+// A regionLayout divides the region that the window's ranks on one host share:
 //
 //	for each of them    a control, and in a dynamic window a directory
 //	for each of them    its memory, if the window allocates that
-type floorPlan struct {
+type regionLayout struct {
 	members    []int // ranks; none if no region is needed
 	starts     []int // of each member's memory, before it is shifted into alignment
 	size       int
@@ -43,7 +43,7 @@ type floorPlan struct {
 
 func (w *Win) allocates() bool { return w.flavor == Allocated || w.flavor == Shared }
 
-func (w *Win) plan(offers []offer) (p floorPlan) {
+func (w *Win) plan(offers []offer) (p regionLayout) {
 	p.direct = !slices.ContainsFunc(offers, func(o offer) bool { return !o.direct })
 	p.contiguous = slices.ContainsFunc(offers, func(o offer) bool { return !o.apart })
 	p.anchor = max(0, slices.IndexFunc(offers, func(o offer) bool { return o.size > 0 }))
@@ -68,7 +68,7 @@ func (w *Win) plan(offers []offer) (p floorPlan) {
 	return p
 }
 
-func (p *floorPlan) placeMemory(offers []offer) {
+func (p *regionLayout) placeMemory(offers []offer) {
 	page := os.Getpagesize()
 	p.size = roundUp(p.size, page)
 	for _, rank := range p.members {
@@ -118,7 +118,8 @@ func (w *Win) setUpMemory(comm *mpi.Comm, offers []offer) error {
 		w.memory.region, err = host.Map(offsets[p.members[0]], p.size)
 	}
 	shift := 0
-	if i := slices.Index(p.members, w.self.rank); err == nil && p.starts != nil {
+	if err == nil && p.starts != nil {
+		i := slices.Index(p.members, w.self.rank)
 		shift = padding(w.memory.region.Bytes[p.starts[i]:], offers[w.self.rank].alignment)
 	}
 	shifts, err := exchange(comm, shift, err)
@@ -133,7 +134,7 @@ func (w *Win) setUpMemory(comm *mpi.Comm, offers []offer) error {
 	return nil
 }
 
-func (w *Win) shareControls(p floorPlan) {
+func (w *Win) shareControls(p regionLayout) {
 	region, process := w.memory.region.Bytes, w.comm.Process()
 	for i, rank := range p.members {
 		t := &w.targets[rank]
@@ -148,7 +149,7 @@ func (w *Win) shareControls(p floorPlan) {
 	}
 }
 
-func (w *Win) shareMemory(p floorPlan, offers []offer, shifts []int) {
+func (w *Win) shareMemory(p regionLayout, offers []offer, shifts []int) {
 	for i, rank := range p.members {
 		switch t := &w.targets[rank]; {
 		case w.allocates():
@@ -191,5 +192,5 @@ func (w *Win) releaseMemory() {
 	for _, m := range w.memory.borrowed {
 		w.service.mappings.release(process.Shared(), m)
 	}
-	w.memory = holdings{}
+	w.memory = windowMemory{}
 }

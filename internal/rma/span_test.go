@@ -10,7 +10,8 @@ func TestSpanSetCoversWhatWasAdded(t *testing.T) {
 	random, cells := rand.New(rand.NewPCG(1, 2)), make([]bool, 3000)
 	for step := range 30000 {
 		i := random.IntN(len(cells) - 2)
-		if cell := (span{8 * i, 8*i + 8}); cells[i] && step%3 == 0 {
+		cell := span{8 * i, 8*i + 8}
+		if cells[i] && step%3 == 0 {
 			set, cells[i] = set.without(cell), false
 		} else if !cells[i] {
 			set, cells[i] = set.with(cell), true

@@ -20,8 +20,8 @@ func (s *scratch) get(size int) []byte {
 	return (*s)[:size]
 }
 
-// A workbench is the scratch memory of a process.
-type workbench struct {
+// scratchBuffers are the scratch memory of a process.
+type scratchBuffers struct {
 	data, old scratch // an update's
 	gathered  scratch // the target's elements, while they are combined
 	remote    scratch // the target's memory, while the kernel copies it
@@ -59,7 +59,7 @@ func (o *operation) chunk(at, limit int) int {
 }
 
 // dataFor returns what the origin supplies for a chunk.
-func (b *workbench) dataFor(o *operation, at, length int) []byte {
+func (b *scratchBuffers) dataFor(o *operation, at, length int) []byte {
 	switch {
 	case o.kind == swapping:
 		data := b.data.get(2 * length)
@@ -73,7 +73,7 @@ func (b *workbench) dataFor(o *operation, at, length int) []byte {
 }
 
 // updateFor returns a chunk of an atomic operation. What it fetches is for deliver.
-func (b *workbench) updateFor(o *operation, at, length int) update {
+func (b *scratchBuffers) updateFor(o *operation, at, length int) update {
 	u := update{op: o.op, basic: o.basic, swap: o.kind == swapping, data: b.dataFor(o, at, length)}
 	if o.kind.answered() {
 		u.old = b.old.get(length)
@@ -95,18 +95,18 @@ func (w *Win) performMapped(t *target, o *operation) {
 	case getting:
 		datatype.Copy(o.result, memory)
 	default:
-		bench := &w.service.bench
+		buffers := &w.service.buffers
 		for at, length := 0, 0; at < o.size; at += length {
 			length = o.chunk(at, chunkSize)
-			u := bench.updateFor(o, at, length)
-			bench.applyAtomically(t, o.footprint(), &u, at, length)
+			u := buffers.updateFor(o, at, length)
+			buffers.applyAtomically(t, o.footprint(), &u, at, length)
 			o.deliver(u.old, at)
 		}
 	}
 }
 
 // applyAtomically updates the chunk at a position of a target buffer that is mapped here.
-func (b *workbench) applyAtomically(t *target, f footprint, u *update, at, length int) {
+func (b *scratchBuffers) applyAtomically(t *target, f footprint, u *update, at, length int) {
 	touched, _ := f.bounds()
 	if f.typ.Dense() {
 		touched = span{touched.start + at, touched.start + at + length}
@@ -118,7 +118,7 @@ func (b *workbench) applyAtomically(t *target, f footprint, u *update, at, lengt
 }
 
 // apply updates memory from a position in its packed form, and returns how many bytes it stored.
-func (b *workbench) apply(u *update, memory datatype.Buffer, at int) (stored int) {
+func (b *scratchBuffers) apply(u *update, memory datatype.Buffer, at int) (stored int) {
 	data := u.data
 	if len(u.old) > 0 {
 		memory.Pack(u.old, at)
@@ -145,7 +145,7 @@ func (b *workbench) apply(u *update, memory datatype.Buffer, at int) (stored int
 }
 
 // combine applies the operation to packed elements.
-func (b *workbench) combine(u *update, inout []byte) {
+func (b *scratchBuffers) combine(u *update, inout []byte) {
 	count := len(inout) / u.basic.Size()
 	if u.basic.Size() == u.basic.Extent() {
 		u.op.Apply(elements(u.data, count, u.basic), elements(inout, count, u.basic))

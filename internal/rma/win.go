@@ -52,7 +52,7 @@ type Win struct {
 	tainted   bool          // an origin has died while it held this rank's exclusive lock
 	checked   *check.Window // nil unless the process is checked
 
-	memory      holdings
+	memory      windowMemory
 	neighbours  []shmem.Doorbell // of the other ranks that share locks with this one
 	attachments attachments
 	ranks       map[*engine.Peer]int // made when a group is first translated
@@ -193,9 +193,9 @@ func (w *Win) poll() {
 	}
 }
 
-// look is poll for a call that a program may repeat until another rank has acted.
-// On a crowded host, that rank may need this core.
-func (w *Win) look() {
+// pollAndYield makes progress now and then, for a call that a program may repeat until another rank has acted.
+// On a crowded host that rank may need this core, so it also yields.
+func (w *Win) pollAndYield() {
 	w.poll()
 	w.looks++
 	if w.looks%looksPerYield == 0 {

@@ -8,11 +8,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// A mailbox is a rank's record in the arena. Its owner writes pids and then pid, once, so a rank that sees a pid sees both.
+// Only the owner sets asleep or writes waiting. A ringer clears asleep with a swap, so one sleep costs one datagram.
 type mailbox struct {
-	asleep atomic.Uint64
-	pid    atomic.Int64
-	news   atomic.Uint64
-	pids   atomic.Uint64 // the namespace in which pid counts; 0 if that is unknown
+	asleep        atomic.Uint64
+	pid           atomic.Int64
+	announcements atomic.Uint64 // the top of a stack: others push with a compare-and-swap, and the owner takes all with a swap
+	pids          atomic.Uint64 // the namespace in which pid counts; 0 if that is unknown
 
 	_       [LineSize - 32]byte // every sender reads the line above, and this one changes often
 	waiting atomic.Uint64
@@ -83,8 +85,8 @@ func (h *Host) Exited(rank int) bool {
 	return unix.Connect(probe, h.bellAddress(rank)) == unix.ECONNREFUSED
 }
 
-// News returns a word of a rank's mailbox in which others announce regions to it.
-func (h *Host) News(rank int) *atomic.Uint64 { return &h.mailbox(rank).news }
+// Announcements returns a word of a rank's mailbox in which others announce regions to it.
+func (h *Host) Announcements(rank int) *atomic.Uint64 { return &h.mailbox(rank).announcements }
 
 // Waiting returns the word in which a rank shows that it is waiting in MPI.
 func (h *Host) Waiting(rank int) *atomic.Uint64 { return &h.mailbox(rank).waiting }

@@ -3,12 +3,12 @@ package shmem
 import "golang.org/x/sys/cpu"
 
 var (
-	haveStringMove = cpu.X86.HasERMS && !spending
+	haveStringMove = cpu.X86.HasERMS && !dirtiesAfterRead
 
-	// Builds for the race detector spend too, so that any machine tests that spent bytes are not read again.
-	spending = cpu.X86.HasAVX2 && (signature()&familyBits == zen3And4 || !storesKeepOrder)
+	// Builds for the race detector overwrite too, so that any machine tests that such bytes are not read again.
+	dirtiesAfterRead = cpu.X86.HasAVX2 && (signature()&familyBits == zen3And4 || !storesKeepOrder)
 
-	claiming = cpu.X86.HasAVX2 && signature()&(familyBits|modelBits) == skylakeServer
+	prefetchesForWrite = cpu.X86.HasAVX2 && signature()&(familyBits|modelBits) == skylakeServer
 )
 
 // The processors that copy between cores in a way of their own, as their fields of the signature.
@@ -22,15 +22,15 @@ const (
 // signature returns the processor's family, model and stepping, as CPUID's first leaf has them.
 func signature() uint32
 
-// spendingMove copies n bytes, a line or more, and overwrites a byte in each line of src once that is read.
+// dirtyingMove copies n bytes, a line or more, and overwrites a byte in each line of src once that is read.
 //
 //go:noescape
-func spendingMove(dst, src *byte, n int)
+func dirtyingMove(dst, src *byte, n int)
 
-// claimingMove copies n bytes, a line or more, and asks for each line of dst some way ahead. The two must not overlap.
+// prefetchingMove copies n bytes, a line or more, and asks for each line of dst some way ahead. The two must not overlap.
 //
 //go:noescape
-func claimingMove(dst, src *byte, n int)
+func prefetchingMove(dst, src *byte, n int)
 
 // stringMove is REP MOVSB, whose stores all come before any later one.
 //

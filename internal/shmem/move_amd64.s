@@ -13,7 +13,7 @@ TEXT ·signature(SB), NOSPLIT, $0-4
 	MOVL AX, ret+0(FP)
 	RET
 
-TEXT ·spendingMove(SB), NOSPLIT, $0-24
+TEXT ·dirtyingMove(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
@@ -45,7 +45,7 @@ next:
 #define CLAIM_DI_DX BYTE $0x0f; BYTE $0x0d; BYTE $0x0c; BYTE $0x17
 #define CLAIM_AHEAD 2048
 
-TEXT ·claimingMove(SB), NOSPLIT, $0-24
+TEXT ·prefetchingMove(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX

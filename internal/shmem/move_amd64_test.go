@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-func TestFillAsOnSkylake(t *testing.T) {
-	defer func(was bool) { claiming = was }(claiming)
-	claiming = cpu.X86.HasAVX2
-	TestFillIsCopyEvenWhereTheTwoOverlap(t)
+func TestCopyToSharedAsOnSkylake(t *testing.T) {
+	defer func(was bool) { prefetchesForWrite = was }(prefetchesForWrite)
+	prefetchesForWrite = cpu.X86.HasAVX2
+	TestCopyToSharedWhereTheTwoOverlap(t)
 }

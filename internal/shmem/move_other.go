@@ -2,10 +2,10 @@
 
 package shmem
 
-const haveStringMove, spending, claiming = false, false, false
+const haveStringMove, dirtiesAfterRead, prefetchesForWrite = false, false, false
 
 func stringMove(dst, src *byte, n int) { panic("shmem: no string move on this processor") }
 
-func claimingMove(dst, src *byte, n int) { panic("shmem: no claiming on this processor") }
+func prefetchingMove(dst, src *byte, n int) { panic("shmem: no prefetching move on this processor") }
 
-func spendingMove(dst, src *byte, n int) { panic("shmem: no spending on this processor") }
+func dirtyingMove(dst, src *byte, n int) { panic("shmem: no dirtying move on this processor") }

@@ -8,26 +8,27 @@ const (
 	drainAbove = 4096
 )
 
-// Fill is copy for a destination that another core has lately read, such as a frame or a cell.
+// CopyToShared copies to a destination that another core has lately read, such as a frame or a cell.
 // Ordinary stores would first fetch each of its lines from that core; a string move overwrites
 // whole lines without. Between cores that share no cache, that doubles the bandwidth.
 // On Skylake, ordinary stores are up to a fifth faster still if their lines are asked for ahead.
-func Fill(dst, src []byte) {
+func CopyToShared(dst, src []byte) {
 	to, from, n := unsafe.SliceData(dst), unsafe.SliceData(src), min(len(dst), len(src))
-	if claiming && n > fillAbove && gap(to, from) >= uintptr(n) && gap(from, to) >= uintptr(n) {
-		claimingMove(to, from, n)
+	if prefetchesForWrite && n > fillAbove && gap(to, from) >= uintptr(n) && gap(from, to) >= uintptr(n) {
+		prefetchingMove(to, from, n)
 	} else {
 		move(dst, src, fillAbove)
 	}
 }
 
-// Drain is copy for a source that another core has lately written.
-func Drain(dst, src []byte) { move(dst, src, drainAbove) }
+// CopyFromShared copies from a source that another core has lately written.
+func CopyFromShared(dst, src []byte) { move(dst, src, drainAbove) }
 
-// Spend may overwrite bytes that this core has read and that nobody will read again. On AMD's Zen 3 and 4, the next writer takes
+// DirtyLines may overwrite a byte in each cache line of what this core has read and nobody will read again.
+// On AMD's Zen 3 and 4, the next writer takes
 // two to four times as long to get a line back from a core that has only read it as from one that has also written to it.
-func Spend(read []byte) {
-	if !spending || len(read) == 0 {
+func DirtyLines(read []byte) {
+	if !dirtiesAfterRead || len(read) == 0 {
 		return
 	}
 	for i := 0; i < len(read); i += LineSize {
@@ -36,12 +37,13 @@ func Spend(read []byte) {
 	read[len(read)-1] = 0
 }
 
-// Consume is Drain and then Spend, in one pass. The two must not overlap.
-func Consume(dst, src []byte) {
-	if n := min(len(dst), len(src)); spending && n >= LineSize {
-		spendingMove(unsafe.SliceData(dst), unsafe.SliceData(src), n)
+// CopyAndDirty copies bytes that nobody will read again, and in the same pass may overwrite one in each cache line of src,
+// for the reason that DirtyLines gives. The two must not overlap.
+func CopyAndDirty(dst, src []byte) {
+	if n := min(len(dst), len(src)); dirtiesAfterRead && n >= LineSize {
+		dirtyingMove(unsafe.SliceData(dst), unsafe.SliceData(src), n)
 	} else {
-		Drain(dst, src)
+		CopyFromShared(dst, src)
 	}
 }
 

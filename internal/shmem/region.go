@@ -32,7 +32,8 @@ func (h *Host) Allocate(size int) (Region, error) {
 	return h.Map(offset, size)
 }
 
-// carve takes bytes that have never been used.
+// carve takes bytes that have never been used. All ranks share the count of used bytes, which only grows, by a
+// compare-and-swap; so no two get the same range, and a new one is still zero.
 func (h *Host) carve(length, alignment int) (offset int64, ok bool) {
 	for used := Word(h.front, 0); ; {
 		before := used.Load()

@@ -35,7 +35,7 @@ func (v Vote) with(other Vote) Vote {
 // decides only when each child has reported to it, which a child does only while it has no decision and after it has learnt that all
 // its ancestors are dead. From then on it takes no message from those, so no older decision can reach it or its subtree.
 type Agreement struct {
-	forum   *forum
+	series  *series
 	number  int
 	started bool // this rank has voted
 	decided bool
@@ -52,7 +52,7 @@ const none = -1
 
 // Done reports whether there is a decision, and this rank has heard from the launcher of each death in it.
 func (a *Agreement) Done() bool {
-	return a.decided && !slices.ContainsFunc(a.vote.Failed, func(member int) bool { return !a.forum.tree.dead(member) })
+	return a.decided && !slices.ContainsFunc(a.vote.Failed, func(member int) bool { return !a.series.tree.dead(member) })
 }
 
 // Decision is valid once the agreement is Done.
@@ -64,7 +64,7 @@ func (a *Agreement) Number() int { return a.number }
 // Needs says what the agreement waits for.
 func (a *Agreement) Needs() (needs []engine.Need) {
 	const verb = "agree with"
-	f := a.forum
+	f := a.series
 	if a.decided {
 		return []engine.Need{{Verb: "hear of a death"}}
 	}
@@ -81,7 +81,7 @@ func (a *Agreement) start(v Vote) {
 	a.started = true
 	a.count(v)
 	for _, child := range a.silentChildren() {
-		a.asked[a.forum.members.Peers[child]] = true // nobody can have decided without this rank's vote
+		a.asked[a.series.members.Peers[child]] = true // nobody can have decided without this rank's vote
 	}
 	a.advance()
 }
@@ -94,7 +94,7 @@ func (a *Agreement) count(v Vote) {
 }
 
 func (a *Agreement) silentChildren() []int {
-	f := a.forum
+	f := a.series
 	return slices.DeleteFunc(f.tree.children(f.members.Self), func(child int) bool { return a.heard[f.members.Peers[child]] })
 }
 
@@ -103,7 +103,7 @@ func (a *Agreement) advance() {
 	if !a.started || a.decided {
 		return
 	}
-	f, silent := a.forum, a.silentChildren()
+	f, silent := a.series, a.silentChildren()
 	for _, child := range silent {
 		if peer := f.members.Peers[child]; !a.asked[peer] {
 			a.asked[peer] = true
@@ -148,9 +148,9 @@ func (a *Agreement) decide(v Vote) {
 		a.send(peer, decision)
 	}
 	a.heard, a.asked, a.owed = nil, nil, nil
-	a.forum.noteDecision(a)
+	a.series.noteDecision(a)
 }
 
 func (a *Agreement) send(to *engine.Peer, k kind) {
-	a.forum.service.send(to, message{k, a.forum.context, a.number, a.vote})
+	a.series.service.send(to, message{k, a.series.context, a.number, a.vote})
 }

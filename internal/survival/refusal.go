@@ -51,7 +51,7 @@ func (s *Service) Revoked(context uint64) bool {
 // Revoke has all members refuse a communicator's messages. It waits for none of them.
 func (s *Service) Revoke(context uint64) { s.learn(message{kind: revocation, context: context}) }
 
-// BreakFrom is coll.Station's.
+// BreakFrom has all members refuse a communicator's collectives, from the call with this tag on, since one has died.
 func (s *Service) BreakFrom(context uint64, tag int32, cause error) {
 	context = contextid.OfComm(context)
 	s.stateOf(context).cause = cause
@@ -100,9 +100,9 @@ func (s *Service) Tie(context, parent uint64) { s.ties[contextid.OfComm(context)
 // Untie ends a Tie.
 func (s *Service) Untie(context uint64) { delete(s.ties, contextid.OfComm(context)) }
 
-// MakeFragile has all messages of a communicator refused once a member has died. Each member sees to that itself.
-func (s *Service) MakeFragile(context uint64) {
-	s.fragile[context] = true
+// FailOnAnyDeath has all messages of a communicator refused once a member has died. Each member sees to that itself.
+func (s *Service) FailOnAnyDeath(context uint64) {
+	s.failOnDeath[context] = true
 	if s.engine.Losses() != nil {
 		s.refuseAfterLoss()
 	}
@@ -113,7 +113,7 @@ func (s *Service) refuseAfterLoss() {
 		members, _ := s.comms.Members(context)
 		return s.failure(members)
 	}
-	for context := range s.fragile {
+	for context := range s.failOnDeath {
 		if err := failureOf(context); err != nil && !s.Revoked(context) {
 			s.stateOf(context).closed = err
 		}

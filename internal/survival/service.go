@@ -29,20 +29,20 @@ type Service struct {
 	engine *engine.Engine
 	comms  Comms
 
-	states  map[uint64]*state // of the contexts that are not whole
-	ties    map[uint64]uint64 // see Tie
-	fragile map[uint64]bool   // see MakeFragile
-	recent  []*flood          // oldest first
-	leaving bool
+	states      map[uint64]*state // of the contexts that are not whole
+	ties        map[uint64]uint64 // see Tie
+	failOnDeath map[uint64]bool   // see FailOnAnyDeath
+	recent      []*flood          // oldest first
+	leaving     bool
 
-	forums   map[uint64]*forum
-	arriving map[*engine.Peer][]byte // the pieces of a long message
+	seriesByContext map[uint64]*series
+	arriving        map[*engine.Peer][]byte // the pieces of a long message
 }
 
 // Start returns the service of an engine, which answers from now on.
 func Start(e *engine.Engine, comms Comms) *Service {
-	s := &Service{engine: e, comms: comms, states: map[uint64]*state{}, ties: map[uint64]uint64{}, fragile: map[uint64]bool{},
-		forums: map[uint64]*forum{}, arriving: map[*engine.Peer][]byte{}}
+	s := &Service{engine: e, comms: comms, states: map[uint64]*state{}, ties: map[uint64]uint64{}, failOnDeath: map[uint64]bool{},
+		seriesByContext: map[uint64]*series{}, arriving: map[*engine.Peer][]byte{}}
 	e.Refusal = s.refusal
 	e.Handle(engine.SurvivalChannel, s.receivePiece)
 	e.OnLoss(s.onLoss)
@@ -54,10 +54,10 @@ func (s *Service) Troubled() bool { return len(s.states) > 0 || s.engine.Losses(
 
 // Release says that a communicator has been freed.
 func (s *Service) Release(context uint64) {
-	if f := s.forums[context]; f != nil {
+	if f := s.seriesByContext[context]; f != nil {
 		f.release()
 	}
-	delete(s.fragile, context)
+	delete(s.failOnDeath, context)
 	if s.states[context] != nil {
 		s.engine.EndRefused() // which drops what has arrived since
 	}
@@ -69,7 +69,7 @@ func (s *Service) onLoss(lost *engine.Peer) {
 	for _, f := range s.recent {
 		f.spread()
 	}
-	for _, f := range s.forums {
+	for _, f := range s.seriesByContext {
 		f.advanceAll()
 	}
 }

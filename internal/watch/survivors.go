@@ -74,5 +74,5 @@ func (w *Watch) receive(from *engine.Peer, message []byte) {
 func (w *Watch) Post(place int, message []byte) {
 	e, s := w.network.Engine, &w.survivors
 	w.posted = true
-	e.PostToWitness(e.Peer(s.rankAt(place)), append(binary.AppendUvarint(nil, uint64(len(s.dead))), message...))
+	e.PostToWatcher(e.Peer(s.rankAt(place)), append(binary.AppendUvarint(nil, uint64(len(s.dead))), message...))
 }

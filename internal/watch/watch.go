@@ -147,7 +147,7 @@ func (w *Watch) ShowFinished() {
 	w.page.Show(hang.Rank{Job: place.Job, Rank: place.Rank, Size: place.Size, Phase: hang.Finalized})
 }
 
-func (w *Watch) notice() engine.Witness {
+func (w *Watch) notice() engine.WaitWatcher {
 	waiter := &waiter{watch: w, call: w.currentCall()}
 	waiter.call.Since = int(time.Now().Unix())
 	w.waiters, w.nextShow = append(w.waiters, waiter), time.Time{}

@@ -87,7 +87,7 @@ func (c chooser) judge(o offering) (named, excluded bool) {
 		return false, false
 	}
 	adapter, _ := c.adapterOf(o)
-	return c.interfaces.Judge(adapter, o.address)
+	return c.interfaces.Match(adapter, o.address)
 }
 
 // place ranks an interface of a provider over sockets; -1 is never. A job on one host stays on loopback, and any other job off it.
@@ -126,7 +126,7 @@ func (c chooser) deal(found []offering, named bool) {
 	if !named {
 		adapters = provider.Fastest(adapters)
 	}
-	at := first[provider.DealAdapter(adapters, c.config.CPUs).Name]
+	at := first[provider.AssignAdapter(adapters, c.config.CPUs).Name]
 	dealt := found[at]
 	copy(found[1:], found[:at])
 	found[0] = dealt

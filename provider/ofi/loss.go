@@ -51,7 +51,7 @@ func (p *Provider) takeLoss() error {
 	return nil
 }
 
-// Gone makes the link a provider.Mortal. The fabric shows nothing when a peer exits after its farewell, so
+// Gone makes the link a provider.ExitDetector. The fabric shows nothing when a peer exits after its farewell, so
 // the other network is asked. Its answer is read an interval later, when the peer's last frames have been polled.
 func (l *link) Gone() bool {
 	if l.finished && !l.gone && l.provider.config.Probe != nil && time.Now().After(l.nextExitCheck) {

@@ -187,7 +187,7 @@ func (s *sink) Returned(int) bool {
 	return true
 }
 
-func (s *sink) Pour(_ int, piece []byte) bool {
+func (s *sink) DeliverBody(_ int, piece []byte) bool {
 	s.body = append(s.body, piece...)
 	clear(piece)
 	return true

@@ -13,12 +13,12 @@ const (
 // notify follows each frame.
 func (l *link) notify() {
 	if l.dormant.Load() != 0 {
-		l.revive()
+		l.reannounce()
 	}
 	l.reader.Ring()
 }
 
-func (l *link) revive() {
+func (l *link) reannounce() {
 	if l.dormant.Swap(0) != 0 {
 		l.announce()
 	}

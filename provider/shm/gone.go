@@ -3,7 +3,7 @@ package shm
 // Gone asks about the exit first, since a peer that is still there may yet send.
 func (l *link) Gone() bool {
 	p := l.provider
-	if !p.host.Exited(l.rank) || p.news.Load() != 0 {
+	if !p.host.Exited(l.rank) || p.announcements.Load() != 0 {
 		return false
 	}
 	for _, in := range p.inbound {

@@ -47,8 +47,8 @@ func (l *link) grow() {
 	p.host.Unmap(old)
 }
 
-// follow goes on in the ring that the next frame announces. The old one stays, since it may be in the mailbox.
-func (p *Provider) follow(in *inbound) error {
+// switchToGrownRing goes on in the ring that the next frame announces. The old one stays, since it may be in the mailbox.
+func (p *Provider) switchToGrownRing(in *inbound) error {
 	old := *in
 	if err := p.open(in, binary.NativeEndian.Uint64(in.frame(8))); err != nil {
 		return err

@@ -12,7 +12,7 @@ const testCapacity = 4096
 
 func newRing() (*writer, *reader) {
 	memory := make([]byte, framesAt+testCapacity)
-	return &writer{ring: ringIn(memory, new(fleet))}, &reader{ring: ringIn(memory, new(fleet))}
+	return &writer{ring: ringIn(memory, new(shuttlePool))}, &reader{ring: ringIn(memory, new(shuttlePool))}
 }
 
 func next(r *reader) (frame []byte) {

@@ -16,6 +16,10 @@ import (
 //
 // Positions count bytes from the ring's first use and never wrap. A flag holds its own position
 // and the frame's size, so it shares a line with a small frame, and the reader need not clear it.
+//
+// The writer fills a frame and then publishes its flag; the reader touches no frame before it has loaded that flag.
+// The reader publishes how far it has come only after it has delivered those frames, and the writer stays within
+// one capacity of that. Before it publishes a flag, the writer clears the next if old data there would pass for one.
 const (
 	consumedAt = 0
 	writerAt   = 128
@@ -31,7 +35,7 @@ const (
 // stamp is the upper half of the flag at a position; no flag of fresh memory has it.
 func stamp(position uint64) uint64 { return uint64(uint32(position/shmem.LineSize) | 1<<31) }
 
-func span(frameSize int) uint64 {
+func paddedSize(frameSize int) uint64 {
 	return uint64(flagSize+frameSize+shmem.LineSize-1) &^ (shmem.LineSize - 1)
 }
 
@@ -44,11 +48,11 @@ type ring struct {
 	consumed *atomic.Uint64
 	dormant  *atomic.Uint64
 	position uint64
-	fleet    *fleet
+	shuttles *shuttlePool
 }
 
-func ringIn(memory []byte, f *fleet) ring {
-	return ring{frames: unsafe.Pointer(&memory[framesAt]), mask: uint64(len(memory) - framesAt - 1), consumed: shmem.Word(memory, consumedAt), dormant: shmem.Word(memory, dormantAt), fleet: f}
+func ringIn(memory []byte, f *shuttlePool) ring {
+	return ring{frames: unsafe.Pointer(&memory[framesAt]), mask: uint64(len(memory) - framesAt - 1), consumed: shmem.Word(memory, consumedAt), dormant: shmem.Word(memory, dormantAt), shuttles: f}
 }
 
 func (r *ring) capacity() uint64 { return r.mask + 1 }
@@ -80,22 +84,22 @@ const shortFrame = 2*shmem.LineSize - flagSize
 
 // Reserve returns room for a frame, or nil.
 func (w *writer) Reserve(size int) []byte {
-	if size > shortFrame && size <= shuttleFrame && len(w.fleet.held) > 0 {
+	if size > shortFrame && size <= shuttleFrame && len(w.shuttles.held) > 0 {
 		return w.reserveShuttle(size)
 	}
-	if w.position+span(size) > w.limit && !w.makeRoom(span(size)) {
+	if w.position+paddedSize(size) > w.limit && !w.makeRoom(paddedSize(size)) {
 		return nil
 	}
 	w.reserved = size
 	if size > longFrame {
-		shmem.Prefetch(unsafe.Pointer(w.flag(w.position+span(size))), 1)
+		shmem.Prefetch(unsafe.Pointer(w.flag(w.position+paddedSize(size))), 1)
 	}
 	return w.frame(size)
 }
 
 func (w *writer) reserveShuttle(size int) (frame []byte) {
 	if w.Reserve(0) != nil {
-		frame, w.reserved = w.fleet.offer(size)
+		frame, w.reserved = w.shuttles.reserve(size)
 	}
 	return frame
 }
@@ -116,10 +120,10 @@ func (w *writer) makeRoom(need uint64) bool {
 }
 
 func (w *writer) commit() {
-	length := span(w.reserved)
+	length := paddedSize(w.reserved)
 	if w.reserved >= shuttled {
 		length = shmem.LineSize
-		w.fleet.depart()
+		w.shuttles.markSent()
 	}
 	w.publish(uint64(w.reserved), length)
 }
@@ -195,19 +199,19 @@ func (r *reader) take(size uint64) []byte {
 		return nil
 	}
 	frame := r.frame(int(size))
-	r.position += span(int(size))
+	r.position += paddedSize(int(size))
 	return frame
 }
 
 // headStart is how many lines of a shuttle are fetched while its header is being matched.
 const headStart = 24
 
-// takeShuttle is take for a shuttle's announcement.
+// takeShuttle passes the ring's entry for a shuttle, and returns that shuttle and its frame, or nil for a bad entry.
 func (r *reader) takeShuttle(announcement uint64) (number uint8, frame []byte) {
 	r.position += shmem.LineSize
-	number, frame = r.fleet.arrival(announcement)
+	number, frame = r.shuttles.announced(announcement)
 	if frame != nil {
-		shmem.Prefetch(unsafe.Pointer(unsafe.SliceData(frame)), min(headStart, int(span(len(frame))/shmem.LineSize)))
+		shmem.Prefetch(unsafe.Pointer(unsafe.SliceData(frame)), min(headStart, int(paddedSize(len(frame))/shmem.LineSize)))
 	}
 	return number, frame
 }

@@ -41,20 +41,20 @@ const (
 
 // A Provider is one rank's end of the host's rings.
 type Provider struct {
-	host       *shmem.Host
-	peers      []int // by rank on the host, ascending
-	capacity   int
-	crowded    bool
-	kernelCopy bool
-	news       *atomic.Uint64
-	inbound    map[int64]*inbound // by the ring's offset
-	polled     []*inbound         // those that are not dormant
-	replaced   int                // of the inbound ones, by larger ones
-	growths    int                // how many more rings may grow
-	fleets     map[int]*fleet     // by rank on the host
-	mapped     map[int64]shmem.Region
-	severed    map[int]bool // by peer
-	polls      int
+	host          *shmem.Host
+	peers         []int // by rank on the host, ascending
+	capacity      int
+	crowded       bool
+	kernelCopy    bool
+	announcements *atomic.Uint64
+	inbound       map[int64]*inbound   // by the ring's offset
+	polled        []*inbound           // those that are not dormant
+	replaced      int                  // of the inbound ones, by larger ones
+	growths       int                  // how many more rings may grow
+	shuttlePools  map[int]*shuttlePool // by rank on the host
+	mapped        map[int64]shmem.Region
+	severed       map[int]bool // by peer
+	polls         int
 }
 
 type inbound struct {
@@ -78,9 +78,12 @@ func New(host *shmem.Host, peers []int, settings *tool.Settings, crowded bool) *
 	}
 	capacity = 1 << (bits.Len(uint(max(capacity, smallestRing))) - 1)
 	return &Provider{host: host, peers: peers, capacity: capacity, crowded: crowded,
-		kernelCopy: settings.Bool(kernelCopy), news: host.News(host.Rank()), fleets: map[int]*fleet{},
+		kernelCopy: settings.Bool(kernelCopy), announcements: host.Announcements(host.Rank()), shuttlePools: map[int]*shuttlePool{},
 		growths: growths, inbound: map[int64]*inbound{}, mapped: map[int64]shmem.Region{}}
 }
+
+// KernelCopyAllowed reports whether the settings let one rank reach another's private memory.
+func KernelCopyAllowed(settings *tool.Settings) bool { return settings.Bool(kernelCopy) }
 
 // Name returns "shm".
 func (p *Provider) Name() string { return "shm" }
@@ -107,12 +110,12 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 // use makes a new ring the one that the link writes to.
 func (l *link) use(region shmem.Region, capacity int) {
 	p, memory := l.provider, region.Bytes[:framesAt+capacity]
-	f := p.fleet(l.rank)
+	f := p.shuttlesWith(l.rank)
 	p.mapped[region.Offset] = region
 	// A crowded host may have very many rings, and a page fault or a cache miss is small beside its switches of process.
 	if !p.crowded {
 		shmem.Populate(memory)
-		f.held = append(f.enlist(region.Bytes, capacity, p.host.Rank() > l.rank), f.held...)
+		f.held = append(f.addRegion(region.Bytes, capacity, p.host.Rank() > l.rank), f.held...)
 	}
 	shmem.Word(region.Bytes, writerAt).Store(uint64(p.host.Rank()))
 	l.writer, l.region = writer{ring: ringIn(memory, f)}, region
@@ -123,27 +126,28 @@ func announcementOf(region shmem.Region, capacity int) uint64 {
 	return uint64(region.Offset) + uint64(bits.TrailingZeros(uint(capacity)))
 }
 
-// announce pushes the ring onto the stack in its reader's mailbox, which it must not be on.
+// announce pushes the ring onto the stack in its reader's mailbox, which it must not be on. The link to the older
+// entry is stored before the swap that shows the ring, and the reader takes the whole stack at once.
 func (l *link) announce() {
-	for news := l.provider.host.News(l.rank); ; {
-		older := news.Load()
+	for announcements := l.provider.host.Announcements(l.rank); ; {
+		older := announcements.Load()
 		shmem.Word(l.region.Bytes, nextRingAt).Store(older)
-		if news.CompareAndSwap(older, announcementOf(l.region, int(l.capacity()))) {
+		if announcements.CompareAndSwap(older, announcementOf(l.region, int(l.capacity()))) {
 			return
 		}
 	}
 }
 
-func (p *Provider) fleet(rank int) *fleet {
-	if p.fleets[rank] == nil {
-		p.fleets[rank] = new(fleet)
+func (p *Provider) shuttlesWith(rank int) *shuttlePool {
+	if p.shuttlePools[rank] == nil {
+		p.shuttlePools[rank] = new(shuttlePool)
 	}
-	return p.fleets[rank]
+	return p.shuttlePools[rank]
 }
 
 // Poll delivers what has arrived in the rings.
 func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
-	if p.news.Load() != 0 {
+	if p.announcements.Load() != 0 {
 		if err := p.adoptRings(); err != nil {
 			return false, err
 		}
@@ -161,7 +165,7 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 				break
 			}
 			if size == moved {
-				if err := p.follow(in); err != nil {
+				if err := p.switchToGrownRing(in); err != nil {
 					return busy, err
 				}
 			} else if size >= shuttled {
@@ -172,7 +176,7 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 				if !sink.Deliver(in.peer, frame) {
 					left = 0
 				}
-				in.fleet.keep(number)
+				in.shuttles.keep(number)
 			} else if frame := in.take(size); frame != nil && !sink.Deliver(in.peer, frame) {
 				left = 0
 			}
@@ -186,7 +190,7 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 }
 
 func (p *Provider) adoptRings() error {
-	for announced := p.news.Swap(0); announced != 0; {
+	for announced := p.announcements.Swap(0); announced != 0; {
 		in := p.inbound[int64(announced&^sizeBits)]
 		if in == nil {
 			in = new(inbound)
@@ -213,10 +217,11 @@ func (p *Provider) open(in *inbound, announced uint64) error {
 	if rank >= len(p.peers) {
 		return fmt.Errorf("a ring in shared memory is from rank %d of a host that has %d", rank, len(p.peers))
 	}
-	f := p.fleet(rank)
-	f.enlist(region.Bytes, capacity, rank > p.host.Rank())
+	f := p.shuttlesWith(rank)
+	f.addRegion(region.Bytes, capacity, rank > p.host.Rank())
 	in.reader, in.region = reader{ring: ringIn(region.Bytes[:framesAt+capacity], f)}, region
-	in.peer, in.writer, p.inbound[region.Offset] = p.peers[rank], p.host.Doorbell(rank), in
+	in.peer, in.writer = p.peers[rank], p.host.Doorbell(rank)
+	p.inbound[region.Offset] = in
 	return nil
 }
 
@@ -234,7 +239,7 @@ func (p *Provider) Close() error {
 	for _, region := range p.mapped {
 		p.host.Unmap(region)
 	}
-	p.mapped, p.inbound, p.polled, p.fleets = nil, nil, nil, nil
+	p.mapped, p.inbound, p.polled, p.shuttlePools = nil, nil, nil, nil
 	p.host.Close()
 	return nil
 }
@@ -265,7 +270,8 @@ func (l *link) Post(head provider.Head, body []byte) bool {
 	}
 	line := l.line()
 	line.head = head
-	l.publish(lineHead+uint64(copy(line.body[:], body)), shmem.LineSize)
+	n := copy(line.body[:], body)
+	l.publish(lineHead+uint64(n), shmem.LineSize)
 	l.notify()
 	if l.polls != l.provider.polls {
 		l.polls, l.nextClaim = l.provider.polls, max(l.nextClaim, l.position+shortestBurst*shmem.LineSize)

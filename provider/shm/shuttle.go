@@ -6,7 +6,9 @@ import "mpigo/internal/shmem"
 // and writes their next frame into lines that are still in their own cache. A line of a ring has to change
 // cores twice for each use. Ranks that hold no shuttle, as when traffic is one-way, use the ring.
 //
-// A rank's shuttles lie after its ring, and a one-line entry in a ring announces each trip.
+// A rank's shuttles lie after its ring, and a one-line entry in a ring announces each trip. A shuttle is held by
+// one of the two ranks at most, and only its holder writes it. The sender gives it up as it publishes the entry,
+// and the receiver takes it only once the frame has been delivered.
 const (
 	shuttleFrame = 16<<10 + shmem.LineSize - flagSize
 	shuttleSpan  = 32 << 10 // a reader's prefetcher runs on into the untouched rest, and takes nothing there
@@ -30,14 +32,14 @@ func shuttlesAt(capacity int) int { return capacity + shuttleSpan }
 
 func regionSize(capacity int) int { return shuttlesAt(capacity) + shuttlesAfter(capacity)*shuttleSpan }
 
-// A fleet is the shuttles of a pair of ranks, the lower rank's first.
-type fleet struct {
+// A shuttlePool is this rank's record of the shuttles that it has in common with one other, the lower rank's first.
+type shuttlePool struct {
 	frames [2 * mostShuttles][]byte
 	held   []uint8 // the last is the warmest
 }
 
-// enlist adds the shuttles in one rank's region, and returns their numbers.
-func (f *fleet) enlist(region []byte, capacity int, ofHigherRank bool) (numbers []uint8) {
+// addRegion adds the shuttles in one rank's region, and returns their numbers.
+func (f *shuttlePool) addRegion(region []byte, capacity int, ofHigherRank bool) (numbers []uint8) {
 	for i := range shuttlesAfter(capacity) {
 		number := i
 		if ofHigherRank {
@@ -49,17 +51,17 @@ func (f *fleet) enlist(region []byte, capacity int, ofHigherRank bool) (numbers 
 	return numbers
 }
 
-// offer returns room in the warmest shuttle, and what would announce it. One must be held.
-func (f *fleet) offer(size int) (frame []byte, announcement int) {
+// reserve returns room in the warmest shuttle, and what would announce it. One must be held.
+func (f *shuttlePool) reserve(size int) (frame []byte, announcement int) {
 	number := f.held[len(f.held)-1]
 	return f.frames[number][:size], shuttled | int(number)<<shuttleShift | size
 }
 
-// depart gives up the shuttle that was offered.
-func (f *fleet) depart() { f.held = f.held[:len(f.held)-1] }
+// markSent gives up the shuttle that was reserved.
+func (f *shuttlePool) markSent() { f.held = f.held[:len(f.held)-1] }
 
-// arrival returns the shuttle that a peer announces and its frame, which is nil if that makes no sense.
-func (f *fleet) arrival(announcement uint64) (number uint8, frame []byte) {
+// announced returns the shuttle that a peer announces and its frame, which is nil if that makes no sense.
+func (f *shuttlePool) announced(announcement uint64) (number uint8, frame []byte) {
 	number, size := uint8((announcement&^shuttled)>>shuttleShift), int(announcement&(1<<shuttleShift-1))
 	if int(number) >= len(f.frames) || size > len(f.frames[number]) {
 		return 0, nil
@@ -68,4 +70,4 @@ func (f *fleet) arrival(announcement uint64) (number uint8, frame []byte) {
 }
 
 // keep takes a shuttle whose frame has been delivered.
-func (f *fleet) keep(number uint8) { f.held = append(f.held, number) }
+func (f *shuttlePool) keep(number uint8) { f.held = append(f.held, number) }

@@ -12,7 +12,7 @@ func newPair(t *testing.T) *providertest.Job {
 }
 
 func held(j *providertest.Job, rank int) []uint8 {
-	return j.Ranks[rank].Link(1 - rank).(*link).fleet.held
+	return j.Ranks[rank].Link(1 - rank).(*link).shuttles.held
 }
 
 func TestAReplyGoesBackInTheShuttleThatCame(t *testing.T) {

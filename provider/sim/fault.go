@@ -13,7 +13,7 @@ import (
 type Fault struct {
 	Kind  FaultKind
 	Rank  int
-	Frame int // counted from 1, after Endpoint.LightFuse
+	Frame int // counted from 1, after Endpoint.StartFaultCountdown
 }
 
 // A FaultKind says who is cut off from whom.
@@ -31,29 +31,29 @@ func DrawFault(seed uint64, ranks, frames int) Fault {
 	return Fault{LostRank + FaultKind(random.IntN(2)), random.IntN(ranks), 1 + random.IntN(frames)}
 }
 
-// LightFuse starts the count of frames towards the network's fault, if that is this rank's.
-func (e *Endpoint) LightFuse() {
+// StartFaultCountdown starts the count of frames towards the network's fault, if that is this rank's.
+func (e *Endpoint) StartFaultCountdown() {
 	options := &e.network.options
 	for _, fault := range append([]Fault{options.Fault}, options.MoreFaults...) {
 		if fault.Kind != NoFault && fault.Rank == e.rank {
-			e.fault, e.fuse = fault.Kind, fault.Frame
+			e.fault, e.framesToFault = fault.Kind, fault.Frame
 		}
 	}
 }
 
-// Strike brings on the fault of a rank that is to be lost and has not sent so many frames. It reports whether that was so.
-func (e *Endpoint) Strike() (wasToCome bool) {
-	wasToCome = e.fuse > 0 && e.fault == LostRank
+// InjectFaultNow brings on the fault of a rank that is to be lost and has not sent so many frames. It reports whether that was so.
+func (e *Endpoint) InjectFaultNow() (wasToCome bool) {
+	wasToCome = e.framesToFault > 0 && e.fault == LostRank
 	if wasToCome {
-		e.fuse = 1
-		e.burnFuse(nil)
+		e.framesToFault = 1
+		e.countTowardsFault(nil)
 	}
 	return wasToCome
 }
 
-func (e *Endpoint) burnFuse(to *Endpoint) {
-	e.fuse--
-	if e.fuse > 0 {
+func (e *Endpoint) countTowardsFault(to *Endpoint) {
+	e.framesToFault--
+	if e.framesToFault > 0 {
 		return
 	}
 	for _, other := range e.network.endpoints {

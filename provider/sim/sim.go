@@ -50,16 +50,17 @@ func (n *Network) Endpoint(rank int) *Endpoint { return n.endpoints[rank] }
 // Traffic counts what one rank has sent.
 type Traffic struct{ Links, Frames, Bytes int }
 
-// An Endpoint is one rank's provider, and its way of sleeping.
+// An Endpoint is one rank's provider, and its way of sleeping. Other ranks touch only its bell and what is under mu,
+// and no goroutine holds two endpoints' locks.
 type Endpoint struct {
-	network *Network
-	rank    int
-	random  *rand.Rand
-	bell    chan struct{}
-	timer   *time.Timer // kept, so that sleeping allocates nothing
-	sent    Traffic
-	fault   FaultKind
-	fuse    int // frames until this rank's fault; 0 if there is none to come
+	network       *Network
+	rank          int
+	random        *rand.Rand
+	bell          chan struct{}
+	timer         *time.Timer // kept, so that sleeping allocates nothing
+	sent          Traffic
+	fault         FaultKind
+	framesToFault int // frames until this rank's fault; 0 if there is none to come
 
 	mu     sync.Mutex   // also guards the frames of the links that end here
 	loaded []*link      // the links with frames for this rank
@@ -156,8 +157,8 @@ func (l *link) Reserve(size int) []byte {
 }
 
 func (l *link) Commit() {
-	if l.from.fuse > 0 {
-		l.from.burnFuse(l.to)
+	if l.from.framesToFault > 0 {
+		l.from.countTowardsFault(l.to)
 	}
 	l.from.sent.Frames++
 	l.from.sent.Bytes += len(l.reserved)

@@ -20,7 +20,7 @@ type borrower struct {
 	returned int
 }
 
-func (b *borrower) Pour(_ int, piece []byte) bool {
+func (b *borrower) DeliverBody(_ int, piece []byte) bool {
 	b.got = append(b.got, piece...)
 	return true
 }

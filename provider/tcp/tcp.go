@@ -243,8 +243,8 @@ func (p *Provider) Close() (err error) {
 // A drain is a sink that wants nothing.
 type drain struct{}
 
-func (drain) Deliver(int, []byte) bool { return true }
-func (drain) Space(int) []byte         { return nil }
-func (drain) Filled(int, int) bool     { return true }
-func (drain) Returned(int) bool        { return true }
-func (drain) Pour(int, []byte) bool    { return true }
+func (drain) Deliver(int, []byte) bool     { return true }
+func (drain) Space(int) []byte             { return nil }
+func (drain) Filled(int, int) bool         { return true }
+func (drain) Returned(int) bool            { return true }
+func (drain) DeliverBody(int, []byte) bool { return true }

@@ -63,7 +63,7 @@ func (d *decoder) feed(data []byte, sink provider.Sink) (more bool, err error) {
 			n := min(d.body, len(rest))
 			d.advance(n)
 			at += n
-			more = sink.(provider.BodySink).Pour(d.peer, rest[:n]) && more
+			more = sink.(provider.BodySink).DeliverBody(d.peer, rest[:n]) && more
 			continue
 		}
 		record, used, err := d.next(rest, at%8 == 0)

@@ -19,7 +19,7 @@ func (s *transcript) Deliver(_ int, frame []byte) bool {
 	return true
 }
 
-func (s *transcript) Pour(_ int, piece []byte) bool {
+func (s *transcript) DeliverBody(_ int, piece []byte) bool {
 	s.Write(piece)
 	return true
 }

@@ -121,6 +121,9 @@ func (i *Info) Len() int {
 
 // Key returns the nth of Keys.
 func (i *Info) Key(n int) (string, error) {
+	if i == nil {
+		i = New()
+	}
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if n < 0 || n >= len(i.pairs) {

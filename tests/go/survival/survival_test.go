@@ -44,10 +44,10 @@ func try(t *testing.T, ranks int, run step, faults ...sim.Fault) (reached []bool
 		for ready.Add(1); int(ready.Load()) < ranks; {
 			runtime.Gosched()
 		}
-		endpoint.LightFuse()
+		endpoint.StartFaultCountdown()
 		same, err := run(c, dies)
 		if i := victim(world.Rank()); i >= 0 {
-			reached[i] = !endpoint.Strike()
+			reached[i] = !endpoint.InjectFaultNow()
 			return nil
 		}
 		answers.Store(same, true)

@@ -3,22 +3,22 @@ package file
 // stepSize bounds the work of one step of a nonblocking access, and so how long it delays a test or a message.
 const stepSize = 1 << 20
 
-// started runs a file's nonblocking independent accesses, in the order of their calls: a step
+// An independentQueue runs a file's nonblocking independent accesses, in the order of their calls: a step
 // at a time, during later calls and while the program is outside MPI.
-type started struct {
+type independentQueue struct {
 	queue []*access
 }
 
-func (s *started) enqueue(a *access) {
+func (s *independentQueue) enqueue(a *access) {
 	s.queue = append(s.queue, a)
 	if len(s.queue) == 1 {
-		a.file.engine.Drive(s)
+		a.file.engine.AddTask(s)
 	}
 }
 
 // Step makes the queue an engine.Task.
-func (s *started) Step() (moved, finished bool) {
-	for budget := stepSize; budget > 0 && len(s.queue) > 0; moved = true {
+func (s *independentQueue) Step() (moved, finished bool) {
+	for budget := stepSize; budget > 0 && len(s.queue) > 0; {
 		a := s.queue[0]
 		if a.callsProgram() && a.file.engine.InBackground() {
 			break
@@ -31,6 +31,7 @@ func (s *started) Step() (moved, finished bool) {
 			break
 		}
 		a.advance(most)
+		moved = true
 		budget -= a.moved - before + callCost
 		if a.finished {
 			s.queue[0], s.queue = nil, s.queue[1:]
@@ -40,7 +41,7 @@ func (s *started) Step() (moved, finished bool) {
 }
 
 // NeedsNobody has the engine finish the accesses before the process leaves MPI, even if their requests were freed.
-func (s *started) NeedsNobody() {}
+func (s *independentQueue) NeedsNobody() {}
 
 // awaitStarted lets a blocking call see the effect of the nonblocking ones before it.
 func (f *File) awaitStarted() {

@@ -2,8 +2,8 @@ package coll
 
 import "time"
 
-// A contest finds by measurement which of two ways to do one job is the faster, and follows the machine as that changes.
-type contest struct {
+// An autotuner finds by measurement which of two ways to do one job is the faster, and follows the machine as that changes.
+type autotuner struct {
 	calls int
 	cost  [2]float64 // nanoseconds a byte; 0 before the first try
 }
@@ -14,7 +14,7 @@ const (
 )
 
 // pick returns the way, 0 or 1, for the next call.
-func (c *contest) pick() int {
+func (c *autotuner) pick() int {
 	call, best := c.calls, 0
 	c.calls++
 	if call < 2*callsInTrial {
@@ -30,7 +30,7 @@ func (c *contest) pick() int {
 }
 
 // record notes a call's time. A cost falls at once but rises slowly, since a call may have been interrupted.
-func (c *contest) record(way int, took time.Duration, bytes int) {
+func (c *autotuner) record(way int, took time.Duration, bytes int) {
 	cost := float64(took) / float64(bytes)
 	if c.cost[way] != 0 {
 		cost = min(cost, 1.25*c.cost[way])

@@ -10,19 +10,19 @@ import (
 // everyone stands for all ranks where one could be named.
 const everyone = -1
 
-// A deal is any collective that only moves blocks: one rank or all write, and one or all read.
+// A blockMove is any collective that only moves blocks: one rank or all write, and one or all read.
 // The blocks go through the cells in pieces of packed bytes, so writers and readers copy at the same time.
-type deal struct {
+type blockMove struct {
 	in, out        *Side
 	writer, reader int
-	personal       bool // a writer has a different block for each reader
+	perReader      bool // a writer has a different block for each reader
 	bytes          int  // of a block, or of the longest
 	varied         bool // the writers' blocks differ in size, which all ranks know
 }
 
-func dealOf(c *Call) deal {
-	d := deal{in: &c.In, out: &c.Out, writer: everyone, reader: everyone, bytes: c.bytes}
-	d.personal = c.Kind == Scatter || c.Kind == Alltoall
+func blockMoveOf(c *Call) blockMove {
+	d := blockMove{in: &c.In, out: &c.Out, writer: everyone, reader: everyone, bytes: c.bytes}
+	d.perReader = c.Kind == Scatter || c.Kind == Alltoall
 	switch c.Kind {
 	case Bcast, Scatter:
 		d.writer = c.Root
@@ -35,15 +35,15 @@ func dealOf(c *Call) deal {
 }
 
 // source returns the block that a writer has for a reader.
-func (d *deal) source(reader int) datatype.Buffer {
-	if d.personal {
+func (d *blockMove) source(reader int) datatype.Buffer {
+	if d.perReader {
 		return d.in.blocks(reader, 1)
 	}
 	return d.in.Buffer
 }
 
 // target returns the block that a reader has for a writer.
-func (d *deal) target(writer int) datatype.Buffer {
+func (d *blockMove) target(writer int) datatype.Buffer {
 	if d.writer == everyone {
 		return d.out.blocks(writer, 1)
 	}
@@ -51,7 +51,7 @@ func (d *deal) target(writer int) datatype.Buffer {
 }
 
 // pieceOf returns how many of n bytes from an offset a writer has, and the stamp that it posts them with.
-func (b *board) pieceOf(d *deal, writer, offset, n int) (int, stamp) {
+func (b *board) pieceOf(d *blockMove, writer, offset, n int) (int, stamp) {
 	if !d.varied {
 		return n, b.stamp
 	}
@@ -63,9 +63,9 @@ func (b *board) pieceOf(d *deal, writer, offset, n int) (int, stamp) {
 const smallestPiece = 4 << 10
 
 // cut returns how many bytes of a block go in one turn, and the number of turns.
-func (b *board) cut(d *deal) (piece, turns int) {
+func (b *board) cut(d *blockMove) (piece, turns int) {
 	piece = b.cellSize
-	if d.personal {
+	if d.perReader {
 		piece = piece >> rounds(b.size-1)
 	}
 	// A reader that has nothing to write itself would stand idle until the first piece is there.
@@ -78,7 +78,7 @@ func (b *board) cut(d *deal) (piece, turns int) {
 	return piece, (d.bytes + piece - 1) / piece
 }
 
-func (b *board) deal(d deal) {
+func (b *board) moveBlocks(d blockMove) {
 	piece, turns := b.cut(&d)
 	first := b.takeTurns(turns)
 	gives, takes := d.writer == everyone || d.writer == b.rank, d.reader == everyone || d.reader == b.rank
@@ -88,14 +88,16 @@ func (b *board) deal(d deal) {
 	}
 	// Writing stays a turn ahead of reading, which hides the wait for the others.
 	for i := 0; i <= turns && b.err == nil; i++ {
-		if offset := i * piece; writes && i < turns {
-			b.dealOut(&d, first+ticket(i), offset, min(piece, d.bytes-offset))
+		if writes && i < turns {
+			offset := i * piece
+			b.postBlocks(&d, first+ticket(i), offset, min(piece, d.bytes-offset))
 		}
 		if i == 0 && gives && takes {
 			copyUnlessSame(d.target(b.rank), d.source(b.rank))
 		}
-		if offset := (i - 1) * piece; reads && i > 0 {
-			b.takeIn(&d, first+ticket(i-1), offset, min(piece, d.bytes-offset))
+		if reads && i > 0 {
+			offset := (i - 1) * piece
+			b.readBlocks(&d, first+ticket(i-1), offset, min(piece, d.bytes-offset))
 			if turns > 1 {
 				b.finish(first + ticket(i-1))
 			}
@@ -114,10 +116,10 @@ func (b *board) after(distance int) int {
 	return b.rank + distance
 }
 
-// dealOut posts n bytes of each block. Personal ones lie in the order of the ranks after the writer.
-func (b *board) dealOut(d *deal, turn ticket, offset, n int) {
+// postBlocks posts n bytes of each block. Personal ones lie in the order of the ranks after the writer.
+func (b *board) postBlocks(d *blockMove, turn ticket, offset, n int) {
 	blocks := 1
-	if d.personal {
+	if d.perReader {
 		blocks = b.size - 1
 	}
 	n, own := b.pieceOf(d, b.rank, offset, n)
@@ -142,16 +144,16 @@ func (b *board) readers(reader int) int {
 	return 1
 }
 
-// unpack stores posted bytes, and spends them if no other rank reads them.
+// unpack stores posted bytes. A rank that is alone in reading them may overwrite them, which speeds up the cell's next use.
 func unpack(target datatype.Buffer, posted []byte, offset int, alone bool) {
 	if alone && len(posted) > slotPayload {
-		target.Consume(posted, offset)
+		target.UnpackAndDirty(posted, offset)
 	} else {
 		target.Unpack(posted, offset)
 	}
 }
 
-func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
+func (b *board) readBlocks(d *blockMove, turn ticket, offset, n int) {
 	from, to := 1, b.size // the writers' distances
 	writers := b.all
 	if d.writer != everyone {
@@ -169,7 +171,7 @@ func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
 		writer := b.after(distance)
 		n, expected := b.pieceOf(d, writer, offset, n)
 		size, at := n, 0
-		if d.personal {
+		if d.perReader {
 			size, at = (b.size-1)*n, (b.size-1-distance)*n
 		}
 		data := b.readAs(writer, turn, size, expected)[at:][:n]
@@ -180,7 +182,7 @@ func (b *board) takeIn(d *deal, turn ticket, offset, n int) {
 			b.note(Received, writer, turn, offset, datatype.OfBytes(data))
 		}
 		if n > 0 {
-			unpack(d.target(writer), data, offset, d.personal || b.readers(d.reader) == 1)
+			unpack(d.target(writer), data, offset, d.perReader || b.readers(d.reader) == 1)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // play returns how often each way is picked in four periods, at these times a call.
-func play(c *contest, times [2]time.Duration) (picks [2]int) {
+func play(c *autotuner, times [2]time.Duration) (picks [2]int) {
 	for range 4 * callsInPeriod {
 		way := c.pick()
 		picks[way]++
@@ -15,8 +15,8 @@ func play(c *contest, times [2]time.Duration) (picks [2]int) {
 	return picks
 }
 
-func TestContestFollowsTheFasterWay(t *testing.T) {
-	var c contest
+func TestAutotunerFollowsTheFasterWay(t *testing.T) {
+	var c autotuner
 	for _, phase := range []struct {
 		times  [2]time.Duration
 		slower int
@@ -32,8 +32,8 @@ func TestContestFollowsTheFasterWay(t *testing.T) {
 	}
 }
 
-func TestContestForgivesAnInterruptedCall(t *testing.T) {
-	var c contest
+func TestAutotunerForgivesAnInterruptedCall(t *testing.T) {
+	var c autotuner
 	play(&c, [2]time.Duration{100, 200})
 	c.record(0, time.Second, 1000)
 	if picks := play(&c, [2]time.Duration{100, 200}); picks[1] != 4*callsInTrial {
