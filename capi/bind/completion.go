@@ -79,7 +79,8 @@ func (l *Library) loadRequests(count int, array word) (list []*mpi.Request) {
 	for i := range checkArray(array, "array_of_requests", count) {
 		handle, r := load(l.requestAt(array, i), l.requests.width), l.process.Sent()
 		if handle != sentHandle {
-			if r = l.requests.own(handle); r == nil {
+			r = l.requests.own(handle)
+			if r == nil {
 				r = l.requests.optional(handle)
 			}
 		}

@@ -63,7 +63,8 @@ func (l *Library) seekShared(f *file.File, offset int, whence word) error {
 func viewOf(f *file.File, name word) (disp int, etype, filetype *datatype.Type, err error) {
 	v := f.View()
 	storeString(nonNull(name, "datarep"), file.MaxRepresentationName+1, v.Representation)
-	if etype, err = ownCopy(v.Etype); err == nil {
+	etype, err = ownCopy(v.Etype)
+	if err == nil {
 		filetype, err = ownCopy(v.Filetype)
 	}
 	return v.Displacement, etype, filetype, err

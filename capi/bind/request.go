@@ -80,7 +80,8 @@ func (l *Library) attachBuffer(b *mpi.SendBuffer, address word, size int) error 
 }
 
 func detachBuffer(b *mpi.SendBuffer) (address word, size int) {
-	if address, size = b.Detach(); size == mpi.Automatic {
+	address, size = b.Detach()
+	if size == mpi.Automatic {
 		size = 0
 	}
 	return address, size

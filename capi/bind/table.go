@@ -131,7 +131,8 @@ func (t *table[T]) fixedSlot(handle word) *fixedHandle[T] {
 
 // find returns a handle's object, or nil for a null, stale or foreign one.
 func (t *table[T]) find(handle word) *T {
-	switch handle &= t.mask; {
+	handle &= t.mask
+	switch {
 	case handleKind(handle>>kindShift) != t.kind:
 		return t.fixedSlot(handle).object
 	case t.mu == nil:
@@ -253,7 +254,8 @@ func (t *table[T]) release(handle word) word {
 	}
 	t.lock()
 	s := &t.slots[handle&indexMask]
-	if s.refs--; s.refs == 0 {
+	s.refs--
+	if s.refs == 0 {
 		if t.handles != nil {
 			t.handles.delete(s.object)
 			t.announce(word(s.handle), nil)

@@ -136,7 +136,8 @@ func describeItem(d *mpit.Description, name, nameLength, help, helpLength word) 
 	const noObject, communicator = 1, 2
 	returnString(name, nameLength, d.Name)
 	returnString(help, helpLength, d.Help)
-	if binding = noObject; d.OfComm {
+	binding = noObject
+	if d.OfComm {
 		binding = communicator
 	}
 	return abi.Verbosities.Constants[d.Verbosity-1].Values[abi.Standard], binding

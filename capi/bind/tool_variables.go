@@ -11,7 +11,8 @@ import (
 )
 
 func (l *Library) bindControl(c *mpit.Control, object word) (handle, count int) {
-	if count = 1; c.Type == mpit.Chars {
+	count = 1
+	if c.Type == mpit.Chars {
 		count = mpit.TextLength
 	}
 	return l.newToolObject(&mpit.ControlHandle{Control: c, Comm: l.boundComm(&c.Description, object)}), count

@@ -24,7 +24,8 @@ var _ = register([]procedure{
 		}
 		callback := op.Applier().(*opCallback)
 		store(a[3], 8, callback.function)
-		if callback.adapter = a[2]; a[1] != 0 {
+		callback.adapter = a[2]
+		if a[1] != 0 {
 			callback.function = a[1]
 		}
 		return nil
@@ -32,7 +33,8 @@ var _ = register([]procedure{
 	{name: "adapting an attribute key", call: func(l *Library, a *host.Args) error {
 		k := l.keyvals.object(word(uint32(a[0])))
 		for i, field := range []*word{&k.copyFn, &k.deleteFn, &k.extra} {
-			if store(a[4+i], 8, *field); *field != 0 || field == &k.extra {
+			store(a[4+i], 8, *field)
+			if *field != 0 || field == &k.extra {
 				*field = a[1+i]
 			}
 		}

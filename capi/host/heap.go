@@ -40,7 +40,8 @@ func WatchHeap(freed func(Block)) {
 	}
 	for more := C.watch_heap(allocators) != 0; more; {
 		var b Block
-		if b, more = blockOf(C.mpigo_take_freed_block()); more {
+		b, more = blockOf(C.mpigo_take_freed_block())
+		if more {
 			freed(b)
 		}
 	}

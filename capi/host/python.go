@@ -11,7 +11,8 @@ var python = sync.OnceValue(func() map[string]uintptr {
 	for _, name := range []string{"Py_IsInitialized", "PyGILState_GetThisThreadState", "PyGILState_Ensure", "PyGILState_Release",
 		"PyEval_GetFrame", "PyFrame_GetLineNumber", "PyFrame_GetCode", "PyObject_GetAttrString", "PyUnicode_AsUTF8", "Py_DecRef",
 		"PyErr_Occurred", "PyErr_Clear"} {
-		if functions[name] = Lookup("libpython3.so", name); functions[name] == 0 {
+		functions[name] = Lookup("libpython3.so", name)
+		if functions[name] == 0 {
 			return nil
 		}
 	}

@@ -94,7 +94,8 @@ func parseParam(text string) (Param, error) {
 		return p, fmt.Errorf("want NAME KIND, not %q", text)
 	}
 	kind, optional := strings.CutSuffix(words[len(words)-1], "?")
-	if p.Name, p.Kind, p.Optional = words[0], kindNamed(kind), optional; p.Kind == nil {
+	p.Name, p.Kind, p.Optional = words[0], kindNamed(kind), optional
+	if p.Kind == nil {
 		return p, fmt.Errorf("no kind %q", kind)
 	}
 	for _, word := range words[1 : len(words)-1] {

@@ -59,7 +59,8 @@ func (c *commandLine) readConfigLine(line string) error {
 // readTuneFiles reads Open MPI's files of parameters. Intel MPI's option of that name takes a binary file, which tunes only its library.
 func (c *commandLine) readTuneFiles(operands []string) error {
 	for name := range strings.FieldsFuncSeq(operands[0], func(r rune) bool { return r == ',' || r == ':' }) {
-		if c.tuneFiles++; c.tuneFiles > 100 {
+		c.tuneFiles++
+		if c.tuneFiles > 100 {
 			return errors.New("the files name each other")
 		}
 		data, err := readSmallFile(name)

@@ -148,7 +148,8 @@ func (c *commandLine) completeHosts() error {
 	var names, distinct []string
 	seen := map[string]bool{}
 	for _, host := range plan.Hosts {
-		if names = append(names, host.Name); !seen[host.Name] {
+		names = append(names, host.Name)
+		if !seen[host.Name] {
 			distinct, seen[host.Name] = append(distinct, host.Name), true
 		}
 	}
@@ -191,7 +192,8 @@ func (c *commandLine) useRankFile(hosts []string) (names []string, err error) {
 		name := []string{line.Host}
 		if strings.HasPrefix(line.Host, "+") {
 			i, notNumber := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(line.Host), "+n"), 10, 20)
-			if name, err = hostsAt(hosts, []int{int(i)}); notNumber != nil {
+			name, err = hostsAt(hosts, []int{int(i)})
+			if notNumber != nil {
 				err = fmt.Errorf("%.40q is not a host's place, such as +n0", line.Host)
 			}
 		}

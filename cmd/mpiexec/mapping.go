@@ -46,7 +46,8 @@ func (c *commandLine) mapBy(operands []string) error {
 	rule, list, _ := strings.Cut(words[0], "=")
 	if rule != "" { // modifiers alone keep the rule
 		var err error
-		if rule, err = chooseLevel("rule", rule, "slot", "ppr", "seq", "sequential", "rankfile", "pe-list"); err != nil {
+		rule, err = chooseLevel("rule", rule, "slot", "ppr", "seq", "sequential", "rankfile", "pe-list")
+		if err != nil {
 			return err
 		}
 		policy.Mapping, c.sequential = place.Mapping{Width: policy.Mapping.Width}, false
@@ -206,7 +207,8 @@ func (c *commandLine) bindTo(operands []string) error {
 	case "user":
 		var list string
 		list, rest, _ = strings.Cut(rest, ":")
-		if b.Sets = readSets(list); b.Sets == nil {
+		b.Sets = readSets(list)
+		if b.Sets == nil {
 			return errors.New("no list of CPUs, such as user:0,2,4-7 or user:0+1,2+3")
 		}
 	}

@@ -13,7 +13,8 @@ func TestNoNameIsTakenTwice(t *testing.T) {
 	}
 	seen := map[string]bool{}
 	for _, name := range names {
-		if name = strings.TrimLeft(name, "-"); seen[name] {
+		name = strings.TrimLeft(name, "-")
+		if seen[name] {
 			t.Errorf("%s is there twice", name)
 		}
 		seen[name] = true

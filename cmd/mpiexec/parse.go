@@ -82,7 +82,8 @@ var errNoProgram = errors.New("no program to run; write, for example, mpiexec -n
 func (c *commandLine) readPrograms(args []string) (err error) {
 	for len(args) > 0 {
 		before := len(c.plan.Programs)
-		if args, err = c.readOptions(args); err != nil || c.answer != "" {
+		args, err = c.readOptions(args)
+		if err != nil || c.answer != "" {
 			return err
 		}
 		end := slices.Index(args, ":")
@@ -120,7 +121,8 @@ func (c *commandLine) readOption(args []string) (rest []string, err error) {
 	if count := strings.TrimPrefix(strings.TrimPrefix(typed, "-np"), "-n"); count != "" && strings.Trim(count, "0123456789") == "" {
 		typed, value, attached = "-n", count, true
 	}
-	if args = args[1:]; attached {
+	args = args[1:]
+	if attached {
 		args = append([]string{value}, args...)
 	}
 	o, isForJob := find(meaningOf(strings.TrimLeft(typed, "-"), args))

@@ -75,7 +75,8 @@ func (c *commandLine) intelBinding(text string) error {
 	values := map[string]string{}
 	for setting := range strings.SplitSeq(strings.ToLower(text), ";") {
 		key, value, _ := strings.Cut(strings.TrimSpace(setting), "=")
-		if values[key] = value; key != "" && !slices.Contains(keys, key) {
+		values[key] = value
+		if key != "" && !slices.Contains(keys, key) {
 			return noSuch("key", key, keys)
 		}
 	}
@@ -198,7 +199,8 @@ func (p *pinning) readDomain(value string) (err error) {
 	if layout == "scatter" {
 		return refusal("give each rank's CPUs as masks, such as [55,aa], or use the layout compact")
 	}
-	if layout, err = choose("layout", cmp.Or(layout, "compact"), "compact", "platform"); err != nil {
+	layout, err = choose("layout", cmp.Or(layout, "compact"), "compact", "platform")
+	if err != nil {
 		return err
 	}
 	b := place.Binding{Level: p.cell, Order: place.Bunch}
@@ -212,7 +214,8 @@ func (p *pinning) readDomain(value string) (err error) {
 	case size == "omp":
 		b.Width = p.threads
 	default:
-		if b.Width, err = upTo(maxWidth)(size); err != nil {
+		b.Width, err = upTo(maxWidth)(size)
+		if err != nil {
 			return errors.New("not core, cache1 to cache3, numa, socket, node, omp, auto, a number of CPUs or masks such as [0f,f0]")
 		}
 	}

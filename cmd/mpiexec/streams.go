@@ -12,7 +12,8 @@ func (c *commandLine) input(operands []string) (err error) {
 	if operands[0] == "all" || operands[0] == "none" {
 		return nil
 	}
-	if c.plan.Readers, err = readRanks(operands[0]); err != nil {
+	c.plan.Readers, err = readRanks(operands[0])
+	if err != nil {
 		return errors.New("neither ranks, such as 0 or 1,4-7, nor all or none")
 	}
 	return nil

@@ -68,7 +68,8 @@ func run(out io.Writer, args []string) error {
 	}
 	var names []string
 	for _, c := range commands {
-		if names = append(names, c.name); c.name == args[0] {
+		names = append(names, c.name)
+		if c.name == args[0] {
 			return c.run(out, args[1:])
 		}
 	}
@@ -96,7 +97,8 @@ func (c command) run(out io.Writer, args []string) error {
 		} else if err != nil {
 			return misuse("%w; see mpigo %s --help", err, c.name)
 		}
-		if args = options.Args(); len(args) > 0 {
+		args = options.Args()
+		if len(args) > 0 {
 			operands, args = append(operands, args[0]), args[1:]
 		}
 	}

@@ -28,12 +28,14 @@ func stat(out io.Writer, operands []string) error {
 	for _, launcher := range hang.Launchers() {
 		if pid == hang.Everybody || hang.Descends(launcher, pid) {
 			theirs, err := hang.Inquire(launcher)
-			if ranks = append(ranks, theirs...); err != nil {
+			ranks = append(ranks, theirs...)
+			if err != nil {
 				fmt.Fprintf(os.Stderr, "mpigo: mpiexec %d does not answer (%v); only ranks on this host are shown\n", launcher, err)
 			}
 		}
 	}
-	switch ranks = slices.Concat(ranks, hang.Survey(pid)); {
+	ranks = slices.Concat(ranks, hang.Survey(pid))
+	switch {
 	case len(ranks) > 0:
 		hang.Resolve(ranks, debuginfo.Resolve)
 		fmt.Fprint(out, hang.Snapshot(ranks))
@@ -48,7 +50,8 @@ func chosenProcess(operands []string) (pid int, err error) {
 	if len(operands) == 0 {
 		return hang.Everybody, nil
 	}
-	if pid, err = strconv.Atoi(operands[0]); err != nil || pid <= 0 || len(operands) > 1 {
+	pid, err = strconv.Atoi(operands[0])
+	if err != nil || pid <= 0 || len(operands) > 1 {
 		return 0, misuse("stat takes one process number, or none for all your jobs")
 	}
 	if _, err := os.Stat(fmt.Sprint("/proc/", pid)); err != nil {

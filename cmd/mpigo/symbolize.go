@@ -49,7 +49,8 @@ func readSites(operands []string, pid int) ([]symbol.Site, error) {
 	}
 	for i, operand := range operands {
 		address, err := strconv.ParseUint(operand, 0, 64)
-		if sites[i] = code.Site(address); pid == 0 {
+		sites[i] = code.Site(address)
+		if pid == 0 {
 			sites[i], err = symbol.ParseSite(operand)
 		}
 		if err != nil {

@@ -72,7 +72,8 @@ func drawCall(out io.Writer, t *report.Trace, procedure string, nth int) error {
 	if nth < 1 || nth > len(found) {
 		return fmt.Errorf("--nth %d: the calls of %s are numbered 1 to %d", nth, procedure, len(found))
 	}
-	if t.Draw(out, found[nth-1]); len(found) > 1 {
+	t.Draw(out, found[nth-1])
+	if len(found) > 1 {
 		fmt.Fprintf(out, "\nThis is number %d of %d; --nth shows another.\n", nth, len(found))
 	}
 	return nil
@@ -81,7 +82,8 @@ func drawCall(out io.Writer, t *report.Trace, procedure string, nth int) error {
 func writePage(out io.Writer, t *report.Trace, files []string) error {
 	path := strings.TrimSuffix(files[0], ".json") + ".html"
 	if len(files) == 2 {
-		if path = files[1]; filepath.Ext(path) != ".html" || path == files[0] {
+		path = files[1]
+		if filepath.Ext(path) != ".html" || path == files[0] {
 			return misuse("%s: the page needs a name of its own that ends in .html", path)
 		}
 	}

@@ -72,7 +72,8 @@ func joinByPort(environ []string) (Job, error) {
 		line, err = c.exchange("initack", "")
 		maps.Copy(told, line)
 	}
-	if c.place.Rank, c.place.Size = told.Int("rank", -1), told.Int("size", 0); err == nil && (c.place.Rank < 0 || c.place.Rank >= c.place.Size) {
+	c.place.Rank, c.place.Size = told.Int("rank", -1), told.Int("size", 0)
+	if err == nil && (c.place.Rank < 0 || c.place.Rank >= c.place.Size) {
 		err = fmt.Errorf("the launcher at PMI_PORT=%s gave no rank and size", address)
 	}
 	if err == nil {
@@ -104,7 +105,8 @@ func (c *client) introduce() error {
 	c.underSlurm = c.place.Job == Getenv(c.environ, "SLURM_JOB_ID")+"."+Getenv(c.environ, "SLURM_STEP_ID")
 	c.place.App, c.place.UniverseSize = max(0, answers.Int("appnum", 0)), max(0, answers.Int("size", 0))
 	if mapping, err := c.get(pmi.MappingKey); err == nil {
-		if c.place.Hosts, err = pmi.ParseMapping(mapping, c.place.Size); err == nil {
+		c.place.Hosts, err = pmi.ParseMapping(mapping, c.place.Size)
+		if err == nil {
 			return nil
 		}
 	}

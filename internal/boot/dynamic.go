@@ -108,7 +108,8 @@ func (c *client) prepare(command Command) (pmi.Command, error) {
 		return p, nil
 	}
 	// Hydra would end the whole job for any of these.
-	if p.Hints["wdir"] = dir; command.Hints["host"] != "" {
+	p.Hints["wdir"] = dir
+	if command.Hints["host"] != "" {
 		p.Hints["host"] = command.Hints["host"]
 	} else if found == "" {
 		return p, err

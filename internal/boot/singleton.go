@@ -88,7 +88,8 @@ func (s *singleton) startLauncher() error {
 	_, err = syscall.ForkExec(mpiexec, []string{mpiexec, pmi.AdoptionOption}, &syscall.ProcAttr{Env: s.environ, Files: files})
 	unix.Close(pair[1])
 	launcher := newClient(pair[0], s.environ)
-	if launcher.place.Size = 1; err == nil {
+	launcher.place.Size = 1
+	if err == nil {
 		err = launcher.introduce()
 	}
 	for service, port := range s.names {

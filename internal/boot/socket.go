@@ -57,7 +57,8 @@ func dial(address string) (int, error) {
 			family, peer = unix.AF_INET, &unix.SockaddrInet4{Port: port, Addr: ip.As4()}
 		}
 		var fd int
-		if fd, err = unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err != nil {
+		fd, err = unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+		if err != nil {
 			continue
 		}
 		for err = unix.EINTR; err == unix.EINTR; {

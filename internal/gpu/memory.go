@@ -71,7 +71,8 @@ func (m *Memory) copy(r Rows, writes bool) {
 // copyAcross copies one row that is pageable memory, or that goes on past its allocation.
 func (m *Memory) copyAcross(row Rows, writes bool) {
 	for left := row.Length; left > 0; left -= row.Length {
-		if row.Length = min(left, m.room(row.From)); row.Length == 0 {
+		row.Length = min(left, m.room(row.From))
+		if row.Length == 0 {
 			row.Length = left
 			touch(row.From, row.Length)
 		}

@@ -47,7 +47,8 @@ func (p *pool) pin(driver Driver, c Context, settings *tool.Settings) (err error
 	defer p.mu.Unlock()
 	if p.memory == nil {
 		size := max(1, settings.Int(pinnedLimit)/ChunkSize) * ChunkSize
-		if p.memory, err = unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS); err != nil {
+		p.memory, err = unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+		if err != nil {
 			return fmt.Errorf("no memory for the %d bytes of %s: %w", size, pinnedLimit.Variable(), err)
 		}
 		unix.Madvise(p.memory, unix.MADV_DONTFORK) // or a fork could part our pages from the device's

@@ -62,7 +62,8 @@ func (d *Devices) contextOf(driver Driver, a *Allocation) (c Context, id uint64,
 			return c, id, nil
 		}
 	}
-	if c, err = driver.RetainPrimary(a.Device); err != nil {
+	c, err = driver.RetainPrimary(a.Device)
+	if err != nil {
 		return 0, 0, err
 	}
 	if d.primaries == nil {
@@ -101,7 +102,8 @@ func (q *queue) takeEvent() (Event, error) {
 // Poll reports whether the copies have ended, and if so, how.
 func (f *Fence) Poll() (ended bool, err error) {
 	if q := f.queue; q != nil {
-		if ended, err = q.driver.Reached(q.context, f.event); !ended && err == nil {
+		ended, err = q.driver.Reached(q.context, f.event)
+		if !ended && err == nil {
 			return false, nil
 		}
 		f.retire()

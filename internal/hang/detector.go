@@ -109,7 +109,8 @@ func (d *Detector) Receive(from int, message []byte) {
 		d.add(Tally{number(body), number(body[8:]), number(body[16:]), number(body[24:])})
 		d.missing--
 	case (kind == piece || kind == lastPiece) && answers && d.task == describe:
-		if d.pieces[from] = append(d.pieces[from], body...); kind == lastPiece {
+		d.pieces[from] = append(d.pieces[from], body...)
+		if kind == lastPiece {
 			d.missing--
 		}
 	}

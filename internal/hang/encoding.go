@@ -20,7 +20,8 @@ func Append(b []byte, ranks ...Rank) []byte {
 func Decode(b []byte) (ranks []Rank, err error) {
 	for c := (coder{bytes: b, reading: true}); len(c.bytes) > 0; {
 		var r Rank
-		if c.rank(&r); c.failed || r.Rank < 0 || r.Rank >= r.Size {
+		c.rank(&r)
+		if c.failed || r.Rank < 0 || r.Rank >= r.Size {
 			return nil, errors.New("the state of a rank is garbled; do all use one version of mpigo?")
 		}
 		ranks = append(ranks, r)
@@ -93,7 +94,8 @@ func (c *coder) word(w *uint64) {
 
 // length codes a count of things that take a byte or more each.
 func (c *coder) length(n int) int {
-	if c.numbers(&n); c.reading && (c.failed || n < 0 || n > len(c.bytes)) {
+	c.numbers(&n)
+	if c.reading && (c.failed || n < 0 || n > len(c.bytes)) {
 		c.failed = true
 		return 0
 	}

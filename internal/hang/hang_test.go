@@ -127,11 +127,13 @@ func TestOnlyAStillJobIsCondemned(t *testing.T) {
 				s := newStage(size)
 				odd := s.puppets[size*2/3]
 				disturb(odd)
-				if s.play(func() { disturb(odd) }); s.verdict != nil {
+				s.play(func() { disturb(odd) })
+				if s.verdict != nil {
 					t.Fatal("a deadlock was found")
 				}
 				odd.working, s.puppets[0].tally.Received = false, odd.tally.Sent
-				if s.play(func() {}); len(s.verdict) != size {
+				s.play(func() {})
+				if len(s.verdict) != size {
 					t.Fatalf("once all was still, the verdict had %d ranks", len(s.verdict))
 				}
 				if len(s.links) != size-1 {

@@ -107,7 +107,8 @@ func parsePage(b []byte) (r Rank, pid int, ok bool) {
 	if len(ranks) != 1 || checksum(state) != word(sumAt) {
 		return Rank{}, 0, false
 	}
-	if r = ranks[0]; len(r.Calls) == 0 {
+	r = ranks[0]
+	if len(r.Calls) == 0 {
 		r.Latest.Address = word(0)
 	}
 	return r, int(word(pidAt)), true

@@ -260,7 +260,8 @@ func nameRanks(ranks []*Rank) string {
 	for i, r := range ranks {
 		numbers[i] = r.Rank
 	}
-	if slices.Sort(numbers); len(numbers) == 1 {
+	slices.Sort(numbers)
+	if len(numbers) == 1 {
 		return fmt.Sprint("rank ", numbers[0])
 	}
 	var parts []string

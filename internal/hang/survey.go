@@ -32,7 +32,8 @@ func Survey(ancestor int) (ranks []Rank) {
 			r.Calls[i].Seconds = int(time.Now().Unix()) - r.Calls[i].Since
 		}
 		// A Fortran call's last step into C is ours, and tells nothing.
-		if r.Locate(symbol.ReadMap(pid)); strings.HasPrefix(filepath.Base(r.Latest.Site.Path), "libmpi") {
+		r.Locate(symbol.ReadMap(pid))
+		if strings.HasPrefix(filepath.Base(r.Latest.Site.Path), "libmpi") {
 			r.Latest = Place{}
 		}
 		ranks = append(ranks, r)

@@ -123,7 +123,8 @@ type lateFile struct {
 
 func (f *lateFile) Write(data []byte) (n int, err error) {
 	if f.file == nil {
-		if f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666); err != nil {
+		f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -53,7 +53,8 @@ func (j *job) usable(hosts []place.Host) (named []place.Host, err error) {
 func (j *job) parts(programs []Program) (parts []place.Part, err error) {
 	parts = j.plan.Parts(programs)
 	for i := range parts {
-		if parts[i].Hosts, err = j.usable(parts[i].Hosts); err != nil {
+		parts[i].Hosts, err = j.usable(parts[i].Hosts)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -88,7 +88,8 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 
 func (j *job) enterBarrier(r *rank) {
 	w := r.world
-	if w.inBarrier = append(w.inBarrier, r); len(w.inBarrier) < len(w.ranks) {
+	w.inBarrier = append(w.inBarrier, r)
+	if len(w.inBarrier) < len(w.ranks) {
 		j.checkBarrier(w)
 		return
 	}

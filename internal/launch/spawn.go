@@ -23,7 +23,8 @@ func (j *job) spawn(r *rank, request pmi.Line) string {
 	if err != nil && r.spawnErr == nil {
 		r.spawnErr = err
 	}
-	if r.spawning = append(r.spawning, program); request.Int("spawnssofar", 1) < request.Int("totspawns", 1) {
+	r.spawning = append(r.spawning, program)
+	if request.Int("spawnssofar", 1) < request.Int("totspawns", 1) {
 		return ""
 	}
 	programs, err := r.spawning, r.spawnErr
@@ -62,7 +63,8 @@ func (j *job) spawnedProgram(spawner *rank, c pmi.Command) (p Program, err error
 }
 
 func (j *job) started(w *world) {
-	if w.starting--; w.starting == 0 && w.spawner != nil {
+	w.starting--
+	if w.starting == 0 && w.spawner != nil {
 		w.spawner.reply("cmd=spawn_result rc=0")
 	}
 }
@@ -115,7 +117,8 @@ func (j *job) adoptParent() {
 			j.events <- func() { j.serve(r, data[:n]) }
 		}
 		j.events <- func() {
-			if j.markEnded(r); !r.left {
+			j.markEnded(r)
+			if !r.left {
 				j.fail(1, "%v, which spawned the others, ended without calling MPI_Finalize", r)
 			}
 		}

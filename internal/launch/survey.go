@@ -50,7 +50,8 @@ func (j *job) surveyed(h *host, m wire.Message) {
 	s := j.surveys[m.Number]
 	ranks, _ := hang.Decode(m.Data) // they then count as out of reach
 	s.ranks = append(s.ranks, ranks...)
-	if delete(s.silent, h); len(s.silent) == 0 {
+	delete(s.silent, h)
+	if len(s.silent) == 0 {
 		j.surveys[m.Number] = nil
 		s.done <- s.ranks
 	}

@@ -61,7 +61,8 @@ func (r *rank) String() string {
 
 func (j *job) register(w *world) {
 	w.number, w.name = j.worlds, fmt.Sprintf("%s%016x", pmi.OwnJobPrefix, rand.Uint64())
-	if j.worlds++; w.values == nil {
+	j.worlds++
+	if w.values == nil {
 		w.values = map[string]string{}
 	}
 }
@@ -118,7 +119,8 @@ func (j *job) startWorld(w *world, programs []Program, seats []place.Seat) error
 func (j *job) sendOrders(w *world, programs []Program, seats []place.Seat) {
 	sizes, placed, cpus := map[*host]int{}, map[*host]int{}, map[*host]map[int]bool{}
 	for _, r := range w.ranks {
-		if sizes[r.host]++; cpus[r.host] == nil {
+		sizes[r.host]++
+		if cpus[r.host] == nil {
 			cpus[r.host] = map[int]bool{}
 		}
 		for _, cpu := range seats[r.rank].CPUs {

@@ -60,7 +60,8 @@ func (s *Service) Publish(service, port string) error {
 	var launcherErr error
 	pub := new(publication)
 	if directory := s.directory(); directory != nil {
-		if launcherErr = directory.Publish(service, port); launcherErr == nil {
+		launcherErr = directory.Publish(service, port)
+		if launcherErr == nil {
 			pub.withLauncher = true
 		} else if _, err := directory.Lookup(service); err == nil {
 			return mpierr.Service.New("the service %q is already published", service)

@@ -199,7 +199,8 @@ func (n *Network) enterArenaOfRank0() error {
 
 // enterArena learns the job's identity, and enters this host's shared memory if the job may use it.
 func (n *Network) enterArena(secret string, mayLeaveEarly bool) (err error) {
-	if n.identity, err = identityOf(secret); err != nil || !n.choice.shm {
+	n.identity, err = identityOf(secret)
+	if err != nil || !n.choice.shm {
 		return err
 	}
 	name := fmt.Sprintf("mpigo-%s-%d-%x", n.identity.arena, n.Place.Hosts[n.Place.Rank], boot.OwnCircle())

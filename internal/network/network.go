@@ -129,10 +129,12 @@ func New(config Config) (n *Network, err error) {
 	n.survives, n.dead = config.Settings.Bool(boot.Survive), map[tcp.ID]bool{}
 	n.issued = binary.LittleEndian.Uint64(RandomBytes(8))
 	if config.Provider == nil {
-		if n.choice, err = choose(config.Settings); err != nil {
+		n.choice, err = choose(config.Settings)
+		if err != nil {
 			return nil, err
 		}
-		if n.Place.Hosts, err = withFakeHosts(n.Place.Hosts, config.Settings); err != nil {
+		n.Place.Hosts, err = withFakeHosts(n.Place.Hosts, config.Settings)
+		if err != nil {
 			return nil, err
 		}
 	}

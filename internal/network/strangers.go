@@ -72,7 +72,8 @@ func (n *Network) Number(id tcp.ID) (peer int, ok bool) {
 	if id.Job == n.identity.job {
 		return int(id.Rank), int(id.Rank) < n.Place.Size
 	}
-	if peer, ok = n.numbers[id]; !ok {
+	peer, ok = n.numbers[id]
+	if !ok {
 		peer = n.Engine.AddPeer()
 		n.numbers[id] = peer
 		n.strangers = append(n.strangers, &stranger{card: tcp.Card{ID: id, HostName: "unknown"}, host: unknownHost})

@@ -76,11 +76,13 @@ func (p *Ports) Take(name string, limit time.Duration, meanwhile func() error) (
 			return nil, mpierr.Port.New("the port was closed during the wait")
 		}
 		c := port.queue[0]
-		if port.queue = port.queue[1:]; c.heard == knock {
+		port.queue = port.queue[1:]
+		if c.heard == knock {
 			p.say(c, invitation, nil)
 			p.network.AwaitPeer("accept", c.Peer, 0, func() bool { return c.heard != knock || p.network.Gone(c.Peer) != nil })
 		}
-		if delete(p.taken, c.Context); c.heard == confirmation {
+		delete(p.taken, c.Context)
+		if c.heard == confirmation {
 			return c, nil
 		}
 	}

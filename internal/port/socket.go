@@ -18,7 +18,8 @@ func (p *Ports) Trade(fd int) (ours, theirs string, err error) {
 	if kind, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TYPE); err != nil || kind != unix.SOCK_STREAM {
 		return "", "", mpierr.Arg.New("descriptor %d is not a stream socket", fd)
 	}
-	if ours, theirs, err = p.tradeOnce(fd); err != nil {
+	ours, theirs, err = p.tradeOnce(fd)
+	if err != nil {
 		return "", "", err
 	}
 	if card, _, _ := Parse(theirs); card.Here() {
@@ -32,17 +33,20 @@ func (p *Ports) Trade(fd int) (ours, theirs string, err error) {
 }
 
 func (p *Ports) tradeOnce(fd int) (ours, theirs string, err error) {
-	if ours, err = p.Open(); err != nil {
+	ours, err = p.Open()
+	if err != nil {
 		return "", "", err
 	}
 	unsent, heard := []byte(ours+strings.Repeat(" ", joinSize-len(ours))), make([]byte, 0, joinSize)
 	p.network.AwaitPeer("join", -1, 0, func() bool {
-		if unsent, err = sendSome(fd, unsent); err == nil {
+		unsent, err = sendSome(fd, unsent)
+		if err == nil {
 			heard, err = receiveSome(fd, heard)
 		}
 		return err != nil || len(unsent) == 0 && len(heard) == joinSize
 	})
-	if theirs = strings.TrimSpace(string(heard)); err == nil {
+	theirs = strings.TrimSpace(string(heard))
+	if err == nil {
 		if _, _, err = Parse(theirs); err != nil {
 			err = errors.New("the other end is not mpigo's MPI_Comm_join, or the socket was not quiet")
 		}

@@ -24,7 +24,8 @@ const mostSpawned = 1 << 20
 func Prepare(commands []Command) (launches []boot.Command, err error) {
 	total := 0
 	for _, command := range commands {
-		if total += command.Ranks; command.Ranks < 0 || total > mostSpawned {
+		total += command.Ranks
+		if command.Ranks < 0 || total > mostSpawned {
 			return nil, mpierr.Arg.New("cannot spawn %d processes of %s; a job has from 1 to %d", command.Ranks, command.Program, mostSpawned)
 		}
 		launch := boot.Command{Program: command.Program, Args: command.Args, Ranks: command.Ranks, Hints: map[string]string{}}
@@ -37,7 +38,8 @@ func Prepare(commands []Command) (launches []boot.Command, err error) {
 			}
 		}
 		if allowed, ok := launch.Hints["soft"]; ok {
-			if launch.Ranks, err = largestAllowed(allowed, command.Ranks); err != nil {
+			launch.Ranks, err = largestAllowed(allowed, command.Ranks)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -68,7 +70,8 @@ func largestAllowed(list string, most int) (int, error) {
 		if step < 0 && last <= first {
 			first, last, step = first-(first-last)/-step*-step, first, -step
 		}
-		if last = min(last, most); step > 0 && first <= last {
+		last = min(last, most)
+		if step > 0 && first <= last {
 			best = max(best, last-(last-first)%step)
 		}
 	}

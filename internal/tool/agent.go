@@ -41,7 +41,8 @@ func CallAgent(address, verb string, inode uint64, text string) (fd int, answer 
 	if len(parts) != 3 {
 		return -1, 0, fmt.Errorf("%s=%s is not the address of an agent", AgentVariable, address)
 	}
-	if fd, err = unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err != nil {
+	fd, err = unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
 		return -1, 0, err
 	}
 	for err = unix.EINTR; err == unix.EINTR; {

@@ -131,7 +131,8 @@ func (s *Setting) parseNumber(text string) (int, error) {
 	if err != nil || n > math.MaxInt/unit || n < math.MinInt/unit {
 		return 0, fmt.Errorf("not %s", expected)
 	}
-	switch n *= unit; {
+	n *= unit
+	switch {
 	case n < s.Min:
 		return 0, fmt.Errorf("too low; the least is %d", s.Min)
 	case s.Max != 0 && n > s.Max:

@@ -32,7 +32,8 @@ func (w *Watch) state() hang.Rank {
 func (w *Watch) nearestMiss(r *hang.Rank) (nearest []hang.Message) {
 	searched := 0
 	for arrived := range w.network.Engine.Unexpected() {
-		if searched++; searched > mostSearched {
+		searched++
+		if searched > mostSearched {
 			break
 		}
 		v := arrived.Envelope
@@ -67,7 +68,8 @@ func (w *Watch) want(need engine.Need) hang.Want {
 	want.Comm, want.Context, want.Tag = labelOf(c), v.Context, max(int(v.Tag), hang.Any)
 	switch {
 	case contextid.IsCollective(v.Context):
-		if want.Verb = ""; v.Stamp != 0 {
+		want.Verb = ""
+		if v.Stamp != 0 {
 			want.Collective = coll.Describe(v.Stamp)
 		}
 	case c == nil:

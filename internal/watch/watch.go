@@ -194,7 +194,8 @@ func (t *waiter) Look(needs []engine.Need) {
 // count also notes when the tally last changed.
 func (w *Watch) count() (tally hang.Tally, underWay bool) {
 	a, underWay := w.network.Engine.Activity()
-	if tally = (hang.Tally{Sent: a.Sent, Received: a.Received, Events: a.Steps + w.events}); tally != w.tally {
+	tally = (hang.Tally{Sent: a.Sent, Received: a.Received, Events: a.Steps + w.events})
+	if tally != w.tally {
 		w.tally, w.unchanged = tally, time.Now()
 	}
 	return tally, underWay

@@ -31,7 +31,8 @@ func (t *Interface) Init(required mpi.ThreadLevel) {
 	if required > mpi.ThreadFunneled {
 		t.process.AdmitThreads()
 	}
-	if t.users++; t.Controls == nil {
+	t.users++
+	if t.Controls == nil {
 		t.Controls = controls(t.joined())
 		t.Categories = categories(t.Controls)
 	}
@@ -39,7 +40,8 @@ func (t *Interface) Init(required mpi.ThreadLevel) {
 
 // Finalize counts out a user. With the last, events end.
 func (t *Interface) Finalize() {
-	if t.users--; t.users == 0 {
+	t.users--
+	if t.users == 0 {
 		t.events.clear()
 	}
 }

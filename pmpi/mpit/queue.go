@@ -51,7 +51,8 @@ func (t *Interface) Register(typ *EventType, comm *mpi.Comm) *Registration {
 	q, r := &t.events, &Registration{typ: typ, comm: comm}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.registrations = append(q.registrations, r); !q.observing {
+	q.registrations = append(q.registrations, r)
+	if !q.observing {
 		q.observing = true
 		t.process.Observe(q)
 	}

@@ -20,7 +20,8 @@ func (t *Trace) Find(procedure string) ([]*Collective, error) {
 			// The barriers of MPI_Finalize are not calls of MPI_Barrier.
 			names = []string{strings.TrimSuffix(call.Procedure, "_c"), call.Procedure}
 		}
-		if others[plain(names[0])] = true; slices.ContainsFunc(names, func(name string) bool {
+		others[plain(names[0])] = true
+		if slices.ContainsFunc(names, func(name string) bool {
 			return strings.EqualFold(name, procedure) || strings.EqualFold(name, "MPI_"+procedure)
 		}) {
 			found = append(found, c)
@@ -72,7 +73,8 @@ func (c *Collective) inCausalOrder() (ordered []*Event) {
 				if next.Name == "receive" && next.partner != nil && !done[next.partner] {
 					break
 				}
-				if ordered, done[next] = append(ordered, next), true; next.Name == "send" && next.partner != nil {
+				ordered, done[next] = append(ordered, next), true
+				if next.Name == "send" && next.partner != nil {
 					ready = append(ready, next.partner.Rank)
 				}
 			}

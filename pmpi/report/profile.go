@@ -26,7 +26,8 @@ type total struct {
 
 func (s *total) add(c *Call) {
 	took := c.End - c.Start
-	if s.Calls, s.Time = s.Calls+1, s.Time+took; took >= s.Longest {
+	s.Calls, s.Time = s.Calls+1, s.Time+took
+	if took >= s.Longest {
 		s.Longest, s.LongestRank = took, c.Rank
 	}
 }
@@ -64,7 +65,8 @@ func (t *Trace) Waits() (waits []Wait) {
 	sums, explained := map[Wait]float64{}, map[*Call]float64{}
 	blame := func(c *Call, other int, until float64) {
 		from := max(c.Start, explained[c])
-		if until = min(until, c.End); until > from && other != c.Rank {
+		until = min(until, c.End)
+		if until > from && other != c.Rank {
 			sums[Wait{c.Rank, other, c.Procedure, 0}] += until - from
 			explained[c] = until
 		}

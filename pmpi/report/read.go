@@ -130,7 +130,8 @@ func (r *reader) document() error {
 	err := r.expect('{')
 	for err == nil && r.decoder.More() {
 		var key json.Token
-		switch key, err = r.decoder.Token(); {
+		key, err = r.decoder.Token()
+		switch {
 		case err != nil:
 		case key == "otherData":
 			err = r.decoder.Decode(&r.heading)
@@ -175,7 +176,8 @@ func (r *reader) connect() (*Trace, error) {
 			return nil, fmt.Errorf("the trace is damaged: an event %q has rank %d of %d, time %g, duration %g and %d bytes",
 				e.Name, e.Rank, t.Ranks, e.Time, e.Duration, e.Args.Bytes)
 		}
-		switch t.End = max(t.End, e.Time+e.Duration); {
+		t.End = max(t.End, e.Time+e.Duration)
+		switch {
 		case e.Phase == "X":
 			call := &Call{e.Name, e.Args.Object, e.Rank, e.Thread / t.Ranks, e.Time, e.Time + e.Duration, e.Args.Error, e.Args.Unfinished}
 			t.Calls, t.byRank[e.Rank] = append(t.Calls, call), append(t.byRank[e.Rank], call)

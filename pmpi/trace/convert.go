@@ -45,7 +45,8 @@ func convert(out line, p *Part) {
 	}
 	// MPI_Finalize is still under way when a trace ends as it should.
 	finished, dropped := int64(p.header[atFinished]), int64(p.header[atDropped])
-	if c.now++; finished != 0 && dropped == 0 {
+	c.now++
+	if finished != 0 && dropped == 0 {
 		c.now = max(c.now, p.aligned(finished))
 	}
 	for _, call := range slices.Backward(c.calls) {
@@ -120,7 +121,8 @@ func (c *converter) slice(call openCall, code int64, unfinished bool) {
 		c.end()
 		return
 	}
-	if c.args().string("object", call.object).flag("unfinished", unfinished); code != 0 {
+	c.args().string("object", call.object).flag("unfinished", unfinished)
+	if code != 0 {
 		c.number("error", code)
 	}
 	c.endArgs()

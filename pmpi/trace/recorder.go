@@ -150,7 +150,8 @@ func (r *Recorder) Pause(paused bool) {
 // Enter records that a thread began a call on a named object, and reports whether Leave should follow.
 func (r *Recorder) Enter(now int64, thread int, procedure, object Label) bool {
 	var w []uint64
-	if r.mu.Lock(); !r.paused {
+	r.mu.Lock()
+	if !r.paused {
 		w = r.reserveLocked(enterRecord, 3, uint64(procedure)|uint64(object)<<labelBits)
 	}
 	if w != nil {

@@ -64,7 +64,8 @@ func FuzzRecords(f *testing.F) {
 		text := bytes.NewBufferString("[0")
 		out := bufio.NewWriter(text)
 		convert(line{out: out}, &Part{header, words})
-		if out.Flush(); !json.Valid(append(text.Bytes(), ']')) {
+		out.Flush()
+		if !json.Valid(append(text.Bytes(), ']')) {
 			t.Errorf("not JSON: %s", text)
 		}
 	})

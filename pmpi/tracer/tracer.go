@@ -65,7 +65,8 @@ func (t *Tracer) start(p *mpi.Process, name string) (err error) {
 	if place.Spawned {
 		name = strings.TrimSuffix(name, ".json") + "." + strings.ReplaceAll(place.Job, "/", "_") + ".json"
 	}
-	if t.path, err = filepath.Abs(name); err != nil {
+	t.path, err = filepath.Abs(name)
+	if err != nil {
 		return err
 	}
 	if place.Rank == 0 {
@@ -73,14 +74,17 @@ func (t *Tracer) start(p *mpi.Process, name string) (err error) {
 			return err
 		}
 	}
-	if t.channel, err = p.Channel("trace"); err != nil {
+	t.channel, err = p.Channel("trace")
+	if err != nil {
 		return err
 	}
 	o := trace.Options{Path: t.path, Rank: place.Rank, Ranks: place.Size, Limit: p.Settings().Int(limit), Payload: p.Settings().Int(payload)}
-	if o.Sync, err = synchronize(t.channel); err != nil {
+	o.Sync, err = synchronize(t.channel)
+	if err != nil {
 		return err
 	}
-	if o.Run, o.Origin, err = t.agreeOnRun(trace.Began() + o.Sync.Offset); err != nil {
+	o.Run, o.Origin, err = t.agreeOnRun(trace.Began() + o.Sync.Offset)
+	if err != nil {
 		return err
 	}
 	recorder, err := trace.NewRecorder(o)

@@ -16,7 +16,8 @@ func newCache(t *testing.T, limit int) *cache {
 	p.cache.limit = limit
 	if p.cache.monitor == nil {
 		var err error
-		if undisturbed(func() { p.cache.monitor, err = startMonitor() }); err != nil {
+		undisturbed(func() { p.cache.monitor, err = startMonitor() })
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

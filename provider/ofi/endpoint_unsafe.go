@@ -68,7 +68,8 @@ func (l *library) open(o offering, peers, buffers, messageSize int) (*endpoint, 
 	} else {
 		err = e.makeBuffers(buffers, messageSize)
 	}
-	if e.offering.c = nil; err != nil {
+	e.offering.c = nil
+	if err != nil {
 		e.close()
 		return nil, fmt.Errorf("%s on %s: %w", o.provider, o.domain, err)
 	}
@@ -77,7 +78,8 @@ func (l *library) open(o offering, peers, buffers, messageSize int) (*endpoint, 
 
 func (e *endpoint) makeBuffers(count, messageSize int) (err error) {
 	e.stride, e.c.message_size = (contextSize+messageSize+63)&^63, C.size_t(messageSize)
-	if e.memory, err = mapMemory(count * e.stride); err != nil {
+	e.memory, err = mapMemory(count * e.stride)
+	if err != nil {
 		return err
 	}
 	for i := range count {
@@ -85,7 +87,8 @@ func (e *endpoint) makeBuffers(count, messageSize int) (err error) {
 		e.buffers = append(e.buffers, buffer{context: addressOf(memory), message: memory[contextSize:][:messageSize], index: i})
 	}
 	if e.registerLocal {
-		if e.region, err = e.register(e.memory, C.OFI_SEND|C.OFI_RECV); err != nil {
+		e.region, err = e.register(e.memory, C.OFI_SEND|C.OFI_RECV)
+		if err != nil {
 			return fmt.Errorf("%w%s", err, e.lockedLimitHint())
 		}
 		e.c.desc = e.region.mem_desc

@@ -71,7 +71,8 @@ func (l *link) Fetch(from provider.Region, into []byte, done func()) (err error)
 		return l.order(from, into, done)
 	}
 	if e.registerLocal || e.hardware() { // or else the provider would register it, through its own cache
-		if f.local, err = l.provider.cache.acquire(into, localRead); err != nil {
+		f.local, err = l.provider.cache.acquire(into, localRead)
+		if err != nil {
 			return err
 		}
 	}
@@ -98,7 +99,8 @@ func (f *fetch) start() bool {
 // advance goes on after a read has completed.
 func (f *fetch) advance() {
 	n := len(f.piece())
-	if f.into, f.from.Address = f.into[n:], f.from.Address+uint64(n); len(f.into) > 0 {
+	f.into, f.from.Address = f.into[n:], f.from.Address+uint64(n)
+	if len(f.into) > 0 {
 		f.link.provider.startSoon(f)
 		return
 	}

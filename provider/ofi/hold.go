@@ -40,7 +40,8 @@ func (p *Provider) endHolds(sink provider.Sink) (ended bool) {
 		l := p.holders[i]
 		for last := false; !last && l.oldestHoldIsOver(); ended = true {
 			l.waiting = slices.Delete(l.waiting, 0, 1)
-			if last = len(l.waiting) == 0; last {
+			last = len(l.waiting) == 0
+			if last {
 				p.holders = slices.Delete(p.holders, i, i+1)
 			}
 			if bodies, ok := sink.(provider.BodySink); ok {

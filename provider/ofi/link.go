@@ -84,7 +84,8 @@ func (l *link) Reserve(size int) []byte {
 		if l.held != nil || l.outstanding >= linkShare {
 			return nil
 		}
-		if l.reserved = l.provider.take(l); l.reserved == nil {
+		l.reserved = l.provider.take(l)
+		if l.reserved == nil {
 			return nil
 		}
 	}
@@ -94,7 +95,8 @@ func (l *link) Reserve(size int) []byte {
 
 func (l *link) Commit() {
 	l.farewellAt = time.Time{}
-	if l.commit(0); l.mailbox == nil && l.received >= framesBeforeMailbox {
+	l.commit(0)
+	if l.mailbox == nil && l.received >= framesBeforeMailbox {
 		l.offerMailbox()
 	}
 }
@@ -104,7 +106,8 @@ func (l *link) commit(flag uint32) {
 	binary.LittleEndian.PutUint64(b.message, p.config.Token)
 	h := headerOf(b.message[tokenSize:])
 	*h = header{length: uint32(b.length - tokenSize + sealSize), rank: uint32(p.config.Rank) | flag, place: l.sent}
-	if l.sent++; l.mailbox != nil {
+	l.sent++
+	if l.mailbox != nil {
 		h.emptied = l.mailbox.position
 	}
 	if l.slot != nil && !confirmed(b) && b.length < len(b.message) {
@@ -204,7 +207,8 @@ func (l *link) receive(message []byte, sink provider.Sink) {
 		return
 	}
 	for ; message != nil; message = l.nextEarly() {
-		if l.received++; l.slot != nil {
+		l.received++
+		if l.slot != nil {
 			l.slot.emptied = headerOf(message).emptied
 		}
 		if kind := signalIn(message); kind != 0 {

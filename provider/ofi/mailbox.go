@@ -101,10 +101,12 @@ func (l *link) offerMailbox() {
 
 func openMailbox(l *link) (m *mailbox, err error) {
 	m = &mailbox{link: l}
-	if m.memory, err = mapMemory(ringSize + longestLetter); err != nil {
+	m.memory, err = mapMemory(ringSize + longestLetter)
+	if err != nil {
 		return nil, err
 	}
-	if m.region, err = l.provider.endpoint.register(m.memory, remoteWrite); err != nil {
+	m.region, err = l.provider.endpoint.register(m.memory, remoteWrite)
+	if err != nil {
 		unix.Munmap(m.memory)
 		return nil, err
 	}

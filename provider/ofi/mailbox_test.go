@@ -22,7 +22,8 @@ func TestALetterIsSeenOnlyWhenWholeAndNeverOverwritten(t *testing.T) {
 		}
 		if ok {
 			for _, part := range []int{1, 2, 3, headerSize, len(letter) - 1} {
-				if copy(m.memory[to.Address:], letter[:part]); len(unread) == 0 && m.next() != nil {
+				copy(m.memory[to.Address:], letter[:part])
+				if len(unread) == 0 && m.next() != nil {
 					t.Fatalf("%d bytes of %d were taken for the whole", part, len(letter))
 				}
 			}

@@ -93,7 +93,8 @@ func (p *Provider) Dial(peer int) (provider.Link, error) {
 
 func (p *Provider) link(peer int) *link {
 	if p.recent == nil || p.recent.peer != peer {
-		if p.recent = p.links[peer]; p.recent == nil {
+		p.recent = p.links[peer]
+		if p.recent == nil {
 			p.recent = &link{provider: p, peer: peer, orders: map[uint64]*order{}}
 			p.links[peer] = p.recent
 		}
@@ -151,7 +152,8 @@ func (p *Provider) startSoon(c chore) {
 func (p *Provider) retry() (moved bool) {
 	p.holding = slices.DeleteFunc(p.holding, func(l *link) bool {
 		posted := l.post(l.held)
-		if moved = moved || posted; posted {
+		moved = moved || posted
+		if posted {
 			l.held = nil
 		}
 		return posted
@@ -287,7 +289,8 @@ func (p *Provider) Close() error {
 func (p *Provider) awaitSettling() (err error) {
 	for err == nil && !p.Settle() {
 		var busy bool
-		if busy, err = p.Poll(drain{}); !busy {
+		busy, err = p.Poll(drain{})
+		if !busy {
 			time.Sleep(100 * time.Microsecond)
 		}
 	}

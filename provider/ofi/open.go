@@ -17,7 +17,8 @@ func Open(config provider.FabricConfig) (fabric provider.Fabric, err error) {
 	defer setDefaults(jobVariables(config))()
 	undisturbed(func() {
 		var l *library
-		if l, err = load(config.Settings.Text(provider.FabricLibrary)); err == nil {
+		l, err = load(config.Settings.Text(provider.FabricLibrary))
+		if err == nil {
 			fabric, err = openBest(l, config)
 		}
 	})
@@ -97,7 +98,8 @@ func (p *Provider) startCache() {
 		return
 	}
 	var err error
-	if p.cache.monitor, err = startMonitor(); err != nil {
+	p.cache.monitor, err = startMonitor()
+	if err != nil {
 		p.log.Printf(provider.Warn, "registering each long message anew, since the kernel does not tell of freed memory: %v", err)
 	}
 }

@@ -21,7 +21,8 @@ type order struct {
 
 func (l *link) order(from provider.Region, into []byte, done func()) (err error) {
 	o := &order{link: l, source: from.Key, into: into, done: done}
-	if o.target, err = l.provider.cache.acquire(into, remoteWrite); err == nil {
+	o.target, err = l.provider.cache.acquire(into, remoteWrite)
+	if err == nil {
 		l.provider.startSoon(o)
 	}
 	return err

@@ -181,7 +181,8 @@ func (s *sink) Filled(_, n int) bool {
 }
 
 func (s *sink) Returned(int) bool {
-	if s.loans--; s.loans < 0 {
+	s.loans--
+	if s.loans < 0 {
 		s.job.t.Fatalf("rank %d got back a body that it had not lent", s.number)
 	}
 	return true

@@ -99,7 +99,8 @@ func sendingFromDeliver(j *Job) {
 	hops := 0
 	for _, r := range j.Ranks {
 		r.onFrame = func() (more bool) {
-			if hops++; hops < laps*len(j.Ranks) && !r.TrySend((r.number+1)%len(j.Ranks), 24) {
+			hops++
+			if hops < laps*len(j.Ranks) && !r.TrySend((r.number+1)%len(j.Ranks), 24) {
 				stuck = append(stuck, r)
 			}
 			return false
@@ -124,7 +125,8 @@ func waking(j *Job) {
 			sent = sent || sender.TrySend(1, 100)
 			sender.Poll()
 			n, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 2)
-			if receiver.Provider.Disarm(n > 0); n > 0 || fd < 0 {
+			receiver.Provider.Disarm(n > 0)
+			if n > 0 || fd < 0 {
 				for receiver.Poll() {
 				}
 			}
@@ -190,7 +192,8 @@ func stream(j *Job, streamer provider.Streamer, size int, withSpace bool) {
 	}
 	clear(body)
 	sender.Send(1, 13)
-	if j.Drain(); !bytes.Equal(receiver.body, want) {
+	j.Drain()
+	if !bytes.Equal(receiver.body, want) {
 		j.t.Fatalf("a body of %d bytes had not arrived intact before the next frame", size)
 	}
 }
@@ -206,7 +209,8 @@ func fetch(j *Job, owner provider.Fetcher, data, into []byte) {
 		j.t.Fatal(err)
 	}
 	j.Until("a fetch", func() bool { return done })
-	if conceal(); !bytes.Equal(into, data) {
+	conceal()
+	if !bytes.Equal(into, data) {
 		j.t.Fatalf("a fetch of %d bytes brought other bytes", len(data))
 	}
 }

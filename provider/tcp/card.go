@@ -118,7 +118,8 @@ func CutCard(b []byte) (c Card, rest []byte, err error) {
 		address, valid := netip.AddrFromSlice(field)
 		c.Addresses, ok = append(c.Addresses, address), valid
 	}
-	if c.HostName = string(name); !ok {
+	c.HostName = string(name)
+	if !ok {
 		return Card{}, nil, errBadCard
 	}
 	return c, rest, nil

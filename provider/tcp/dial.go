@@ -159,7 +159,8 @@ func (a *attempt) sendEarly() (moved bool) {
 		n, err = send(a.socket.fd, l.unsent[a.sent:], nil) // reading meets the same error
 	}
 	events := uint32(unix.EPOLLIN)
-	if a.sent += n; a.sent < len(l.unsent) && err == nil {
+	a.sent += n
+	if a.sent < len(l.unsent) && err == nil {
 		events |= unix.EPOLLOUT
 	}
 	l.provider.watch(a.socket, events)

@@ -67,7 +67,8 @@ func (l *link) passPages(head, body []byte) (sent int, err error) {
 	}
 	for len(body) > 0 {
 		if c.held == 0 {
-			if c.held, err = referTo(c.in, body); c.held == 0 {
+			c.held, err = referTo(c.in, body)
+			if c.held == 0 {
 				if err != unix.EFAULT { // which only these pages are to blame for, as a device's would be
 					l.provider.stopLending(err)
 				}
@@ -75,14 +76,17 @@ func (l *link) passPages(head, body []byte) (sent int, err error) {
 				return sent + n, err
 			}
 		}
-		if c.holder = l; len(head) > 0 {
-			if sent, err = sendWith(fd, head, unix.MSG_MORE); sent < len(head) {
+		c.holder = l
+		if len(head) > 0 {
+			sent, err = sendWith(fd, head, unix.MSG_MORE)
+			if sent < len(head) {
 				return sent, err
 			}
 			head = nil
 		}
 		n, err := spliceQuietly(c.out, fd, c.held)
-		if sent, body, c.held = sent+n, body[n:], c.held-n; c.held > 0 {
+		sent, body, c.held = sent+n, body[n:], c.held-n
+		if c.held > 0 {
 			return sent, err
 		}
 		c.holder = nil

@@ -98,7 +98,8 @@ func TestLendingLeavesTheProgramsOwnSignalPending(t *testing.T) {
 	unix.Tgkill(unix.Getpid(), unix.Gettid(), unix.SIGPIPE)
 	j := connectedToFirst(t, 2, overIPv4)
 	j.stream(0, 1, make([]byte, 32<<20))
-	if j.until(func() bool { return j.sinks[0].returned == 1 }); !brokenPipePending() {
+	j.until(func() bool { return j.sinks[0].returned == 1 })
+	if !brokenPipePending() {
 		t.Error("the SIGPIPE is gone")
 	}
 }
@@ -119,7 +120,8 @@ func TestALoanToAPeerThatHasDiedComesBackWithNoSignal(t *testing.T) {
 		j.until(func() bool { return j.sinks[0].returned == 1 })
 		body := bytes.Repeat([]byte{7}, 1<<20)
 		j.stream(0, 1, body)
-		if j.until(func() bool { return j.sinks[0].returned == 2 }); !bytes.Equal(j.sinks[1].got, body) {
+		j.until(func() bool { return j.sinks[0].returned == 2 })
+		if !bytes.Equal(j.sinks[1].got, body) {
 			t.Error("the next body holds what was left in the pipe")
 		}
 	}

@@ -90,7 +90,8 @@ func (l *link) Stream(head, body []byte, mayLend bool) (taken, lent bool) {
 	copy(frame, head)
 	l.lending = mayLend && l.lends(len(body))
 	putPrefix(l.staged, len(head), len(body), l.lending)
-	if l.send(l.staged, body); l.lending {
+	l.send(l.staged, body)
+	if l.lending {
 		l.loans++
 	}
 	return true, l.lending
@@ -101,12 +102,14 @@ func (l *link) send(record, body []byte) {
 	l.settled = false
 	switch l.state {
 	case open:
-		if record, body = l.write(record, body); len(record) > 0 || body != nil {
+		record, body = l.write(record, body)
+		if len(record) > 0 || body != nil {
 			l.unsent, l.body = append(l.unsent[:0], record...), body
 			l.rewatch()
 		}
 	case dialing:
-		if l.unsent = append(l.unsent, record...); len(body) <= maxFrame {
+		l.unsent = append(l.unsent, record...)
+		if len(body) <= maxFrame {
 			l.unsent = append(l.unsent, body...)
 		} else {
 			l.body = body
@@ -152,7 +155,8 @@ func touch(b []byte) int { return bytes.Count(b, []byte{0}) }
 
 func (l *link) flush() (moved bool) {
 	before := len(l.unsent) + len(l.body)
-	if l.unsent, l.body = l.write(l.unsent, l.body); !l.waiting() {
+	l.unsent, l.body = l.write(l.unsent, l.body)
+	if !l.waiting() {
 		l.rewatch()
 	}
 	return len(l.unsent)+len(l.body) < before
@@ -161,7 +165,8 @@ func (l *link) flush() (moved bool) {
 func (l *link) rewatch() {
 	var events uint32
 	if !l.provider.readsDirectly() {
-		if events = unix.EPOLLIN; l.waiting() {
+		events = unix.EPOLLIN
+		if l.waiting() {
 			events |= unix.EPOLLOUT
 		}
 	}
@@ -179,7 +184,8 @@ func (l *link) serve(sink provider.Sink) (busy bool) {
 			l.end(err)
 			return true
 		}
-		if busy = busy || n > 0; !more {
+		busy = busy || n > 0
+		if !more {
 			break
 		}
 	}
@@ -194,7 +200,8 @@ func (l *link) read(sink provider.Sink) (n int, more bool, err error) {
 		bodies := sink.(provider.BodySink)
 		if space := bodies.Space(l.peer); len(space) > 0 {
 			space = space[:min(len(space), l.decoder.body)]
-			if n, err = receive(l.socket.fd, space); err != unix.EFAULT { // or else the copy below faults
+			n, err = receive(l.socket.fd, space)
+			if err != unix.EFAULT { // or else the copy below faults
 				l.advance(n)
 				return n, n > 0 && bodies.Filled(l.peer, n) && n == len(space), err
 			}
@@ -202,10 +209,12 @@ func (l *link) read(sink provider.Sink) (n int, more bool, err error) {
 	} else if len(l.partial) == 0 {
 		into = into[:firstRead]
 	}
-	if n, err = receive(l.socket.fd, into); n == 0 {
+	n, err = receive(l.socket.fd, into)
+	if n == 0 {
 		return 0, false, err
 	}
-	if more, err = l.feed(into[:n], sink); l.farewell {
+	more, err = l.feed(into[:n], sink)
+	if l.farewell {
 		l.socket.acknowledgeNow()
 	}
 	return n, more && n == len(into), err
@@ -216,10 +225,12 @@ func (l *link) adopt(s *socket, sent int) {
 	p := l.provider
 	l.stopDialing()
 	l.state, l.socket, l.unsent, s.owner = open, s, l.unsent[sent:], l
-	if p.open = append(p.open, l); len(p.open) == fewConnections+1 {
+	p.open = append(p.open, l)
+	if len(p.open) == fewConnections+1 {
 		p.rewatch()
 	}
-	if l.rewatch(); l.waiting() {
+	l.rewatch()
+	if l.waiting() {
 		l.flush()
 	}
 }

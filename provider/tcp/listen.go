@@ -28,7 +28,8 @@ func (p *Provider) ListenLocally() error {
 
 // ListenOnLoopback lets this job's ranks on this host call through TCP.
 func (p *Provider) ListenOnLoopback() (err error) {
-	if p.card.Port, err = p.listen(target{address: netip.AddrPortFrom(loopback, 0)}); err != nil {
+	p.card.Port, err = p.listen(target{address: netip.AddrPortFrom(loopback, 0)})
+	if err != nil {
 		return err
 	}
 	return p.openBeacon()
@@ -88,8 +89,10 @@ type listener struct {
 
 func (p *Provider) listen(t target) (port uint16, err error) {
 	l := &listener{provider: p}
-	if l.socket, err = p.newSocket(t, l); err == nil {
-		if port, err = l.socket.listen(t); err != nil {
+	l.socket, err = p.newSocket(t, l)
+	if err == nil {
+		port, err = l.socket.listen(t)
+		if err != nil {
 			p.release(l.socket)
 		}
 	}

@@ -112,7 +112,8 @@ func (s *socket) awaitConnection(patience time.Duration) {
 }
 
 func (s *socket) listen(t target) (port uint16, err error) {
-	if port, err = s.bind(t); err != nil {
+	port, err = s.bind(t)
+	if err != nil {
 		return 0, err
 	}
 	return port, unix.Listen(s.fd, 1<<16)

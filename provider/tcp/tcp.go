@@ -155,7 +155,8 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 		for i := 0; i < len(p.open); i++ {
 			busy = p.open[i].serve(sink) || busy
 		}
-		if p.untilSurvey--; p.untilSurvey > 0 && len(p.open) > 0 && len(p.dialing) == 0 {
+		p.untilSurvey--
+		if p.untilSurvey > 0 && len(p.open) > 0 && len(p.dialing) == 0 {
 			return busy, p.fault
 		}
 	}
@@ -195,7 +196,8 @@ func (p *Provider) Disarm(bool) {
 }
 
 func (p *Provider) setArmed(armed bool) {
-	if p.armed = armed; len(p.open) <= fewConnections {
+	p.armed = armed
+	if len(p.open) <= fewConnections {
 		p.rewatch()
 	}
 }

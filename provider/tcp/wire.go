@@ -70,7 +70,8 @@ func (d *decoder) feed(data []byte, sink provider.Sink) (more bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		switch at += used; {
+		at += used
+		switch {
 		case record == nil:
 		case [prefixSize]byte(record) != receipt:
 			body := binary.LittleEndian.Uint32(record[4:])
@@ -88,7 +89,8 @@ func (d *decoder) feed(data []byte, sink provider.Sink) (more bool, err error) {
 
 // advance notes that n bytes of the body have been read.
 func (d *decoder) advance(n int) {
-	if d.body -= n; d.body == 0 && d.lent {
+	d.body -= n
+	if d.body == 0 && d.lent {
 		d.lent = false
 		d.receiptsOwed++
 	}

@@ -107,7 +107,8 @@ func decoder(t *text, p *spec.Procedure) {
 		if token.IsKeyword(a.Name) || types.Universe.Lookup(a.Name) != nil || a.Name == "buffer" {
 			a.variable += "_"
 		}
-		if args = append(args, a); !a.Raw {
+		args = append(args, a)
+		if !a.Raw {
 			mentions += " " + a.Length
 		}
 	}

@@ -65,7 +65,8 @@ func (b binding) words() (names []string, declarations string) {
 		if !b.visible(p) {
 			continue
 		}
-		if names = append(names, fmt.Sprintf("a%d", i)); isText(p) {
+		names = append(names, fmt.Sprintf("a%d", i))
+		if isText(p) {
 			lengths = append(lengths, fmt.Sprintf("length%d", i))
 		}
 	}

@@ -155,7 +155,8 @@ func (b binding) declaration(p spec.Param, dummy string, s style) string {
 	case form == spec.Callback:
 		return "procedure(" + p.Kind.CType(b.Large) + ") :: " + dummy
 	case isBuffer(p):
-		if typ = "type(*), dimension(..)" + kept; kept != "" {
+		typ = "type(*), dimension(..)" + kept
+		if kept != "" {
 			typ += ", asynchronous"
 		}
 	case form == spec.Logical || isBoolean(p):

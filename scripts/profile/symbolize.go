@@ -25,13 +25,15 @@ func symbolize(p *profile.Profile, library string) error {
 	}
 	defer file.Close()
 	s := symbolizer{profile: p, lines: map[*profile.Location]int64{}}
-	if s.data, err = file.DWARF(); err != nil {
+	s.data, err = file.DWARF()
+	if err != nil {
 		return err
 	}
 	slices.SortFunc(p.Location, func(a, b *profile.Location) int { return cmp.Compare(a.Address, b.Address) })
 	for entries := s.data.Reader(); err == nil; {
 		var entry *dwarf.Entry
-		switch entry, err = entries.Next(); {
+		entry, err = entries.Next()
+		switch {
 		case entry == nil:
 			return err
 		case entry.Tag == dwarf.TagCompileUnit && entry.Val(dwarf.AttrLanguage) != int64(goLanguage):

@@ -46,7 +46,8 @@ func TestTraffic(t *testing.T) {
 	for _, provider := range providers {
 		t.Run(provider, func(t *testing.T) {
 			r := traffic(program, provider, *duration).Succeed(t)
-			if r.Shows(t, "ok\n"); r.Stderr != "" {
+			r.Shows(t, "ok\n")
+			if r.Stderr != "" {
 				t.Errorf("it printed %s", r.Stderr)
 			}
 			var resident []int
@@ -59,7 +60,8 @@ func TestTraffic(t *testing.T) {
 			// The first third fills buffers, pools and the collector's heap.
 			if third := len(resident) / 3; third >= 10 {
 				middle, last := slices.Max(resident[third:2*third]), slices.Max(resident[2*third:])
-				if t.Logf("%d bouts; at most %d KiB resident in the middle third, %d in the last", len(resident), middle, last); last > middle+middle/5 {
+				t.Logf("%d bouts; at most %d KiB resident in the middle third, %d in the last", len(resident), middle, last)
+				if last > middle+middle/5 {
 					t.Error("memory grows")
 				}
 			}
@@ -104,7 +106,8 @@ func killOne(t *testing.T, c job.Command, victim int, delay time.Duration) {
 	syscall.Kill(pids[victim], syscall.SIGKILL)
 	deadline := time.Now().Add(10 * time.Second)
 	io.Copy(io.Discard, output)
-	if cmd.Wait(); victim < ranks && cmd.ProcessState.ExitCode() != 128+int(syscall.SIGKILL) {
+	cmd.Wait()
+	if victim < ranks && cmd.ProcessState.ExitCode() != 128+int(syscall.SIGKILL) {
 		t.Errorf("mpiexec ended with %v", cmd.ProcessState)
 	}
 	for slices.ContainsFunc(pids, running) && time.Now().Before(deadline) {

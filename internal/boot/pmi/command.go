@@ -21,7 +21,8 @@ type Command struct {
 func (c Command) Format(index, total int, escaped bool) string {
 	var b strings.Builder
 	text := func(s string) string { return s }
-	if b.WriteString("mcmd=spawn\n"); escaped {
+	b.WriteString("mcmd=spawn\n")
+	if escaped {
 		b.WriteString("escaped=1\n")
 		text = Escape
 	}

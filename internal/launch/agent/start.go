@@ -96,7 +96,8 @@ func (a *agent) prepare(order *wire.Order) (*recipe, error) {
 		r.environ = Override(r.environ, numbered(min(order.HostCPUs, a.machine.Capacity()), pmi.CoresVariable))
 	}
 	var err error
-	if r.program, err = boot.FindProgram(order.Args[0], order.Dir, order.Path+":"+boot.Getenv(r.environ, "PATH")); err != nil {
+	r.program, err = boot.FindProgram(order.Args[0], order.Dir, order.Path+":"+boot.Getenv(r.environ, "PATH"))
+	if err != nil {
 		return nil, err
 	}
 	self, err := os.Executable()

@@ -66,7 +66,8 @@ func listenWithin(ports string) (port net.Listener, err error) {
 		return nil, fmt.Errorf("%q is not a range of ports such as 50000:50100", ports)
 	}
 	for number := first; number <= last; number++ {
-		if port, err = net.Listen("tcp", ":"+strconv.Itoa(number)); err == nil {
+		port, err = net.Listen("tcp", ":"+strconv.Itoa(number))
+		if err == nil {
 			break
 		}
 	}

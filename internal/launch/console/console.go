@@ -122,7 +122,8 @@ func (c *Console) emit(w *Writer, n int) {
 		if c.last == nil && w.tag != nil {
 			c.batch = append(c.batch, w.tag()...)
 		}
-		if c.batch, c.last = append(c.batch, line...), w; line[len(line)-1] == '\n' {
+		c.batch, c.last = append(c.batch, line...), w
+		if line[len(line)-1] == '\n' {
 			c.last = nil
 		}
 	}

@@ -19,7 +19,8 @@ func ReadAllocation(getenv func(name string) string) (a Allocation, err error) {
 	switch {
 	case getenv("SLURM_JOB_ID") != "" && getenv("SLURM_JOB_NODELIST") != "":
 		a.System = "slurm"
-		if a.Hosts, err = SlurmHosts(getenv("SLURM_JOB_NODELIST"), getenv("SLURM_TASKS_PER_NODE")); err != nil {
+		a.Hosts, err = SlurmHosts(getenv("SLURM_JOB_NODELIST"), getenv("SLURM_TASKS_PER_NODE"))
+		if err != nil {
 			err = fmt.Errorf("the Slurm allocation: %w", err)
 		}
 	case getenv("PBS_NODEFILE") != "":
@@ -27,7 +28,8 @@ func ReadAllocation(getenv func(name string) string) (a Allocation, err error) {
 		a.Hosts, err = readNodeFile("PBS_NODEFILE", getenv)
 	case getenv("LSB_JOBID") != "" && getenv("LSB_MCPU_HOSTS") != "":
 		a.System = "lsf"
-		if a.Hosts, err = lsfHosts(getenv("LSB_MCPU_HOSTS")); err != nil {
+		a.Hosts, err = lsfHosts(getenv("LSB_MCPU_HOSTS"))
+		if err != nil {
 			err = fmt.Errorf("LSB_MCPU_HOSTS: %w", err)
 		}
 	case getenv("LSB_JOBID") != "" && getenv("LSB_DJOB_HOSTFILE") != "":
@@ -35,7 +37,8 @@ func ReadAllocation(getenv func(name string) string) (a Allocation, err error) {
 		a.Hosts, err = readNodeFile("LSB_DJOB_HOSTFILE", getenv)
 	case getenv("LSB_JOBID") != "" && getenv("LSB_HOSTS") != "":
 		a.System = "lsf"
-		if a.Hosts, err = lsfHosts(strings.Join(strings.Fields(getenv("LSB_HOSTS")), " 1 ") + " 1"); err != nil {
+		a.Hosts, err = lsfHosts(strings.Join(strings.Fields(getenv("LSB_HOSTS")), " 1 ") + " 1")
+		if err != nil {
 			err = fmt.Errorf("LSB_HOSTS: %w", err)
 		}
 	case getenv("PE_HOSTFILE") != "":

@@ -52,7 +52,8 @@ func (p *Policy) usable(l Layout, b Binding) (Layout, error) {
 		l = l.only(func(cpu int) bool { return allowed[cpu] })
 	}
 	excluded := setOf(b.Exclude)
-	if l = l.only(func(cpu int) bool { return !excluded[cpu] }); l[Node] == nil {
+	l = l.only(func(cpu int) bool { return !excluded[cpu] })
+	if l[Node] == nil {
 		return nil, errors.New("every CPU is excluded")
 	}
 	return l, nil

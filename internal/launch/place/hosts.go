@@ -156,7 +156,8 @@ func parseHost(entry string) (host Host, err error) {
 	case checkName(name) != nil:
 		return host, fmt.Errorf("%.40q is not a host name", entry)
 	}
-	if host = (Host{Name: name, Slots: 1, Uncounted: !counted}); counted {
+	host = (Host{Name: name, Slots: 1, Uncounted: !counted})
+	if counted {
 		host.Slots, err = parseSlots(slots)
 	}
 	return host, err

@@ -55,7 +55,8 @@ func (m Machine) Capacity() int {
 				limit = m.read(dir+"/cpu.cfs_quota_us") + " " + m.read(dir+"/cpu.cfs_period_us")
 			}
 			var quota, period int
-			if fmt.Sscan(limit, &quota, &period); quota > 0 && period > 0 {
+			fmt.Sscan(limit, &quota, &period)
+			if quota > 0 && period > 0 {
 				capacity = min(capacity, max(1, quota/period))
 			}
 			if group == "/" {

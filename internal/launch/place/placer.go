@@ -49,7 +49,8 @@ func (p *Placer) Slotted(hosts []Host, bySize bool) ([]Host, error) {
 		seen[host.Name] = true
 		if l != nil {
 			var err error
-			if l, err = p.usable(l, p.Binding); err != nil {
+			l, err = p.usable(l, p.Binding)
+			if err != nil {
 				return nil, fmt.Errorf("on %s: %w", host.Name, err)
 			}
 		}
@@ -101,7 +102,8 @@ func (p *Placer) Deal(parts []Part) (seats []Seat, err error) {
 		if hosts == nil {
 			hosts = p.Hosts
 		}
-		if hosts, err = p.Slotted(hosts, part.Ranks == 0 || p.NoOversubscribe); err != nil {
+		hosts, err = p.Slotted(hosts, part.Ranks == 0 || p.NoOversubscribe)
+		if err != nil {
 			return nil, err
 		}
 		dealer := p.dealer
@@ -114,7 +116,8 @@ func (p *Placer) Deal(parts []Part) (seats []Seat, err error) {
 		limits := p.limits(hosts)
 		for range cmp.Or(part.Ranks, Slots(hosts)) {
 			name, ok := dealer.Next(func(name string) bool { return limits[name] == 0 || sizes[name] < limits[name] })
-			switch sizes[name]++; {
+			sizes[name]++
+			switch {
 			case !ok:
 				return nil, fmt.Errorf("the hosts are full with %d ranks, by their max_slots or by --nooversubscribe", len(seats))
 			case sizes[name] > MaxHostRanks:
@@ -154,7 +157,8 @@ func (p *Placer) Bind(parts []Part, seats []Seat) ([]Seat, error) {
 			binding := cmp.Or(parts[seat.Part].Binding, &p.Binding)
 			if positions[binding] == nil {
 				var err error
-				if positions[binding], err = p.bind(p.Layouts[host], *binding, threads); err != nil {
+				positions[binding], err = p.bind(p.Layouts[host], *binding, threads)
+				if err != nil {
 					return nil, fmt.Errorf("on %s: %w", host, err)
 				}
 			}
@@ -201,7 +205,8 @@ func (p *Placer) bindByFile(seats []Seat) ([]Seat, error) {
 	seats = slices.Clone(seats)
 	for rank, seat := range seats {
 		var err error
-		if seats[rank].CPUs, err = p.RankSlots[rank].cpus(p.Layouts[seat.Host], p.element()); err != nil {
+		seats[rank].CPUs, err = p.RankSlots[rank].cpus(p.Layouts[seat.Host], p.element())
+		if err != nil {
 			return nil, fmt.Errorf("the rank file, for rank %d on %s: %w", rank, seat.Host, err)
 		}
 	}

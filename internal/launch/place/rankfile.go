@@ -44,7 +44,8 @@ func ParseRankFile(data []byte) ([]RankLine, error) {
 	byRank := map[int]RankLine{}
 	for i, text := range Lines(data) {
 		text, _, _ = strings.Cut(text, "#")
-		if text = strings.Join(strings.Fields(text), " "); text == "" {
+		text = strings.Join(strings.Fields(text), " ")
+		if text == "" {
 			continue
 		}
 		rank, line, err := parseRankLine(text)
@@ -62,7 +63,8 @@ func ParseRankFile(data []byte) ([]RankLine, error) {
 	lines := make([]RankLine, len(byRank))
 	for rank := range lines {
 		var ok bool
-		if lines[rank], ok = byRank[rank]; !ok {
+		lines[rank], ok = byRank[rank]
+		if !ok {
 			return nil, fmt.Errorf("it has no line for rank %d", rank)
 		}
 	}
@@ -86,7 +88,8 @@ func parseRankLine(text string) (rank int, line RankLine, err error) {
 		line.Host = host.Name
 	}
 	var ok bool
-	if line.Slot, ok = parseSlot(match[3]); !ok {
+	line.Slot, ok = parseSlot(match[3])
+	if !ok {
 		err = fmt.Errorf("%.40q is not a list of cores, such as 0-3, or of a socket's cores, such as 1:0,2 or 1:*", match[3])
 	}
 	return rank, line, err

@@ -19,7 +19,8 @@ func programsOf(program string, args []string, dir string, environ []string) (pr
 	}
 	for _, arg := range args {
 		if found, err := boot.FindProgram(arg, dir, boot.Getenv(environ, "PATH")); err == nil {
-			if programs = append(programs, found); filepath.Base(arg) != arg && !slices.Contains(wrappers, filepath.Base(arg)) {
+			programs = append(programs, found)
+			if filepath.Base(arg) != arg && !slices.Contains(wrappers, filepath.Base(arg)) {
 				break // a path is no option or subcommand, so what follows it are the program's own arguments
 			}
 		}

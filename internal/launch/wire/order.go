@@ -95,7 +95,8 @@ func (c *codec) numbers(numbers ...*int) {
 }
 
 func (c *codec) length(n int) int {
-	if c.numbers(&n); c.decoding && n > len(c.data) {
+	c.numbers(&n)
+	if c.decoding && n > len(c.data) {
 		c.failed = true
 		return 0
 	}

@@ -70,7 +70,8 @@ func TestWatchCountsOnlySilence(t *testing.T) {
 		link, start := NewLink(nil, closed), time.Now()
 		link.Patient.Store(true)
 		time.AfterFunc(time.Minute+time.Millisecond, func() { link.Patient.Store(false) })
-		if link.Watch(10 * time.Second); time.Since(start) != 70*time.Second {
+		link.Watch(10 * time.Second)
+		if time.Since(start) != 70*time.Second {
 			t.Errorf("it gave up after %v", time.Since(start))
 		}
 	})

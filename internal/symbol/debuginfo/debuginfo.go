@@ -63,7 +63,8 @@ func read(path string) *module {
 
 func (m *module) addDebugInformation(f *elf.File) {
 	symbols, _ := f.Symbols()
-	if m.symbols = append(m.symbols, symbols...); m.dwarf == nil {
+	m.symbols = append(m.symbols, symbols...)
+	if m.dwarf == nil {
 		m.dwarf, _ = f.DWARF()
 	}
 }

@@ -50,7 +50,8 @@ func TestThreeLanguagesInOneJob(t *testing.T) {
 func TestMainEndsTheJobOnAnError(t *testing.T) {
 	t.Parallel()
 	r := job.Mpiexec(1, buildAsAUser(t, "examples/mixed/go")).Run(t)
-	if r.Shows(t, "mpigo: rank 0: destination 1 is not among"); r.Status != 1 {
+	r.Shows(t, "mpigo: rank 0: destination 1 is not among")
+	if r.Status != 1 {
 		t.Errorf("status %d, want 1", r.Status)
 	}
 }

@@ -99,7 +99,8 @@ func describe(t types.Type) string {
 	for param := range f.TypeParams().TypeParams() {
 		text += fmt.Sprintf("[%v %v]", param, param.Constraint())
 	}
-	if text += list(f.Params()); f.Variadic() {
+	text += list(f.Params())
+	if f.Variadic() {
 		text += " variadic"
 	}
 	if f.Results().Len() > 0 {

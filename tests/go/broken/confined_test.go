@@ -60,7 +60,8 @@ func TestPastALimitComesAClearError(t *testing.T) {
 	} {
 		each(t, scene, func(t *testing.T) {
 			r := patient(limits.on(1, scene, "")).Run(t)
-			if r.Shows(t, "reached\n", text); r.Status == 0 {
+			r.Shows(t, "reached\n", text)
+			if r.Status == 0 {
 				t.Error("the job succeeded")
 			}
 		})

@@ -30,7 +30,8 @@ func TestCrashesAndErrorsNameTheirLines(t *testing.T) {
 	}
 	each(t, "handled", func(t *testing.T) {
 		r := crash.on(2, "handled", "").Run(t)
-		if wantEnd(t, r, 42); strings.Contains(r.Stderr, "#0") {
+		wantEnd(t, r, 42)
+		if strings.Contains(r.Stderr, "#0") {
 			t.Errorf("the program handles the signal, yet:\n%s", r.Stderr)
 		}
 	})

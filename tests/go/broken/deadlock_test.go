@@ -56,7 +56,8 @@ func TestDeadlocksAreExplained(t *testing.T) {
 	each(t, "a barrier is not MPI_Finalize", func(t *testing.T) {
 		for _, before := range []string{"0", "2", "9"} {
 			r := stuck.on(2, "extra-barrier "+before, "").Run(t)
-			if r.Shows(t, "collective mismatch", "rank 0 called MPI_Barrier", "rank 1 called MPI_Finalize"); r.Status == 0 {
+			r.Shows(t, "collective mismatch", "rank 0 called MPI_Barrier", "rank 1 called MPI_Finalize")
+			if r.Status == 0 {
 				t.Errorf("after %s barriers it succeeded", before)
 			}
 		}

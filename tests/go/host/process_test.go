@@ -85,7 +85,8 @@ func TestExceptionFromCallback(t *testing.T) {
 	program := job.CompileWith(t, job.Path("build/bin/mpicxx"), "tests/c/host/throw_from_callback.cpp")
 	for _, way := range job.WaysIn {
 		r := alone(program).With(way...).Run(t)
-		if r.Shows(t, "mpigo: an exception"); r.Status != 1 {
+		r.Shows(t, "mpigo: an exception")
+		if r.Status != 1 {
 			t.Errorf("status %d", r.Status)
 		}
 	}
@@ -117,10 +118,12 @@ func TestGoVariablesAreForOthers(t *testing.T) {
 	variables := []string{"GOMEMLIMIT=1KiB", "GOGC=1", "GODEBUG=gctrace=1,schedtrace=5000", "GOMAXPROCS=1", "GOTRACEBACK=crash"}
 	alone(program).With("GOMEMLIMIT=nonsense").Succeed(t)
 	r := job.Mpiexec(1, "sh", "-c", `$0 && env`, program).With("GOMEMLIMIT=1GiB", "GODEBUG=gctrace=1").Succeed(t)
-	if r.Shows(t, "\nGOMEMLIMIT=1GiB\n", "\nGODEBUG=gctrace=1\n"); r.Stderr != "" || strings.Contains(r.Stdout, "HELD") {
+	r.Shows(t, "\nGOMEMLIMIT=1GiB\n", "\nGODEBUG=gctrace=1\n")
+	if r.Stderr != "" || strings.Contains(r.Stdout, "HELD") {
 		t.Errorf("the launcher obeyed them, or left a trace:\n%s%s", r.Stdout, r.Stderr)
 	}
-	if r = alone(program).With(variables...).Succeed(t); r.Stderr != "" {
+	r = alone(program).With(variables...).Succeed(t)
+	if r.Stderr != "" {
 		t.Errorf("the library obeyed them:\n%s", r.Stderr)
 	}
 }

@@ -23,7 +23,8 @@ func fortranValues(a abi.ABI) map[string]int {
 	}
 	for _, family := range abi.Families {
 		for i, c := range family.Constants {
-			if values[c.Name] = c.Values[a]; a == abi.MPICH && family == abi.Keyvals && i > 0 {
+			values[c.Name] = c.Values[a]
+			if a == abi.MPICH && family == abi.Keyvals && i > 0 {
 				values[c.Name]++
 			}
 		}

@@ -42,7 +42,8 @@ func TestValgrind(t *testing.T) {
 		job.Mpiexec(2, valgrind...).With("MPIGO_PROVIDER="+provider).Succeed(t).Shows(t, "ok\n")
 	}
 	r := job.Mpiexec(2, append(valgrind, "overrun")...).Run(t)
-	if r.Shows(t, "Invalid read of size 4", "main (debugged.c:"); r.Status != 9 {
+	r.Shows(t, "Invalid read of size 4", "main (debugged.c:")
+	if r.Status != 9 {
 		t.Errorf("status %d, want Valgrind's 9", r.Status)
 	}
 }

@@ -109,7 +109,8 @@ func TestInstalledTrees(t *testing.T) {
 func (u user) commands(t *testing.T) {
 	names, _ := filepath.Glob(u.prefix + "/bin/*")
 	for _, name := range names {
-		if name = filepath.Base(name); name != "mpivars.sh" {
+		name = filepath.Base(name)
+		if name != "mpivars.sh" {
 			u.run(t, `cd "$prefix"; bin/`+name+` --help; bin/`+name+` --version; man -M share/man -w `+name).Shows(t, "Usage: ", tool.Version)
 		}
 	}

@@ -35,7 +35,8 @@ func TestALauncherThatWeCannotTalkTo(t *testing.T) {
 		"PMIX_NAMESPACE=x PMIX_RANK=0":                               "PMIx",
 	} {
 		r := isolated(under("env "+env, program)).Run(t)
-		if r.Shows(t, text); r.Status == 0 {
+		r.Shows(t, text)
+		if r.Status == 0 {
 			t.Errorf("with %s it ran: %s", env, r.Stdout)
 		}
 	}

@@ -96,7 +96,8 @@ func (r *running) expect(text string) {
 	r.t.Helper()
 	for seen := ""; !strings.HasSuffix(seen, text); {
 		b, err := r.output.ReadByte()
-		if seen += string(b); err != nil {
+		seen += string(b)
+		if err != nil {
 			r.Wait()
 			r.t.Fatalf("the output ended without %q:\n%s%s", text, seen, &r.errors)
 		}

@@ -17,7 +17,8 @@ func TestAnotherMPIsProgramRunsOnOurs(t *testing.T) {
 			t.Parallel()
 			run := func(c job.Command) job.Result {
 				r := isolated(c.With("MPIGO_DEBUG=1")).Succeed(t)
-				if r.Shows(t, "ABI: "+vendor, "2 ranks agree"); r.Stderr != "" {
+				r.Shows(t, "ABI: "+vendor, "2 ranks agree")
+				if r.Stderr != "" {
 					t.Errorf("%q complained: %s", c.Args, r.Stderr)
 				}
 				return r

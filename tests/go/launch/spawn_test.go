@@ -62,7 +62,8 @@ func child(j dynamicJob, args []string) {
 	p := j.Place()
 	dir, _ := os.Getwd()
 	fmt.Printf("%d/%d app %d %q in %s %t\n", p.Rank, p.Size, p.App, args[0], dir, p.Spawned && inherited == heirloom && port == awkward)
-	if must(j.Fence()); p.Rank == 0 {
+	must(j.Fence())
+	if p.Rank == 0 {
 		must(j.Publish("done", "yes"))
 	}
 }

@@ -32,7 +32,8 @@ func TestInputArrivesWhole(t *testing.T) {
 	rand.NewChaCha8([32]byte{}).Read(data)
 	for _, options := range [][]string{nil, {"--stdin", "2"}, {"-hosts", "far", "-launcher-exec", nearShell(t)}} {
 		c := mpiexec(append(options, "-n", "3", "cat")...)
-		if c.Stdin = string(data); c.Succeed(t).Stdout != c.Stdin {
+		c.Stdin = string(data)
+		if c.Succeed(t).Stdout != c.Stdin {
 			t.Errorf("with %q the bytes changed", options)
 		}
 	}

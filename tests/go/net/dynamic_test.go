@@ -27,7 +27,8 @@ func TestSeparateJobsMeetByName(t *testing.T) {
 	t.Parallel()
 	r := script(`"$1" -n 2 "$2" serve ocean 3 &
 		"$1" -n 3 "$2" call ocean; ss -Hatu; "$2" call ocean crash-after; "$2" call ocean; wait $!`, service(t)).Succeed(t)
-	if wantJobs(t, r, 3); strings.Count(r.Stdout, "\n") != 4 {
+	wantJobs(t, r, 3)
+	if strings.Count(r.Stdout, "\n") != 4 {
 		t.Errorf("a network port is open:\n%s", r.Stdout)
 	}
 }
@@ -44,7 +45,8 @@ func TestBadPortsAndProgramsAreNamed(t *testing.T) {
 	port, _, _ := strings.Cut(job.Command{Args: []string{program, "open"}}.Succeed(t).Stdout, "\n")
 	for name, complaint := range map[string]string{port: " is dead", port[:50]: port[:16] + `"... (50 bytes) is not a whole port name`} {
 		r := job.Mpiexec(2, program, "connect", name).Run(t)
-		if wantFailure(t, r, complaint, "MPI_ERR_PORT"); strings.Contains(r.Stderr, port[22:30]) {
+		wantFailure(t, r, complaint, "MPI_ERR_PORT")
+		if strings.Contains(r.Stderr, port[22:30]) {
 			t.Errorf("the message holds the job's secret:\n%s", r.Stderr)
 		}
 	}

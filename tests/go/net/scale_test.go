@@ -96,7 +96,8 @@ func TestOnlyAddressedPeersAreLinked(t *testing.T) {
 		if err == nil && rank > 0 {
 			_, err = p.World().Recv(datatype.Of(count), rank-1, 0)
 		}
-		if count[0]++; err == nil {
+		count[0]++
+		if err == nil {
 			err = p.World().Send(datatype.Of(count), (rank+1)%manyRanks, 0)
 		}
 		if err != nil || count[0] != rank+1 || end.Sent().Links != 1 {

@@ -99,7 +99,8 @@ func installations(t *testing.T) map[string][]string {
 	found := map[string][]string{}
 	for name, pattern := range patterns {
 		paths, _ := filepath.Glob(pattern)
-		if found[name] = slices.DeleteFunc(paths, func(p string) bool { return !vendorsLibrary.MatchString(p) }); len(found[name]) < 3 {
+		found[name] = slices.DeleteFunc(paths, func(p string) bool { return !vendorsLibrary.MatchString(p) })
+		if len(found[name]) < 3 {
 			t.Fatalf("%s has only the libraries %q", name, found[name])
 		}
 	}

@@ -122,7 +122,8 @@ func TestExtensions(t *testing.T) {
 		program := job.CompileWith(t, "mpicc."+vendor, "tests/c/preload/extensions.c", "-Wno-deprecated-declarations")
 		runWatched(t, preloaded(2, program)).Shows(t, "ok\n")
 		r := preloaded(1, program, "fatal").Run(t)
-		if r.Shows(t, map[string]string{"mpich": "MPIX_Grequest_class_allocate", "openmpi": "OMPI_Affinity_str"}[vendor], "this is an extension of another MPI"); r.Status == 0 {
+		r.Shows(t, map[string]string{"mpich": "MPIX_Grequest_class_allocate", "openmpi": "OMPI_Affinity_str"}[vendor], "this is an extension of another MPI")
+		if r.Status == 0 {
 			t.Error("the job succeeded")
 		}
 	})
@@ -132,7 +133,8 @@ func TestNetPIPE(t *testing.T) {
 	eachVendor(t, func(t *testing.T, vendor string) {
 		program := map[string]string{"mpich": "NPmpich2", "openmpi": "NPopenmpi"}[vendor]
 		r := runWatched(t, preloaded(2, program, "-i", "-n", "2", "-u", "300000"))
-		if r.Shows(t, "Integrity check passed"); strings.Contains(r.Stdout+r.Stderr, "failed") {
+		r.Shows(t, "Integrity check passed")
+		if strings.Contains(r.Stdout+r.Stderr, "failed") {
 			t.Error(r.Stdout, r.Stderr)
 		}
 	})
@@ -177,7 +179,8 @@ func TestEveryLibraryIsRedirected(t *testing.T) {
 		outer := job.CompileWith(t, "cc", "tests/c/launch/serial.c", "-shared", "-fPIC", "-Wl,--no-as-needed", inner)
 		program := job.CompileWith(t, "mpicc."+vendor, "tests/c/launch/fates.c", "-Wl,--no-as-needed", outer)
 		r := behindAScript(1, "env", "LD_TRACE_LOADED_OBJECTS=1", program).Succeed(t)
-		if r.Shows(t, "/mpigo/"+vendor+"/"); strings.Contains(r.Stdout, "-gnu/"+fortran) {
+		r.Shows(t, "/mpigo/"+vendor+"/")
+		if strings.Contains(r.Stdout, "-gnu/"+fortran) {
 			t.Errorf("the vendor's library was loaded:\n%s", r.Stdout)
 		}
 	})

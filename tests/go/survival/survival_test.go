@@ -283,7 +283,8 @@ func TestAgreementWithoutDeathsIsOneTree(t *testing.T) {
 		}
 		_, err := p.World().Agree(1)
 		frames := endpoint.Sent().Frames
-		if total.Add(int64(frames)); frames > depth {
+		total.Add(int64(frames))
+		if frames > depth {
 			return fmt.Errorf("it sent %d frames", frames)
 		}
 		return errors.Join(err, p.Finalize())

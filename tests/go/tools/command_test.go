@@ -46,7 +46,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"trace": "name one trace", "trace none.json": "no such file", "trace .": "is a folder", "wrap MPI_Sned": "did you mean MPI_Send?",
 	} {
 		r := mpigo(strings.Fields(args)...).Run(t)
-		if r.Shows(t, want); r.Status == 0 || r.Stdout != "" {
+		r.Shows(t, want)
+		if r.Status == 0 || r.Stdout != "" {
 			t.Errorf("mpigo %s: status %d, output %q", args, r.Status, r.Stdout)
 		}
 	}

@@ -120,7 +120,8 @@ func TestStepsOfReduce(t *testing.T) {
 	}
 	for algorithm, want := range map[string][]string{"auto": tree, "reduce_scatter_gather": scatterGather} {
 		f := record(t, ranks, []string{"MPIGO_REDUCE_ALGORITHM=" + algorithm}, program)
-		if slices.Sort(want); !cmp.Equal(want, f.flows(t, "MPI_Reduce", 0)) {
+		slices.Sort(want)
+		if !cmp.Equal(want, f.flows(t, "MPI_Reduce", 0)) {
 			t.Errorf("%s:\n%s", algorithm, cmp.Diff(want, f.flows(t, "MPI_Reduce", 0)))
 		}
 		drawn := mpigo("trace", f.path, "--call", "MPI_Reduce").Succeed(t).Stdout
@@ -158,7 +159,8 @@ func everything(t *testing.T, program string) {
 			t.Errorf("rank 1 did not wait for rank 0:\n%s", profile)
 		}
 		drawn := mpigo("trace", "--call", "allreduce", "--nth", "4", f.path).Succeed(t)
-		if drawn.Shows(t, "by shared cells", `\x1b[2J`); strings.Contains(drawn.Stdout, "\x1b") {
+		drawn.Shows(t, "by shared cells", `\x1b[2J`)
+		if strings.Contains(drawn.Stdout, "\x1b") {
 			t.Error("a communicator's name reached the terminal as it was")
 		}
 		if hosts == "1" {
@@ -174,7 +176,8 @@ func checkPage(t *testing.T, path string) {
 		"--no-sandbox"} // an isolated command runs as root of its own namespace
 	page := job.Command{Args: browser, Isolated: true}.Succeed(t)
 	// The script fills in the summary last.
-	if page.Shows(t, `class="quiet">4 ranks, `, "<title>a trace.json</title>", "</span>MPI_Allreduce</td><td>16</td>"); strings.Contains(page.Stdout, "<img") {
+	page.Shows(t, `class="quiet">4 ranks, `, "<title>a trace.json</title>", "</span>MPI_Allreduce</td><td>16</td>")
+	if strings.Contains(page.Stdout, "<img") {
 		t.Error("a communicator's name became markup")
 	}
 }
@@ -235,7 +238,8 @@ func badPaths(t *testing.T, program string) {
 	os.WriteFile(input, []byte("precious"), 0o644)
 	for path, want := range map[string]string{input: "is not a trace", filepath.Dir(input): "not a regular file", input + ".d/t.json": "no such file"} {
 		r := job.Mpiexec(2, "--trace", path, program, "ring").Run(t)
-		if r.Shows(t, "cannot write the trace "+path, want); r.Status == 0 {
+		r.Shows(t, "cannot write the trace "+path, want)
+		if r.Status == 0 {
 			t.Errorf("%s: the job ran", path)
 		}
 	}
@@ -253,7 +257,8 @@ func otherLauncher(t *testing.T, _ string) {
 		if f := load(t, path); f.OtherData.State != state {
 			t.Errorf("after %q the trace is %s", end, f.OtherData.State)
 		}
-		if mpigo("trace", path).Succeed(t); load(t, path).count(1, "MPI_Sendrecv") != 2000 {
+		mpigo("trace", path).Succeed(t)
+		if load(t, path).count(1, "MPI_Sendrecv") != 2000 {
 			t.Errorf("after %q the trace lacks calls", end)
 		}
 	}
