@@ -110,7 +110,7 @@ func (l *Library) choice(f *abi.Family, w word) int {
 	return translated
 }
 
-// rankOrTag is choice for the two families in which only negative values are special.
+// rankOrTag decodes a rank or a tag. Only the negative ones, such as wildcards, differ between ABIs.
 func (l *Library) rankOrTag(f *abi.Family, w word) int {
 	if int32(w) < 0 {
 		return l.specialRankOrTag(f, w)

@@ -30,7 +30,7 @@ func (l *Library) showPlace(handle word, comm *mpi.Comm) {
 	}
 }
 
-// showMeasures does the same for a datatype.
+// showMeasures tells C the size and bounds of a datatype's new handle or, with nil, that the handle is gone.
 func (l *Library) showMeasures(handle word, t *datatype.Type) {
 	measures := host.NamedMeasures(firstProbe(handle))
 	if !l.datatypes.isFixed(handle) {

@@ -27,7 +27,7 @@ type attribute struct {
 // in returns the attribute as a language reads it.
 func (a *attribute) in(reader language) word {
 	if reader == languageC && a.setBy != languageC {
-		return addressOfWord(&a.value)
+		return wordOf(&a.value)
 	}
 	return a.value
 }
@@ -47,8 +47,8 @@ type keyval struct {
 	copyFn, deleteFn, extra word
 }
 
-// A caching is the attribute calls for one type of object.
-type caching[T any] struct {
+// attributeCalls serve the attribute procedures of one type of object.
+type attributeCalls[T any] struct {
 	l          *Library
 	objects    *table[T]
 	attributes func(*T) *mpi.Attributes
@@ -61,8 +61,8 @@ type caching[T any] struct {
 }
 
 // open prepares the calls; prefix is that of the type's predefined callbacks, such as "MPI_WIN_".
-func (c *caching[T]) open(l *Library, objects *table[T], prefix string, attributes func(*T) *mpi.Attributes, predefined func(*T, int) (attribute, bool)) {
-	*c = caching[T]{l: l, objects: objects, attributes: attributes, predefined: predefined, constants: map[attribute]*attribute{}}
+func (c *attributeCalls[T]) open(l *Library, objects *table[T], prefix string, attributes func(*T) *mpi.Attributes, predefined func(*T, int) (attribute, bool)) {
+	*c = attributeCalls[T]{l: l, objects: objects, attributes: attributes, predefined: predefined, constants: map[attribute]*attribute{}}
 	for _, s := range abi.Sentinels {
 		switch s.Name {
 		case prefix + "NULL_COPY_FN", "MPI_NULL_COPY_FN":
@@ -82,7 +82,7 @@ var _ = onOpen(func(l *Library) {
 })
 
 // createKeyval returns the number of a new key.
-func (c *caching[T]) createKeyval(by language, copyFn, deleteFn, extra word) int {
+func (c *attributeCalls[T]) createKeyval(by language, copyFn, deleteFn, extra word) int {
 	k := &keyval{objects: c.objects.kind, madeBy: by, copyFn: copyFn, deleteFn: deleteFn, extra: extra}
 	k.Delete = func(owner, value any) error { return c.onDelete(k, owner.(*T), value.(*attribute)) }
 	if !slices.Contains(c.nullCopyFns, copyFn) {
@@ -92,7 +92,7 @@ func (c *caching[T]) createKeyval(by language, copyFn, deleteFn, extra word) int
 	return int(int32(k.number))
 }
 
-func (c *caching[T]) onCopy(k *keyval, object *T, a *attribute) (copied *attribute, keep bool, err error) {
+func (c *attributeCalls[T]) onCopy(k *keyval, object *T, a *attribute) (copied *attribute, keep bool, err error) {
 	c.l.keyvals.handle(k)
 	if slices.Contains(c.dupFns, k.copyFn) {
 		return a, true, nil
@@ -104,7 +104,7 @@ func (c *caching[T]) onCopy(k *keyval, object *T, a *attribute) (copied *attribu
 	return copied, keep, err
 }
 
-func (c *caching[T]) onDelete(k *keyval, object *T, a *attribute) (err error) {
+func (c *attributeCalls[T]) onDelete(k *keyval, object *T, a *attribute) (err error) {
 	if !slices.Contains(c.nullDeleteFns, k.deleteFn) {
 		c.objects.lend(object, func(handle word) { err = c.l.invokeDelete(k, c.objects.typ, handle, a) })
 	}
@@ -115,7 +115,7 @@ func (c *caching[T]) onDelete(k *keyval, object *T, a *attribute) (err error) {
 }
 
 // freeKeyval returns MPI_KEYVAL_INVALID.
-func (c *caching[T]) freeKeyval(number int) int {
+func (c *attributeCalls[T]) freeKeyval(number int) int {
 	// Libraries free a key in its delete callback, which runs once for each attribute.
 	if k := c.keyval(number); !k.freed {
 		k.freed = true
@@ -124,7 +124,7 @@ func (c *caching[T]) freeKeyval(number int) int {
 	return abi.Keyvals.Constants[0].Values[c.l.abi]
 }
 
-func (c *caching[T]) set(by language, object *T, number int, value word) error {
+func (c *attributeCalls[T]) set(by language, object *T, number int, value word) error {
 	k := c.keyval(number)
 	c.l.keyvals.handle(k)
 	err := c.attributes(object).Set(object, &k.Key, &attribute{by, value})
@@ -135,7 +135,7 @@ func (c *caching[T]) set(by language, object *T, number int, value word) error {
 }
 
 // get returns an attribute as a language reads it, and whether it is set.
-func (c *caching[T]) get(reader language, object *T, number int) (word, bool) {
+func (c *attributeCalls[T]) get(reader language, object *T, number int) (word, bool) {
 	if k := c.l.keyvals.own(word(uint32(number))); k != nil {
 		if a, ok := c.attributes(object).Get(&k.Key); ok {
 			return a.(*attribute).in(reader), true
@@ -155,8 +155,8 @@ func (c *caching[T]) get(reader language, object *T, number int) (word, bool) {
 	return 0, false
 }
 
-// getInto is get into the caller's variable, which stays as it is unless the attribute is set.
-func (c *caching[T]) getInto(address word, object *T, number int) bool {
+// getInto stores an attribute in the caller's variable, and reports whether it is set. If not, the variable stays as it is.
+func (c *attributeCalls[T]) getInto(address word, object *T, number int) bool {
 	nonNull(address, "attribute_val")
 	value, ok := c.get(languageOf(address), object, number)
 	if ok {
@@ -165,12 +165,12 @@ func (c *caching[T]) getInto(address word, object *T, number int) bool {
 	return ok
 }
 
-func (c *caching[T]) delete(object *T, number int) error {
+func (c *attributeCalls[T]) delete(object *T, number int) error {
 	return c.attributes(object).Delete(object, &c.keyval(number).Key)
 }
 
 // keyval returns a user's key for this type of object, and refuses any other number.
-func (c *caching[T]) keyval(number int) *keyval {
+func (c *attributeCalls[T]) keyval(number int) *keyval {
 	if key, name := c.l.predefinedKey(number); key != 0 {
 		refuse(mpierr.Keyval, "%s is predefined: it can only be read, and only from its own type of object", name)
 	} else if name != "" {

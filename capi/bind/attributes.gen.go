@@ -48,7 +48,7 @@ func callCommFreeKeyval(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetAttr(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -59,7 +59,7 @@ func callCommSetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callCommGetAttr(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -75,7 +75,7 @@ func callCommGetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDeleteAttr(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -108,7 +108,7 @@ func callTypeFreeKeyval(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSetAttr(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -119,7 +119,7 @@ func callTypeSetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetAttr(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -135,7 +135,7 @@ func callTypeGetAttr(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeDeleteAttr(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -168,7 +168,7 @@ func callKeyvalFree(l *Library, a *host.Args) (err error) {
 }
 
 func callAttrPut(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -179,7 +179,7 @@ func callAttrPut(l *Library, a *host.Args) (err error) {
 }
 
 func callAttrGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -195,7 +195,7 @@ func callAttrGet(l *Library, a *host.Args) (err error) {
 }
 
 func callAttrDelete(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}

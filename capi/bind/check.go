@@ -22,18 +22,18 @@ type checkState struct {
 	scripted sync.Map // whether each return address is in mpi4py
 
 	mu     sync.Mutex
-	inside []*visit // the calls under way
+	inside []*checkedCall // the calls under way
 }
 
-// A visit is one call.
-type visit struct {
+// A checkedCall is one call under the checker, from its arrival to its return.
+type checkedCall struct {
 	library   *Library
 	procedure *procedure
 	roles     *roles
 	origin    uintptr
 	source    symbol.Source
 	thread    int
-	beside    *visit // a call of another thread that was under way
+	beside    *checkedCall // a call of another thread that was under way
 }
 
 // startCheck follows the call that has joined the job.
@@ -44,7 +44,7 @@ func (l *Library) startCheck(p *procedure, call *host.Call) {
 	host.WatchHeap(func(host.Block) {})
 	l.gate.Leave()
 	host.ShowEveryCall()
-	l.watch(forCheck, true)
+	l.setSlowPath(forCheck, true)
 }
 
 // checked returns the procedure that serves one call under the checker's eyes. It is called outside the gate.
@@ -53,7 +53,7 @@ func (l *Library) checked(number uint32, call *host.Call) *procedure {
 	if p.anytime || !l.process.Live() {
 		return &procedures[number]
 	}
-	v := &visit{library: l, procedure: &procedures[number], roles: &l.check.roles[number], origin: call.Origin(), thread: l.trace.thread(call)}
+	v := &checkedCall{library: l, procedure: &procedures[number], roles: &l.check.roles[number], origin: call.Origin(), thread: l.trace.thread(call)}
 	if host.HasPython() && l.check.isScripted(v.origin) {
 		v.source.File, v.source.Line = host.PythonLine()
 	}
@@ -71,7 +71,7 @@ func (s *checkState) isScripted(origin uintptr) bool {
 	return scripted.(bool)
 }
 
-func (s *checkState) arrive(v *visit) {
+func (s *checkState) arrive(v *checkedCall) {
 	if v.roles.anyThread {
 		return
 	}
@@ -87,18 +87,18 @@ func (s *checkState) arrive(v *visit) {
 }
 
 // depart reports whether the thread is still inside another call.
-func (s *checkState) depart(v *visit) (nested bool) {
+func (s *checkState) depart(v *checkedCall) (nested bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.inside = slices.DeleteFunc(s.inside, func(other *visit) bool { return other == v })
-	return slices.ContainsFunc(s.inside, func(other *visit) bool { return other.thread == v.thread })
+	s.inside = slices.DeleteFunc(s.inside, func(other *checkedCall) bool { return other == v })
+	return slices.ContainsFunc(s.inside, func(other *checkedCall) bool { return other.thread == v.thread })
 }
 
-func (v *visit) caller() *check.Caller {
+func (v *checkedCall) caller() *check.Caller {
 	return v.library.check.CallerAt(v.procedure.name, v.origin, v.source)
 }
 
-func (v *visit) serve(l *Library, a *host.Args) error {
+func (v *checkedCall) serve(l *Library, a *host.Args) error {
 	c, caller := &l.check, v.caller()
 	outer := c.SetCaller(caller)
 	defer func() {
@@ -133,7 +133,7 @@ func (v *visit) serve(l *Library, a *host.Args) error {
 	return err
 }
 
-func (v *visit) checkThread() {
+func (v *checkedCall) checkThread() {
 	l := v.library
 	if v.roles.anyThread || l.process.CheckInitialized() != nil {
 		return
@@ -154,7 +154,7 @@ func (v *visit) checkThread() {
 
 // checkFailure is told of an error that ends the job.
 func (l *Library) checkFailure(p *procedure, err error) {
-	if l.watched.Load()&forCheck != 0 && !p.anytime && l.process.Live() {
+	if l.slowPath.Load()&forCheck != 0 && !p.anytime && l.process.Live() {
 		l.check.Failed(err)
 	}
 }

@@ -105,17 +105,19 @@ type objectKey struct {
 	handle word
 }
 
-func (v *visit) objectAt(a *host.Args, role handleRole) objectKey {
+func (v *checkedCall) objectAt(a *host.Args, role handleRole) objectKey {
 	if a[role.argument] == 0 {
 		return objectKey{}
 	}
 	return objectKey{role.kind, load(a[role.argument], v.library.handleWidth(role.kind))}
 }
 
-func (l *Library) handleWidth(kind handleKind) int { return l.owners[kind].(issuer).handleWidth() }
+func (l *Library) handleWidth(kind handleKind) int {
+	return l.owners[kind].(handleChecker).handleWidth()
+}
 
-// An issuer is a table, as the search for leaks sees it.
-type issuer interface {
+// A handleChecker is a table, as the search for leaks sees it.
+type handleChecker interface {
 	handleWidth() int
 	// hasIssued reports whether a handle is valid, and not predefined.
 	hasIssued(handle word) bool
@@ -125,14 +127,14 @@ func (t *table[T]) handleWidth() int           { return t.width }
 func (t *table[T]) hasIssued(handle word) bool { return !t.isFixed(handle) && t.find(handle) != nil }
 
 func (l *Library) mustBeFreed(key objectKey) bool {
-	if key.kind == 0 || !l.owners[key.kind].(issuer).hasIssued(key.handle) {
+	if key.kind == 0 || !l.owners[key.kind].(handleChecker).hasIssued(key.handle) {
 		return false
 	}
 	return key.kind != datatypeKind || !l.datatypes.find(key.handle).Predefined()
 }
 
 // before checks the arguments, and returns the object that the call may free, if any.
-func (v *visit) before(a *host.Args) (freed objectKey) {
+func (v *checkedCall) before(a *host.Args) (freed objectKey) {
 	l := v.library
 	if v.roles.removed {
 		l.check.Habit("the procedure has been removed from the standard")
@@ -159,7 +161,7 @@ func (v *visit) before(a *host.Args) (freed objectKey) {
 	return freed
 }
 
-func (v *visit) checkArray(a *host.Args, role arrayRole) {
+func (v *checkedCall) checkArray(a *host.Args, role arrayRole) {
 	l, width := v.library, 8
 	if role.kind.Form == spec.Handle {
 		width = l.datatypes.width
@@ -171,7 +173,7 @@ func (v *visit) checkArray(a *host.Args, role arrayRole) {
 	}
 }
 
-func (v *visit) bufferAt(a *host.Args, role bufferRole) datatype.Buffer {
+func (v *checkedCall) bufferAt(a *host.Args, role bufferRole) datatype.Buffer {
 	l, count := v.library, int(a[role.argument+1])
 	if !role.large {
 		count = int(int32(count))
@@ -184,7 +186,7 @@ func (v *visit) bufferAt(a *host.Args, role bufferRole) datatype.Buffer {
 }
 
 // after follows a call that has succeeded.
-func (v *visit) after(a *host.Args) {
+func (v *checkedCall) after(a *host.Args) {
 	l := v.library
 	for _, role := range v.roles.handles {
 		if key := v.objectAt(a, role); !role.freed && l.mustBeFreed(key) {

@@ -35,7 +35,7 @@ func peers(comm *mpi.Comm) int {
 	return comm.Size()
 }
 
-// peersOfRoot is peers for arrays that are significant only at the root.
+// peersOfRoot returns the length of arrays that are significant only at the root: 0 in every other rank.
 func peersOfRoot(comm *mpi.Comm, root int) int {
 	if comm.IsInter() && root == mpi.Root || !comm.IsInter() && root == comm.Rank() {
 		return peers(comm)

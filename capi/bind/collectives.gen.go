@@ -44,7 +44,7 @@ var _ = register([]procedure{
 })
 
 func callBarrier(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -53,13 +53,13 @@ func callBarrier(l *Library, a *host.Args) (err error) {
 }
 
 func callBcast(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -69,13 +69,13 @@ func callBcast(l *Library, a *host.Args) (err error) {
 }
 
 func callBcastC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
 	buffer_ := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -85,19 +85,19 @@ func callBcastC(l *Library, a *host.Args) (err error) {
 }
 
 func callGather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -107,19 +107,19 @@ func callGather(l *Library, a *host.Args) (err error) {
 }
 
 func callGatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -130,18 +130,18 @@ func callGatherC(l *Library, a *host.Args) (err error) {
 
 func callGatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -155,18 +155,18 @@ func callGatherv(l *Library, a *host.Args) (err error) {
 
 func callGathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -179,19 +179,19 @@ func callGathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callScatter(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -201,19 +201,19 @@ func callScatter(l *Library, a *host.Args) (err error) {
 }
 
 func callScatterC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -224,18 +224,18 @@ func callScatterC(l *Library, a *host.Args) (err error) {
 
 func callScatterv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -249,18 +249,18 @@ func callScatterv(l *Library, a *host.Args) (err error) {
 
 func callScattervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -273,19 +273,19 @@ func callScattervC(l *Library, a *host.Args) (err error) {
 }
 
 func callAllgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -294,19 +294,19 @@ func callAllgather(l *Library, a *host.Args) (err error) {
 }
 
 func callAllgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -316,18 +316,18 @@ func callAllgatherC(l *Library, a *host.Args) (err error) {
 
 func callAllgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -340,18 +340,18 @@ func callAllgatherv(l *Library, a *host.Args) (err error) {
 
 func callAllgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -363,19 +363,19 @@ func callAllgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callAlltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -384,19 +384,19 @@ func callAlltoall(l *Library, a *host.Args) (err error) {
 }
 
 func callAlltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -406,17 +406,17 @@ func callAlltoallC(l *Library, a *host.Args) (err error) {
 
 func callAlltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -432,17 +432,17 @@ func callAlltoallv(l *Library, a *host.Args) (err error) {
 
 func callAlltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -458,7 +458,7 @@ func callAlltoallvC(l *Library, a *host.Args) (err error) {
 
 func callAlltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -478,7 +478,7 @@ func callAlltoallw(l *Library, a *host.Args) (err error) {
 
 func callAlltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -497,18 +497,18 @@ func callAlltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callReduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.find(a[4])
 	}
@@ -518,18 +518,18 @@ func callReduce(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.find(a[4])
 	}
@@ -539,18 +539,18 @@ func callReduceC(l *Library, a *host.Args) (err error) {
 }
 
 func callAllreduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -559,18 +559,18 @@ func callAllreduce(l *Library, a *host.Args) (err error) {
 }
 
 func callAllreduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -579,18 +579,18 @@ func callAllreduceC(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceScatterBlock(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -599,18 +599,18 @@ func callReduceScatterBlock(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceScatterBlockC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -620,17 +620,17 @@ func callReduceScatterBlockC(l *Library, a *host.Args) (err error) {
 
 func callReduceScatter(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -641,17 +641,17 @@ func callReduceScatter(l *Library, a *host.Args) (err error) {
 
 func callReduceScatterC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -661,18 +661,18 @@ func callReduceScatterC(l *Library, a *host.Args) (err error) {
 }
 
 func callScan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -681,18 +681,18 @@ func callScan(l *Library, a *host.Args) (err error) {
 }
 
 func callScanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -701,18 +701,18 @@ func callScanC(l *Library, a *host.Args) (err error) {
 }
 
 func callExscan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -721,18 +721,18 @@ func callExscan(l *Library, a *host.Args) (err error) {
 }
 
 func callExscanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}

@@ -45,7 +45,7 @@ var _ = register([]procedure{
 })
 
 func callIbarrier(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -57,13 +57,13 @@ func callIbarrier(l *Library, a *host.Args) (err error) {
 }
 
 func callIbcast(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -76,13 +76,13 @@ func callIbcast(l *Library, a *host.Args) (err error) {
 }
 
 func callIbcastC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
 	buffer_ := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -95,19 +95,19 @@ func callIbcastC(l *Library, a *host.Args) (err error) {
 }
 
 func callIgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -120,19 +120,19 @@ func callIgather(l *Library, a *host.Args) (err error) {
 }
 
 func callIgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -146,18 +146,18 @@ func callIgatherC(l *Library, a *host.Args) (err error) {
 
 func callIgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -174,18 +174,18 @@ func callIgatherv(l *Library, a *host.Args) (err error) {
 
 func callIgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -201,19 +201,19 @@ func callIgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIscatter(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -226,19 +226,19 @@ func callIscatter(l *Library, a *host.Args) (err error) {
 }
 
 func callIscatterC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -252,18 +252,18 @@ func callIscatterC(l *Library, a *host.Args) (err error) {
 
 func callIscatterv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -280,18 +280,18 @@ func callIscatterv(l *Library, a *host.Args) (err error) {
 
 func callIscattervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -307,19 +307,19 @@ func callIscattervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIallgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -331,19 +331,19 @@ func callIallgather(l *Library, a *host.Args) (err error) {
 }
 
 func callIallgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -356,18 +356,18 @@ func callIallgatherC(l *Library, a *host.Args) (err error) {
 
 func callIallgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -383,18 +383,18 @@ func callIallgatherv(l *Library, a *host.Args) (err error) {
 
 func callIallgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -409,19 +409,19 @@ func callIallgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIalltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -433,19 +433,19 @@ func callIalltoall(l *Library, a *host.Args) (err error) {
 }
 
 func callIalltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -458,17 +458,17 @@ func callIalltoallC(l *Library, a *host.Args) (err error) {
 
 func callIalltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -487,17 +487,17 @@ func callIalltoallv(l *Library, a *host.Args) (err error) {
 
 func callIalltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -516,7 +516,7 @@ func callIalltoallvC(l *Library, a *host.Args) (err error) {
 
 func callIalltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -539,7 +539,7 @@ func callIalltoallw(l *Library, a *host.Args) (err error) {
 
 func callIalltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -561,18 +561,18 @@ func callIalltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.find(a[4])
 	}
@@ -585,18 +585,18 @@ func callIreduce(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.find(a[4])
 	}
@@ -609,18 +609,18 @@ func callIreduceC(l *Library, a *host.Args) (err error) {
 }
 
 func callIallreduce(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -632,18 +632,18 @@ func callIallreduce(l *Library, a *host.Args) (err error) {
 }
 
 func callIallreduceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -655,18 +655,18 @@ func callIallreduceC(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduceScatterBlock(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -678,18 +678,18 @@ func callIreduceScatterBlock(l *Library, a *host.Args) (err error) {
 }
 
 func callIreduceScatterBlockC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -702,17 +702,17 @@ func callIreduceScatterBlockC(l *Library, a *host.Args) (err error) {
 
 func callIreduceScatter(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -726,17 +726,17 @@ func callIreduceScatter(l *Library, a *host.Args) (err error) {
 
 func callIreduceScatterC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -749,18 +749,18 @@ func callIreduceScatterC(l *Library, a *host.Args) (err error) {
 }
 
 func callIscan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -772,18 +772,18 @@ func callIscan(l *Library, a *host.Args) (err error) {
 }
 
 func callIscanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -795,18 +795,18 @@ func callIscanC(l *Library, a *host.Args) (err error) {
 }
 
 func callIexscan(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -818,18 +818,18 @@ func callIexscan(l *Library, a *host.Args) (err error) {
 }
 
 func callIexscanC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}

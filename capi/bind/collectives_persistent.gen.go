@@ -45,7 +45,7 @@ var _ = register([]procedure{
 })
 
 func callBarrierInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -58,13 +58,13 @@ func callBarrierInit(l *Library, a *host.Args) (err error) {
 }
 
 func callBcastInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
 	buffer_ := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -78,13 +78,13 @@ func callBcastInit(l *Library, a *host.Args) (err error) {
 }
 
 func callBcastInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
 	buffer_ := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -98,19 +98,19 @@ func callBcastInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callGatherInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -124,19 +124,19 @@ func callGatherInit(l *Library, a *host.Args) (err error) {
 }
 
 func callGatherInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -151,18 +151,18 @@ func callGatherInitC(l *Library, a *host.Args) (err error) {
 
 func callGathervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -180,18 +180,18 @@ func callGathervInit(l *Library, a *host.Args) (err error) {
 
 func callGathervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -208,19 +208,19 @@ func callGathervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callScatterInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -234,19 +234,19 @@ func callScatterInit(l *Library, a *host.Args) (err error) {
 }
 
 func callScatterInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[5])
 	}
@@ -261,18 +261,18 @@ func callScatterInitC(l *Library, a *host.Args) (err error) {
 
 func callScattervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
 	recvcount := int(int32(a[5]))
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -290,18 +290,18 @@ func callScattervInit(l *Library, a *host.Args) (err error) {
 
 func callScattervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
 	recvcount := int(a[5])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[6])
 	}
@@ -318,19 +318,19 @@ func callScattervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callAllgatherInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -343,19 +343,19 @@ func callAllgatherInit(l *Library, a *host.Args) (err error) {
 }
 
 func callAllgatherInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -369,18 +369,18 @@ func callAllgatherInitC(l *Library, a *host.Args) (err error) {
 
 func callAllgathervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -397,18 +397,18 @@ func callAllgathervInit(l *Library, a *host.Args) (err error) {
 
 func callAllgathervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -424,19 +424,19 @@ func callAllgathervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callAlltoallInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -449,19 +449,19 @@ func callAlltoallInit(l *Library, a *host.Args) (err error) {
 }
 
 func callAlltoallInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -475,17 +475,17 @@ func callAlltoallInitC(l *Library, a *host.Args) (err error) {
 
 func callAlltoallvInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -505,17 +505,17 @@ func callAlltoallvInit(l *Library, a *host.Args) (err error) {
 
 func callAlltoallvInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -535,7 +535,7 @@ func callAlltoallvInitC(l *Library, a *host.Args) (err error) {
 
 func callAlltoallwInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -559,7 +559,7 @@ func callAlltoallwInit(l *Library, a *host.Args) (err error) {
 
 func callAlltoallwInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -582,18 +582,18 @@ func callAlltoallwInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.find(a[4])
 	}
@@ -607,18 +607,18 @@ func callReduceInit(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.find(a[4])
 	}
@@ -632,18 +632,18 @@ func callReduceInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callAllreduceInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -656,18 +656,18 @@ func callAllreduceInit(l *Library, a *host.Args) (err error) {
 }
 
 func callAllreduceInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -680,18 +680,18 @@ func callAllreduceInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceScatterBlockInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -704,18 +704,18 @@ func callReduceScatterBlockInit(l *Library, a *host.Args) (err error) {
 }
 
 func callReduceScatterBlockInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	recvcount := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -729,17 +729,17 @@ func callReduceScatterBlockInitC(l *Library, a *host.Args) (err error) {
 
 func callReduceScatterInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -754,17 +754,17 @@ func callReduceScatterInit(l *Library, a *host.Args) (err error) {
 
 func callReduceScatterInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -778,18 +778,18 @@ func callReduceScatterInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callScanInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -802,18 +802,18 @@ func callScanInit(l *Library, a *host.Args) (err error) {
 }
 
 func callScanInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -826,18 +826,18 @@ func callScanInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callExscanInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -850,18 +850,18 @@ func callExscanInit(l *Library, a *host.Args) (err error) {
 }
 
 func callExscanInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	sendbuf := l.address(a[0])
 	recvbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}

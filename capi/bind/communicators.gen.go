@@ -40,7 +40,7 @@ var _ = register([]procedure{
 })
 
 func callCommRank(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -54,7 +54,7 @@ func callCommRank(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSize(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -68,7 +68,7 @@ func callCommSize(l *Library, a *host.Args) (err error) {
 }
 
 func callCommGroup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -80,11 +80,11 @@ func callCommGroup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCompare(l *Library, a *host.Args) (err error) {
-	comm1 := l.comms.atAGlance(a[0])
+	comm1 := l.comms.findPredefined(a[0])
 	if comm1 == nil {
 		comm1 = l.comms.object(a[0])
 	}
-	comm2 := l.comms.atAGlance(a[1])
+	comm2 := l.comms.findPredefined(a[1])
 	if comm2 == nil {
 		comm2 = l.comms.object(a[1])
 	}
@@ -98,7 +98,7 @@ func callCommCompare(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -110,7 +110,7 @@ func callCommDup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDupWithInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -123,7 +123,7 @@ func callCommDupWithInfo(l *Library, a *host.Args) (err error) {
 }
 
 func callCommIdup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -138,7 +138,7 @@ func callCommIdup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommIdupWithInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -154,7 +154,7 @@ func callCommIdupWithInfo(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCreate(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -167,7 +167,7 @@ func callCommCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCreateGroup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -193,7 +193,7 @@ func callCommCreateFromGroup(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSplit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -207,7 +207,7 @@ func callCommSplit(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSplitType(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -242,7 +242,7 @@ func callCommDisconnect(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -252,7 +252,7 @@ func callCommSetInfo(l *Library, a *host.Args) (err error) {
 }
 
 func callCommGetInfo(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -264,7 +264,7 @@ func callCommGetInfo(l *Library, a *host.Args) (err error) {
 }
 
 func callCommTestInter(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -278,7 +278,7 @@ func callCommTestInter(l *Library, a *host.Args) (err error) {
 }
 
 func callCommRemoteSize(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -292,7 +292,7 @@ func callCommRemoteSize(l *Library, a *host.Args) (err error) {
 }
 
 func callCommRemoteGroup(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -304,7 +304,7 @@ func callCommRemoteGroup(l *Library, a *host.Args) (err error) {
 }
 
 func callIntercommCreate(l *Library, a *host.Args) (err error) {
-	local_comm := l.comms.atAGlance(a[0])
+	local_comm := l.comms.findPredefined(a[0])
 	if local_comm == nil {
 		local_comm = l.comms.object(a[0])
 	}
@@ -337,7 +337,7 @@ func callIntercommCreateFromGroups(l *Library, a *host.Args) (err error) {
 }
 
 func callIntercommMerge(l *Library, a *host.Args) (err error) {
-	intercomm := l.comms.atAGlance(a[0])
+	intercomm := l.comms.findPredefined(a[0])
 	if intercomm == nil {
 		intercomm = l.comms.object(a[0])
 	}
@@ -350,7 +350,7 @@ func callIntercommMerge(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetName(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -360,7 +360,7 @@ func callCommSetName(l *Library, a *host.Args) (err error) {
 }
 
 func callCommGetName(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.optional(a[0])
 	}
@@ -375,7 +375,7 @@ func callCommGetName(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSetName(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}

@@ -7,17 +7,17 @@ import (
 	"mpigo/internal/mpierr"
 )
 
-// A manner is what tells MPI_Wait, MPI_Test and MPI_Request_get_status apart.
-type manner int
+// A completionMode is what tells MPI_Wait, MPI_Test and MPI_Request_get_status apart.
+type completionMode int
 
 const (
-	waiting manner = iota
+	waiting completionMode = iota
 	polling
 	peeking
 )
 
 // result returns the outcome of a request that is nil or done, whose handle is at address.
-func (l *Library) result(how manner, r *mpi.Request, address word) (mpi.Status, error) {
+func (l *Library) result(how completionMode, r *mpi.Request, address word) (mpi.Status, error) {
 	switch {
 	case r == nil:
 		return mpi.EmptyStatus, nil
@@ -48,7 +48,8 @@ func (l *Library) noRequest(statusAt word) (status mpi.Status, done bool, err er
 	return mpi.EmptyStatus, true, nil
 }
 
-func (l *Library) one(how manner, address, statusAt word) (status mpi.Status, done bool, err error) {
+// one is MPI_Wait and MPI_Test.
+func (l *Library) one(how completionMode, address, statusAt word) (status mpi.Status, done bool, err error) {
 	r := l.requests.optional(load(nonNull(address, "request"), l.requests.width))
 	if r == nil {
 		return l.noRequest(statusAt)
@@ -60,6 +61,7 @@ func (l *Library) one(how manner, address, statusAt word) (status mpi.Status, do
 	return status, true, err
 }
 
+// peek is MPI_Request_get_status.
 func (l *Library) peek(r *mpi.Request, statusAt word) (status mpi.Status, done bool, err error) {
 	if r == nil {
 		return l.noRequest(statusAt)
@@ -92,14 +94,15 @@ func (l *Library) loadRequests(count int, array word) (list []*mpi.Request) {
 func (l *Library) keepList(list []*mpi.Request) { l.requestLists = append(l.requestLists, list[:0]) }
 
 // firstReady returns the first of the requests that is done, as Process.AnyReady does.
-func (l *Library) firstReady(how manner, list []*mpi.Request) (index int, ok bool) {
+func (l *Library) firstReady(how completionMode, list []*mpi.Request) (index int, ok bool) {
 	if how == waiting {
 		return l.process.AwaitAny(list), true
 	}
 	return l.process.AnyReady(list)
 }
 
-func (l *Library) any(how manner, count int, array, index, statusAt word) (status mpi.Status, done bool, err error) {
+// any is MPI_Waitany, MPI_Testany and MPI_Request_get_status_any.
+func (l *Library) any(how completionMode, count int, array, index, statusAt word) (status mpi.Status, done bool, err error) {
 	nonNull(index, "index")
 	list := l.loadRequests(count, array)
 	defer l.keepList(list)
@@ -115,7 +118,8 @@ func (l *Library) any(how manner, count int, array, index, statusAt word) (statu
 	return status, true, err
 }
 
-func (l *Library) all(how manner, count int, array, statuses word) (done bool, err error) {
+// all is MPI_Waitall, MPI_Testall and MPI_Request_get_status_all. With the statuses ignored, it frees finished requests without making any.
+func (l *Library) all(how completionMode, count int, array, statuses word) (done bool, err error) {
 	list := l.loadRequests(count, array)
 	defer l.keepList(list)
 	results := l.statusList(count, statuses)
@@ -141,7 +145,8 @@ func (l *Library) all(how manner, count int, array, statuses word) (done bool, e
 	return !results.pending, results.err
 }
 
-func (l *Library) some(how manner, count int, array, outcount, indices, statuses word) error {
+// some is MPI_Waitsome, MPI_Testsome and MPI_Request_get_status_some.
+func (l *Library) some(how completionMode, count int, array, outcount, indices, statuses word) error {
 	nonNull(outcount, "outcount")
 	list := l.loadRequests(count, array)
 	defer l.keepList(list)

@@ -8,7 +8,7 @@ import (
 	"mpigo/internal/mpierr"
 )
 
-// userBuffer is buffer for a call that has no use for MPI_IN_PLACE.
+// userBuffer decodes the buffer that is packed or unpacked, and refuses MPI_IN_PLACE.
 func userBuffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffer {
 	if base == mpi.InPlace {
 		refuse(mpierr.Buffer, "MPI_IN_PLACE cannot be packed or unpacked")

@@ -35,7 +35,7 @@ var _ = register([]procedure{
 })
 
 func callTypeSize(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -49,7 +49,7 @@ func callTypeSize(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSizeC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -63,7 +63,7 @@ func callTypeSizeC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeSizeX(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -88,7 +88,7 @@ func callGetAddress(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetExtent(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -105,7 +105,7 @@ func callTypeGetExtent(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetExtentC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -122,7 +122,7 @@ func callTypeGetExtentC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetExtentX(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -139,7 +139,7 @@ func callTypeGetExtentX(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetTrueExtent(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -156,7 +156,7 @@ func callTypeGetTrueExtent(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetTrueExtentC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -173,7 +173,7 @@ func callTypeGetTrueExtentC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetTrueExtentX(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -207,7 +207,7 @@ func callTypeFree(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeDup(l *Library, a *host.Args) (err error) {
-	oldtype := l.datatypes.atAGlance(a[0])
+	oldtype := l.datatypes.findPredefined(a[0])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[0])
 	}
@@ -219,7 +219,7 @@ func callTypeDup(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetEnvelope(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -243,7 +243,7 @@ func callTypeGetEnvelope(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetEnvelopeC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -270,7 +270,7 @@ func callTypeGetEnvelopeC(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetContents(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -294,7 +294,7 @@ func callTypeGetContents(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetContentsC(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -323,7 +323,7 @@ func callTypeGetContentsC(l *Library, a *host.Args) (err error) {
 
 func callGetElements(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -338,7 +338,7 @@ func callGetElements(l *Library, a *host.Args) (err error) {
 
 func callGetElementsC(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -353,7 +353,7 @@ func callGetElementsC(l *Library, a *host.Args) (err error) {
 
 func callGetElementsX(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -368,7 +368,7 @@ func callGetElementsX(l *Library, a *host.Args) (err error) {
 
 func callStatusSetElements(l *Library, a *host.Args) (err error) {
 	status := a[0]
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -379,7 +379,7 @@ func callStatusSetElements(l *Library, a *host.Args) (err error) {
 
 func callStatusSetElementsC(l *Library, a *host.Args) (err error) {
 	status := a[0]
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -390,7 +390,7 @@ func callStatusSetElementsC(l *Library, a *host.Args) (err error) {
 
 func callStatusSetElementsX(l *Library, a *host.Args) (err error) {
 	status := a[0]
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}

@@ -41,7 +41,7 @@ var _ = register([]procedure{
 func callTypeContiguous(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.atAGlance(a[1])
+	oldtype := l.datatypes.findPredefined(a[1])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[1])
 	}
@@ -55,7 +55,7 @@ func callTypeContiguous(l *Library, a *host.Args) (err error) {
 func callTypeContiguousC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
-	oldtype := l.datatypes.atAGlance(a[1])
+	oldtype := l.datatypes.findPredefined(a[1])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[1])
 	}
@@ -71,7 +71,7 @@ func callTypeVector(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
 	stride := int(int32(a[2]))
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -87,7 +87,7 @@ func callTypeVectorC(l *Library, a *host.Args) (err error) {
 	count := int(a[0])
 	blocklength := int(a[1])
 	stride := int(a[2])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -103,7 +103,7 @@ func callTypeCreateHvector(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
 	stride := int(a[2])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -119,7 +119,7 @@ func callTypeCreateHvectorC(l *Library, a *host.Args) (err error) {
 	count := int(a[0])
 	blocklength := int(a[1])
 	stride := int(a[2])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -133,7 +133,7 @@ func callTypeCreateHvectorC(l *Library, a *host.Args) (err error) {
 func callTypeIndexed(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -155,7 +155,7 @@ func callTypeIndexed(l *Library, a *host.Args) (err error) {
 func callTypeIndexedC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -177,7 +177,7 @@ func callTypeIndexedC(l *Library, a *host.Args) (err error) {
 func callTypeCreateHindexed(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -199,7 +199,7 @@ func callTypeCreateHindexed(l *Library, a *host.Args) (err error) {
 func callTypeCreateHindexedC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -222,7 +222,7 @@ func callTypeCreateIndexedBlock(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -241,7 +241,7 @@ func callTypeCreateIndexedBlockC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
 	blocklength := int(a[1])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -260,7 +260,7 @@ func callTypeCreateHindexedBlock(l *Library, a *host.Args) (err error) {
 	const large = false
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -279,7 +279,7 @@ func callTypeCreateHindexedBlockC(l *Library, a *host.Args) (err error) {
 	const large = true
 	count := int(a[0])
 	blocklength := int(a[1])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -342,7 +342,7 @@ func callTypeCreateSubarray(l *Library, a *host.Args) (err error) {
 	const large = false
 	ndims := int(int32(a[0]))
 	order := dt.Order(l.choice(abi.Orders, a[4]))
-	oldtype := l.datatypes.atAGlance(a[5])
+	oldtype := l.datatypes.findPredefined(a[5])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[5])
 	}
@@ -369,7 +369,7 @@ func callTypeCreateSubarrayC(l *Library, a *host.Args) (err error) {
 	const large = true
 	ndims := int(int32(a[0]))
 	order := dt.Order(l.choice(abi.Orders, a[4]))
-	oldtype := l.datatypes.atAGlance(a[5])
+	oldtype := l.datatypes.findPredefined(a[5])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[5])
 	}
@@ -398,7 +398,7 @@ func callTypeCreateDarray(l *Library, a *host.Args) (err error) {
 	rank := int(int32(a[1]))
 	ndims := int(int32(a[2]))
 	order := dt.Order(l.choice(abi.Orders, a[7]))
-	oldtype := l.datatypes.atAGlance(a[8])
+	oldtype := l.datatypes.findPredefined(a[8])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[8])
 	}
@@ -431,7 +431,7 @@ func callTypeCreateDarrayC(l *Library, a *host.Args) (err error) {
 	rank := int(int32(a[1]))
 	ndims := int(int32(a[2]))
 	order := dt.Order(l.choice(abi.Orders, a[7]))
-	oldtype := l.datatypes.atAGlance(a[8])
+	oldtype := l.datatypes.findPredefined(a[8])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[8])
 	}
@@ -460,7 +460,7 @@ func callTypeCreateDarrayC(l *Library, a *host.Args) (err error) {
 
 func callTypeCreateResized(l *Library, a *host.Args) (err error) {
 	const large = false
-	oldtype := l.datatypes.atAGlance(a[0])
+	oldtype := l.datatypes.findPredefined(a[0])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[0])
 	}
@@ -475,7 +475,7 @@ func callTypeCreateResized(l *Library, a *host.Args) (err error) {
 
 func callTypeCreateResizedC(l *Library, a *host.Args) (err error) {
 	const large = true
-	oldtype := l.datatypes.atAGlance(a[0])
+	oldtype := l.datatypes.findPredefined(a[0])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[0])
 	}
@@ -528,11 +528,11 @@ func callTypeMatchSize(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeGetValueIndex(l *Library, a *host.Args) (err error) {
-	value_type := l.datatypes.atAGlance(a[0])
+	value_type := l.datatypes.findPredefined(a[0])
 	if value_type == nil {
 		value_type = l.datatypes.object(a[0])
 	}
-	index_type := l.datatypes.atAGlance(a[1])
+	index_type := l.datatypes.findPredefined(a[1])
 	if index_type == nil {
 		index_type = l.datatypes.object(a[1])
 	}

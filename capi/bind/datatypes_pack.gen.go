@@ -23,12 +23,12 @@ var _ = register([]procedure{
 })
 
 func callPack(l *Library, a *host.Args) (err error) {
-	if l.comms.atAGlance(a[6]) == nil {
+	if l.comms.findPredefined(a[6]) == nil {
 		l.comms.object(a[6])
 	}
 	inbuf := l.address(a[0])
 	incount := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[2])
 	}
@@ -44,12 +44,12 @@ func callPack(l *Library, a *host.Args) (err error) {
 }
 
 func callPackC(l *Library, a *host.Args) (err error) {
-	if l.comms.atAGlance(a[6]) == nil {
+	if l.comms.findPredefined(a[6]) == nil {
 		l.comms.object(a[6])
 	}
 	inbuf := l.address(a[0])
 	incount := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[2])
 	}
@@ -65,7 +65,7 @@ func callPackC(l *Library, a *host.Args) (err error) {
 }
 
 func callUnpack(l *Library, a *host.Args) (err error) {
-	if l.comms.atAGlance(a[6]) == nil {
+	if l.comms.findPredefined(a[6]) == nil {
 		l.comms.object(a[6])
 	}
 	inbuf := l.address(a[0])
@@ -74,7 +74,7 @@ func callUnpack(l *Library, a *host.Args) (err error) {
 	position := int(int32(positionWord))
 	outbuf := l.address(a[3])
 	outcount := int(int32(a[4]))
-	datatype := l.datatypes.atAGlance(a[5])
+	datatype := l.datatypes.findPredefined(a[5])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[5])
 	}
@@ -86,7 +86,7 @@ func callUnpack(l *Library, a *host.Args) (err error) {
 }
 
 func callUnpackC(l *Library, a *host.Args) (err error) {
-	if l.comms.atAGlance(a[6]) == nil {
+	if l.comms.findPredefined(a[6]) == nil {
 		l.comms.object(a[6])
 	}
 	inbuf := l.address(a[0])
@@ -95,7 +95,7 @@ func callUnpackC(l *Library, a *host.Args) (err error) {
 	position := int(positionWord)
 	outbuf := l.address(a[3])
 	outcount := int(a[4])
-	datatype := l.datatypes.atAGlance(a[5])
+	datatype := l.datatypes.findPredefined(a[5])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[5])
 	}
@@ -107,11 +107,11 @@ func callUnpackC(l *Library, a *host.Args) (err error) {
 }
 
 func callPackSize(l *Library, a *host.Args) (err error) {
-	if l.comms.atAGlance(a[2]) == nil {
+	if l.comms.findPredefined(a[2]) == nil {
 		l.comms.object(a[2])
 	}
 	incount := int(int32(a[0]))
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -125,11 +125,11 @@ func callPackSize(l *Library, a *host.Args) (err error) {
 }
 
 func callPackSizeC(l *Library, a *host.Args) (err error) {
-	if l.comms.atAGlance(a[2]) == nil {
+	if l.comms.findPredefined(a[2]) == nil {
 		l.comms.object(a[2])
 	}
 	incount := int(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -146,7 +146,7 @@ func callPackExternal(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	inbuf := l.address(a[1])
 	incount := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
@@ -165,7 +165,7 @@ func callPackExternalC(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	inbuf := l.address(a[1])
 	incount := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
@@ -188,7 +188,7 @@ func callUnpackExternal(l *Library, a *host.Args) (err error) {
 	position := int(positionWord)
 	outbuf := l.address(a[4])
 	outcount := int(int32(a[5]))
-	datatype := l.datatypes.atAGlance(a[6])
+	datatype := l.datatypes.findPredefined(a[6])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[6])
 	}
@@ -207,7 +207,7 @@ func callUnpackExternalC(l *Library, a *host.Args) (err error) {
 	position := int(positionWord)
 	outbuf := l.address(a[4])
 	outcount := int(a[5])
-	datatype := l.datatypes.atAGlance(a[6])
+	datatype := l.datatypes.findPredefined(a[6])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[6])
 	}
@@ -221,7 +221,7 @@ func callUnpackExternalC(l *Library, a *host.Args) (err error) {
 func callPackExternalSize(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	incount := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[2])
 	}
@@ -237,7 +237,7 @@ func callPackExternalSize(l *Library, a *host.Args) (err error) {
 func callPackExternalSizeC(l *Library, a *host.Args) (err error) {
 	datarep := loadString(nonNull(a[0], "datarep"))
 	incount := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[2])
 	}

@@ -29,7 +29,7 @@ func callAddress(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeExtent(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -43,7 +43,7 @@ func callTypeExtent(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeLb(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -57,7 +57,7 @@ func callTypeLb(l *Library, a *host.Args) (err error) {
 }
 
 func callTypeUb(l *Library, a *host.Args) (err error) {
-	datatype := l.datatypes.atAGlance(a[0])
+	datatype := l.datatypes.findPredefined(a[0])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[0])
 	}
@@ -74,7 +74,7 @@ func callTypeHvector(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
 	blocklength := int(int32(a[1]))
 	stride := int(a[2])
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}
@@ -87,7 +87,7 @@ func callTypeHvector(l *Library, a *host.Args) (err error) {
 
 func callTypeHindexed(l *Library, a *host.Args) (err error) {
 	count := int(int32(a[0]))
-	oldtype := l.datatypes.atAGlance(a[3])
+	oldtype := l.datatypes.findPredefined(a[3])
 	if oldtype == nil {
 		oldtype = l.datatypes.object(a[3])
 	}

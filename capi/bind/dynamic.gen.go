@@ -22,7 +22,7 @@ var _ = register([]procedure{
 })
 
 func callCommSpawn(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
@@ -40,7 +40,7 @@ func callCommSpawn(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSpawnMultiple(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
@@ -80,7 +80,7 @@ func callClosePort(l *Library, a *host.Args) (err error) {
 }
 
 func callCommAccept(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[3])
+	comm := l.comms.findPredefined(a[3])
 	if comm == nil {
 		comm = l.comms.object(a[3])
 	}
@@ -95,7 +95,7 @@ func callCommAccept(l *Library, a *host.Args) (err error) {
 }
 
 func callCommConnect(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[3])
+	comm := l.comms.findPredefined(a[3])
 	if comm == nil {
 		comm = l.comms.object(a[3])
 	}

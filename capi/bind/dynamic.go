@@ -9,13 +9,12 @@ import (
 	"mpigo/runtime/info"
 )
 
-// These procedures' first arguments count only in the root, and may be garbage elsewhere.
-
 const (
 	pointerWidth = 8
 	intWidth     = 4
 )
 
+// spawn decodes the commands only in the root; elsewhere they may be garbage.
 func (l *Library) spawn(comm *mpi.Comm, root int, codesAt word, decode func() []mpi.Command) (*mpi.Comm, error) {
 	var commands []mpi.Command
 	var refusal error

@@ -27,7 +27,8 @@ const (
 
 // environmentAttribute answers for every communicator, as programs expect of a duplicate of MPI_COMM_WORLD.
 func (l *Library) environmentAttribute(_ *mpi.Comm, key int) (attribute, bool) {
-	switch place := l.process.Place(); key {
+	place := l.process.Place()
+	switch key {
 	case keyTagUB:
 		return intAttribute(mpi.MaxTag), true
 	case keyIO:

@@ -36,7 +36,7 @@ func callCommCreateErrhandler(l *Library, a *host.Args) (err error) {
 }
 
 func callCommSetErrhandler(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -46,7 +46,7 @@ func callCommSetErrhandler(l *Library, a *host.Args) (err error) {
 }
 
 func callCommGetErrhandler(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -68,7 +68,7 @@ func callErrhandlerFree(l *Library, a *host.Args) (err error) {
 }
 
 func callCommCallErrhandler(l *Library, a *host.Args) (err error) {
-	if l.comms.atAGlance(a[0]) == nil {
+	if l.comms.findPredefined(a[0]) == nil {
 		l.comms.object(a[0])
 	}
 	errorcode := int(int32(a[1]))
@@ -155,7 +155,7 @@ func callErrhandlerCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callErrhandlerSet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -165,7 +165,7 @@ func callErrhandlerSet(l *Library, a *host.Args) (err error) {
 }
 
 func callErrhandlerGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}

@@ -44,7 +44,7 @@ var _ = register([]procedure{
 })
 
 func callFileOpen(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -136,11 +136,11 @@ func callFileGetInfo(l *Library, a *host.Args) (err error) {
 func callFileSetView(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	disp := int(a[1])
-	etype := l.datatypes.atAGlance(a[2])
+	etype := l.datatypes.findPredefined(a[2])
 	if etype == nil {
 		etype = l.datatypes.find(a[2])
 	}
-	filetype := l.datatypes.atAGlance(a[3])
+	filetype := l.datatypes.findPredefined(a[3])
 	if filetype == nil {
 		filetype = l.datatypes.find(a[3])
 	}
@@ -170,7 +170,7 @@ func callFileGetView(l *Library, a *host.Args) (err error) {
 
 func callFileGetTypeExtent(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -185,7 +185,7 @@ func callFileGetTypeExtent(l *Library, a *host.Args) (err error) {
 
 func callFileGetTypeExtentC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}

@@ -78,7 +78,7 @@ func callFileReadAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -94,7 +94,7 @@ func callFileReadAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -110,7 +110,7 @@ func callFileIreadAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -126,7 +126,7 @@ func callFileIreadAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -142,7 +142,7 @@ func callFileReadAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -158,7 +158,7 @@ func callFileReadAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -174,7 +174,7 @@ func callFileIreadAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -190,7 +190,7 @@ func callFileIreadAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -206,7 +206,7 @@ func callFileReadAtAllBegin(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -219,7 +219,7 @@ func callFileReadAtAllBeginC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -243,7 +243,7 @@ func callFileWriteAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -259,7 +259,7 @@ func callFileWriteAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -275,7 +275,7 @@ func callFileIwriteAt(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -291,7 +291,7 @@ func callFileIwriteAtC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -307,7 +307,7 @@ func callFileWriteAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -323,7 +323,7 @@ func callFileWriteAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -339,7 +339,7 @@ func callFileIwriteAtAll(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -355,7 +355,7 @@ func callFileIwriteAtAllC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -371,7 +371,7 @@ func callFileWriteAtAllBegin(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(int32(a[3]))
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -384,7 +384,7 @@ func callFileWriteAtAllBeginC(l *Library, a *host.Args) (err error) {
 	offset := int(a[1])
 	buf := l.address(a[2])
 	count := int(a[3])
-	datatype := l.datatypes.atAGlance(a[4])
+	datatype := l.datatypes.findPredefined(a[4])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[4])
 	}
@@ -406,7 +406,7 @@ func callFileRead(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -421,7 +421,7 @@ func callFileReadC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -436,7 +436,7 @@ func callFileIread(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -451,7 +451,7 @@ func callFileIreadC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -466,7 +466,7 @@ func callFileReadAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -481,7 +481,7 @@ func callFileReadAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -496,7 +496,7 @@ func callFileIreadAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -511,7 +511,7 @@ func callFileIreadAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -526,7 +526,7 @@ func callFileReadAllBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -538,7 +538,7 @@ func callFileReadAllBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -561,7 +561,7 @@ func callFileWrite(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -576,7 +576,7 @@ func callFileWriteC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -591,7 +591,7 @@ func callFileIwrite(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -606,7 +606,7 @@ func callFileIwriteC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -621,7 +621,7 @@ func callFileWriteAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -636,7 +636,7 @@ func callFileWriteAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -651,7 +651,7 @@ func callFileIwriteAll(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -666,7 +666,7 @@ func callFileIwriteAllC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -681,7 +681,7 @@ func callFileWriteAllBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -693,7 +693,7 @@ func callFileWriteAllBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -715,7 +715,7 @@ func callFileReadShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -730,7 +730,7 @@ func callFileReadSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -745,7 +745,7 @@ func callFileIreadShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -760,7 +760,7 @@ func callFileIreadSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -775,7 +775,7 @@ func callFileReadOrdered(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -790,7 +790,7 @@ func callFileReadOrderedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -805,7 +805,7 @@ func callFileReadOrderedBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -817,7 +817,7 @@ func callFileReadOrderedBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -840,7 +840,7 @@ func callFileWriteShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -855,7 +855,7 @@ func callFileWriteSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -870,7 +870,7 @@ func callFileIwriteShared(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -885,7 +885,7 @@ func callFileIwriteSharedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -900,7 +900,7 @@ func callFileWriteOrdered(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -915,7 +915,7 @@ func callFileWriteOrderedC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -930,7 +930,7 @@ func callFileWriteOrderedBegin(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}
@@ -942,7 +942,7 @@ func callFileWriteOrderedBeginC(l *Library, a *host.Args) (err error) {
 	fh := l.files.object(a[0])
 	buf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[3])
 	}

@@ -27,11 +27,14 @@ import (
 type word = uintptr
 
 // A Library is the C view of one process.
+//
+// Open sets the ABI's constants, which never change afterwards. The rest belongs to the thread that is inside the
+// gate, except for what has a lock or an atomic of its own: procedures marked anytime touch only those.
 type Library struct {
-	process *mpi.Process
-	gate    *engine.Gate // the process's
-	abi     abi.ABI
-	watched atomic.Uint32 // the reasons for watching calls
+	process  *mpi.Process
+	gate     *engine.Gate // the process's
+	abi      abi.ABI
+	slowPath atomic.Uint32 // the reasons for which calls may not take the short way
 
 	status            abi.StatusLayout
 	statusIgnore      word
@@ -49,8 +52,8 @@ type Library struct {
 	sessions table[mpi.Session]
 
 	keyvals        table[keyval]
-	commAttributes caching[mpi.Comm]
-	typeAttributes caching[datatype.Type]
+	commAttributes attributeCalls[mpi.Comm]
+	typeAttributes attributeCalls[datatype.Type]
 
 	groups table[mpi.Group]
 
@@ -61,7 +64,7 @@ type Library struct {
 	spareOpArguments *opArguments
 
 	wins          table[rma.Win]
-	winAttributes caching[rma.Win]
+	winAttributes attributeCalls[rma.Win]
 
 	requests     table[mpi.Request]
 	requestLists [][]*mpi.Request // spare memory for calls on many requests
@@ -105,7 +108,7 @@ func Open() host.Server {
 		open(l)
 	}
 	host.SetHandleMask(l.comms.mask)
-	server := host.Server{General: l.serveGeneral, Away: l.process.Away, Back: l.process.Back, Ticks: &l.watched}
+	server := host.Server{General: func(call *host.Call) { l.serve(call, (*engine.Gate).Enter) }, Away: l.process.Away, Back: l.process.Back, Ticks: &l.slowPath}
 	if l.process.Settings().Bool(abi.Resident) {
 		server.Resident, server.Recover = l.residentServer(), l.recoverResident
 	}

@@ -84,7 +84,8 @@ func checkArray(address word, name string, length int) int {
 	return length
 }
 
-// checkInput is checkArray for an array that is read. An absurd length faults here, before it is allocated.
+// checkInput refuses the call unless address can be an array of this length to read, and returns the length.
+// It reads the last item, so that an absurd length faults before memory is allocated for it.
 func checkInput(address word, name string, length, width int) int {
 	if checkArray(address, name, length) > 0 {
 		_ = *at[byte](address + word((length-1)*width))
@@ -130,3 +131,6 @@ func storeString(address word, room int, s string) int {
 
 // wordOf returns the address of Go memory for a callback. The memory must be on the heap.
 func wordOf[T any](p *T) word { return word(unsafe.Pointer(p)) }
+
+// sliceAt views the caller's memory as so many of T.
+func sliceAt[T any](address word, length int) []T { return unsafe.Slice(at[T](address), length) }

@@ -41,19 +41,19 @@ var _ = register([]procedure{
 })
 
 func callNeighborAllgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -62,19 +62,19 @@ func callNeighborAllgather(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAllgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -84,18 +84,18 @@ func callNeighborAllgatherC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAllgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -108,18 +108,18 @@ func callNeighborAllgatherv(l *Library, a *host.Args) (err error) {
 
 func callNeighborAllgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -131,19 +131,19 @@ func callNeighborAllgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAlltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -152,19 +152,19 @@ func callNeighborAlltoall(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAlltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -174,17 +174,17 @@ func callNeighborAlltoallC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -200,17 +200,17 @@ func callNeighborAlltoallv(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -226,7 +226,7 @@ func callNeighborAlltoallvC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -246,7 +246,7 @@ func callNeighborAlltoallw(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -265,19 +265,19 @@ func callNeighborAlltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAllgather(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -289,19 +289,19 @@ func callIneighborAllgather(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAllgatherC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -314,18 +314,18 @@ func callIneighborAllgatherC(l *Library, a *host.Args) (err error) {
 
 func callIneighborAllgatherv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -341,18 +341,18 @@ func callIneighborAllgatherv(l *Library, a *host.Args) (err error) {
 
 func callIneighborAllgathervC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -367,19 +367,19 @@ func callIneighborAllgathervC(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAlltoall(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -391,19 +391,19 @@ func callIneighborAlltoall(l *Library, a *host.Args) (err error) {
 }
 
 func callIneighborAlltoallC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -416,17 +416,17 @@ func callIneighborAlltoallC(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallv(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -445,17 +445,17 @@ func callIneighborAlltoallv(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallvC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -474,7 +474,7 @@ func callIneighborAlltoallvC(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallw(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -497,7 +497,7 @@ func callIneighborAlltoallw(l *Library, a *host.Args) (err error) {
 
 func callIneighborAlltoallwC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -519,19 +519,19 @@ func callIneighborAlltoallwC(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAllgatherInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -544,19 +544,19 @@ func callNeighborAllgatherInit(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAllgatherInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -570,18 +570,18 @@ func callNeighborAllgatherInitC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAllgathervInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -598,18 +598,18 @@ func callNeighborAllgathervInit(l *Library, a *host.Args) (err error) {
 
 func callNeighborAllgathervInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
-	recvtype := l.datatypes.atAGlance(a[6])
+	recvtype := l.datatypes.findPredefined(a[6])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[6])
 	}
@@ -625,19 +625,19 @@ func callNeighborAllgathervInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAlltoallInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(int32(a[4]))
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -650,19 +650,19 @@ func callNeighborAlltoallInit(l *Library, a *host.Args) (err error) {
 }
 
 func callNeighborAlltoallInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[2])
 	}
 	recvbuf := l.address(a[3])
 	recvcount := int(a[4])
-	recvtype := l.datatypes.atAGlance(a[5])
+	recvtype := l.datatypes.findPredefined(a[5])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[5])
 	}
@@ -676,17 +676,17 @@ func callNeighborAlltoallInitC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallvInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -706,17 +706,17 @@ func callNeighborAlltoallvInit(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallvInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
 	sendbuf := l.address(a[0])
-	sendtype := l.datatypes.atAGlance(a[3])
+	sendtype := l.datatypes.findPredefined(a[3])
 	if sendtype == nil {
 		sendtype = l.datatypes.object(a[3])
 	}
 	recvbuf := l.address(a[4])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.object(a[7])
 	}
@@ -736,7 +736,7 @@ func callNeighborAlltoallvInitC(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallwInit(l *Library, a *host.Args) (err error) {
 	const large = false
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}
@@ -760,7 +760,7 @@ func callNeighborAlltoallwInit(l *Library, a *host.Args) (err error) {
 
 func callNeighborAlltoallwInitC(l *Library, a *host.Args) (err error) {
 	const large = true
-	comm := l.comms.atAGlance(a[8])
+	comm := l.comms.findPredefined(a[8])
 	if comm == nil {
 		comm = l.comms.object(a[8])
 	}

@@ -41,7 +41,7 @@ var _ = register([]procedure{
 })
 
 func callWinCreate(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
@@ -58,7 +58,7 @@ func callWinCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callWinCreateC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[4])
+	comm := l.comms.findPredefined(a[4])
 	if comm == nil {
 		comm = l.comms.object(a[4])
 	}
@@ -75,7 +75,7 @@ func callWinCreateC(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocate(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[3])
+	comm := l.comms.findPredefined(a[3])
 	if comm == nil {
 		comm = l.comms.object(a[3])
 	}
@@ -97,7 +97,7 @@ func callWinAllocate(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocateC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[3])
+	comm := l.comms.findPredefined(a[3])
 	if comm == nil {
 		comm = l.comms.object(a[3])
 	}
@@ -119,7 +119,7 @@ func callWinAllocateC(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocateShared(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[3])
+	comm := l.comms.findPredefined(a[3])
 	if comm == nil {
 		comm = l.comms.object(a[3])
 	}
@@ -141,7 +141,7 @@ func callWinAllocateShared(l *Library, a *host.Args) (err error) {
 }
 
 func callWinAllocateSharedC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[3])
+	comm := l.comms.findPredefined(a[3])
 	if comm == nil {
 		comm = l.comms.object(a[3])
 	}
@@ -205,7 +205,7 @@ func callWinSharedQueryC(l *Library, a *host.Args) (err error) {
 }
 
 func callWinCreateDynamic(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[1])
+	comm := l.comms.findPredefined(a[1])
 	if comm == nil {
 		comm = l.comms.object(a[1])
 	}

@@ -32,14 +32,14 @@ var _ = register([]procedure{
 func callPut(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -52,14 +52,14 @@ func callPut(l *Library, a *host.Args) (err error) {
 func callPutC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -72,14 +72,14 @@ func callPutC(l *Library, a *host.Args) (err error) {
 func callGet(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -92,14 +92,14 @@ func callGet(l *Library, a *host.Args) (err error) {
 func callGetC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -112,18 +112,18 @@ func callGetC(l *Library, a *host.Args) (err error) {
 func callAccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
-	op := l.ops.atAGlance(a[7])
+	op := l.ops.findPredefined(a[7])
 	if op == nil {
 		op = l.ops.object(a[7])
 	}
@@ -135,18 +135,18 @@ func callAccumulate(l *Library, a *host.Args) (err error) {
 func callAccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
-	op := l.ops.atAGlance(a[7])
+	op := l.ops.findPredefined(a[7])
 	if op == nil {
 		op = l.ops.object(a[7])
 	}
@@ -158,24 +158,24 @@ func callAccumulateC(l *Library, a *host.Args) (err error) {
 func callGetAccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.find(a[2])
 	}
 	result_addr := l.address(a[3])
 	result_count := int(int32(a[4]))
-	result_datatype := l.datatypes.atAGlance(a[5])
+	result_datatype := l.datatypes.findPredefined(a[5])
 	if result_datatype == nil {
 		result_datatype = l.datatypes.object(a[5])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(int32(a[8]))
-	target_datatype := l.datatypes.atAGlance(a[9])
+	target_datatype := l.datatypes.findPredefined(a[9])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[9])
 	}
-	op := l.ops.atAGlance(a[10])
+	op := l.ops.findPredefined(a[10])
 	if op == nil {
 		op = l.ops.object(a[10])
 	}
@@ -187,24 +187,24 @@ func callGetAccumulate(l *Library, a *host.Args) (err error) {
 func callGetAccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.find(a[2])
 	}
 	result_addr := l.address(a[3])
 	result_count := int(a[4])
-	result_datatype := l.datatypes.atAGlance(a[5])
+	result_datatype := l.datatypes.findPredefined(a[5])
 	if result_datatype == nil {
 		result_datatype = l.datatypes.object(a[5])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(a[8])
-	target_datatype := l.datatypes.atAGlance(a[9])
+	target_datatype := l.datatypes.findPredefined(a[9])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[9])
 	}
-	op := l.ops.atAGlance(a[10])
+	op := l.ops.findPredefined(a[10])
 	if op == nil {
 		op = l.ops.object(a[10])
 	}
@@ -216,13 +216,13 @@ func callGetAccumulateC(l *Library, a *host.Args) (err error) {
 func callFetchAndOp(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	result_addr := l.address(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
-	op := l.ops.atAGlance(a[5])
+	op := l.ops.findPredefined(a[5])
 	if op == nil {
 		op = l.ops.object(a[5])
 	}
@@ -235,7 +235,7 @@ func callCompareAndSwap(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	compare_addr := l.address(a[1])
 	result_addr := l.address(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
@@ -249,14 +249,14 @@ func callCompareAndSwap(l *Library, a *host.Args) (err error) {
 func callRput(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -271,14 +271,14 @@ func callRput(l *Library, a *host.Args) (err error) {
 func callRputC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -293,14 +293,14 @@ func callRputC(l *Library, a *host.Args) (err error) {
 func callRget(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -315,14 +315,14 @@ func callRget(l *Library, a *host.Args) (err error) {
 func callRgetC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
@@ -337,18 +337,18 @@ func callRgetC(l *Library, a *host.Args) (err error) {
 func callRaccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(int32(a[5]))
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
-	op := l.ops.atAGlance(a[7])
+	op := l.ops.findPredefined(a[7])
 	if op == nil {
 		op = l.ops.object(a[7])
 	}
@@ -363,18 +363,18 @@ func callRaccumulate(l *Library, a *host.Args) (err error) {
 func callRaccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.object(a[2])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[3])
 	target_disp := int(a[4])
 	target_count := int(a[5])
-	target_datatype := l.datatypes.atAGlance(a[6])
+	target_datatype := l.datatypes.findPredefined(a[6])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[6])
 	}
-	op := l.ops.atAGlance(a[7])
+	op := l.ops.findPredefined(a[7])
 	if op == nil {
 		op = l.ops.object(a[7])
 	}
@@ -389,24 +389,24 @@ func callRaccumulateC(l *Library, a *host.Args) (err error) {
 func callRgetAccumulate(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(int32(a[1]))
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.find(a[2])
 	}
 	result_addr := l.address(a[3])
 	result_count := int(int32(a[4]))
-	result_datatype := l.datatypes.atAGlance(a[5])
+	result_datatype := l.datatypes.findPredefined(a[5])
 	if result_datatype == nil {
 		result_datatype = l.datatypes.object(a[5])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(int32(a[8]))
-	target_datatype := l.datatypes.atAGlance(a[9])
+	target_datatype := l.datatypes.findPredefined(a[9])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[9])
 	}
-	op := l.ops.atAGlance(a[10])
+	op := l.ops.findPredefined(a[10])
 	if op == nil {
 		op = l.ops.object(a[10])
 	}
@@ -421,24 +421,24 @@ func callRgetAccumulate(l *Library, a *host.Args) (err error) {
 func callRgetAccumulateC(l *Library, a *host.Args) (err error) {
 	origin_addr := l.address(a[0])
 	origin_count := int(a[1])
-	origin_datatype := l.datatypes.atAGlance(a[2])
+	origin_datatype := l.datatypes.findPredefined(a[2])
 	if origin_datatype == nil {
 		origin_datatype = l.datatypes.find(a[2])
 	}
 	result_addr := l.address(a[3])
 	result_count := int(a[4])
-	result_datatype := l.datatypes.atAGlance(a[5])
+	result_datatype := l.datatypes.findPredefined(a[5])
 	if result_datatype == nil {
 		result_datatype = l.datatypes.object(a[5])
 	}
 	target_rank := l.rankOrTag(abi.Ranks, a[6])
 	target_disp := int(a[7])
 	target_count := int(a[8])
-	target_datatype := l.datatypes.atAGlance(a[9])
+	target_datatype := l.datatypes.findPredefined(a[9])
 	if target_datatype == nil {
 		target_datatype = l.datatypes.object(a[9])
 	}
-	op := l.ops.atAGlance(a[10])
+	op := l.ops.findPredefined(a[10])
 	if op == nil {
 		op = l.ops.object(a[10])
 	}

@@ -50,7 +50,7 @@ func callOpFree(l *Library, a *host.Args) (err error) {
 }
 
 func callOpCommutative(l *Library, a *host.Args) (err error) {
-	op := l.ops.atAGlance(a[0])
+	op := l.ops.findPredefined(a[0])
 	if op == nil {
 		op = l.ops.object(a[0])
 	}
@@ -67,11 +67,11 @@ func callReduceLocal(l *Library, a *host.Args) (err error) {
 	inbuf := l.address(a[0])
 	inoutbuf := l.address(a[1])
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}
@@ -83,11 +83,11 @@ func callReduceLocalC(l *Library, a *host.Args) (err error) {
 	inbuf := l.address(a[0])
 	inoutbuf := l.address(a[1])
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
-	op := l.ops.atAGlance(a[4])
+	op := l.ops.findPredefined(a[4])
 	if op == nil {
 		op = l.ops.object(a[4])
 	}

@@ -20,14 +20,14 @@ var _ = register([]procedure{
 })
 
 func callPsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
@@ -42,14 +42,14 @@ func callPsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callPsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
@@ -64,14 +64,14 @@ func callPsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callPrecvInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(int32(a[2]))
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}
@@ -86,14 +86,14 @@ func callPrecvInit(l *Library, a *host.Args) (err error) {
 }
 
 func callPrecvInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[6])
+	comm := l.comms.findPredefined(a[6])
 	if comm == nil {
 		comm = l.comms.object(a[6])
 	}
 	buf := l.address(a[0])
 	partitions := int(int32(a[1]))
 	count := int(a[2])
-	datatype := l.datatypes.atAGlance(a[3])
+	datatype := l.datatypes.findPredefined(a[3])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[3])
 	}

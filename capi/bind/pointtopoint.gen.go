@@ -58,13 +58,13 @@ var _ = register([]procedure{
 })
 
 func callSend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -75,13 +75,13 @@ func callSend(l *Library, a *host.Args) (err error) {
 }
 
 func callSendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -92,13 +92,13 @@ func callSendC(l *Library, a *host.Args) (err error) {
 }
 
 func callRecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -112,13 +112,13 @@ func callRecv(l *Library, a *host.Args) (err error) {
 }
 
 func callRecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -132,13 +132,13 @@ func callRecvC(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[10])
+	comm := l.comms.findPredefined(a[10])
 	if comm == nil {
 		comm = l.comms.object(a[10])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
@@ -146,7 +146,7 @@ func callSendrecv(l *Library, a *host.Args) (err error) {
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(int32(a[6]))
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[7])
 	}
@@ -160,13 +160,13 @@ func callSendrecv(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[10])
+	comm := l.comms.findPredefined(a[10])
 	if comm == nil {
 		comm = l.comms.object(a[10])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
@@ -174,7 +174,7 @@ func callSendrecvC(l *Library, a *host.Args) (err error) {
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(a[6])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[7])
 	}
@@ -188,13 +188,13 @@ func callSendrecvC(l *Library, a *host.Args) (err error) {
 }
 
 func callIsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -208,13 +208,13 @@ func callIsend(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -228,13 +228,13 @@ func callIsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIrecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -248,13 +248,13 @@ func callIrecv(l *Library, a *host.Args) (err error) {
 }
 
 func callIrecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -268,13 +268,13 @@ func callIrecvC(l *Library, a *host.Args) (err error) {
 }
 
 func callSsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -285,13 +285,13 @@ func callSsend(l *Library, a *host.Args) (err error) {
 }
 
 func callSsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -302,13 +302,13 @@ func callSsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIssend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -322,13 +322,13 @@ func callIssend(l *Library, a *host.Args) (err error) {
 }
 
 func callIssendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -342,13 +342,13 @@ func callIssendC(l *Library, a *host.Args) (err error) {
 }
 
 func callBsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -359,13 +359,13 @@ func callBsend(l *Library, a *host.Args) (err error) {
 }
 
 func callBsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -376,13 +376,13 @@ func callBsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIbsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -396,13 +396,13 @@ func callIbsend(l *Library, a *host.Args) (err error) {
 }
 
 func callIbsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -416,13 +416,13 @@ func callIbsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callRsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -433,13 +433,13 @@ func callRsend(l *Library, a *host.Args) (err error) {
 }
 
 func callRsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -450,13 +450,13 @@ func callRsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callIrsend(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -470,13 +470,13 @@ func callIrsend(l *Library, a *host.Args) (err error) {
 }
 
 func callIrsendC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -490,13 +490,13 @@ func callIrsendC(l *Library, a *host.Args) (err error) {
 }
 
 func callSendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -510,13 +510,13 @@ func callSendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callSendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -530,13 +530,13 @@ func callSendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callSsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -550,13 +550,13 @@ func callSsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callSsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -570,13 +570,13 @@ func callSsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callBsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -590,13 +590,13 @@ func callBsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callBsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -610,13 +610,13 @@ func callBsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callRsendInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -630,13 +630,13 @@ func callRsendInit(l *Library, a *host.Args) (err error) {
 }
 
 func callRsendInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -650,13 +650,13 @@ func callRsendInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callRecvInit(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -670,13 +670,13 @@ func callRecvInit(l *Library, a *host.Args) (err error) {
 }
 
 func callRecvInitC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[5])
+	comm := l.comms.findPredefined(a[5])
 	if comm == nil {
 		comm = l.comms.object(a[5])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -690,13 +690,13 @@ func callRecvInitC(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecvReplace(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -712,13 +712,13 @@ func callSendrecvReplace(l *Library, a *host.Args) (err error) {
 }
 
 func callSendrecvReplaceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -734,13 +734,13 @@ func callSendrecvReplaceC(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecv(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[10])
+	comm := l.comms.findPredefined(a[10])
 	if comm == nil {
 		comm = l.comms.object(a[10])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(int32(a[1]))
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
@@ -748,7 +748,7 @@ func callIsendrecv(l *Library, a *host.Args) (err error) {
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(int32(a[6]))
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[7])
 	}
@@ -762,13 +762,13 @@ func callIsendrecv(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecvC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[10])
+	comm := l.comms.findPredefined(a[10])
 	if comm == nil {
 		comm = l.comms.object(a[10])
 	}
 	sendbuf := l.address(a[0])
 	sendcount := int(a[1])
-	sendtype := l.datatypes.atAGlance(a[2])
+	sendtype := l.datatypes.findPredefined(a[2])
 	if sendtype == nil {
 		sendtype = l.datatypes.find(a[2])
 	}
@@ -776,7 +776,7 @@ func callIsendrecvC(l *Library, a *host.Args) (err error) {
 	sendtag := l.rankOrTag(abi.Tags, a[4])
 	recvbuf := l.address(a[5])
 	recvcount := int(a[6])
-	recvtype := l.datatypes.atAGlance(a[7])
+	recvtype := l.datatypes.findPredefined(a[7])
 	if recvtype == nil {
 		recvtype = l.datatypes.find(a[7])
 	}
@@ -790,13 +790,13 @@ func callIsendrecvC(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecvReplace(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -812,13 +812,13 @@ func callIsendrecvReplace(l *Library, a *host.Args) (err error) {
 }
 
 func callIsendrecvReplaceC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[7])
+	comm := l.comms.findPredefined(a[7])
 	if comm == nil {
 		comm = l.comms.object(a[7])
 	}
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -834,7 +834,7 @@ func callIsendrecvReplaceC(l *Library, a *host.Args) (err error) {
 }
 
 func callProbe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[2])
+	comm := l.comms.findPredefined(a[2])
 	if comm == nil {
 		comm = l.comms.object(a[2])
 	}
@@ -848,7 +848,7 @@ func callProbe(l *Library, a *host.Args) (err error) {
 }
 
 func callIprobe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[2])
+	comm := l.comms.findPredefined(a[2])
 	if comm == nil {
 		comm = l.comms.object(a[2])
 	}
@@ -867,7 +867,7 @@ func callIprobe(l *Library, a *host.Args) (err error) {
 }
 
 func callMprobe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[2])
+	comm := l.comms.findPredefined(a[2])
 	if comm == nil {
 		comm = l.comms.object(a[2])
 	}
@@ -884,7 +884,7 @@ func callMprobe(l *Library, a *host.Args) (err error) {
 }
 
 func callImprobe(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[2])
+	comm := l.comms.findPredefined(a[2])
 	if comm == nil {
 		comm = l.comms.object(a[2])
 	}
@@ -909,7 +909,7 @@ func callImprobe(l *Library, a *host.Args) (err error) {
 func callMrecv(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -928,7 +928,7 @@ func callMrecv(l *Library, a *host.Args) (err error) {
 func callMrecvC(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -947,7 +947,7 @@ func callMrecvC(l *Library, a *host.Args) (err error) {
 func callImrecv(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(int32(a[1]))
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}
@@ -966,7 +966,7 @@ func callImrecv(l *Library, a *host.Args) (err error) {
 func callImrecvC(l *Library, a *host.Args) (err error) {
 	buf := l.address(a[0])
 	count := int(a[1])
-	datatype := l.datatypes.atAGlance(a[2])
+	datatype := l.datatypes.findPredefined(a[2])
 	if datatype == nil {
 		datatype = l.datatypes.find(a[2])
 	}

@@ -82,7 +82,7 @@ func callBufferIflush(l *Library, a *host.Args) (err error) {
 }
 
 func callCommAttachBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -93,7 +93,7 @@ func callCommAttachBuffer(l *Library, a *host.Args) (err error) {
 }
 
 func callCommAttachBufferC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -104,7 +104,7 @@ func callCommAttachBufferC(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDetachBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -121,7 +121,7 @@ func callCommDetachBuffer(l *Library, a *host.Args) (err error) {
 }
 
 func callCommDetachBufferC(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -138,7 +138,7 @@ func callCommDetachBufferC(l *Library, a *host.Args) (err error) {
 }
 
 func callCommFlushBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -147,7 +147,7 @@ func callCommFlushBuffer(l *Library, a *host.Args) (err error) {
 }
 
 func callCommIflushBuffer(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}

@@ -57,8 +57,16 @@ func refuse(class mpierr.Class, format string, args ...any) {
 	panic(refusal{class.New(format, args...)})
 }
 
-// residentServer returns what runs a call on the resident goroutine. The usual call, with nothing
-// to wait for or to record, costs three tests before its decoder.
+// orRefuse returns the value, or refuses the call with the error.
+func orRefuse[T any](value T, err error) T {
+	if err != nil {
+		panic(refusal{err})
+	}
+	return value
+}
+
+// residentServer returns what runs a call on the resident goroutine. The usual call, with nothing to wait for or
+// to record, costs three tests before its decoder and has no defer: recoverResident ends it if it panics. serve takes all others.
 //
 //go:noinline
 func (l *Library) residentServer() func(*host.Call) {
@@ -70,7 +78,7 @@ func (l *Library) residentServer() func(*host.Call) {
 	}
 	return func(call *host.Call) {
 		decoder := usual[call.Procedure.Number.Load()%uint32(len(usual))]
-		if decoder == nil || l.watched.Load() != 0 || !l.gate.TryEnterFavoured() {
+		if decoder == nil || l.slowPath.Load() != 0 || !l.gate.TryEnterFavoured() {
 			l.serve(call, (*engine.Gate).EnterFavoured)
 			return
 		}
@@ -89,53 +97,57 @@ func (l *Library) recoverResident(call *host.Call, value any) {
 
 func procedureOf(call *host.Call) *procedure { return &procedures[call.Procedure.Number.Load()] }
 
-// serveGeneral runs a call that came by cgo.
-func (l *Library) serveGeneral(call *host.Call) { l.serve(call, (*engine.Gate).Enter) }
-
+// serve runs any call, from any thread: it enters the gate, runs the decoder, and raises its error.
+// Only the usual call on the resident goroutine takes a shorter way.
 func (l *Library) serve(call *host.Call, enter func(*engine.Gate)) {
 	number := call.Procedure.Number.Load()
 	if number == 0 {
 		number = lookUp(call.Procedure)
 	}
-	p, watched := &procedures[number], l.watched.Load() != 0
+	p, slow := &procedures[number], l.slowPath.Load() != 0
 	var slice traceSlice
-	if watched {
+	if slow {
 		slice.began = trace.Now()
-		if l.watched.Load()&forCheck != 0 {
+		if l.slowPath.Load()&forCheck != 0 {
 			p = l.checked(number, call)
 		}
 	}
 	if !p.anytime {
 		enter(l.gate)
 	}
-	if watched {
+	if slow {
 		l.beginSlice(&slice, number, call)
 	}
 	if err := l.run(p, call); err != nil {
 		l.raise(p, call, err)
 	}
 	if !p.anytime {
-		if l.watched.Load()&forProgress != 0 {
-			l.watch(forProgress, l.process.Live() && l.process.Engine().CatchUp())
+		if l.slowPath.Load()&forProgress != 0 {
+			l.setSlowPath(forProgress, l.process.Live() && l.process.Engine().CatchUp())
 		}
 		l.gate.Leave()
 	}
-	if watched {
-		l.endWatched(&slice, number, call)
+	if slow {
+		l.endSlowCall(&slice, number, call)
 	}
 }
 
-func (l *Library) run(p *procedure, call *host.Call) (err error) {
+func (l *Library) run(p *procedure, call *host.Call) error {
 	if !l.process.Live() && !p.anytime {
 		return l.process.CheckInitialized()
 	}
+	return l.runDecoder(p.call, &call.Args)
+}
+
+// runDecoder turns a decoder's panic, which is a refusal or a fault, into an interruption.
+func (l *Library) runDecoder(decoder func(*Library, *host.Args) error, a *host.Args) (err error) {
 	returned := false
 	defer func() {
 		if !returned {
 			err = errorFromPanic(recover())
 		}
 	}()
-	err = p.call(l, &call.Args)
+	err = decoder(l, a)
 	returned = true
 	return err
 }

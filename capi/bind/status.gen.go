@@ -21,7 +21,7 @@ var _ = register([]procedure{
 
 func callGetCount(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}
@@ -36,7 +36,7 @@ func callGetCount(l *Library, a *host.Args) (err error) {
 
 func callGetCountC(l *Library, a *host.Args) (err error) {
 	status := l.loadStatus(a[0])
-	datatype := l.datatypes.atAGlance(a[1])
+	datatype := l.datatypes.findPredefined(a[1])
 	if datatype == nil {
 		datatype = l.datatypes.object(a[1])
 	}

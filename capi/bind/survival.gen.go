@@ -21,7 +21,7 @@ var _ = register([]procedure{
 })
 
 func callMPIXCommRevoke(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -30,7 +30,7 @@ func callMPIXCommRevoke(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommIsRevoked(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -44,7 +44,7 @@ func callMPIXCommIsRevoked(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommShrink(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -56,7 +56,7 @@ func callMPIXCommShrink(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommIshrink(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -69,7 +69,7 @@ func callMPIXCommIshrink(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommAgree(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -80,7 +80,7 @@ func callMPIXCommAgree(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommIagree(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -93,7 +93,7 @@ func callMPIXCommIagree(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommGetFailed(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -105,7 +105,7 @@ func callMPIXCommGetFailed(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommAckFailed(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -120,7 +120,7 @@ func callMPIXCommAckFailed(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommFailureAck(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -129,7 +129,7 @@ func callMPIXCommFailureAck(l *Library, a *host.Args) (err error) {
 }
 
 func callMPIXCommFailureGetAcked(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}

@@ -38,6 +38,9 @@ const (
 
 // A table maps the handles of one type to objects and back. An object has one handle, which
 // stays valid until it has been released as often as it was handed out.
+//
+// With no mu, only the thread that is inside the gate may use it. With one, mu guards slots, free and handles;
+// fixed is read without it, so an entry there must be written before its handle is used.
 type table[T any] struct {
 	kind  handleKind
 	mask  word
@@ -112,8 +115,8 @@ func (t *table[T]) announce(handle word, object *T) {
 // firstProbe is such that the standard ABI's handles never collide. capi/symbols/native.h has it too.
 func firstProbe(handle word) uint8 { return uint8(handle) + uint8(uint32(handle>>8)*0x9e3779b1>>24) }
 
-// atAGlance returns the object of most predefined handles, and otherwise nil. It is inlined.
-func (t *table[T]) atAGlance(handle word) *T {
+// findPredefined returns the object of most predefined handles, and otherwise nil. It is inlined.
+func (t *table[T]) findPredefined(handle word) *T {
 	handle &= t.mask
 	if entry := &t.fixed[firstProbe(handle)]; entry.handle == handle {
 		return entry.object
@@ -169,7 +172,7 @@ func (t *table[T]) object(handle word) *T {
 	return object
 }
 
-// optional is object for an argument that may be the null handle.
+// optional returns nil for the null handle, and refuses the call for any other that has no object.
 func (t *table[T]) optional(handle word) *T {
 	if handle&t.mask == t.null {
 		return nil
@@ -234,7 +237,8 @@ func (t *table[T]) grow() {
 	if index > indexMask {
 		refuse(mpierr.NoMem, "%d handles of one kind (%s) are live, which is the limit; free those no longer needed", index, t.noun)
 	}
-	t.slots, t.free = append(t.slots, slot[T]{handle: uint32(t.kind)<<kindShift | index}), append(t.free, index)
+	t.slots = append(t.slots, slot[T]{handle: uint32(t.kind)<<kindShift | index})
+	t.free = append(t.free, index)
 }
 
 // isFixed reports whether a valid handle is a predefined one.

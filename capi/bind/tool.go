@@ -35,7 +35,7 @@ var _ = onOpen(func(l *Library) {
 // asToolCall adds what all calls of the interface have in common: its lock, its lifetime and its own codes.
 func asToolCall(p procedure) func(*Library, *host.Args) error {
 	initializes := p.name == "MPI_T_init_thread"
-	return func(l *Library, a *host.Args) (err error) {
+	return func(l *Library, a *host.Args) error {
 		if l.process.Threaded() {
 			l.process.Enter()
 			defer l.process.Leave()
@@ -45,23 +45,12 @@ func asToolCall(p procedure) func(*Library, *host.Args) error {
 		if !initializes && !l.tools.Initialized() {
 			return mpierr.ToolNotInitialized.New("call MPI_T_init_thread first")
 		}
-		defer func() {
-			if value := recover(); value != nil {
-				if err = errorFromPanic(value); mpierr.ClassOf(err) < mpierr.ToolCannotInit {
-					err = mpierr.ToolInvalid.New("%v", err)
-				}
-			}
-		}()
-		return p.call(l, a)
+		err := l.runDecoder(p.call, a)
+		if _, interrupted := err.(interruption); interrupted && mpierr.ClassOf(err) < mpierr.ToolCannotInit {
+			return mpierr.ToolInvalid.New("%v", err)
+		}
+		return err
 	}
-}
-
-// granted refuses the call if there is an error.
-func granted[T any](value T, err error) T {
-	if err != nil {
-		panic(refusal{err})
-	}
-	return value
 }
 
 func (l *Library) newToolObject(value any) int {
@@ -106,7 +95,7 @@ func enumItem(e *mpit.Enum, index int) string {
 }
 
 func (l *Library) category(index int) *mpit.Category {
-	return granted(mpit.At(l.tools.Categories, index))
+	return orRefuse(mpit.At(l.tools.Categories, index))
 }
 
 // boundComm returns the communicator that object points to, or nil if it is NULL or the item needs none.
@@ -147,7 +136,8 @@ var toolTypeNames = [mpit.Types]string{mpit.Int: "MPI_INT", mpit.Unsigned: "MPI_
 
 // returnType leaves the table of datatypes alone, which belongs to the gate.
 func (l *Library) returnType(address word, t mpit.Type) {
-	if handles := abi.Datatypes.Handles; address != 0 {
+	if address != 0 {
+		handles := abi.Datatypes.Handles
 		i := slices.IndexFunc(handles, func(h abi.Handle) bool { return h.Name == toolTypeNames[t] })
 		store(address, l.datatypes.width, l.predefined(handles[i]))
 	}

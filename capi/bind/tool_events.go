@@ -15,7 +15,7 @@ const theEvent = 0x7e0e47
 func (l *Library) registerForEvents(t *mpit.EventType, object word) int {
 	r := l.tools.Register(t, l.boundComm(&t.Description, object))
 	r.Handle = word(l.newToolObject(r))
-	l.watch(forEvents, true)
+	l.setSlowPath(forEvents, true)
 	return int(r.Handle)
 }
 

@@ -19,7 +19,8 @@ func (l *Library) bindControl(c *mpit.Control, object word) (handle, count int) 
 }
 
 func (l *Library) readControl(h *mpit.ControlHandle, buffer word) {
-	switch v := l.tools.Read(h); h.Type {
+	v := l.tools.Read(h)
+	switch h.Type {
 	case mpit.Chars:
 		storeString(buffer, mpit.TextLength, v.Text)
 	case mpit.Int:
@@ -66,7 +67,7 @@ func (l *Library) freeVariableSession(handle int) int {
 }
 
 func (l *Library) bindVariable(s *mpit.Session, v *mpit.Variable, object word) (handle, count int) {
-	h := granted(l.tools.Add(s, v, l.boundComm(&v.Description, object)))
+	h := orRefuse(l.tools.Add(s, v, l.boundComm(&v.Description, object)))
 	return l.newToolObject(h), h.Len()
 }
 

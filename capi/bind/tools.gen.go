@@ -109,7 +109,7 @@ func callTCvarGetInfo(l *Library, a *host.Args) (err error) {
 	desc_len := a[7]
 	var bind int
 	var scope int
-	c := granted(mpit.At(l.tools.Controls, cvar_index))
+	c := orRefuse(mpit.At(l.tools.Controls, cvar_index))
 	verbosity, bind = describeItem(&c.Description, name, name_len, desc, desc_len)
 	enumtype, scope = l.enumHandle(c.Enum), int(c.Scope)
 	l.returnType(datatype, c.Type)
@@ -148,7 +148,7 @@ func callTCvarHandleAlloc(l *Library, a *host.Args) (err error) {
 	var handle int
 	nonNull(a[3], "count")
 	var count int
-	handle, count = l.bindControl(granted(mpit.At(l.tools.Controls, cvar_index)), obj_handle)
+	handle, count = l.bindControl(orRefuse(mpit.At(l.tools.Controls, cvar_index)), obj_handle)
 	if err == nil {
 		store(a[2], 8, word(handle))
 		store(a[3], 4, narrow(count))

@@ -50,7 +50,7 @@ func callTSourceGetInfo(l *Library, a *host.Args) (err error) {
 	var ticks_per_second int
 	var max_ticks int
 	var info *infos.Info
-	s := granted(mpit.At(mpit.Sources, source_index))
+	s := orRefuse(mpit.At(mpit.Sources, source_index))
 	ticks_per_second, max_ticks, info = 1e9, 1<<63-1, infos.New()
 	returnString(name, name_len, s.Name)
 	returnString(desc, desc_len, s.Help)
@@ -104,7 +104,7 @@ func callTEventGetInfo(l *Library, a *host.Args) (err error) {
 	var bind int
 	array_of_datatypes := a[4]
 	array_of_displacements := a[5]
-	t := granted(mpit.At(mpit.EventTypes, event_index))
+	t := orRefuse(mpit.At(mpit.EventTypes, event_index))
 	verbosity, bind = describeItem(&t.Description, name, name_len, desc, desc_len)
 	enumtype, info = l.enumHandle(t.Elements), infos.New()
 	l.returnElements(t, array_of_datatypes, array_of_displacements, num_elements)
@@ -142,7 +142,7 @@ func callTEventHandleAlloc(l *Library, a *host.Args) (err error) {
 	_ = l.infos.optional(a[2])
 	nonNull(a[3], "event_registration")
 	var event_registration int
-	event_registration = l.registerForEvents(granted(mpit.At(mpit.EventTypes, event_index)), obj_handle)
+	event_registration = l.registerForEvents(orRefuse(mpit.At(mpit.EventTypes, event_index)), obj_handle)
 	if err == nil {
 		store(a[3], 8, word(event_registration))
 	}

@@ -48,7 +48,7 @@ func callTPvarGetInfo(l *Library, a *host.Args) (err error) {
 	var readonly bool
 	var continuous bool
 	var atomic bool
-	v := granted(mpit.At(mpit.Variables, pvar_index))
+	v := orRefuse(mpit.At(mpit.Variables, pvar_index))
 	verbosity, bind = describeItem(&v.Description, name, name_len, desc, desc_len)
 	var_class, readonly, continuous, atomic = int(v.Class), v.Class == mpit.Level, v.Class == mpit.Level, v.Class != mpit.Level
 	l.returnType(datatype, mpit.Unsigned)
@@ -118,7 +118,7 @@ func callTPvarHandleAlloc(l *Library, a *host.Args) (err error) {
 	var handle int
 	nonNull(a[4], "count")
 	var count int
-	handle, count = l.bindVariable(l.variableSession(session), granted(mpit.At(mpit.Variables, pvar_index)), obj_handle)
+	handle, count = l.bindVariable(l.variableSession(session), orRefuse(mpit.At(mpit.Variables, pvar_index)), obj_handle)
 	if err == nil {
 		store(a[3], 8, word(handle))
 		store(a[4], 4, narrow(count))

@@ -46,7 +46,7 @@ func callDimsCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callCartCreate(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.atAGlance(a[0])
+	comm_old := l.comms.findPredefined(a[0])
 	if comm_old == nil {
 		comm_old = l.comms.object(a[0])
 	}
@@ -68,7 +68,7 @@ func callCartCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callCartMap(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -91,7 +91,7 @@ func callCartMap(l *Library, a *host.Args) (err error) {
 }
 
 func callCartSub(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -107,7 +107,7 @@ func callCartSub(l *Library, a *host.Args) (err error) {
 }
 
 func callCartdimGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -121,7 +121,7 @@ func callCartdimGet(l *Library, a *host.Args) (err error) {
 }
 
 func callCartGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -144,7 +144,7 @@ func callCartGet(l *Library, a *host.Args) (err error) {
 }
 
 func callCartRank(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -162,7 +162,7 @@ func callCartRank(l *Library, a *host.Args) (err error) {
 }
 
 func callCartCoords(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -178,7 +178,7 @@ func callCartCoords(l *Library, a *host.Args) (err error) {
 }
 
 func callCartShift(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -197,7 +197,7 @@ func callCartShift(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphCreate(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.atAGlance(a[0])
+	comm_old := l.comms.findPredefined(a[0])
 	if comm_old == nil {
 		comm_old = l.comms.object(a[0])
 	}
@@ -219,7 +219,7 @@ func callGraphCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphMap(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -242,7 +242,7 @@ func callGraphMap(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphdimsGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -260,7 +260,7 @@ func callGraphdimsGet(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphGet(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -279,7 +279,7 @@ func callGraphGet(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphNeighborsCount(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -295,7 +295,7 @@ func callGraphNeighborsCount(l *Library, a *host.Args) (err error) {
 }
 
 func callGraphNeighbors(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -311,7 +311,7 @@ func callGraphNeighbors(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphCreateAdjacent(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.atAGlance(a[0])
+	comm_old := l.comms.findPredefined(a[0])
 	if comm_old == nil {
 		comm_old = l.comms.object(a[0])
 	}
@@ -338,7 +338,7 @@ func callDistGraphCreateAdjacent(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphCreate(l *Library, a *host.Args) (err error) {
-	comm_old := l.comms.atAGlance(a[0])
+	comm_old := l.comms.findPredefined(a[0])
 	if comm_old == nil {
 		comm_old = l.comms.object(a[0])
 	}
@@ -366,7 +366,7 @@ func callDistGraphCreate(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphNeighborsCount(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -387,7 +387,7 @@ func callDistGraphNeighborsCount(l *Library, a *host.Args) (err error) {
 }
 
 func callDistGraphNeighbors(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}
@@ -411,7 +411,7 @@ func callDistGraphNeighbors(l *Library, a *host.Args) (err error) {
 }
 
 func callTopoTest(l *Library, a *host.Args) (err error) {
-	comm := l.comms.atAGlance(a[0])
+	comm := l.comms.findPredefined(a[0])
 	if comm == nil {
 		comm = l.comms.object(a[0])
 	}

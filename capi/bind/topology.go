@@ -17,21 +17,9 @@ func dimensions(ndims int) int {
 }
 
 // gridOf refuses a communicator that is not Cartesian.
-func gridOf(comm *mpi.Comm) mpi.Grid {
-	grid, err := comm.Grid()
-	if err != nil {
-		panic(refusal{err})
-	}
-	return grid
-}
+func gridOf(comm *mpi.Comm) mpi.Grid { return orRefuse(comm.Grid()) }
 
-func gridDims(comm *mpi.Comm) int {
-	ndims, err := comm.CartDims()
-	if err != nil {
-		panic(refusal{err})
-	}
-	return ndims
-}
+func gridDims(comm *mpi.Comm) int { return orRefuse(comm.CartDims()) }
 
 // roomForGrid refuses arrays that are too short for one value a dimension, and returns how many they get.
 func roomForGrid(comm *mpi.Comm, maxdims int) int {

@@ -9,16 +9,6 @@ import (
 	"mpigo/pmpi/tracer"
 )
 
-// The reasons for which calls are watched.
-const (
-	forStart = 1 << iota // the process has yet to join its job, which may start a trace
-	forLife              // MPI may not be live
-	forTrace
-	forEvents
-	forCheck
-	forProgress = host.TickBit
-)
-
 // traceState is what makes recording a call quick.
 type traceState struct {
 	tracer.Tracer
@@ -27,30 +17,15 @@ type traceState struct {
 	// The name of the object of the latest call, and its label. They belong to the gate.
 	name  string
 	label trace.Label
-	// threads holds a page of a C stack, and in the low bits the id of its thread.
+	// threads holds a page of a C stack, and in the low bits the id of its thread. Any thread
+	// may replace an entry; each is one word, so a reader never pairs a page with the id of another.
 	threads [64]atomic.Uint64
 }
 
 var _ = onOpen(func(l *Library) {
 	l.trace.procedures = make([]atomic.Uint32, len(procedures))
-	l.watch(forStart|forLife, true)
+
 })
-
-func (l *Library) watch(reason uint32, on bool) {
-	if on {
-		l.watched.Or(reason)
-	} else {
-		l.watched.And(^reason)
-	}
-}
-
-// noteLife has calls watched, and so checked, unless MPI is live. It follows each call that may end MPI.
-func (l *Library) noteLife() {
-	l.watch(forLife, false)
-	if !l.process.Live() { // asked second, so that another thread's end of MPI is not overwritten
-		l.watch(forLife, true)
-	}
-}
 
 // A traceSlice is one call's part of the trace.
 type traceSlice struct {
@@ -69,35 +44,6 @@ func (l *Library) beginSlice(s *traceSlice, number uint32, call *host.Call) {
 	if recorder.Enter(s.began, s.thread, l.trace.procedureLabel(recorder, number), l.objectLabel(recorder, &procedures[number], call)) {
 		s.recorder = recorder
 	}
-}
-
-// endWatched ends a call's slice, and delivers the events of MPI_T. It is called outside the gate.
-func (l *Library) endWatched(s *traceSlice, number uint32, call *host.Call) {
-	p := &procedures[number]
-	if l.watched.Load()&forStart != 0 && joins(p) && l.process.Engine() != nil {
-		if l.trace.Recorder() != nil { // this very call has started the trace
-			l.watch(forTrace, true)
-			host.ShowEveryCall()
-			l.beginSlice(s, number, call)
-		}
-		if l.process.Checker() != nil {
-			l.startCheck(p, call)
-		}
-		l.watch(forStart, false)
-	}
-	if l.watched.Load()&forLife != 0 {
-		l.noteLife()
-	}
-	if s.recorder != nil {
-		s.recorder.Leave(s.thread, p.errorOf(call))
-	}
-	if l.watched.Load()&forEvents != 0 {
-		l.tools.Deliver(&l.tools)
-	}
-}
-
-func joins(p *procedure) bool {
-	return p.name == "MPI_Init" || p.name == "MPI_Init_thread" || p.name == "MPI_Session_init"
 }
 
 // errorOf returns the code of a call that has failed. A few procedures return a handle instead.
@@ -123,7 +69,8 @@ func (l *Library) objectLabel(r *trace.Recorder, p *procedure, call *host.Call) 
 		return 0
 	}
 	name := ""
-	switch handle := call.Args[p.owner.argument]; p.owner.kind {
+	handle := call.Args[p.owner.argument]
+	switch p.owner.kind {
 	case commKind:
 		if comm := l.comms.find(handle); comm != nil {
 			name = comm.Name()

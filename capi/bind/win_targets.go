@@ -25,7 +25,7 @@ func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.T
 	}
 }
 
-// rememberFlush does the same after a flush, if the next may be a bare fence.
+// rememberFlush tells C of the target of a flush that has been served, if the next may be a bare fence.
 func (l *Library) rememberFlush(a *host.Args, w *rma.Win, rank int) {
 	const windowArgument = 1
 	if _, direct := w.Direct(rank); direct && w.Passive() && host.TargetsRecur() {

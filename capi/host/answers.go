@@ -32,6 +32,9 @@ func SetHandleMask(mask uintptr) { state.handle_mask = C.word(mask) }
 func ShowEveryCall() { atomic.StoreInt32((*int32)(unsafe.Pointer(&state.traced)), 1) }
 
 // A Place holds a communicator's rank and size, where C reads them.
+//
+// Go writes one inside the gate, and C reads it on any thread with no lock. The handle is stored last, and cleared
+// before the slot is used again, so a reader that finds its own handle there has that communicator's numbers.
 type Place C.struct_mpigo_place
 
 // IndexBits is how many of a handle's low bits C takes for its index.
@@ -72,7 +75,8 @@ func (p *Place) Set(handle uintptr, rank, size int) {
 // Clear sends the calls with its handle to Go again.
 func (p *Place) Clear() { atomic.StoreUintptr((*uintptr)(unsafe.Pointer(&p.comm)), 0) }
 
-// Measures hold a datatype's size and bounds, where C reads them.
+// Measures hold a datatype's size and bounds, where C reads them with no lock. The handle is stored last,
+// so a reader that finds its own handle there has that datatype's numbers.
 type Measures C.struct_mpigo_measures
 
 // NamedMeasures returns those for a predefined datatype with this hash, which may be another's too.

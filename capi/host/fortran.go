@@ -21,7 +21,7 @@ type Dialect struct {
 // The build fails if Dialect and its C twin differ in size.
 var _ [unsafe.Sizeof(Dialect{})]byte = [C.sizeof_struct_mpigo_dialect]byte{}
 
-// SetDialect has fill write C's copy, and then publishes it.
+// SetDialect has fill write C's copy, once. The size of a status is stored last, so a thread that finds that set may read the rest.
 func SetDialect(statusSize uintptr, fill func(*Dialect)) {
 	d := (*Dialect)(unsafe.Pointer(C.dialect()))
 	fill(d)

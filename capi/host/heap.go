@@ -50,12 +50,12 @@ func WatchHeap(freed func(Block)) {
 // FindBlock returns the block that holds an address.
 func FindBlock(address int) (Block, bool) { return blockOf(C.mpigo_find_block(C.word(address))) }
 
-// NoteAllocMem and NoteFreeMem have MPI's own memory followed like the heap.
+// NoteAllocMem has a block of MPI_Alloc_mem followed like one of the heap.
 func NoteAllocMem(start, size, from uintptr) {
 	C.mpigo_add_block(C.word(start), C.word(size), C.MPIGO_ALLOC_MEM, C.word(from))
 }
 
-// NoteFreeMem undoes NoteAllocMem.
+// NoteFreeMem marks a block of MPI_Alloc_mem as freed.
 func NoteFreeMem(start, from uintptr) {
 	C.mpigo_remove_block(C.word(start), C.MPIGO_FREE_MEM, C.word(from))
 }

@@ -42,7 +42,7 @@ func leavingGo() {
 	}
 }
 
-// residentRests is leavingGo for the resident, which has been idle for a tick already.
+// residentRests counts the resident out. It has been idle for a tick already, so with no other thread in Go the program is away at once.
 func residentRests() {
 	setOnce(&monitor.left)
 	if presence.inGo.Add(-1) == 0 {

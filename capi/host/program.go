@@ -56,5 +56,5 @@ func (Program) Threads() int {
 	return all - int(min(before, C.runtime_threads()))
 }
 
-// FlushOutput is the function of that name.
+// FlushOutput writes out what the program has printed through C's buffers.
 func (Program) FlushOutput() { FlushOutput() }

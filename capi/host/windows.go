@@ -11,7 +11,8 @@ import (
 	"mpigo/internal/shmem"
 )
 
-// windows.h has the invariant. The functions here are called inside the gate.
+// Go writes the cache of targets inside the gate, and C reads it with no lock. An entry's stamp is 0 while it is
+// written, and then a number that none has had; so a reader that sees one stamp before and after has read one entry.
 var (
 	windows   = C.windows()
 	lastStamp uint64

@@ -61,7 +61,9 @@ func parseHead(head string) (*Procedure, error) {
 	for word := range strings.FieldsSeq(head[end+1:]) {
 		if kind, ok := strings.CutPrefix(word, "returns="); ok && kindNamed(kind) != nil {
 			p.Returns = kindNamed(kind)
-		} else if p.Flags = append(p.Flags, Flag(word)); !slices.Contains(flags, Flag(word)) {
+		} else if slices.Contains(flags, Flag(word)) {
+			p.Flags = append(p.Flags, Flag(word))
+		} else {
 			return nil, fmt.Errorf("%s: no flag %q", p.Name, word)
 		}
 	}
@@ -79,7 +81,8 @@ func splitParams(list string) (params []string) {
 		case c == ']':
 			depth--
 		case c == ',' && depth == 0 && i > start:
-			params, start = append(params, strings.TrimSpace(list[start:i])), i+1
+			params = append(params, strings.TrimSpace(list[start:i]))
+			start = i + 1
 		}
 	}
 	return params

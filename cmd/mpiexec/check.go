@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"path/filepath"
 
 	"mpigo/internal/check/finding"
 )
@@ -29,10 +28,7 @@ func (c *commandLine) ignoreFindings(operands []string) error {
 }
 
 func (c *commandLine) writeFindingsTo(operands []string) error {
-	if operands[0] == "" || operands[0][0] == '-' {
-		return errors.New("the name of a file must follow, such as findings.sarif")
-	}
-	path, err := filepath.Abs(operands[0])
+	path, err := readOutputPath(operands[0], "findings.sarif")
 	if err != nil {
 		return err
 	}

@@ -120,7 +120,8 @@ func scanWords(line string) (words []string, colons []int, err error) {
 			if r == ':' && strings.TrimSpace(line[at+1:min(at+2, len(line))]) == "" {
 				colons = append(colons, len(words))
 			}
-			words, inWord = append(words, ""), true
+			words = append(words, "")
+			inWord = true
 		}
 		switch {
 		case quote != 0 && r == quote:

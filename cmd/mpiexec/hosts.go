@@ -150,7 +150,8 @@ func (c *commandLine) completeHosts() error {
 	for _, host := range plan.Hosts {
 		names = append(names, host.Name)
 		if !seen[host.Name] {
-			distinct, seen[host.Name] = append(distinct, host.Name), true
+			distinct = append(distinct, host.Name)
+			seen[host.Name] = true
 		}
 	}
 	if distinct == nil {
@@ -201,7 +202,8 @@ func (c *commandLine) useRankFile(hosts []string) (names []string, err error) {
 			return nil, fmt.Errorf("the rank file, for rank %d: %w", rank, err)
 		}
 		line.Slot.Physical = c.physical
-		names, c.plan.Policy.RankSlots = append(names, name...), append(c.plan.Policy.RankSlots, line.Slot)
+		names = append(names, name...)
+		c.plan.Policy.RankSlots = append(c.plan.Policy.RankSlots, line.Slot)
 	}
 	return names, nil
 }

@@ -83,7 +83,8 @@ func (c *commandLine) perResource(words []string) (modifiers []string, err error
 	}
 	count, countErr := upTo(place.MaxHostRanks)(words[0])
 	level, levelErr := chooseLevel("level", words[1])
-	if policy := &c.plan.Policy; levels[level] == place.Node {
+	policy := &c.plan.Policy
+	if levels[level] == place.Node {
 		policy.PerHost = count
 	} else {
 		policy.Mapping.Level, policy.Mapping.PerUnit = levels[level], count

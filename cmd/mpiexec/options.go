@@ -240,7 +240,7 @@ func usage() string {
 
 func writeRow(b *strings.Builder, names, operands, help string) {
 	const column, width = 34, 130
-	forms := wrap(strings.ReplaceAll(names, " ", ", ")+" "+operands, width)
+	forms := tool.Wrap(strings.ReplaceAll(names, " ", ", ")+" "+operands, width)
 	for _, form := range forms[:len(forms)-1] {
 		b.WriteString("  " + form + "\n")
 	}
@@ -249,23 +249,8 @@ func writeRow(b *strings.Builder, names, operands, help string) {
 		b.WriteString(form + "\n")
 		form = ""
 	}
-	for _, line := range wrap(help, width-column) {
+	for _, line := range tool.Wrap(help, width-column) {
 		b.WriteString(strings.TrimRight(fmt.Sprintf("%-*s%s", column, form, line), " ") + "\n")
 		form = ""
 	}
-}
-
-func wrap(text string, width int) []string {
-	lines := []string{""}
-	for word := range strings.FieldsSeq(text) {
-		switch last := &lines[len(lines)-1]; {
-		case *last == "":
-			*last = word
-		case len(*last)+1+len(word) <= width:
-			*last += " " + word
-		default:
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }

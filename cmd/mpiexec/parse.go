@@ -102,7 +102,8 @@ func (c *commandLine) readPrograms(args []string) (err error) {
 
 func (c *commandLine) addProgram(args []string) {
 	c.program.Args, c.hostList = args, ""
-	c.plan.Programs, c.program = append(c.plan.Programs, c.program), launch.Program{}
+	c.plan.Programs = append(c.plan.Programs, c.program)
+	c.program = launch.Program{}
 }
 
 // readOptions returns the arguments from the program on. One dash is as good as two.

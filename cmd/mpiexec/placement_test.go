@@ -54,7 +54,7 @@ func parseLine(line string) (*commandLine, error) {
 	return parse(words[first:], words[:first])
 }
 
-func seatsOf(line string, layout place.Layout) ([]place.Seat, error) {
+func assignmentsOf(line string, layout place.Layout) ([]place.Assignment, error) {
 	c, err := parseLine(line)
 	if err != nil {
 		return nil, err
@@ -64,22 +64,22 @@ func seatsOf(line string, layout place.Layout) ([]place.Seat, error) {
 		p.Hosts = []place.Host{{Slots: 1, Uncounted: true}}
 	}
 	parts := c.plan.Parts(c.plan.Programs)
-	seats, err := p.Deal(parts)
+	assignments, err := p.AssignHosts(parts)
 	if err != nil {
 		return nil, err
 	}
-	return p.Bind(parts, seats)
+	return p.Bind(parts, assignments)
 }
 
 // placed returns each rank's host, if it has a name, and CPUs; or else the error.
 func placed(line string, layout place.Layout) string {
-	seats, err := seatsOf(line, layout)
+	assignments, err := assignmentsOf(line, layout)
 	if err != nil {
 		return err.Error()
 	}
 	var ranks []string
-	for _, seat := range seats {
-		ranks = append(ranks, seat.Host+place.FormatCPUs(seat.CPUs))
+	for _, assignment := range assignments {
+		ranks = append(ranks, assignment.Host+place.FormatCPUs(assignment.CPUs))
 	}
 	return strings.Join(ranks, " ")
 }
@@ -202,8 +202,8 @@ func TestOptionsImplyTheNumberOfRanks(t *testing.T) {
 		"-H a,b:3 --use-hwthread-cpus x": 35, "-H a,a --use-hwthread-cpus x": 2, "--map-by ppr:3:socket x": 6, "-H a,b --map-by ppr:1:core x": 32,
 		"--map-by ppr:5:node x": 5, "--map-by socket:PE=4 x": 4, "--cpu-set 0-2 x": 3, "I_MPI_PERHOST=allcores -hosts a,b x": 32,
 	} {
-		if seats, err := seatsOf(line, layout); len(seats) != want {
-			t.Errorf("%s gave %d ranks, %v; want %d", line, len(seats), err, want)
+		if assignments, err := assignmentsOf(line, layout); len(assignments) != want {
+			t.Errorf("%s gave %d ranks, %v; want %d", line, len(assignments), err, want)
 		}
 	}
 }
@@ -224,26 +224,26 @@ func TestDefaultBindingNeverCrampsThreadsBesideIdleCores(t *testing.T) {
 			for ranks := 1; ranks <= 18; ranks++ {
 				for threads := 1; threads <= 12; threads++ {
 					line := fmt.Sprintf("OMP_NUM_THREADS=%d --map-by %s -n %d x", threads, rule, ranks)
-					seats, err := seatsOf(line, layout)
+					assignments, err := assignmentsOf(line, layout)
 					if err != nil {
 						t.Fatal(line, err)
 					}
 					var used []int
 					fewest := len(machine.CPUs)
-					for _, seat := range seats {
-						used, fewest = append(used, seat.CPUs...), min(fewest, cores(seat.CPUs))
+					for _, assignment := range assignments {
+						used, fewest = append(used, assignment.CPUs...), min(fewest, cores(assignment.CPUs))
 					}
 					if fewest < threads && cores(used) < len(layout[place.Core]) {
-						t.Fatalf("%s: %s gave %v", name, line, seats)
+						t.Fatalf("%s: %s gave %v", name, line, assignments)
 					}
 				}
 			}
 		}
 		// An agent that binds by itself does the same.
-		seats, _ := seatsOf("OMP_NUM_THREADS=3 -n 3 x", layout)
+		assignments, _ := assignmentsOf("OMP_NUM_THREADS=3 -n 3 x", layout)
 		for rank, cpus := range machine.Share(3, 3) {
-			if !slices.Equal(cpus, seats[rank].CPUs) {
-				t.Errorf("%s: the agent gives rank %d %v, and mpiexec %v", name, rank, cpus, seats[rank].CPUs)
+			if !slices.Equal(cpus, assignments[rank].CPUs) {
+				t.Errorf("%s: the agent gives rank %d %v, and mpiexec %v", name, rank, cpus, assignments[rank].CPUs)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,10 +12,7 @@ import (
 )
 
 func (c *commandLine) traceTo(operands []string) error {
-	if operands[0] == "" || operands[0][0] == '-' {
-		return errors.New("the name of a file must follow, such as trace.json")
-	}
-	path, err := filepath.Abs(operands[0])
+	path, err := readOutputPath(operands[0], "trace.json")
 	if err != nil {
 		return err
 	}

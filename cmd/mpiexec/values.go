@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,13 +51,8 @@ func readDuration(text string) (d time.Duration, err error) {
 // readRanks reads a list such as "0,4-7".
 func readRanks(text string) (ranks []int, err error) {
 	for span := range strings.SplitSeq(text, ",") {
-		low, high, isRange := strings.Cut(span, "-")
-		if !isRange {
-			high = low
-		}
-		first, firstErr := strconv.Atoi(low)
-		last, lastErr := strconv.Atoi(high)
-		if firstErr != nil || lastErr != nil || first > last || last >= place.MaxRanks || len(ranks)+last-first >= place.MaxRanks {
+		first, last, ok := place.ParseSpan(span)
+		if !ok || last >= place.MaxRanks || len(ranks)+last-first >= place.MaxRanks {
 			return nil, errors.New("not a list of numbers, such as 0,4-7")
 		}
 		for rank := first; rank <= last; rank++ {
@@ -64,6 +60,14 @@ func readRanks(text string) (ranks []int, err error) {
 		}
 	}
 	return ranks, nil
+}
+
+// readOutputPath returns an absolute path, since ranks may start in other folders. It takes no option for a name.
+func readOutputPath(text, example string) (string, error) {
+	if text == "" || text[0] == '-' {
+		return "", errors.New("the name of a file must follow, such as " + example)
+	}
+	return filepath.Abs(text)
 }
 
 func readCommand(text string) ([]string, error) {

@@ -62,7 +62,8 @@ func info(out io.Writer, level tool.Verbosity, asJSON bool, names []string) erro
 	var all []string
 	for _, s := range settings.All() {
 		all = append(all, s.Variable())
-		if v := values.Value(s); s.Verbosity <= level && matches(s, names) {
+		if s.Verbosity <= level && matches(s, names) {
+			v := values.Value(s)
 			d.Settings = append(d.Settings, describedSetting{s.Variable(), v.Text, v.Source, s.Default, settings.Values(s), s.Aliases, int(s.Verbosity), s.Help})
 		}
 	}
@@ -101,19 +102,8 @@ func (d description) print(out io.Writer, withHeading bool) {
 			source = "from the environment's " + s.Source
 		}
 		fmt.Fprintf(out, "%s=%s  (%s; level %d)\n", s.Name, s.Value, source, s.Level)
-		printIndented(out, s.Help+" Values: "+s.Values+".")
-	}
-}
-
-func printIndented(out io.Writer, text string) {
-	const indent, width = "   ", 100
-	line := indent
-	for word := range strings.FieldsSeq(text) {
-		if len(line)+1+len(word) > width {
-			fmt.Fprintln(out, line)
-			line = indent
+		for _, line := range tool.Wrap(s.Help+" Values: "+s.Values+".", 96) {
+			fmt.Fprintln(out, "    "+line)
 		}
-		line += " " + word
 	}
-	fmt.Fprintln(out, line)
 }

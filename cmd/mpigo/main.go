@@ -41,7 +41,8 @@ func main() {
 	tool.IgnoreGoVariables()
 	out := bufio.NewWriter(os.Stdout)
 	err := run(out, os.Args[1:])
-	if err = errors.Join(err, out.Flush()); err == nil {
+	err = errors.Join(err, out.Flush())
+	if err == nil {
 		return
 	}
 	fmt.Fprintln(os.Stderr, "mpigo:", err)
@@ -99,7 +100,8 @@ func (c command) run(out io.Writer, args []string) error {
 		}
 		args = options.Args()
 		if len(args) > 0 {
-			operands, args = append(operands, args[0]), args[1:]
+			operands = append(operands, args[0])
+			args = args[1:]
 		}
 	}
 	return act(out, operands)

@@ -12,6 +12,7 @@ import (
 
 	"mpigo/internal/boot"
 	"mpigo/internal/check/variable/dwarfread"
+	"mpigo/internal/procfs"
 	"mpigo/internal/symbol"
 	"mpigo/internal/symbol/debuginfo"
 	"mpigo/internal/tool"
@@ -34,7 +35,7 @@ var _ = register(command{
 				var report strings.Builder
 				printBacktrace(io.MultiWriter(out, &report), *heading, sites)
 				if *pid == os.Getppid() && tool.Inode(1) == tool.Inode(2) { // a rank that has crashed has started us
-					tool.Echo(report.String(), boot.Getenv(boot.EnvironOf(*pid), tool.AgentVariable), boot.ParentOf(*pid))
+					tool.Echo(report.String(), boot.Getenv(procfs.Environ(*pid), tool.AgentVariable), procfs.Read(*pid).Parent)
 				}
 			}
 			return err

@@ -21,39 +21,39 @@ type FencedCensus struct {
 const (
 	entryKey   = "census"
 	hostKey    = "census-host"
-	circlesKey = "census-circles"
+	domainsKey = "census-circles"
 )
 
 // StartCensus publishes this rank's entry.
 func StartCensus(job Job) (*FencedCensus, error) {
 	c := &FencedCensus{job: job, place: job.Place(), ranks: job.Place().Neighbours()}
-	if c.leads() {
+	if c.isFirstOnHost() {
 		return c, nil
 	}
 	return c, job.Put(entryKey, ownEntry())
 }
 
-func (c *FencedCensus) leads() bool        { return c.ranks[0] == c.place.Rank }
-func (c *FencedCensus) severalHosts() bool { return len(c.ranks) < c.place.Size }
+func (c *FencedCensus) isFirstOnHost() bool { return c.ranks[0] == c.place.Rank }
+func (c *FencedCensus) severalHosts() bool  { return len(c.ranks) < c.place.Size }
 
 // Count has the first rank of each host publish the findings there.
 func (c *FencedCensus) Count() (err error) {
-	if !c.leads() {
+	if !c.isFirstOnHost() {
 		return nil
 	}
-	tally, circles, entry := NewTally(c.ranks), map[int]int{}, ownEntry()
+	tally, domains, entry := NewTally(c.ranks), map[int]int{}, ownEntry()
 	for _, rank := range c.ranks {
 		if rank != c.place.Rank {
 			entry, err = c.job.Get(rank, entryKey)
 		}
 		if err == nil {
-			err = tally.Add(rank, entry, circles)
+			err = tally.Add(rank, entry, domains)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	c.Census = tally.Census(circles)
+	c.Census = tally.Census(domains)
 	if len(c.ranks) == 1 {
 		return nil
 	}
@@ -62,23 +62,23 @@ func (c *FencedCensus) Count() (err error) {
 
 // Read has the other ranks fetch them.
 func (c *FencedCensus) Read() (err error) {
-	if !c.leads() {
+	if !c.isFirstOnHost() {
 		c.Census, err = c.fetch(c.ranks[0], hostKey)
 	}
 	return err
 }
 
-// Collect has rank 0 publish the circles of all hosts.
+// Collect has rank 0 publish the domains of all hosts.
 func (c *FencedCensus) Collect() error {
 	if c.place.Rank != 0 || !c.severalHosts() {
 		return nil
 	}
 	for _, first := range firstsOfSharedHosts(c.place.Hosts) {
-		if err := c.addCircles(first, hostKey); err != nil {
+		if err := c.addDomains(first, hostKey); err != nil {
 			return err
 		}
 	}
-	return c.job.Put(circlesKey, string(Census{circles: c.circles}.Encode()))
+	return c.job.Put(domainsKey, string(Census{domains: c.domains}.Encode()))
 }
 
 // Conclude has all ranks fetch them.
@@ -86,12 +86,12 @@ func (c *FencedCensus) Conclude() error {
 	if !c.severalHosts() {
 		return nil
 	}
-	return c.addCircles(0, circlesKey)
+	return c.addDomains(0, domainsKey)
 }
 
-func (c *FencedCensus) addCircles(rank int, key string) error {
+func (c *FencedCensus) addDomains(rank int, key string) error {
 	theirs, err := c.fetch(rank, key)
-	maps.Copy(c.circles, theirs.circles)
+	maps.Copy(c.domains, theirs.domains)
 	return err
 }
 

@@ -20,7 +20,7 @@ func TestTallyOfCPUs(t *testing.T) {
 	} {
 		tally := NewTally([]int{0, 1, 2}[:len(c.masks)])
 		for rank, mask := range c.masks {
-			tally.Add(rank, string(append(OwnCircle(), big.NewInt(mask).Bytes()...)), nil)
+			tally.Add(rank, string(append(OwnDomain(), big.NewInt(mask).Bytes()...)), nil)
 		}
 		r, err := decodeCensus(string(tally.Census(nil).Encode()))
 		if err != nil || r.cores != c.cores || !slices.Equal(r.cpus, c.cpus) {
@@ -29,14 +29,14 @@ func TestTallyOfCPUs(t *testing.T) {
 	}
 }
 
-func TestCirclesKeepTheirNumbersWhoeverComesFirst(t *testing.T) {
-	tally, circles := NewTally([]int{2, 3, 5, 8}), map[int]int{}
-	tally.Add(5, "circle-b\x01", circles)
-	tally.Add(2, "circle-a\x02", circles)
-	tally.Add(8, "circle-a\x04", circles)
-	c, err := decodeCensus(string(tally.Census(circles).Encode()))
-	if got := []int{c.Circle(2), c.Circle(5), c.Circle(8)}; err != nil || !slices.Equal(got, []int{1, 0, 1}) {
-		t.Errorf("circles %v, %v", got, err)
+func TestDomainsKeepTheirNumbersWhoeverComesFirst(t *testing.T) {
+	tally, domains := NewTally([]int{2, 3, 5, 8}), map[int]int{}
+	tally.Add(5, "domain-b\x01", domains)
+	tally.Add(2, "domain-a\x02", domains)
+	tally.Add(8, "domain-a\x04", domains)
+	c, err := decodeCensus(string(tally.Census(domains).Encode()))
+	if got := []int{c.Domain(2), c.Domain(5), c.Domain(8)}; err != nil || !slices.Equal(got, []int{1, 0, 1}) {
+		t.Errorf("domains %v, %v", got, err)
 	}
 	if !slices.Equal(c.CPUs(), []int{1, -1, 0, 2}) {
 		t.Errorf("CPUs %v", c.CPUs())

@@ -1,18 +1,16 @@
 package boot
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"mpigo/internal/boot/pmi"
+	"mpigo/internal/procfs"
 	"mpigo/internal/tool"
 )
 
@@ -57,8 +55,8 @@ func isInheritedSocket(fd int) bool {
 
 // startedByRank reports whether an ancestor was started with the same values of these variables, and has joined a job.
 func startedByRank(environ []string, names ...string) bool {
-	for pid := os.Getppid(); pid > 1; pid = ParentOf(pid) {
-		theirs := EnvironOf(pid)
+	for pid := os.Getppid(); pid > 1; pid = procfs.Read(pid).Parent {
+		theirs := procfs.Environ(pid)
 		if slices.ContainsFunc(names, func(name string) bool { return Getenv(theirs, name) != Getenv(environ, name) }) {
 			return false
 		}
@@ -70,24 +68,4 @@ func startedByRank(environ []string, names ...string) bool {
 }
 
 // hasJoined looks for the memory files that every rank keeps open from then on.
-func hasJoined(pid int) bool {
-	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
-	return slices.ContainsFunc(descriptors, func(path string) bool {
-		target, _ := os.Readlink(path)
-		return strings.HasPrefix(target, "/memfd:mpigo")
-	})
-}
-
-// EnvironOf returns the environment that a process was started with.
-func EnvironOf(pid int) []string {
-	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-	return strings.Split(string(data), "\x00")
-}
-
-// ParentOf returns the parent of a process, or 0.
-func ParentOf(pid int) (parent int) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	var state string
-	fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
-	return parent
-}
+func hasJoined(pid int) bool { return procfs.FindOpenFile(pid, "/memfd:mpigo") != "" }

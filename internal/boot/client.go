@@ -16,12 +16,12 @@ import (
 	"mpigo/internal/boot/pmi"
 )
 
-// piece keeps a whole put request within the 1,024 bytes that Slurm reads at once.
-const piece = 512
+// pieceSize keeps a whole put request within the 1,024 bytes that Slurm reads at once.
+const pieceSize = 512
 
 // A client speaks PMI 1.1, one request at a time.
 type client struct {
-	turn       sync.Mutex // held from a request to its reply
+	mu         sync.Mutex // held from a request to its reply; it also guards replies, departure and deaths
 	socket     socket
 	replies    *bufio.Reader
 	environ    []string
@@ -132,8 +132,8 @@ func (c *client) ask(format string, args ...any) (pmi.Line, error) {
 }
 
 func (c *client) exchange(command, request string) (pmi.Line, error) {
-	c.turn.Lock()
-	defer c.turn.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	_, err := io.WriteString(c.socket, request)
 	var text []byte
 	for err == nil {
@@ -157,8 +157,8 @@ func (c *client) Place() Place { return c.place }
 // pieces returns a value in base 64; each piece but the last ends in "+".
 func pieces(value string) (parts []string) {
 	text := base64.RawURLEncoding.EncodeToString([]byte(value))
-	for ; len(text) > piece; text = text[piece:] {
-		parts = append(parts, text[:piece]+"+")
+	for ; len(text) > pieceSize; text = text[pieceSize:] {
+		parts = append(parts, text[:pieceSize]+"+")
 	}
 	return append(parts, text+".")
 }

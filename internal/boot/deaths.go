@@ -24,8 +24,8 @@ type DeathWatch interface {
 	Descriptor() int
 	// Interval returns how often Deaths is worth calling.
 	Interval() time.Duration
-	// Accuse reports a process that is out of reach. The launcher then sees to it that one of the two dies, unless it returns false.
-	Accuse(Death) (heard bool)
+	// ReportUnreachable reports a process that is out of reach. The launcher then sees to it that one of the two dies, unless it returns false.
+	ReportUnreachable(Death) (heard bool)
 }
 
 // DeathWatchOf returns nil if the job's launcher reports no deaths.
@@ -62,8 +62,8 @@ func (w mpiexecWatch) Descriptor() int         { return int(w.socket) }
 func (w mpiexecWatch) Interval() time.Duration { return 20 * time.Microsecond }
 
 func (w mpiexecWatch) Deaths() []Death {
-	w.turn.Lock()
-	defer w.turn.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	l := &w.deaths
 	w.readNotice()
 	if !l.asked {
@@ -75,7 +75,7 @@ func (w mpiexecWatch) Deaths() []Death {
 	return news
 }
 
-func (w mpiexecWatch) Accuse(d Death) bool {
+func (w mpiexecWatch) ReportUnreachable(d Death) bool {
 	_, err := w.ask("cmd=out_of_reach job=%x rank=%d", d.Job, d.Rank)
 	return err == nil
 }

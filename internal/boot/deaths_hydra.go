@@ -1,12 +1,13 @@
 package boot
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"mpigo/internal/procfs"
 )
 
 // With -disable-auto-cleanup, Hydra sends the survivors SIGUSR1, and lists the dead under a key, as in "1,4-6".
@@ -25,14 +26,15 @@ func (w *hydraWatch) Deaths() (news []Death) {
 		fmt.Sscanf(run, "%d-%d", &first, &last)
 		for rank := first; rank >= 0 && rank <= max(first, last) && rank < w.place.Size; rank++ {
 			if !w.dead[rank] {
-				w.dead[rank], news = true, append(news, Death{OwnJob, rank})
+				w.dead[rank] = true
+				news = append(news, Death{OwnJob, rank})
 			}
 		}
 	}
 	return news
 }
 
-func (w *hydraWatch) Accuse(Death) bool { return false }
+func (w *hydraWatch) ReportUnreachable(Death) bool { return false }
 
 // HydraSparesSurvivors reports whether this process descends from a Hydra that was given -disable-auto-cleanup.
 // Hydra tells its ranks nothing of that, so only those on its own host can know.
@@ -40,7 +42,7 @@ func HydraSparesSurvivors(job Job) bool {
 	if _, ok := DeathWatchOf(job).(*hydraWatch); !ok {
 		return false
 	}
-	for pid := os.Getppid(); pid > 1; pid = parentOf(pid) {
+	for pid := os.Getppid(); pid > 1; pid = procfs.Read(pid).Parent {
 		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 		words := strings.Split(string(text), "\x00")
 		if strings.Contains(words[0], "mpiexec") || strings.Contains(words[0], "mpirun") {
@@ -48,11 +50,4 @@ func HydraSparesSurvivors(job Job) bool {
 		}
 	}
 	return false
-}
-
-func parentOf(pid int) (parent int) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	var state string
-	fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
-	return parent
 }

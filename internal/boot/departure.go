@@ -10,13 +10,13 @@ import (
 	"mpigo/internal/boot/pmi"
 )
 
-// A Registrar is a Job whose launcher lets it go on when a rank departs, that is, exits with 0 and
+// A DepartureWatch is a Job whose launcher lets it go on when a rank departs, that is, exits with 0 and
 // without finalising. The launcher ends the job if the others' waits show that they need that rank.
-type Registrar interface {
+type DepartureWatch interface {
 	// SomeoneDeparted reports whether the launcher has told of a departure. It does not wait.
 	SomeoneDeparted() bool
-	// Excuses reports whether a rank that is out of reach has departed, or has finished after another did.
-	Excuses(rank int) bool
+	// MayBeGone reports whether a rank that is out of reach has departed, or has finished after another did.
+	MayBeGone(rank int) bool
 	// ReportWait describes a long wait. It reports true to one in Finalize, once no rank has anything else to do.
 	ReportWait(Wait) (released bool)
 }
@@ -29,15 +29,15 @@ type Wait struct {
 }
 
 func (c *client) SomeoneDeparted() bool {
-	c.turn.Lock()
-	defer c.turn.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if !c.departure && c.underMpiexec() {
 		c.readNotice()
 	}
 	return c.departure
 }
 
-// readNotice does not wait for one. The turn is held.
+// readNotice does not wait for one. The lock is held.
 func (c *client) readNotice() {
 	if c.hasUnaskedLine() {
 		line, _ := c.replies.ReadString('\n')
@@ -61,7 +61,7 @@ func (c *client) hasUnaskedLine() bool {
 	return ready > 0 || c.replies.Buffered() > 0
 }
 
-func (c *client) Excuses(rank int) bool {
+func (c *client) MayBeGone(rank int) bool {
 	// The rank's connections close before its agent can see the exit.
 	const patience, pause = time.Second, 10 * time.Millisecond
 	for began := time.Now(); c.underMpiexec() && time.Since(began) < patience; time.Sleep(pause) {

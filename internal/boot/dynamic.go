@@ -17,10 +17,10 @@ import (
 // A Spawner is a Job whose launcher can start more jobs.
 type Spawner interface {
 	// Spawn starts the commands as one new job, all or none, and returns without waiting for it to join.
-	Spawn(commands []Command, bequest map[string]string) error
-	// CheckSpawned fails if the launcher knows that the job with this value in its bequest will never join.
+	Spawn(commands []pmi.Command, inherited map[string]string) error
+	// CheckSpawned fails if the launcher knows that the job that inherits this value will never join.
 	CheckSpawned(key, value string) error
-	// Inherited returns a value of the bequest with which this job was spawned.
+	// Inherited returns one of the values that this job was spawned with.
 	Inherited(key string) (string, error)
 }
 
@@ -33,20 +33,10 @@ type Directory interface {
 	Unpublish(service string) error
 }
 
-// A Command is one program of a spawned job.
-type Command struct {
-	Program string
-	Args    []string
-	Ranks   int
-	// Hints are the caller's info. Launchers know "wdir", "path" and "host"; mpigo's also "env",
-	// which is lines of NAME=value.
-	Hints map[string]string
-}
+// inheritedRank stands for the parent in the keys of inherited values.
+const inheritedRank = -1
 
-// bequestRank stands for the parent in the keys of a bequest.
-const bequestRank = -1
-
-func (c *client) Spawn(commands []Command, bequest map[string]string) error {
+func (c *client) Spawn(commands []pmi.Command, inherited map[string]string) error {
 	if c.underSlurm {
 		return errors.New("processes cannot be spawned under srun; start the job with mpiexec inside the allocation")
 	}
@@ -54,9 +44,9 @@ func (c *client) Spawn(commands []Command, bequest map[string]string) error {
 		return errors.New("there is no command to spawn")
 	}
 	preput := map[string]string{}
-	for key, value := range bequest {
+	for key, value := range inherited {
 		for n, part := range pieces(value) {
-			preput[pieceKey(bequestRank, key, n)] = part
+			preput[pieceKey(inheritedRank, key, n)] = part
 		}
 	}
 	var requests []string
@@ -65,8 +55,7 @@ func (c *client) Spawn(commands []Command, bequest map[string]string) error {
 		if err != nil {
 			return err
 		}
-		prepared.Preput = preput
-		requests = append(requests, prepared.Format(i, len(commands), c.underMpiexec()))
+		requests = append(requests, prepared.Format(i, len(commands), preput, c.underMpiexec()))
 	}
 	_, err := c.exchange("spawn", strings.Join(requests, ""))
 	return err
@@ -78,7 +67,7 @@ func (c *client) CheckSpawned(key, value string) error {
 	}
 	parts := pieces(value)
 	last := len(parts) - 1
-	reply, err := c.ask("cmd=check_spawn key=%s value=%s", pieceKey(bequestRank, key, last), parts[last])
+	reply, err := c.ask("cmd=check_spawn key=%s value=%s", pieceKey(inheritedRank, key, last), parts[last])
 	if err == nil && reply["absent"] != "" {
 		err = fmt.Errorf("%s exited without calling MPI_Init", pmi.Unescape(reply["absent"]))
 	}
@@ -86,7 +75,7 @@ func (c *client) CheckSpawned(key, value string) error {
 }
 
 // prepare makes a command independent of this process's working folder.
-func (c *client) prepare(command Command) (pmi.Command, error) {
+func (c *client) prepare(command pmi.Command) (pmi.Command, error) {
 	p := pmi.Command{Program: command.Program, Args: command.Args, Ranks: command.Ranks, Hints: map[string]string{}}
 	here, err := os.Getwd()
 	if err != nil {
@@ -104,11 +93,12 @@ func (c *client) prepare(command Command) (pmi.Command, error) {
 	p.Program = cmp.Or(found, p.Program)
 	if c.underMpiexec() {
 		maps.Copy(p.Hints, command.Hints)
-		p.Hints["wdir"] = dir
+	}
+	p.Hints["wdir"] = dir
+	if c.underMpiexec() {
 		return p, nil
 	}
 	// Hydra would end the whole job for any of these.
-	p.Hints["wdir"] = dir
 	if command.Hints["host"] != "" {
 		p.Hints["host"] = command.Hints["host"]
 	} else if found == "" {
@@ -120,15 +110,15 @@ func (c *client) prepare(command Command) (pmi.Command, error) {
 		return p, fmt.Errorf("%q is not a host name", p.Hints["host"])
 	}
 	if words := append([]string{p.Program}, p.Args...); slices.Contains(words, "") || strings.ContainsAny(dir+strings.Join(words, ""), "\n\\") {
-		p.Program, p.Args = "/bin/sh", []string{"-c", armoured(dir, words)}
+		p.Program, p.Args = "/bin/sh", []string{"-c", encodedScript(dir, words)}
 		delete(p.Hints, "wdir")
 	}
 	return p, nil
 }
 
-// armoured returns a shell script that runs a command, in a form that every Hydra carries:
+// encodedScript returns a shell script that runs a command, in a form that every Hydra carries:
 // none takes a newline, and MPICH 5's no backslash or empty argument either.
-func armoured(dir string, words []string) string {
+func encodedScript(dir string, words []string) string {
 	script := "cd " + ShellQuote(dir) + " && exec"
 	for _, word := range words {
 		script += " " + ShellQuote(word)
@@ -136,7 +126,7 @@ func armoured(dir string, words []string) string {
 	return `eval "$(echo ` + base64.StdEncoding.EncodeToString([]byte(script)) + ` | base64 -d)"`
 }
 
-func (c *client) Inherited(key string) (string, error) { return c.Get(bequestRank, key) }
+func (c *client) Inherited(key string) (string, error) { return c.Get(inheritedRank, key) }
 
 // Publish and Unpublish look first, because Intel's Hydra reports success whatever the name's state.
 func (c *client) Publish(service, port string) error {

@@ -85,7 +85,7 @@ func Join(environ []string, settings *tool.Settings, joinPMIx func(*tool.Setting
 		}
 		return joinPMIx(settings)
 	}
-	for _, sign := range strangers {
+	for _, sign := range sizeVariables {
 		if n, _ := strconv.Atoi(Getenv(environ, sign.size)); n > 1 {
 			return nil, fmt.Errorf("%s started this process as one of %d (%s), but offers neither PMI nor PMIx; %s",
 				sign.launcher, n, sign.size, advice)
@@ -96,9 +96,9 @@ func Join(environ []string, settings *tool.Settings, joinPMIx func(*tool.Setting
 
 const advice = "use mpigo's mpiexec, srun --mpi=pmi2 or srun --mpi=pmix"
 
-// strangers are the variables in which launchers give the size of a job. Such a job must not run
+// sizeVariables are the variables in which launchers give the size of a job. Such a job must not run
 // as so many singletons.
-var strangers = []struct{ launcher, size string }{
+var sizeVariables = []struct{ launcher, size string }{
 	{"srun", "SLURM_STEP_NUM_TASKS"},
 	{"Open MPI's mpirun", "OMPI_COMM_WORLD_SIZE"},
 	{"mpirun_rsh", "MV2_COMM_WORLD_SIZE"},

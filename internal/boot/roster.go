@@ -34,7 +34,7 @@ func RosterOf(job Job) *Roster {
 	return nil
 }
 
-// Secret returns the job's.
+// Secret returns the job's secret, which the launcher has drawn.
 func (r *Roster) Secret() (string, error) { return r.askForBytes("cmd=get_secret") }
 
 // Reach tells of this rank's stage. If together is set, it returns when all ranks have come as far.

@@ -59,13 +59,13 @@ func (*singleton) Inherited(string) (string, error) {
 	return "", errors.New("this job was not spawned")
 }
 
-func (s *singleton) Spawn(commands []Command, bequest map[string]string) error {
+func (s *singleton) Spawn(commands []pmi.Command, inherited map[string]string) error {
 	if s.launcher == nil {
 		if err := s.startLauncher(); err != nil {
 			return fmt.Errorf("spawning needs mpigo's mpiexec, beside the library or first in PATH: %w", err)
 		}
 	}
-	return s.launcher.Spawn(commands, bequest)
+	return s.launcher.Spawn(commands, inherited)
 }
 
 func (s *singleton) CheckSpawned(key, value string) error {

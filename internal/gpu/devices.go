@@ -22,9 +22,12 @@ var enabled = tool.Declare(tool.Setting{
 })
 
 // Devices is one process's use of its GPUs. Any goroutine may call it. A nil one has no devices.
+//
+// The dynamic loader raises *loads with each library, on any thread. A search for the driver reads that count first, and
+// records it only if it finds none; so while the two are equal, nothing has been loaded since a search that failed.
 type Devices struct {
-	loads *uint64       // the Loader's word
-	quiet atomic.Uint64 // a value of it at which the driver was not loaded, or never
+	loads              *uint64       // the Loader's word
+	loadsWithoutDriver atomic.Uint64 // a value of it at which the driver was not loaded, or never
 
 	unwatched uint64 // stands in if the Loader has no word; then every buffer costs a look
 
@@ -52,21 +55,23 @@ func New(loader Loader, settings *tool.Settings) *Devices {
 	}
 	d := &Devices{loader: loader, settings: settings}
 	d.loads = cmp.Or(loader.Loads(), &d.unwatched)
-	d.quiet.Store(never)
+	d.loadsWithoutDriver.Store(never)
 	d.pool.returned.L = &d.pool.mu
 	return d
 }
 
 // Absent reports at a glance that the process has no driver, so that all memory is the host's. It is inlined.
-func (d *Devices) Absent() bool { return d == nil || atomic.LoadUint64(d.loads) == d.quiet.Load() }
+func (d *Devices) Absent() bool {
+	return d == nil || atomic.LoadUint64(d.loads) == d.loadsWithoutDriver.Load()
+}
 
-// AbsentWhile is Absent for a caller that remembers the answer, which holds while the word has this value.
+// AbsentWhile reports whether the process has no driver, to a caller that remembers the answer. That holds while the word has this value.
 func (d *Devices) AbsentWhile() (word *uint64, value uint64, absent bool) {
 	if d == nil {
 		return &neverChanging, neverChanging, true
 	}
-	quiet := d.quiet.Load()
-	return d.loads, quiet, atomic.LoadUint64(d.loads) == quiet
+	loadsWithoutDriver := d.loadsWithoutDriver.Load()
+	return d.loads, loadsWithoutDriver, atomic.LoadUint64(d.loads) == loadsWithoutDriver
 }
 
 var neverChanging uint64
@@ -88,7 +93,7 @@ func (d *Devices) lookForDriver() Driver {
 	if driver != nil {
 		d.found.Store(&driver)
 	} else if d.loads != &d.unwatched {
-		d.quiet.Store(loads)
+		d.loadsWithoutDriver.Store(loads)
 	}
 	return driver
 }
@@ -162,19 +167,19 @@ func must(err error) {
 	}
 }
 
-// A holding is memory of ours in a context that the program may destroy at any time.
-type holding struct {
+// An ownAllocation is memory of ours in a context that the program may destroy at any time.
+type ownAllocation struct {
 	context Context
 	start   uintptr
 	id      uint64
 }
 
-func hold(driver Driver, c Context, start uintptr) holding {
-	return holding{c, start, driver.Describe(start).ID}
+func newOwnAllocation(driver Driver, c Context, start uintptr) ownAllocation {
+	return ownAllocation{c, start, driver.Describe(start).ID}
 }
 
 // exists reports whether the memory, and so its context, is still there.
-func (h holding) exists(driver Driver) bool {
+func (h ownAllocation) exists(driver Driver) bool {
 	a := driver.Describe(h.start)
 	return a.Kind != Pageable && a.ID == h.id
 }

@@ -73,7 +73,7 @@ const LandingSize = 8 << 20
 type Landing struct {
 	Target Target
 
-	holding
+	ownAllocation
 	devices *Devices
 	queue   *queue
 	busy    bool // guarded by devices.mu
@@ -113,7 +113,7 @@ func (d *Devices) newLanding(q *queue) *Landing {
 		q.driver.Free(q.context, start)
 		return nil
 	}
-	l := &Landing{holding: hold(q.driver, q.context, start), devices: d, queue: q, busy: true}
+	l := &Landing{ownAllocation: newOwnAllocation(q.driver, q.context, start), devices: d, queue: q, busy: true}
 	l.Target = Target{Handle: handle, ID: l.id, Start: start, Size: LandingSize}
 	d.landings = append(d.landings, l)
 	return l

@@ -25,11 +25,11 @@ type imports struct {
 // A Mapping is a peer's allocation in one of this process's contexts. It is known by the
 // allocation's ID, so one that has been freed is never taken for another at the same address.
 type Mapping struct {
-	holding // its start is 0 if the driver refused, which is remembered for as long as a mapping would be
-	imports *imports
-	queue   *queue
-	peer    int
-	target  Target
+	ownAllocation // its start is 0 if the driver refused, which is remembered for as long as a mapping would be
+	imports       *imports
+	queue         *queue
+	peer          int
+	target        Target
 
 	// Guarded by imports.mu.
 	users int
@@ -69,7 +69,7 @@ func (s *imports) open(q *queue, peer int, t *Target) *Mapping {
 	}))
 	mapping := &Mapping{imports: s, queue: q, peer: peer, target: *t, used: time.Now()}
 	if start, err := q.driver.Import(q.context, t.Handle); err == nil {
-		mapping.holding = hold(q.driver, q.context, start)
+		mapping.ownAllocation = newOwnAllocation(q.driver, q.context, start)
 	}
 	s.mappings = append(s.mappings, mapping)
 	s.startTimer(q.driver)

@@ -36,7 +36,7 @@ type pool struct {
 	mu       sync.Mutex
 	returned sync.Cond
 	memory   []byte
-	pinned   holding
+	pinned   ownAllocation
 	refused  bool // the driver will not pin it
 	free     []*Chunk
 }
@@ -61,7 +61,7 @@ func (p *pool) pin(driver Driver, c Context, settings *tool.Settings) (err error
 	}
 	start := addressOf(p.memory)
 	p.refused = driver.Pin(c, start, len(p.memory)) != nil
-	p.pinned = hold(driver, c, start)
+	p.pinned = newOwnAllocation(driver, c, start)
 	return nil
 }
 

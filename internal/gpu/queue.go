@@ -69,7 +69,8 @@ func (d *Devices) contextOf(driver Driver, a *Allocation) (c Context, id uint64,
 	if d.primaries == nil {
 		d.primaries = map[int]Context{}
 	}
-	d.primaries[a.Device], d.retained = c, append(d.retained, a.Device)
+	d.primaries[a.Device] = c
+	d.retained = append(d.retained, a.Device)
 	id, err = driver.Identify(c)
 	return c, id, err
 }

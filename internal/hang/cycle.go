@@ -7,11 +7,12 @@ import (
 )
 
 // A cycle is ranks of which each waits for the next, and the last for the first.
-type cycle []edge
+type cycle []Wait
 
-type edge struct {
-	rank int
-	want Want
+// A Wait is one rank's want.
+type Wait struct {
+	Rank int
+	Want Want
 }
 
 // findCycle returns the first cycle that a walk from the lowest rank meets, or nil.
@@ -34,7 +35,7 @@ func findCycle(ranks []Rank) cycle {
 		onPath[rank] = depth
 		defer delete(onPath, rank)
 		for _, want := range own {
-			path = append(path[:depth], edge{rank, want})
+			path = append(path[:depth], Wait{rank, want})
 			if found := walk(want.Peer); found != nil {
 				return found
 			}
@@ -49,35 +50,24 @@ func findCycle(ranks []Rank) cycle {
 	return nil
 }
 
-// A Wait is one rank's want.
-type Wait struct {
-	Rank int
-	Want Want
-}
-
 // Cycle returns waits of which each is for the rank of the next, or nil.
-func Cycle(ranks []Rank) (waits []Wait) {
-	for _, e := range findCycle(ranks) {
-		waits = append(waits, Wait{e.rank, e.want})
-	}
-	return waits
-}
+func Cycle(ranks []Rank) []Wait { return findCycle(ranks) }
 
 func (c cycle) onlySends() bool {
-	return !slices.ContainsFunc(c, func(e edge) bool { return !e.want.sends() })
+	return !slices.ContainsFunc(c, func(e Wait) bool { return !e.Want.sends() })
 }
 
 func (c cycle) String() string {
 	const shown = 8
 	switch len(c) {
 	case 1:
-		return fmt.Sprintf("rank %d waits for itself", c[0].rank)
+		return fmt.Sprintf("rank %d waits for itself", c[0].Rank)
 	case 2:
-		return fmt.Sprintf("rank %d waits for rank %d, which waits for rank %[1]d", c[0].rank, c[1].rank)
+		return fmt.Sprintf("rank %d waits for rank %d, which waits for rank %[1]d", c[0].Rank, c[1].Rank)
 	}
 	var steps []string
 	for _, e := range append(slices.Clone(c), c[0]) {
-		steps = append(steps, fmt.Sprint(e.rank))
+		steps = append(steps, fmt.Sprint(e.Rank))
 	}
 	if len(c) > shown {
 		steps = slices.Replace(steps, shown/2, len(steps)-shown/2, "...")

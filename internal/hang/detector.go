@@ -43,7 +43,7 @@ type Detector struct {
 	pause    time.Duration // between rounds
 
 	round     int // the first needs no question, so that a job that never waits long sends nothing
-	task      word
+	task      messageKind
 	forwarded bool // the children have been given the task
 	missing   int  // answers of children
 	tally     Tally
@@ -54,11 +54,11 @@ type Detector struct {
 	stalled   bool // has been reported
 }
 
-// A word is the first byte of a message.
-type word byte
+// A messageKind is the first byte of a message.
+type messageKind byte
 
 const (
-	idle word = iota
+	idle messageKind = iota
 	// From a parent.
 	count
 	describe
@@ -83,7 +83,7 @@ func NewDetector(subject Subject, rank, size int, pause time.Duration) *Detector
 
 func (d *Detector) parent() int { return d.rank & (d.rank - 1) }
 
-func (d *Detector) begin(task word) {
+func (d *Detector) begin(task messageKind) {
 	d.round++
 	d.task, d.forwarded, d.missing, d.tally, d.pieces = task, false, len(d.children), Tally{}, map[int][]byte{}
 }
@@ -99,7 +99,7 @@ func (d *Detector) Receive(from int, message []byte) {
 	if len(message) == 0 {
 		return
 	}
-	kind, body := word(message[0]), message[1:]
+	kind, body := messageKind(message[0]), message[1:]
 	answers := d.missing > 0 && slices.Contains(d.children, from)
 	switch {
 	case (kind == count || kind == describe) && d.task == idle && from == d.parent():

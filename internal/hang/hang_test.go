@@ -73,66 +73,67 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
-// A puppet is a rank whose tally the test sets.
-type puppet struct {
+// A fakeRank is a rank whose tally the test sets.
+type fakeRank struct {
 	rank     int
-	stage    *stage
+	fakeJob  *fakeJob
 	detector *Detector
 	tally    Tally
 	working  bool
 }
 
-type stage struct {
-	puppets []*puppet
+type fakeJob struct {
+	ranks   []*fakeRank
 	verdict []Rank
 	links   map[[2]int]bool
 }
 
-func newStage(size int) *stage {
-	s := &stage{links: map[[2]int]bool{}}
+func newFakeJob(size int) *fakeJob {
+	s := &fakeJob{links: map[[2]int]bool{}}
 	for rank := range size {
-		p := &puppet{rank: rank, stage: s}
-		p.detector, s.puppets = NewDetector(p, rank, size, 0), append(s.puppets, p)
+		p := &fakeRank{rank: rank, fakeJob: s}
+		p.detector = NewDetector(p, rank, size, 0)
+		s.ranks = append(s.ranks, p)
 	}
 	return s
 }
 
-func (p *puppet) Stuck(int) (Tally, bool) { return p.tally, !p.working }
-func (p *puppet) Describe() Rank          { return receiving(p.rank, len(p.stage.puppets), 1, 0, 0) }
-func (p *puppet) Deadlocked(all []Rank)   { p.stage.verdict = all }
-func (p *puppet) Stalled([]Rank)          { panic("no puppet has a doubt") }
+func (p *fakeRank) Stuck(int) (Tally, bool) { return p.tally, !p.working }
+func (p *fakeRank) Describe() Rank          { return receiving(p.rank, len(p.fakeJob.ranks), 1, 0, 0) }
+func (p *fakeRank) Deadlocked(all []Rank)   { p.fakeJob.verdict = all }
+func (p *fakeRank) Stalled([]Rank)          { panic("no puppet has a doubt") }
 
-func (p *puppet) Post(to int, message []byte) {
-	p.stage.links[[2]int{min(p.rank, to), max(p.rank, to)}] = true
-	p.stage.puppets[to].detector.Receive(p.rank, message)
+func (p *fakeRank) Post(to int, message []byte) {
+	p.fakeJob.links[[2]int{min(p.rank, to), max(p.rank, to)}] = true
+	p.fakeJob.ranks[to].detector.Receive(p.rank, message)
 }
 
-func (s *stage) play(between func()) {
+func (s *fakeJob) run(between func()) {
 	for range 200 {
-		for _, p := range s.puppets {
+		for _, p := range s.ranks {
 			p.detector.Step()
 		}
 		between()
 	}
 }
 
-func TestOnlyAStillJobIsCondemned(t *testing.T) {
+func TestOnlyAStillJobIsCalledDeadlocked(t *testing.T) {
 	for _, size := range []int{1, 2, 7, 300} {
-		for name, disturb := range map[string]func(*puppet){
-			"a rank works":         func(p *puppet) { p.working = true },
-			"a frame is in flight": func(p *puppet) { p.tally.Sent = 1 },
-			"waits keep ending":    func(p *puppet) { p.tally.Events++ },
+		for name, disturb := range map[string]func(*fakeRank){
+			"a rank works":         func(p *fakeRank) { p.working = true },
+			"a frame is in flight": func(p *fakeRank) { p.tally.Sent = 1 },
+			"waits keep ending":    func(p *fakeRank) { p.tally.Events++ },
 		} {
 			t.Run(fmt.Sprint(size, name), func(t *testing.T) {
-				s := newStage(size)
-				odd := s.puppets[size*2/3]
+				s := newFakeJob(size)
+				odd := s.ranks[size*2/3]
 				disturb(odd)
-				s.play(func() { disturb(odd) })
+				s.run(func() { disturb(odd) })
 				if s.verdict != nil {
 					t.Fatal("a deadlock was found")
 				}
-				odd.working, s.puppets[0].tally.Received = false, odd.tally.Sent
-				s.play(func() {})
+				odd.working, s.ranks[0].tally.Received = false, odd.tally.Sent
+				s.run(func() {})
 				if len(s.verdict) != size {
 					t.Fatalf("once all was still, the verdict had %d ranks", len(s.verdict))
 				}
@@ -149,9 +150,9 @@ func FuzzDetector(f *testing.F) {
 	f.Add(uint8(0), []byte{byte(describe)})
 	f.Add(uint8(2), []byte{byte(lastPiece), 7})
 	f.Fuzz(func(t *testing.T, from uint8, message []byte) {
-		s := newStage(4)
-		s.puppets[0].working = true
-		s.play(func() { s.puppets[0].detector.Receive(int(from), message) })
+		s := newFakeJob(4)
+		s.ranks[0].working = true
+		s.run(func() { s.ranks[0].detector.Receive(int(from), message) })
 		if s.verdict != nil {
 			t.Fatal("a message alone condemned a job whose rank 0 works")
 		}

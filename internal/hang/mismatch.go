@@ -10,21 +10,21 @@ func mismatch(ranks []Rank) string {
 		context   uint64
 	}
 	called := map[part]string{}
-	var waits []edge
+	var waits []Wait
 	for _, r := range ranks {
 		for _, call := range r.Calls {
 			for _, want := range call.Wants {
 				if want.Collective != "" {
 					called[part{r.Rank, want.Tag, want.Context}] = want.Collective
-					waits = append(waits, edge{r.Rank, want})
+					waits = append(waits, Wait{r.Rank, want})
 				}
 			}
 		}
 	}
 	// Only a rank's peer is known to share its communicator: disjoint ones may have one context.
 	for _, e := range waits {
-		if theirs := called[part{e.want.Peer, e.want.Tag, e.want.Context}]; theirs != "" && theirs != e.want.Collective {
-			return fmt.Sprintf("A collective mismatch: rank %d called %s but rank %d called %s.\n", e.rank, e.want.Collective, e.want.Peer, theirs)
+		if theirs := called[part{e.Want.Peer, e.Want.Tag, e.Want.Context}]; theirs != "" && theirs != e.Want.Collective {
+			return fmt.Sprintf("A collective mismatch: rank %d called %s but rank %d called %s.\n", e.Rank, e.Want.Collective, e.Want.Peer, theirs)
 		}
 	}
 	return ""

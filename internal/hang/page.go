@@ -63,7 +63,8 @@ func (p *Page) Latest() *atomic.Uint64 {
 	return shmem.Word(p.mapped, 0)
 }
 
-// Show replaces what the page says.
+// Show replaces what the page says, with one write. Only its own rank writes a page, and takes no lock:
+// a reader that meets a write finds the checksum wrong, and reads again.
 func (p *Page) Show(r Rank) {
 	if p == nil {
 		return

@@ -276,7 +276,8 @@ func nameRanks(ranks []*Rank) string {
 		case n > 4:
 			parts = append(parts, fmt.Sprintf("%d, %d, ... %d", numbers[0], numbers[1], numbers[n-1]))
 		default:
-			parts, n = append(parts, fmt.Sprint(numbers[0])), 1
+			parts = append(parts, fmt.Sprint(numbers[0]))
+			n = 1
 		}
 		numbers = numbers[n:]
 	}

@@ -1,15 +1,14 @@
 package hang
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"mpigo/internal/procfs"
 	"mpigo/internal/symbol"
 )
 
@@ -27,7 +26,7 @@ func Survey(ancestor int) (ranks []Rank) {
 		if err != nil || owner != pid && all.descends(pid, owner) && findPage(owner) != "" { // a rank's forked child
 			continue
 		}
-		r.Stopped = p.stopped
+		r.Stopped = p.Stopped
 		for i := range r.Calls {
 			r.Calls[i].Seconds = int(time.Now().Unix()) - r.Calls[i].Since
 		}
@@ -41,26 +40,14 @@ func Survey(ancestor int) (ranks []Rank) {
 	return ranks
 }
 
-type process struct {
-	parent  int
-	stopped bool
-}
-
-type processes map[int]process
+type processes map[int]procfs.Process
 
 func ownProcesses() processes {
 	all := processes{}
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil || !Owns(pid) {
-			continue
+	for _, pid := range procfs.PIDs() {
+		if Owns(pid) {
+			all[pid] = procfs.Read(pid)
 		}
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		var state string
-		var parent int
-		fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent)
-		all[pid] = process{parent, state == "T" || state == "t"}
 	}
 	return all
 }
@@ -76,20 +63,12 @@ func (all processes) descends(pid, ancestor int) bool {
 		if pid == ancestor || pid == Everybody {
 			break
 		}
-		pid = all[pid].parent
+		pid = all[pid].Parent
 	}
 	return pid == ancestor
 }
 
-func findPage(pid int) string {
-	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
-	for _, path := range descriptors {
-		if target, _ := os.Readlink(path); target == "/memfd:"+pageName+" (deleted)" {
-			return path
-		}
-	}
-	return ""
-}
+func findPage(pid int) string { return procfs.FindOpenFile(pid, "/memfd:"+pageName+" (deleted)") }
 
 // Descends reports whether a process of this user is another, or one of its descendants.
 func Descends(pid, ancestor int) bool { return ownProcesses().descends(pid, ancestor) }

@@ -23,8 +23,8 @@ type deaths struct {
 	disputes   []dispute
 }
 
-// mortality is a rank's part.
-type mortality struct {
+// deathState is a rank's part of the state.
+type deathState struct {
 	dead         bool
 	awaitsDeaths bool
 	heardDeaths  int
@@ -87,15 +87,15 @@ func (j *job) tellOfDeaths(r *rank) {
 	}
 }
 
-// hearAccusation takes a rank's word that another is out of its reach. If that is of another launcher, the word is all there is.
-func (j *job) hearAccusation(accuser *rank, request pmi.Line) {
+// handleUnreachable takes a rank's word that another is out of its reach. If that is of another launcher, the word is all there is.
+func (j *job) handleUnreachable(reporter *rank, request pmi.Line) {
 	jobNumber, _ := strconv.ParseUint(request["job"], 16, 64)
 	number := request.Int("rank", -1)
 	known := slices.IndexFunc(j.ranks, func(r *rank) bool { return r.rank == number && r.roster().jobNumber() == jobNumber })
 	if known < 0 {
 		j.announceDeath(jobNumber, number)
 	} else {
-		j.openDispute(accuser, j.ranks[known])
+		j.openDispute(reporter, j.ranks[known])
 	}
 }
 
@@ -104,12 +104,9 @@ func (j *job) failIfNoneSurvived() {
 	if j.firstDeath == nil || slices.ContainsFunc(j.ranks, func(r *rank) bool { return !r.dead || r.end != nil && *r.end == 0 }) {
 		return
 	}
-	switch end := j.firstDeath.end; {
-	case end == nil:
-		j.record(1, "no rank has survived")
-	case end.Signaled():
-		j.record(128+int(end.Signal()), "no rank has survived")
-	default:
-		j.record(end.ExitStatus(), "no rank has survived")
+	status := 1
+	if end := j.firstDeath.end; end != nil {
+		status = shellStatus(*end)
 	}
+	j.record(status, "no rank has survived")
 }

@@ -26,8 +26,8 @@ type departures struct {
 	lastExit      time.Time // of any rank
 }
 
-// attendance is a rank's part.
-type attendance struct {
+// departureState is a rank's part of the state.
+type departureState struct {
 	reportsWaits bool // it runs mpigo, and understands the notice
 	departedAt   time.Time
 	stuckAt      time.Time // of its latest report, if that said so
@@ -79,7 +79,7 @@ func (j *job) fateOf(w *world, number int) string {
 		return "unknown"
 	}
 	switch r := w.ranks[number]; {
-	case r.departed() || j.gentle || r.left && j.firstDeparted != nil && !j.stopping:
+	case r.departed() || j.graceful || r.left && j.firstDeparted != nil && !j.stopping:
 		return "excused"
 	case r.end == nil:
 		return "running"
@@ -87,8 +87,8 @@ func (j *job) fateOf(w *world, number int) string {
 	return "failed"
 }
 
-// heedWait judges a rank's report, and returns whether it may leave MPI_Finalize without the departed.
-func (j *job) heedWait(r *rank, report pmi.Line) (released bool) {
+// handleWaitReport judges a rank's report, and returns whether it may leave MPI_Finalize without the departed.
+func (j *job) handleWaitReport(r *rank, report pmi.Line) (released bool) {
 	r.finalizing, r.stuckAt = report["finalizing"] == "true", time.Time{}
 	if report["stuck"] == "true" {
 		r.stuckAt = time.Now()

@@ -13,20 +13,20 @@ import (
 
 // Two ranks that live and cannot reach each other would each take the other for dead. So mpiexec kills one of them.
 
-// hearingTime is for the other ranks to report the same fault, which shows on which side it lies.
-const hearingTime = 2 * time.Second
+// reportWindow is for the other ranks to report the same fault, which shows on which side it lies.
+const reportWindow = 2 * time.Second
 
-type dispute struct{ accuser, accused *rank }
+type dispute struct{ reporter, unreachable *rank }
 
 func (d dispute) over() bool {
-	return d.accuser.isDone() || d.accuser.dead || d.accused.isDone() || d.accused.dead
+	return d.reporter.isDone() || d.reporter.dead || d.unreachable.isDone() || d.unreachable.dead
 }
 
-func (j *job) openDispute(accuser, accused *rank) {
+func (j *job) openDispute(reporter, unreachable *rank) {
 	if j.disputes == nil {
-		j.after(hearingTime, j.settleDisputes)
+		j.after(reportWindow, j.settleDisputes)
 	}
-	j.disputes = append(j.disputes, dispute{accuser, accused})
+	j.disputes = append(j.disputes, dispute{reporter, unreachable})
 }
 
 func (j *job) settleDisputes() {
@@ -36,7 +36,7 @@ func (j *job) settleDisputes() {
 		loser, other := j.findLoser(open)
 		fmt.Fprintf(j.stderr.Writer(nil), "mpiexec: killing %v, which is cut off from %v\n", loser, other)
 		loser.host.send(wire.Message{Kind: wire.Signal, Process: loser.process, Number: int(unix.SIGKILL)})
-		open = slices.DeleteFunc(open, func(d dispute) bool { return d.accuser == loser || d.accused == loser })
+		open = slices.DeleteFunc(open, func(d dispute) bool { return d.reporter == loser || d.unreachable == loser })
 	}
 }
 
@@ -45,8 +45,8 @@ func (j *job) settleDisputes() {
 func (j *job) findLoser(open []dispute) (loser, other *rank) {
 	disputes, living := map[*host]int{}, map[*host]int{}
 	for _, d := range open {
-		disputes[d.accuser.host]++
-		disputes[d.accused.host]++
+		disputes[d.reporter.host]++
+		disputes[d.unreachable.host]++
 	}
 	for _, r := range j.ranks {
 		if !r.ended {
@@ -57,7 +57,7 @@ func (j *job) findLoser(open []dispute) (loser, other *rank) {
 		return cmp.Or(disputes[a.host]-disputes[b.host], living[b.host]-living[a.host], slices.Index(j.hosts, a.host)-slices.Index(j.hosts, b.host)) > 0
 	}
 	for _, d := range open {
-		for _, pair := range [][2]*rank{{d.accused, d.accuser}, {d.accuser, d.accused}} {
+		for _, pair := range [][2]*rank{{d.unreachable, d.reporter}, {d.reporter, d.unreachable}} {
 			if loser == nil || losesTo(pair[0], loser) {
 				loser, other = pair[0], pair[1]
 			}

@@ -17,16 +17,16 @@ const (
 
 // ending is how the job ends. The first cause stands.
 type ending struct {
-	status  int
-	verdict string
-	picture string // of the ranks, to go before the verdict
-	aborter *rank  // if the verdict is an abort
+	status   int
+	verdict  string
+	snapshot string // of the ranks, to go before the verdict
+	aborter  *rank  // if the verdict is an abort
 
-	stopping, killed bool
-	gentle, echoing  bool // the ranks have as long as they need after SIGTERM; it has only just come
-	suspended        bool // the ranks are stopped, and mpiexec is to follow
-	orphans          bool // an agent on this host has died
-	abandoned        bool // stop waiting for agents
+	stopping, killed  bool
+	graceful, echoing bool // the ranks have as long as they need after SIGTERM; it has only just come
+	suspended         bool // the ranks are stopped, and mpiexec is to follow
+	orphans           bool // an agent on this host has died
+	abandoned         bool // stop waiting for agents
 }
 
 func (j *job) record(status int, format string, args ...any) {
@@ -52,7 +52,7 @@ func (j *job) stop(s syscall.Signal, grace time.Duration) {
 }
 
 func (j *job) kill() {
-	j.killed, j.gentle = true, false
+	j.killed, j.graceful = true, false
 	j.broadcast(unix.SIGKILL)
 	j.dropUnreached()
 }
@@ -72,8 +72,8 @@ func (j *job) broadcast(s syscall.Signal) {
 	}
 }
 
-// judge decides what a rank's end means for the job.
-func (j *job) judge(r *rank, end syscall.WaitStatus) {
+// handleExit decides what a rank's end means for the job.
+func (j *job) handleExit(r *rank, end syscall.WaitStatus) {
 	if r.world.withdrawn {
 		return
 	}
@@ -84,7 +84,7 @@ func (j *job) judge(r *rank, end syscall.WaitStatus) {
 	}
 	switch status := end.ExitStatus(); {
 	case end.Signaled():
-		j.fail(128+int(end.Signal()), "%v was killed by %s", r, describe(end))
+		j.fail(shellStatus(end), "%v was killed by %s", r, describe(end))
 	case r.joined && !r.left && status == 0:
 		j.depart(r)
 	case r.joined && !r.left:
@@ -105,6 +105,14 @@ func (j *job) noteAbsence(r *rank) {
 	for _, s := range r.world.rosters {
 		j.checkRoster(s, r)
 	}
+}
+
+// shellStatus returns the status that a shell would give for a process's end.
+func shellStatus(end syscall.WaitStatus) int {
+	if end.Signaled() {
+		return 128 + int(end.Signal())
+	}
+	return end.ExitStatus()
 }
 
 func describe(end syscall.WaitStatus) string {
@@ -154,7 +162,7 @@ func (j *job) aborted(r *rank, status int) {
 		j.aborter = r
 	}
 	r.left = true
-	if j.gentle {
+	if j.graceful {
 		j.after(failureGrace, j.kill)
 	}
 	j.fail(status&0xff, "%v aborted the job with status %d", r, status&0xff)
@@ -170,7 +178,7 @@ func (j *job) failedToStart(r *rank, status int, reason string) {
 
 func (j *job) outcome() wire.Outcome {
 	switch {
-	case j.gentle:
+	case j.graceful:
 		return wire.Terminated
 	case j.stopping:
 		return wire.Stopped

@@ -14,6 +14,9 @@ import (
 )
 
 // A host is mpiexec's side of one agent.
+//
+// The loop owns it, but for two goroutines. The one that listens finds a rank in ranks, where the loop has put it before
+// ordering its start. The one that posts takes messages from outbox, under mu, whenever posted has a token.
 type host struct {
 	name  string
 	node  string // its name in the allocation, or ""
@@ -54,7 +57,8 @@ func (j *job) isThisMachine(name string) bool {
 
 // attach serves a host's agent, which a carrier is starting, over two streams.
 func (j *job) attach(h *host, c *carrier, from io.ReadCloser, to io.WriteCloser) {
-	h.carrier, j.hosts = c, append(j.hosts, h)
+	h.carrier = c
+	j.hosts = append(j.hosts, h)
 	link := wire.NewLink(from, to)
 	go h.post(link)
 	go func() {

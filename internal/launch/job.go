@@ -115,7 +115,7 @@ func (j *job) conclude() int {
 		fmt.Fprint(j.stderr.Writer(nil), j.exitCodes())
 	}
 	if j.verdict != "" {
-		fmt.Fprintf(j.stderr.Writer(nil), "%smpiexec: %s\n", j.picture, j.verdict)
+		fmt.Fprintf(j.stderr.Writer(nil), "%smpiexec: %s\n", j.snapshot, j.verdict)
 		j.stderr.Flush()
 	}
 	j.releaseParent()
@@ -136,7 +136,7 @@ func (j *job) receive(r *rank, m wire.Message) {
 		j.markEnded(r)
 		r.end, j.lastExit = new(syscall.WaitStatus(m.Number)), time.Now()
 		if !r.dead && !j.outlives(r) && !j.tolerates(r) {
-			j.judge(r, *r.end)
+			j.handleExit(r, *r.end)
 		}
 	}
 }
@@ -147,7 +147,7 @@ func (j *job) tolerates(r *rank) bool {
 		return false
 	}
 	if r.end.Signaled() {
-		j.record(128+int(r.end.Signal()), "%v was killed by %s", r, describe(*r.end))
+		j.record(shellStatus(*r.end), "%v was killed by %s", r, describe(*r.end))
 	} else {
 		j.record(r.end.ExitStatus(), "%v exited with status %d", r, r.end.ExitStatus())
 	}

@@ -144,14 +144,11 @@ func (j *job) flushOutput() error {
 func (j *job) exitCodes() string {
 	var codes []string
 	for _, r := range j.ranks {
-		switch {
-		case r.end == nil:
-			codes = append(codes, "none")
-		case r.end.Signaled():
-			codes = append(codes, strconv.Itoa(128+int(r.end.Signal())))
-		default:
-			codes = append(codes, strconv.Itoa(r.end.ExitStatus()))
+		code := "none"
+		if r.end != nil {
+			code = strconv.Itoa(shellStatus(*r.end))
 		}
+		codes = append(codes, code)
 	}
 	return "mpiexec: exit codes: " + strings.Join(codes, " ") + "\n"
 }

@@ -84,7 +84,7 @@ func (j *job) startFirstWorld() error {
 		return err
 	}
 	if j.leftToAgents(parts) {
-		return j.startDealt(&world{}, j.plan.Programs)
+		return j.startUnmeasured(&world{}, j.plan.Programs)
 	}
 	names, err := j.hostsToMeasure(parts)
 	if err != nil {
@@ -107,9 +107,9 @@ func (j *job) startFirstWorld() error {
 func (j *job) hostsToMeasure(parts []place.Part) (names []string, err error) {
 	if !j.placer.NeedsLayouts(parts) {
 		trial := *j.placer
-		seats, err := trial.Deal(parts)
-		for _, seat := range seats {
-			names = append(names, seat.Host)
+		assignments, err := trial.AssignHosts(parts)
+		for _, assignment := range assignments {
+			names = append(names, assignment.Host)
 		}
 		return names, err
 	}
@@ -145,22 +145,22 @@ func (j *job) measured(h *host, data []byte) {
 
 func (j *job) startMeasured() error {
 	parts, _ := j.parts(j.plan.Programs)
-	seats, err := j.placer.Deal(parts)
+	assignments, err := j.placer.AssignHosts(parts)
 	if err == nil {
-		seats, err = j.placer.Bind(parts, seats)
+		assignments, err = j.placer.Bind(parts, assignments)
 	}
 	if err != nil {
 		return err
 	}
-	j.show(seats)
+	j.show(assignments)
 	if j.plan.DryRun {
 		return nil
 	}
-	return j.startWorld(&world{}, j.plan.Programs, seats)
+	return j.startWorld(&world{}, j.plan.Programs, assignments)
 }
 
-// startDealt starts a world whose binding, if any, is left to the agents.
-func (j *job) startDealt(w *world, programs []Program) error {
+// startUnmeasured starts a world whose binding, if any, is left to the agents.
+func (j *job) startUnmeasured(w *world, programs []Program) error {
 	parts, err := j.parts(programs)
 	if err != nil {
 		return err
@@ -168,11 +168,11 @@ func (j *job) startDealt(w *world, programs []Program) error {
 	if err := j.avoidLostHosts(parts); err != nil {
 		return err
 	}
-	seats, err := j.placer.Deal(parts)
+	assignments, err := j.placer.AssignHosts(parts)
 	if err != nil {
 		return err
 	}
-	return j.startWorld(w, programs, seats)
+	return j.startWorld(w, programs, assignments)
 }
 
 // avoidLostHosts takes the hosts that the job has gone on without out of the parts' choices.
@@ -195,7 +195,7 @@ func (j *job) avoidLostHosts(parts []place.Part) error {
 }
 
 // show prints what the plan asks for, before any rank can.
-func (j *job) show(seats []place.Seat) {
+func (j *job) show(assignments []place.Assignment) {
 	var text strings.Builder
 	if j.plan.Show&ShowHosts != 0 {
 		hosts, _ := j.placer.Slotted(j.placer.Hosts, true)
@@ -215,9 +215,9 @@ func (j *job) show(seats []place.Seat) {
 		}
 	}
 	if j.plan.Show&ShowMap != 0 {
-		for rank, seat := range seats {
+		for rank, assignment := range assignments {
 			fmt.Fprintf(&text, "mpiexec: rank %d: host %s, CPUs %s, program %s\n",
-				rank, seat.Host, place.FormatCPUs(seat.CPUs), j.plan.Programs[seat.Part].Args[0])
+				rank, assignment.Host, place.FormatCPUs(assignment.CPUs), j.plan.Programs[assignment.Part].Args[0])
 		}
 	}
 	j.stdout.Writer(nil).Write([]byte(text.String()))

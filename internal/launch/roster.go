@@ -17,7 +17,7 @@ type roster struct {
 	reached [boot.Exposed + 1]int     // how many ranks have come at least that far
 	waiting [boot.Exposed + 1][]*rank // for all to do so
 	tallies map[*host]*boot.Tally
-	circles map[int]int
+	domains map[int]int
 }
 
 // roster returns the one that the rank's present program belongs to. A script may run several, one after another.
@@ -30,7 +30,7 @@ func (r *rank) roster() *roster {
 }
 
 func newRoster(ranks []*rank) *roster {
-	s := &roster{secret: make([]byte, boot.SecretSize), stages: make([]boot.Stage, len(ranks)), tallies: map[*host]*boot.Tally{}, circles: map[int]int{}}
+	s := &roster{secret: make([]byte, boot.SecretSize), stages: make([]boot.Stage, len(ranks)), tallies: map[*host]*boot.Tally{}, domains: map[int]int{}}
 	rand.Read(s.secret)
 	residents := map[*host][]int{}
 	for _, r := range ranks {
@@ -42,7 +42,7 @@ func newRoster(ranks []*rank) *roster {
 	return s
 }
 
-func (s *roster) censusFor(r *rank) []byte { return s.tallies[r.host].Census(s.circles).Encode() }
+func (s *roster) censusFor(r *rank) []byte { return s.tallies[r.host].Census(s.domains).Encode() }
 
 const reachResult = "reach_result rc=0"
 
@@ -53,7 +53,7 @@ func (j *job) reach(r *rank, request pmi.Line) (reply string) {
 	}
 	if s.stages[r.rank] == boot.Absent {
 		entry, _ := base64.RawURLEncoding.DecodeString(request["entry"])
-		if s.tallies[r.host].Add(r.rank, string(entry), s.circles) != nil {
+		if s.tallies[r.host].Add(r.rank, string(entry), s.domains) != nil {
 			return "reach_result rc=-1 msg=bad_entry"
 		}
 	}

@@ -69,11 +69,11 @@ func (j *job) answer(r *rank, request pmi.Line) string {
 	case "fate":
 		return "fate_result fate=" + j.fateOf(w, request.Int("rank", -1))
 	case "waiting":
-		return fmt.Sprint("waiting_result released=", j.heedWait(r, request))
+		return fmt.Sprint("waiting_result released=", j.handleWaitReport(r, request))
 	case "await_deaths":
 		j.awaitDeaths(r, request)
 	case "out_of_reach":
-		j.hearAccusation(r, request)
+		j.handleUnreachable(r, request)
 		return "out_of_reach_result rc=0"
 	case "abort":
 		j.aborted(r, request.Int("exitcode", 1))

@@ -45,7 +45,7 @@ func (j *job) signalled(s syscall.Signal) {
 		j.after(time.Second, func() { j.abandoned = true })
 	case s == unix.SIGTERM:
 		j.record(128+int(s), "the job was ended by SIGTERM")
-		j.stopGently()
+		j.stopGracefully()
 	default:
 		j.record(128+int(s), "the job was ended by %s", unix.SignalName(s))
 		j.stop(s, signalGrace)
@@ -53,15 +53,15 @@ func (j *job) signalled(s syscall.Signal) {
 	}
 }
 
-// stopGently passes SIGTERM on, which is how a batch system warns of a job's end, and lets the ranks write their checkpoint.
-func (j *job) stopGently() {
-	j.stopping, j.gentle, j.echoing = true, true, true
+// stopGracefully passes SIGTERM on, which is how a batch system warns of a job's end, and lets the ranks write their checkpoint.
+func (j *job) stopGracefully() {
+	j.stopping, j.graceful, j.echoing = true, true, true
 	j.after(echoTime, func() {
 		j.echoing = false
 		j.broadcast(unix.SIGTERM)
 	})
 	j.after(signalGrace, func() {
-		if j.gentle {
+		if j.graceful {
 			go fmt.Fprintln(j.stderr.Writer(nil), "mpiexec: waiting for the ranks that handle SIGTERM; a second signal kills them")
 		}
 	})

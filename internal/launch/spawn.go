@@ -18,7 +18,7 @@ import (
 // spawn takes one command of a spawn request. After the last it starts them as a new world; the
 // reply follows when all have started, or one cannot.
 func (j *job) spawn(r *rank, request pmi.Line) string {
-	command := pmi.ParseCommand(request)
+	command, preput := pmi.ParseCommand(request)
 	program, err := j.spawnedProgram(r, command)
 	if err != nil && r.spawnErr == nil {
 		r.spawnErr = err
@@ -33,7 +33,7 @@ func (j *job) spawn(r *rank, request pmi.Line) string {
 		err = errors.New("the job is ending")
 	}
 	if err == nil {
-		err = j.startDealt(&world{spawner: r, values: command.Preput}, programs)
+		err = j.startUnmeasured(&world{spawner: r, values: preput}, programs)
 	}
 	if err != nil {
 		return refusal(err.Error())

@@ -59,7 +59,7 @@ func (j *job) surveyed(h *host, m wire.Message) {
 
 // timeOut shows a job that has outlasted --timeout as it is, and then ends it.
 func (j *job) timeOut() {
-	if j.gentle {
+	if j.graceful {
 		j.kill()
 	}
 	if j.running == 0 && len(j.unmeasured) == 0 || j.stopping {
@@ -70,7 +70,7 @@ func (j *job) timeOut() {
 		ranks := j.survey()
 		hang.Resolve(ranks, symbol.Resolve)
 		j.events <- func() {
-			j.picture = hang.Snapshot(ranks)
+			j.snapshot = hang.Snapshot(ranks)
 			j.stop(unix.SIGTERM, cmp.Or(j.plan.Grace, failureGrace))
 		}
 	}()

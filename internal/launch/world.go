@@ -48,8 +48,8 @@ type rank struct {
 	ended    bool
 	end      *syscall.WaitStatus // nil until its agent has told
 
-	attendance
-	mortality
+	departureState
+	deathState
 }
 
 func (r *rank) String() string {
@@ -72,26 +72,27 @@ func (j *job) addRank(w *world, h *host, app int) *rank {
 	r.reply = func(line string) {
 		h.send(wire.Message{Kind: wire.Reply, Process: r.process, Data: []byte(line + "\n")})
 	}
-	j.ranks, w.ranks = append(j.ranks, r), append(w.ranks, r)
+	j.ranks = append(j.ranks, r)
+	w.ranks = append(w.ranks, r)
 	j.running++
 	return r
 }
 
-// startWorld orders the agents to start a rank in each seat.
-func (j *job) startWorld(w *world, programs []Program, seats []place.Seat) error {
+// startWorld orders the agents to start a rank for each assignment.
+func (j *job) startWorld(w *world, programs []Program, assignments []place.Assignment) error {
 	for _, reader := range j.plan.Readers {
-		if j.worlds == 0 && reader >= len(seats) {
+		if j.worlds == 0 && reader >= len(assignments) {
 			return fmt.Errorf("there is no rank %d to read standard input", reader)
 		}
 	}
 	var hosts []*host
 	var mapping []int
 	numbers := map[string]int{}
-	for _, seat := range seats {
-		if _, ok := numbers[seat.Host]; !ok {
-			numbers[seat.Host], hosts = len(hosts), append(hosts, j.host(seat.Host))
+	for _, assignment := range assignments {
+		if _, ok := numbers[assignment.Host]; !ok {
+			numbers[assignment.Host], hosts = len(hosts), append(hosts, j.host(assignment.Host))
 		}
-		mapping = append(mapping, numbers[seat.Host])
+		mapping = append(mapping, numbers[assignment.Host])
 	}
 	if err := j.connect(slices.Clone(hosts)); err != nil {
 		return err
@@ -100,30 +101,30 @@ func (j *job) startWorld(w *world, programs []Program, seats []place.Seat) error
 	if text := pmi.FormatMapping(mapping); len(text) < pmi.MaxValue {
 		w.values[pmi.MappingKey] = text
 	}
-	for i, seat := range seats {
-		r := j.addRank(w, hosts[mapping[i]], seat.Part)
-		r.hostNumber, r.dir = mapping[i], programs[seat.Part].Dir
-		if err := j.openOutlets(r, len(seats)); err != nil {
+	for i, assignment := range assignments {
+		r := j.addRank(w, hosts[mapping[i]], assignment.Part)
+		r.hostNumber, r.dir = mapping[i], programs[assignment.Part].Dir
+		if err := j.openOutlets(r, len(assignments)); err != nil {
 			for _, unstarted := range w.ranks {
 				j.markEnded(unstarted)
 			}
 			return err
 		}
 	}
-	w.starting = len(seats)
-	j.sendOrders(w, programs, seats)
+	w.starting = len(assignments)
+	j.sendOrders(w, programs, assignments)
 	return nil
 }
 
 // sendOrders sends each host an order for each program that it has.
-func (j *job) sendOrders(w *world, programs []Program, seats []place.Seat) {
+func (j *job) sendOrders(w *world, programs []Program, assignments []place.Assignment) {
 	sizes, placed, cpus := map[*host]int{}, map[*host]int{}, map[*host]map[int]bool{}
 	for _, r := range w.ranks {
 		sizes[r.host]++
 		if cpus[r.host] == nil {
 			cpus[r.host] = map[int]bool{}
 		}
-		for _, cpu := range seats[r.rank].CPUs {
+		for _, cpu := range assignments[r.rank].CPUs {
 			cpus[r.host][cpu] = true
 		}
 	}
@@ -135,7 +136,7 @@ func (j *job) sendOrders(w *world, programs []Program, seats []place.Seat) {
 			h := r.host
 			if orders[h] == nil {
 				order := common
-				order.Size, order.HostSize, order.HostCPUs, order.Remote = len(seats), sizes[h], len(cpus[h]), !h.local
+				order.Size, order.HostSize, order.HostCPUs, order.Remote = len(assignments), sizes[h], len(cpus[h]), !h.local
 				orders[h] = &order
 			}
 			h.ranks.Store(r.process, r)
@@ -144,7 +145,7 @@ func (j *job) sendOrders(w *world, programs []Program, seats []place.Seat) {
 				go forwardInput(r, input)
 			}
 			orders[h].Ranks = append(orders[h].Ranks,
-				wire.Rank{Process: r.process, Rank: r.rank, HostRank: placed[h], Input: source, CPUs: place.FormatCPUs(seats[r.rank].CPUs)})
+				wire.Rank{Process: r.process, Rank: r.rank, HostRank: placed[h], Input: source, CPUs: place.FormatCPUs(assignments[r.rank].CPUs)})
 			placed[h]++
 		}
 		for h, order := range orders {

@@ -160,7 +160,7 @@ func (c *Comm) meetLeader(find func(error) (*Comm, int, error), absence error) (
 	if c.local.has(way.remote.peers[rank]) {
 		return nil, mpierr.Rank.New("the remote leader, rank %d, is a member of the local group", rank)
 	}
-	ours, err := encodeGroup(c.local, c.process.network.IsStranger(int(way.remote.peers[rank])))
+	ours, err := encodeGroup(c.local, c.process.network.IsForeign(int(way.remote.peers[rank])))
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (c *Comm) Accept(portName string, hints *info.Info, root int) (*Comm, error
 // It is collective. portName and hints count only in root; the hint timeout limits the wait, in seconds.
 func (c *Comm) Connect(portName string, hints *info.Info, root int) (*Comm, error) {
 	return c.meetOthers(root, func() (*port.Call, error) {
-		limit, err := port.Patience(hints, c.process.settings.Int(port.Timeout))
+		limit, err := port.TimeLimit(hints, c.process.settings.Int(port.Timeout))
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +45,7 @@ func (c *Comm) Connect(portName string, hints *info.Info, root int) (*Comm, erro
 // Join returns an intercommunicator to the process at the other end of a connected stream socket,
 // which makes the same call. The socket only carries the name of a port, and is left quiet.
 func (p *Process) Join(fd int) (*Comm, error) {
-	ours, theirs, err := p.ports.Trade(fd)
+	ours, theirs, err := p.ports.ExchangeNames(fd)
 	if err != nil {
 		return nil, err
 	}
@@ -100,17 +100,17 @@ func checkMeetingRoot(root int, c *Comm) error {
 
 // bond counts a communicator in (1) or out (-1) of what binds processes of other jobs to this one.
 func (c *Comm) bond(change int) {
-	c.process.network.Bond(c.local.peers, change)
+	c.process.network.CountComm(c.local.peers, change)
 	if c.IsInter() {
-		c.process.network.Bond(c.remote.peers, change)
+		c.process.network.CountComm(c.remote.peers, change)
 	}
 }
 
 // part waits until the processes with which c was the last bond would not miss this one.
 func (c *Comm) part() {
-	c.process.network.Part(c.local.peers)
+	c.process.network.Disconnect(c.local.peers)
 	if c.IsInter() {
-		c.process.network.Part(c.remote.peers)
+		c.process.network.Disconnect(c.remote.peers)
 	}
 }
 

@@ -17,7 +17,7 @@ const (
 // mixed reports whether a member belongs to another job than this process.
 func (g *Group) mixed() bool {
 	n := g.process.network
-	return n.HasStrangers() && slices.ContainsFunc(g.peers, func(peer int32) bool { return n.IsStranger(int(peer)) })
+	return n.HasForeignPeers() && slices.ContainsFunc(g.peers, func(peer int32) bool { return n.IsForeign(int(peer)) })
 }
 
 // fingerprint returns bytes that name the members, and are the same in every process.

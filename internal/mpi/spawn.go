@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 
+	"mpigo/internal/boot/pmi"
 	"mpigo/internal/mpierr"
 	"mpigo/internal/port"
 	"mpigo/internal/spawn"
@@ -21,6 +22,14 @@ type Command struct {
 	Hints *info.Info
 }
 
+func (c Command) forLauncher() pmi.Command {
+	hints := map[string]string{}
+	for _, key := range c.Hints.Keys() {
+		hints[key], _ = c.Hints.Get(key)
+	}
+	return pmi.Command{Program: c.Program, Args: c.Args, Ranks: c.Ranks, Hints: hints}
+}
+
 // Spawn starts the commands as one new job and returns an intercommunicator to its World. It is
 // collective; commands counts only in root. started says, for each process that was asked for, whether it was.
 func (c *Comm) Spawn(commands []Command, root int) (inter *Comm, started []bool, err error) {
@@ -30,9 +39,9 @@ func (c *Comm) Spawn(commands []Command, root int) (inter *Comm, started []bool,
 	var counts []byte // for each command, how many processes were asked for and how many are started
 	p := c.process
 	inter, err = c.meetOthers(root, func() (*port.Call, error) {
-		var given []spawn.Command
+		var given []pmi.Command
 		for _, command := range commands {
-			given = append(given, spawn.Command(command))
+			given = append(given, command.forLauncher())
 		}
 		launches, err := spawn.Prepare(given)
 		if err != nil {
@@ -41,7 +50,7 @@ func (c *Comm) Spawn(commands []Command, root int) (inter *Comm, started []bool,
 		for i, launch := range launches {
 			counts = binary.LittleEndian.AppendUint64(counts, uint64(commands[i].Ranks)<<32|uint64(launch.Ranks))
 		}
-		limit, err := port.Patience(commands[0].Hints, p.settings.Int(port.Timeout))
+		limit, err := port.TimeLimit(commands[0].Hints, p.settings.Int(port.Timeout))
 		if err != nil {
 			return nil, err
 		}

@@ -40,7 +40,8 @@ func (s *Service) directory() boot.Directory {
 // longestPublished bounds the port of a service; no ABI has room for a longer one.
 const longestPublished = 1023
 
-// A publication is one of this process's names.
+// A publication is one of this process's names. A goroutine answers at its listener, which is
+// closed only after that has closed served: so it never accepts on a descriptor that has been reused.
 type publication struct {
 	withLauncher bool
 	listener     int // or -1, if another job has the name on this host

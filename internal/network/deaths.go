@@ -67,7 +67,7 @@ func (f *deathFeed) read() bool {
 	return len(deaths) > 0
 }
 
-// noteDeath also remembers a stranger that has not been met, since a group may yet name it.
+// noteDeath also remembers a foreign peer that has not been met, since a group may yet name it.
 func (n *Network) noteDeath(id tcp.ID) {
 	n.dead[id] = true
 	peer, met := n.numbers[id]
@@ -81,8 +81,8 @@ func (n *Network) noteDeath(id tcp.ID) {
 	}
 }
 
-// accuse leaves a peer that a provider has lost to the launcher, which alone may call it dead.
-func (n *Network) accuse(peer int, cause error) {
+// reportUnreachable leaves a peer that a provider has lost to the launcher, which alone may call it dead.
+func (n *Network) reportUnreachable(peer int, cause error) {
 	n.feed.read()
 	if peer == provider.AnyPeer {
 		if len(n.dead) == 0 {
@@ -90,10 +90,10 @@ func (n *Network) accuse(peer int, cause error) {
 		}
 		return
 	}
-	id, s := n.ID(peer), n.stranger(peer)
+	id, s := n.ID(peer), n.foreignPeer(peer)
 	switch {
-	case n.dead[id] || s != nil && s.bonds == 0:
-	case n.feed.watch.Accuse(boot.Death{Job: id.Job, Rank: int(id.Rank)}):
+	case n.dead[id] || s != nil && s.comms == 0:
+	case n.feed.watch.ReportUnreachable(boot.Death{Job: id.Job, Rank: int(id.Rank)}):
 	case s != nil:
 		n.noteDeath(id)
 	default:

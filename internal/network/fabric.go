@@ -46,7 +46,7 @@ func (n *Network) offerFabric(wanted bool) (err error) {
 	case err == nil:
 		address, instead = n.fabric.Address(), n.fabric.Describe()
 		n.providers = append(n.providers, n.fabric)
-		n.idler.Store(&n.fabric)
+		n.sharedFabric.Store(&n.fabric)
 	case len(n.choice.networks) == 1:
 		return err
 	default:
@@ -81,7 +81,7 @@ func (n *Network) AwaitAllSettled() error {
 
 // SetIdle says whether the process has left MPI for now. Any thread may call it.
 func (n *Network) SetIdle(idle bool) {
-	if fabric := n.idler.Load(); fabric != nil {
+	if fabric := n.sharedFabric.Load(); fabric != nil {
 		(*fabric).SetIdle(idle)
 	}
 }
@@ -107,7 +107,8 @@ func (n *Network) firstsOfHosts() (firsts []int) {
 	seen := map[int]bool{}
 	for rank := range n.Place.Size {
 		if host := n.Host(rank); !seen[host] {
-			firsts, seen[host] = append(firsts, rank), true
+			firsts = append(firsts, rank)
+			seen[host] = true
 		}
 	}
 	return firsts

@@ -56,7 +56,7 @@ func (n *Network) Begin() error {
 	n.offerBannerRow()
 	if n.roster != nil {
 		err := n.joinByRoster(false)
-		n.equipEngine()
+		n.addProvidersToEngine()
 		n.printBanner()
 		return err
 	}
@@ -175,7 +175,7 @@ func (n *Network) drawSecret() error {
 	if n.Place.Rank != 0 {
 		return nil
 	}
-	secret := string(RandomBytes(boot.SecretSize))
+	secret := string(tool.RandomBytes(boot.SecretSize))
 	if n.survives || boot.HydraSparesSurvivors(n.config.Job) {
 		secret += survivalMark
 	}
@@ -203,7 +203,7 @@ func (n *Network) enterArena(secret string, mayLeaveEarly bool) (err error) {
 	if err != nil || !n.choice.shm {
 		return err
 	}
-	name := fmt.Sprintf("mpigo-%s-%d-%x", n.identity.arena, n.Place.Hosts[n.Place.Rank], boot.OwnCircle())
+	name := fmt.Sprintf("mpigo-%s-%d-%x", n.identity.arena, n.Place.Hosts[n.Place.Rank], boot.OwnDomain())
 	key := shmem.Key{Name: name, Secret: string(n.identity.secret[:])}
 	n.shared, err = shmem.Enter(key, slices.Index(n.neighbours, n.Place.Rank), len(n.neighbours), mayLeaveEarly)
 	return err
@@ -228,7 +228,7 @@ func (n *Network) leastStage() boot.Stage {
 	return boot.Arrived
 }
 
-// stageOfAll is leastStage once all ranks are in the census.
+// stageOfAll returns what every rank of the job has to reach, once all are in the census.
 func (n *Network) stageOfAll() boot.Stage {
 	if n.hasContainers() {
 		return boot.Exposed
@@ -238,13 +238,13 @@ func (n *Network) stageOfAll() boot.Stage {
 
 // hasContainers reports whether some rank of this machine is known not to share memory with another.
 func (n *Network) hasContainers() bool {
-	return slices.ContainsFunc(n.onMachine, func(rank int) bool { return n.census.Circle(rank) != 0 })
+	return slices.ContainsFunc(n.onMachine, func(rank int) bool { return n.census.Domain(rank) != 0 })
 }
 
 // noteAllMet does what can be done only once every rank has joined.
 func (n *Network) noteAllMet() error {
 	n.metAll = true
-	n.equipEngine()
+	n.addProvidersToEngine()
 	if n.shared != nil {
 		n.shared.StopAdmitting()
 	}

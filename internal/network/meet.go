@@ -13,12 +13,12 @@ import (
 // longestPause bounds the time between two questions to the launcher.
 const longestPause = 100 * time.Millisecond
 
-// Meet returns when these peers can be reached. Strangers among them have been met through their cards.
+// Meet returns when these peers can be reached. Foreign peers among them have been met through their cards.
 func (n *Network) Meet(peers []int32) error {
 	if n.metAll {
 		return nil
 	}
-	others := slices.DeleteFunc(slices.Clone(peers), func(peer int32) bool { return n.IsStranger(int(peer)) || int(peer) == n.Place.Rank })
+	others := slices.DeleteFunc(slices.Clone(peers), func(peer int32) bool { return n.IsForeign(int(peer)) || int(peer) == n.Place.Rank })
 	switch {
 	case len(others) == 0:
 		return nil
@@ -31,13 +31,13 @@ func (n *Network) Meet(peers []int32) error {
 	if err := n.updateCensus(); err != nil {
 		return err
 	}
-	own := n.census.Circle(n.Place.Rank)
-	outside := slices.DeleteFunc(slices.Clone(others), func(rank int32) bool { return n.census.Circle(int(rank)) == own })
+	own := n.census.Domain(n.Place.Rank)
+	outside := slices.DeleteFunc(slices.Clone(others), func(rank int32) bool { return n.census.Domain(int(rank)) == own })
 	if len(outside) > 0 {
 		if err := n.advance(boot.Exposed, false); err != nil {
 			return err
 		}
-		n.equipEngine()
+		n.addProvidersToEngine()
 		if err := n.awaitStage(boot.Exposed, outside); err != nil {
 			return err
 		}

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
 	"mpigo/internal/boot"
 	"mpigo/internal/contextid"
 	"mpigo/internal/engine"
@@ -55,8 +53,8 @@ type Network struct {
 	neighbours []int // the ranks of this host in Place; the index is a rank's number in the arena
 	onMachine  []int // and those of the real host
 
-	// While joining is set, a goroutine of Begin owns the ways. It closes fenced when it has done.
-	ways
+	// While joining is set, a goroutine of Begin owns the openState. It closes fenced when it has done.
+	openState
 	joining  bool
 	fenced   chan struct{}
 	fenceErr error
@@ -68,16 +66,16 @@ type Network struct {
 
 	bannerShown bool
 
-	strangers    []*stranger
-	numbers      map[tcp.ID]int // the strangers' peer numbers
+	foreignPeers []*foreignPeer
+	numbers      map[tcp.ID]int // the foreign peers' peer numbers
 	foreignHosts map[foreignHost]int
 
 	feed *deathFeed // nil unless a real job survives deaths
 	dead map[tcp.ID]bool
 }
 
-// ways is what joining a job opens.
-type ways struct {
+// openState is what joining a job opens.
+type openState struct {
 	identity  identity
 	survives  bool // it has been asked for
 	census    boot.Census
@@ -88,7 +86,7 @@ type ways struct {
 	cards     map[int]tcp.Card
 
 	fabric       provider.Fabric
-	idler        atomic.Pointer[provider.Fabric] // the same, for SetIdle
+	sharedFabric atomic.Pointer[provider.Fabric] // the same, for SetIdle
 	wantedFabric bool
 	shortfall    string // why fabric hardware goes unused
 }
@@ -109,25 +107,13 @@ func identityOf(secret string) (identity, error) {
 	return identity{binary.LittleEndian.Uint64(b), tcp.Secret(b[8:24]), binary.LittleEndian.Uint64(b[24:]), hex.EncodeToString(b[32:])}, nil
 }
 
-// RandomBytes returns bytes that nobody can guess.
-func RandomBytes(n int) []byte {
-	b := make([]byte, n)
-	for {
-		if _, err := unix.Getrandom(b, 0); err == nil {
-			return b
-		} else if err != unix.EINTR {
-			panic(err)
-		}
-	}
-}
-
 // New returns a network whose engine reaches only this process so far. Join or Begin comes next.
 func New(config Config) (n *Network, err error) {
 	n = &Network{config: config, Place: config.Job.Place(), roster: boot.RosterOf(config.Job)}
 	n.onMachine = n.Place.Neighbours()
 	n.numbers, n.foreignHosts = map[tcp.ID]int{}, map[foreignHost]int{}
 	n.survives, n.dead = config.Settings.Bool(boot.Survive), map[tcp.ID]bool{}
-	n.issued = binary.LittleEndian.Uint64(RandomBytes(8))
+	n.issued = binary.LittleEndian.Uint64(tool.RandomBytes(8))
 	if config.Provider == nil {
 		n.choice, err = choose(config.Settings)
 		if err != nil {
@@ -168,7 +154,7 @@ func (n *Network) Shared() *shmem.Host {
 
 // Host returns a number that is the same for peers that are on one host and could share memory.
 func (n *Network) Host(peer int) int {
-	if s := n.stranger(peer); s != nil {
+	if s := n.foreignPeer(peer); s != nil {
 		return s.host
 	}
 	if n.joining {
@@ -178,7 +164,7 @@ func (n *Network) Host(peer int) int {
 }
 
 func (n *Network) hostOfRank(rank int) int {
-	return n.Place.Hosts[rank] + n.Place.Size*n.census.Circle(rank)
+	return n.Place.Hosts[rank] + n.Place.Size*n.census.Domain(rank)
 }
 
 // HostRank returns the number that a peer has among this host's ranks, or -1 if it is not one.
@@ -220,14 +206,14 @@ func (n *Network) route(peer int) (provider.Provider, error) {
 		return n.providers[0], nil
 	case n.stream == nil:
 		return nil, errors.New("it shares no memory with this rank, and no network is open")
-	case n.fabric == nil || n.IsStranger(peer):
+	case n.fabric == nil || n.IsForeign(peer):
 		return n.stream, nil
 	}
 	return n.routeBesideFabric(peer)
 }
 
-// equipEngine has the engine poll the providers that have been opened since the last call.
-func (n *Network) equipEngine() {
+// addProvidersToEngine has the engine poll the providers that have been opened since the last call.
+func (n *Network) addProvidersToEngine() {
 	if n.polled == 0 && n.crowded() {
 		var onHandoff func()
 		if n.shared != nil {

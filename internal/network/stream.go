@@ -66,7 +66,7 @@ func (n *Network) listStream() {
 // Networked reports whether this rank has published addresses to its job.
 func (n *Network) Networked() bool { return !n.joining && n.stage >= boot.Listening }
 
-// Expose opens a network port, after Welcome.
+// Expose opens a network port, after ListenForOtherJobs.
 func (n *Network) Expose() error { return n.stream.ListenOnNetwork() }
 
 // Card says how to reach a peer through a stream.
@@ -74,8 +74,8 @@ func (n *Network) Card(peer int) (tcp.Card, error) {
 	switch card, fetched := n.cards[peer]; {
 	case fetched:
 		return card, nil
-	case n.IsStranger(peer):
-		return n.stranger(peer).card, nil
+	case n.IsForeign(peer):
+		return n.foreignPeer(peer).card, nil
 	case peer == n.Place.Rank && n.stream != nil:
 		return n.stream.Card(), nil
 	case n.stage < boot.Listening:

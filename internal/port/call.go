@@ -21,8 +21,8 @@ var Timeout = tool.Declare(tool.Setting{
 		"0 means for ever. The info key timeout sets it for one call.",
 })
 
-// Patience returns how long a call with these hints waits for the other side; 0 means for ever.
-func Patience(hints *info.Info, fallback int) (time.Duration, error) {
+// TimeLimit returns how long a call with these hints waits for the other side; 0 means for ever.
+func TimeLimit(hints *info.Info, fallback int) (time.Duration, error) {
 	if text, ok := hints.Get("timeout"); ok {
 		seconds, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
 		if err != nil {
@@ -35,11 +35,11 @@ func Patience(hints *info.Info, fallback int) (time.Duration, error) {
 
 // Accept returns the next call at a port of this process. The hint timeout limits the wait, in seconds.
 func (p *Ports) Accept(name string, hints *info.Info) (*Call, error) {
-	limit, err := Patience(hints, 0)
+	limit, err := TimeLimit(hints, 0)
 	if err != nil {
 		return nil, err
 	}
-	taken, err := p.Take(name, limit, nil)
+	taken, err := p.NextCall(name, limit, nil)
 	if taken == nil && err == nil {
 		err = mpierr.Port.New("nobody connected to the port within %v", limit)
 	}
@@ -56,20 +56,21 @@ func (p *Ports) Connect(name string, limit time.Duration) (*Call, error) {
 		return nil, mpierr.Port.New("%s belongs to a job that has no network port; start that job with %s=1",
 			describePort(card), network.RemoteJobsVariable())
 	}
-	return p.Knock(card, token, limit)
+	return p.Dial(card, token, limit)
 }
 
-// Take returns the first call at a port that is still wanted, or nil when the time is up.
+// NextCall returns the first call at a port that is still wanted, or nil when the time is up.
 // meanwhile, if there is one, is called again and again during the wait, which its error ends.
-func (p *Ports) Take(name string, limit time.Duration, meanwhile func() error) (*Call, error) {
+func (p *Ports) NextCall(name string, limit time.Duration, meanwhile func() error) (*Call, error) {
 	port, err := p.ownPort(name)
 	for err == nil {
-		if !p.network.AwaitPeer("accept a connection", -1, limit, func() bool {
+		inTime := p.network.AwaitPeer("accept a connection", -1, limit, func() bool {
 			if meanwhile != nil && err == nil {
 				err = meanwhile()
 			}
 			return len(port.queue) > 0 || port.closed || err != nil
-		}) || err != nil {
+		})
+		if !inTime || err != nil {
 			return nil, err
 		}
 		if port.closed {
@@ -77,9 +78,9 @@ func (p *Ports) Take(name string, limit time.Duration, meanwhile func() error) (
 		}
 		c := port.queue[0]
 		port.queue = port.queue[1:]
-		if c.heard == knock {
-			p.say(c, invitation, nil)
-			p.network.AwaitPeer("accept", c.Peer, 0, func() bool { return c.heard != knock || p.network.Gone(c.Peer) != nil })
+		if c.heard == request {
+			p.send(c, invitation, nil)
+			p.network.AwaitPeer("accept", c.Peer, 0, func() bool { return c.heard != request || p.network.Gone(c.Peer) != nil })
 		}
 		delete(p.taken, c.Context)
 		if c.heard == confirmation {
@@ -89,8 +90,8 @@ func (p *Ports) Take(name string, limit time.Duration, meanwhile func() error) (
 	return nil, err
 }
 
-// Knock calls at a port and waits to be invited in.
-func (p *Ports) Knock(card tcp.Card, token []byte, limit time.Duration) (*Call, error) {
+// Dial calls at a port and waits to be invited in.
+func (p *Ports) Dial(card tcp.Card, token []byte, limit time.Duration) (*Call, error) {
 	peer, err := p.network.MeetAtPort(card)
 	if err != nil {
 		return nil, mpierr.Port.New("cannot connect to %s: %w", describePort(card), err)
@@ -98,18 +99,18 @@ func (p *Ports) Knock(card tcp.Card, token []byte, limit time.Duration) (*Call, 
 	c := &Call{Peer: peer, Context: p.network.IssueContext()}
 	p.made[c.Context] = c
 	defer delete(p.made, c.Context)
-	p.say(c, knock, token)
+	p.send(c, request, token)
 	inTime := p.network.AwaitPeer("connect to", peer, limit, func() bool { return c.heard != 0 || p.network.Gone(peer) != nil })
 	switch {
 	case c.heard == invitation:
-		p.say(c, confirmation, nil)
+		p.send(c, confirmation, nil)
 		return c, nil
 	case c.heard == refusal:
 		return nil, mpierr.Port.New("%s is closed", describePort(card))
 	case inTime:
 		return nil, mpierr.Port.New("%s is dead: %w", describePort(card), p.network.Gone(peer))
 	}
-	p.say(c, withdrawal, nil)
+	p.send(c, withdrawal, nil)
 	return nil, mpierr.Port.New("rank %d on host %s did not accept at its port within %v; %s or the info key timeout allows longer",
 		card.ID.Rank, card.HostName, limit, Timeout.Variable())
 }

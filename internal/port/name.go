@@ -26,7 +26,7 @@ func Name(card tcp.Card, token []byte) string {
 	return portPrefix + base64.RawURLEncoding.EncodeToString(append(card.Append(nil), token...))
 }
 
-// Parse undoes Name. It ignores the white space that a name picks up in a file.
+// Parse returns the card and the token in a port's name. It ignores the white space that a name picks up in a file.
 func Parse(name string) (card tcp.Card, token []byte, err error) {
 	text, ours := strings.CutPrefix(strings.TrimSpace(name), portPrefix)
 	encoded, err := base64.RawURLEncoding.DecodeString(text)

@@ -9,6 +9,7 @@ import (
 	"mpigo/internal/engine"
 	"mpigo/internal/mpierr"
 	"mpigo/internal/network"
+	"mpigo/internal/tool"
 )
 
 // Ports are a process's ports and calls. They are used inside the gate.
@@ -16,7 +17,7 @@ type Ports struct {
 	network *network.Network
 	engine  *engine.Engine
 	open    []*port
-	taken   map[uint64]*Call // the calls that have knocked here, by their contexts
+	taken   map[uint64]*Call // the calls that have come here, by their contexts
 	made    map[uint64]*Call // and those that this process is making
 }
 
@@ -39,7 +40,7 @@ type port struct {
 
 // A Call is one attempt to connect, as either end sees it. It goes
 //
-//	client  knock, with the port's token
+//	client  request, with the port's token
 //	server  refusal; or, once it accepts, invitation
 //	client  confirmation; or, at any time before that, withdrawal
 //
@@ -47,21 +48,21 @@ type port struct {
 type Call struct {
 	Peer    int
 	Context uint64
-	heard   portWord // the last from the other end
+	heard   messageKind // the last from the other end
 }
 
-// A portWord is the first byte of an active message on the port channel; the call's context follows.
-type portWord byte
+// A messageKind is the first byte of an active message on the port channel; the call's context follows.
+type messageKind byte
 
 const (
-	knock portWord = iota + 1
+	request messageKind = iota + 1
 	refusal
 	invitation
 	confirmation
 	withdrawal
 )
 
-func (p *Ports) say(c *Call, w portWord, token []byte) {
+func (p *Ports) send(c *Call, w messageKind, token []byte) {
 	p.engine.Post(p.engine.Peer(c.Peer), engine.PortChannel, binary.LittleEndian.AppendUint64([]byte{byte(w)}, c.Context), token)
 }
 
@@ -69,14 +70,15 @@ func (p *Ports) onPortMessage(from *engine.Peer, message []byte) {
 	if len(message) < 9 {
 		return
 	}
-	c := &Call{from.ID, binary.LittleEndian.Uint64(message[1:]), portWord(message[0])}
+	c := &Call{from.ID, binary.LittleEndian.Uint64(message[1:]), messageKind(message[0])}
 	calls := p.taken
 	switch c.heard {
-	case knock:
+	case request:
 		if port := p.portWith(message[9:]); port == nil {
-			p.say(c, refusal, nil)
+			p.send(c, refusal, nil)
 		} else {
-			port.queue, calls[c.Context] = append(port.queue, c), c
+			port.queue = append(port.queue, c)
+			calls[c.Context] = c
 		}
 		return
 	case refusal, invitation:
@@ -99,14 +101,14 @@ func (p *Ports) portWith(token []byte) *port {
 // Open returns the name of a new port, at which Accept can take other jobs' calls. The name
 // holds the job's secret. Jobs on other hosts can use it only if this job has a network port.
 func (p *Ports) Open() (string, error) {
-	if err := p.network.Welcome(); err != nil {
+	if err := p.network.ListenForOtherJobs(); err != nil {
 		return "", err
 	}
 	card, err := p.network.Card(p.network.Place.Rank)
 	if err != nil {
 		return "", mpierr.Other.New("%w", err)
 	}
-	port := &port{token: [TokenSize]byte(network.RandomBytes(TokenSize))}
+	port := &port{token: [TokenSize]byte(tool.RandomBytes(TokenSize))}
 	p.open = append(p.open, port)
 	return Name(card, port.token[:]), nil
 }
@@ -131,7 +133,7 @@ func (p *Ports) Close(name string) error {
 	}
 	for _, c := range closing.queue {
 		delete(p.taken, c.Context)
-		p.say(c, refusal, nil)
+		p.send(c, refusal, nil)
 	}
 	closing.queue, closing.closed = nil, true
 	p.open = slices.DeleteFunc(p.open, func(other *port) bool { return other == closing })

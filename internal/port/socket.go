@@ -10,15 +10,15 @@ import (
 	"mpigo/internal/mpierr"
 )
 
-// joinSize is what each side writes in each round of a Trade: a port's name, padded.
+// joinSize is what each side writes in each round of ExchangeNames: a port's name, padded.
 const joinSize = 256
 
-// Trade opens a port, and exchanges names with the process at the other end of a connected stream socket, which makes the same call.
-func (p *Ports) Trade(fd int) (ours, theirs string, err error) {
+// ExchangeNames opens a port, and exchanges names with the process at the other end of a connected stream socket, which makes the same call.
+func (p *Ports) ExchangeNames(fd int) (ours, theirs string, err error) {
 	if kind, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TYPE); err != nil || kind != unix.SOCK_STREAM {
 		return "", "", mpierr.Arg.New("descriptor %d is not a stream socket", fd)
 	}
-	ours, theirs, err = p.tradeOnce(fd)
+	ours, theirs, err = p.exchangeOnce(fd)
 	if err != nil {
 		return "", "", err
 	}
@@ -29,10 +29,10 @@ func (p *Ports) Trade(fd int) (ours, theirs string, err error) {
 	if err := cmp.Or(p.Close(ours), p.network.Expose()); err != nil {
 		return "", "", mpierr.Other.New("%w", err)
 	}
-	return p.tradeOnce(fd)
+	return p.exchangeOnce(fd)
 }
 
-func (p *Ports) tradeOnce(fd int) (ours, theirs string, err error) {
+func (p *Ports) exchangeOnce(fd int) (ours, theirs string, err error) {
 	ours, err = p.Open()
 	if err != nil {
 		return "", "", err

@@ -1,37 +1,27 @@
 package spawn
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 
-	"mpigo/internal/boot"
+	"mpigo/internal/boot/pmi"
 	"mpigo/internal/mpierr"
-	"mpigo/runtime/info"
 )
-
-// A Command is one program of a job to spawn, as the caller gave it.
-type Command struct {
-	Program string
-	Args    []string
-	Ranks   int
-	Hints   *info.Info
-}
 
 // mostSpawned is far above what a launcher can start, and keeps an absurd number from costing memory.
 const mostSpawned = 1 << 20
 
 // Prepare checks the commands, and returns what the launcher is to start.
-func Prepare(commands []Command) (launches []boot.Command, err error) {
+func Prepare(commands []pmi.Command) (launches []pmi.Command, err error) {
 	total := 0
 	for _, command := range commands {
 		total += command.Ranks
 		if command.Ranks < 0 || total > mostSpawned {
 			return nil, mpierr.Arg.New("cannot spawn %d processes of %s; a job has from 1 to %d", command.Ranks, command.Program, mostSpawned)
 		}
-		launch := boot.Command{Program: command.Program, Args: command.Args, Ranks: command.Ranks, Hints: map[string]string{}}
-		for _, key := range command.Hints.Keys() {
-			launch.Hints[key], _ = command.Hints.Get(key)
-		}
+		launch := command
+		launch.Hints = maps.Clone(command.Hints)
 		for _, key := range []string{"mpi_initial_errhandler", "mpi_memory_alloc_kinds"} { // each has a setting of its name
 			if value, ok := launch.Hints[key]; ok {
 				launch.Hints["env"] = strings.TrimSpace(launch.Hints["env"] + "\nMPIGO_" + strings.ToUpper(key[len("mpi_"):]) + "=" + value)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"mpigo/internal/boot"
+	"mpigo/internal/boot/pmi"
 	"mpigo/internal/contextid"
 	"mpigo/internal/mpierr"
 	"mpigo/internal/network"
@@ -18,8 +19,8 @@ import (
 const parentKey = "parent"
 
 // Start has the launcher start a job, and returns the call of its rank 0.
-func Start(n *network.Network, ports *port.Ports, all []boot.Command, limit time.Duration) (*port.Call, error) {
-	var launches []boot.Command
+func Start(n *network.Network, ports *port.Ports, all []pmi.Command, limit time.Duration) (*port.Call, error) {
+	var launches []pmi.Command
 	var programs []string
 	for _, launch := range all {
 		programs = append(programs, launch.Program)
@@ -40,7 +41,7 @@ func Start(n *network.Network, ports *port.Ports, all []boot.Command, limit time
 	if err := spawner.Spawn(launches, map[string]string{parentKey: name}); err != nil {
 		return nil, mpierr.Spawn.New("cannot spawn %s: %w", what, err)
 	}
-	taken, err := ports.Take(name, limit, watchChildren(n, spawner, name, what))
+	taken, err := ports.NextCall(name, limit, watchChildren(n, spawner, name, what))
 	if taken == nil && err == nil {
 		err = mpierr.Spawn.New("the processes of %s did not all call MPI_Init within %v; %s or the info key timeout allows longer",
 			what, limit, port.Timeout.Variable())
@@ -113,5 +114,5 @@ func CallParent(n *network.Network, ports *port.Ports, name string) (*port.Call,
 		}
 		defer directory.Unpublish(distantChildService(token))
 	}
-	return ports.Knock(card, token, 0)
+	return ports.Dial(card, token, 0)
 }

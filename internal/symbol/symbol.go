@@ -100,7 +100,7 @@ func (m Map) Site(address uint64) Site {
 	return Site{}
 }
 
-// OwnSite is Site for a map of this process, which is read when it is first needed, and again for an address that it lacks.
+// OwnSite returns the site of an address in this process. It reads the map when it is first needed, and again for an address that it lacks.
 func (m *Map) OwnSite(address uint64) Site {
 	if address != 0 && m.Site(address).Path == "" {
 		*m = ReadMap(Self)

@@ -6,7 +6,7 @@ import "strings"
 func Nearest(word string, candidates []string) string {
 	best, fewest := "", -1
 	for _, candidate := range candidates {
-		if d := slips(strings.ToLower(word), strings.ToLower(candidate)); fewest < 0 || d < fewest {
+		if d := editDistance(strings.ToLower(word), strings.ToLower(candidate)); fewest < 0 || d < fewest {
 			best, fewest = candidate, d
 		}
 	}
@@ -19,7 +19,7 @@ func Suggest(word string, candidates []string) string {
 	bare := func(s string) string { return strings.ToLower(strings.TrimLeft(s, "-")) }
 	best, fewest := "", (len(bare(word))+1)/4+1
 	for _, candidate := range candidates {
-		if d := slips(bare(word), bare(candidate)); d < fewest {
+		if d := editDistance(bare(word), bare(candidate)); d < fewest {
 			best, fewest = candidate, d
 		}
 	}
@@ -29,8 +29,8 @@ func Suggest(word string, candidates []string) string {
 	return " (did you mean " + best + "?)"
 }
 
-// slips counts insertions, deletions, replacements and swaps of neighbours.
-func slips(a, b string) int {
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b string) int {
 	const longest = 200 // bounds the work on absurd input
 	a, b = a[:min(len(a), longest)], b[:min(len(b), longest)]
 	d := make([][]int, len(a)+1)

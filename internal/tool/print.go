@@ -3,6 +3,7 @@ package tool
 import (
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 )
 
@@ -35,4 +36,20 @@ func Complain(format string, args ...any) {
 	text := "mpigo: " + fmt.Sprintf(format, args...) + "\n"
 	Stderr.Write([]byte(text))
 	Echo(text, os.Getenv(AgentVariable), os.Getppid())
+}
+
+// Wrap breaks a text between its words, into lines of at most this width.
+func Wrap(text string, width int) []string {
+	lines := []string{""}
+	for word := range strings.FieldsSeq(text) {
+		switch last := &lines[len(lines)-1]; {
+		case *last == "":
+			*last = word
+		case len(*last)+1+len(word) <= width:
+			*last += " " + word
+		default:
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }

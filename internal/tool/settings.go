@@ -11,7 +11,8 @@ import (
 	"mpigo/internal/mpierr"
 )
 
-// Settings holds one process's value of every declared setting. It is safe for concurrent use.
+// Settings holds one process's value of every declared setting. It is safe for concurrent use:
+// a Value never changes, and to set one replaces the pointer.
 type Settings struct {
 	values  []atomic.Pointer[Value]
 	unknown []string

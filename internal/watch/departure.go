@@ -10,7 +10,7 @@ import (
 	"mpigo/internal/hang"
 )
 
-// A rank departs when it exits with 0 and without Finalize. Under our launcher the others go on; see boot.Registrar.
+// A rank departs when it exits with 0 and without Finalize. Under our launcher the others go on; see boot.DepartureWatch.
 
 const reportInterval = 100 * time.Millisecond
 
@@ -20,12 +20,12 @@ type released struct{}
 // reportAfterDeparture tells the launcher of this wait, if a rank has departed.
 func (t *waiter) reportAfterDeparture() {
 	w := t.watch
-	registrar, ok := w.network.Job().(boot.Registrar)
+	departures, ok := w.network.Job().(boot.DepartureWatch)
 	if !ok || time.Now().Before(t.nextReport) {
 		return
 	}
 	t.nextReport = time.Now().Add(reportInterval)
-	if !registrar.SomeoneDeparted() {
+	if !departures.SomeoneDeparted() {
 		return
 	}
 	w.detector, w.standstill = nil, nil // they need every rank
@@ -34,7 +34,7 @@ func (t *waiter) reportAfterDeparture() {
 		patience = w.longPatience()
 	}
 	wait := boot.Wait{For: awaitedRanks(t.call.Wants, t.call.More), Stuck: time.Since(w.unchanged) >= patience, Finalizing: w.finalizing}
-	if registrar.ReportWait(wait) {
+	if departures.ReportWait(wait) {
 		panic(released{})
 	}
 }
@@ -64,13 +64,13 @@ func (w *Watch) PollIsDue() bool { return w.polling.due.Load() }
 
 // LookAtPoll is told what such a call needs.
 func (w *Watch) LookAtPoll(needs []engine.Need) {
-	p, registrar := &w.polling, w.network.Job().(boot.Registrar)
+	p, departures := &w.polling, w.network.Job().(boot.DepartureWatch)
 	p.due.Store(false)
 	if p.timer == nil {
 		p.timer = time.AfterFunc(reportInterval, func() { p.due.Store(true) })
 	}
 	p.timer.Reset(reportInterval)
-	if !registrar.SomeoneDeparted() {
+	if !departures.SomeoneDeparted() {
 		return
 	}
 	if time.Since(p.last) > w.longPatience() {
@@ -86,7 +86,7 @@ func (w *Watch) LookAtPoll(needs []engine.Need) {
 		ranks = nil
 	}
 	w.count()
-	registrar.ReportWait(boot.Wait{For: ranks, Stuck: time.Since(w.unchanged) >= w.longPatience()})
+	departures.ReportWait(boot.Wait{For: ranks, Stuck: time.Since(w.unchanged) >= w.longPatience()})
 }
 
 // UnlessReleased runs the part of Finalize that takes all ranks, and gives it up if some have departed.

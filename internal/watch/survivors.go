@@ -43,7 +43,7 @@ func (w *Watch) startDetector() {
 func (w *Watch) onLoss(lost *engine.Peer) {
 	s := &w.survivors
 	w.standstill = nil // a checker holds nothing after a loss
-	if w.detector == nil || w.network.IsStranger(lost.ID) {
+	if w.detector == nil || w.network.IsForeign(lost.ID) {
 		return
 	}
 	s.dead = append(s.dead, lost.ID)
@@ -70,7 +70,7 @@ func (w *Watch) receive(from *engine.Peer, message []byte) {
 	}
 }
 
-// Post serves the detector.
+// Post sends the detector's message to the rank that has this place among the living.
 func (w *Watch) Post(place int, message []byte) {
 	e, s := w.network.Engine, &w.survivors
 	w.posted = true

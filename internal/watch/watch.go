@@ -118,7 +118,7 @@ func Start(process Process, program Program, n *network.Network, settings *tool.
 		w.page = hang.NewPage()
 		w.show()
 	}
-	_, registered := n.Job().(boot.Registrar)
+	_, registered := n.Job().(boot.DepartureWatch)
 	w.polling.due.Store(registered)
 	if program != nil {
 		program.Joined(n.Place.Rank, w.page.Latest())
@@ -150,7 +150,8 @@ func (w *Watch) ShowFinished() {
 func (w *Watch) notice() engine.WaitWatcher {
 	waiter := &waiter{watch: w, call: w.currentCall()}
 	waiter.call.Since = int(time.Now().Unix())
-	w.waiters, w.nextShow = append(w.waiters, waiter), time.Time{}
+	w.waiters = append(w.waiters, waiter)
+	w.nextShow = time.Time{}
 	w.events++
 	return waiter
 }
@@ -194,14 +195,14 @@ func (t *waiter) Look(needs []engine.Need) {
 // count also notes when the tally last changed.
 func (w *Watch) count() (tally hang.Tally, underWay bool) {
 	a, underWay := w.network.Engine.Activity()
-	tally = (hang.Tally{Sent: a.Sent, Received: a.Received, Events: a.Steps + w.events})
+	tally = hang.Tally{Sent: a.Sent, Received: a.Received, Events: a.Steps + w.events}
 	if tally != w.tally {
 		w.tally, w.unchanged = tally, time.Now()
 	}
 	return tally, underWay
 }
 
-// Stuck, Describe, Deadlocked and Stalled serve the detector.
+// Stuck returns this rank's tally, and whether every waiting thread has long had nothing to do and has looked again in this round.
 func (w *Watch) Stuck(round int) (hang.Tally, bool) {
 	w.round = round
 	tally, underWay := w.count()
@@ -221,7 +222,7 @@ func (w *Watch) longPatience() time.Duration { return 15 * w.patience }
 
 // otherJobMayCall also minds receives that outlive their communicator, or come before it.
 func (w *Watch) otherJobMayCall() bool {
-	return w.process.OpenToOthers() || w.network.HasStrangers() && slices.ContainsFunc(w.waiters, func(t *waiter) bool {
+	return w.process.OpenToOthers() || w.network.HasForeignPeers() && slices.ContainsFunc(w.waiters, func(t *waiter) bool {
 		return t.call.More > 0 || slices.ContainsFunc(t.call.Wants, func(want hang.Want) bool { return uint(want.Peer) >= uint(w.network.Place.Size) })
 	})
 }

@@ -16,7 +16,7 @@ const SafetyLevels = 4
 // An eventQueue keeps events until the call that raised them has left the gate. So callbacks run
 // one at a time and may do anything, which is the lowest safety level and suits every callback.
 type eventQueue struct {
-	mu            sync.Mutex
+	mu            sync.Mutex // guards the rest, and the registrations; not held during a callback
 	observing     bool
 	registrations []*Registration
 	due           []delivery
@@ -112,7 +112,8 @@ func (q *eventQueue) raise(e *Event, context uint64) {
 			r.dropped++
 		default:
 			e.Time = Now()
-			q.due, r.dropped = append(q.due, delivery{to: r, event: *e, dropped: r.dropped}), 0
+			q.due = append(q.due, delivery{to: r, event: *e, dropped: r.dropped})
+			r.dropped = 0
 		}
 	}
 }
@@ -133,10 +134,12 @@ func (t *Interface) Deliver(tool Tool) {
 	if q.delivering {
 		return
 	}
-	for q.delivering = true; len(q.due) > 0; {
+	q.delivering = true
+	for len(q.due) > 0 {
 		for _, r := range q.registrations {
 			if r.dropped > 0 {
-				q.due, r.dropped = append(q.due, delivery{to: r, dropped: r.dropped}), 0
+				q.due = append(q.due, delivery{to: r, dropped: r.dropped})
+				r.dropped = 0
 			}
 		}
 		batch := q.due

@@ -148,7 +148,7 @@ func (h *VariableHandle) Write(values []uint64) error {
 // Reset sets a sum to zero.
 func (h *VariableHandle) Reset() error { return h.Write(make([]uint64, h.Len())) }
 
-// ReadReset is Read and Reset, with nothing lost between them.
+// ReadReset fills Len values and takes them off the sums, so that nothing counted meanwhile is lost.
 func (h *VariableHandle) ReadReset(values []uint64) error {
 	if h.Class == Level {
 		return mpierr.ToolNoWrite.New("%s is read-only", h.Name)

@@ -49,7 +49,8 @@ func (c *Collective) moves() (moves []*move) {
 			moveOf[e] = &move{Event: e, step: reached[e.Rank] + 1}
 			moves = append(moves, moveOf[e])
 		case e.Name == "receive" && m != nil:
-			reached[e.Rank], unreduced[e.Rank] = max(reached[e.Rank], m.step), append(unreduced[e.Rank], m)
+			reached[e.Rank] = max(reached[e.Rank], m.step)
+			unreduced[e.Rank] = append(unreduced[e.Rank], m)
 		case e.Name == "reduce":
 			unreduced[e.Rank] = slices.DeleteFunc(unreduced[e.Rank], func(m *move) bool {
 				got := m.partner.Args
@@ -73,7 +74,8 @@ func (c *Collective) inCausalOrder() (ordered []*Event) {
 				if next.Name == "receive" && next.partner != nil && !done[next.partner] {
 					break
 				}
-				ordered, done[next] = append(ordered, next), true
+				ordered = append(ordered, next)
+				done[next] = true
 				if next.Name == "send" && next.partner != nil {
 					ready = append(ready, next.partner.Rank)
 				}
@@ -113,7 +115,8 @@ func drawTree(out io.Writer, moves []*move, arrow string, edge func(*move) (chil
 	for _, m := range moves {
 		child, parent := edge(m)
 		if known, has := parents[child]; !has {
-			parents[child], children[parent] = parent, append(children[parent], m)
+			parents[child] = parent
+			children[parent] = append(children[parent], m)
 		} else if known != parent {
 			return
 		}

@@ -36,7 +36,8 @@ func (t *Trace) Page(out io.Writer, title string) error {
 	indices := map[string]int{}
 	text := func(s string) int {
 		if _, known := indices[s]; !known {
-			indices[s], d.Texts = len(d.Texts), append(d.Texts, s)
+			indices[s] = len(d.Texts)
+			d.Texts = append(d.Texts, s)
 		}
 		return indices[s]
 	}

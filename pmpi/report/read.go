@@ -151,7 +151,9 @@ func (r *reader) list() error {
 	if err := r.expect('['); err != nil {
 		return err
 	}
-	for e := new(Event); r.decoder.More(); *e = (Event{}) {
+	e := new(Event)
+	for r.decoder.More() {
+		*e = Event{}
 		if err := r.decoder.Decode(e); err != nil {
 			return err
 		}
@@ -180,7 +182,8 @@ func (r *reader) connect() (*Trace, error) {
 		switch {
 		case e.Phase == "X":
 			call := &Call{e.Name, e.Args.Object, e.Rank, e.Thread / t.Ranks, e.Time, e.Time + e.Duration, e.Args.Error, e.Args.Unfinished}
-			t.Calls, t.byRank[e.Rank] = append(t.Calls, call), append(t.byRank[e.Rank], call)
+			t.Calls = append(t.Calls, call)
+			t.byRank[e.Rank] = append(t.byRank[e.Rank], call)
 		case e.Phase == "M":
 			t.recorded[e.Rank] = rankNote{e.Args.Dropped, e.Args.Unfinished}
 		case e.Args.Call != "":
@@ -206,7 +209,8 @@ func (t *Trace) addStep(collectives map[string]*Collective, e *Event) {
 	switch {
 	case e.Name == "algorithm" && c == nil:
 		c = &Collective{Choices: []*Event{e}}
-		t.Collectives, collectives[e.Args.Call] = append(t.Collectives, c), c
+		t.Collectives = append(t.Collectives, c)
+		collectives[e.Args.Call] = c
 	case e.Name == "algorithm":
 		c.Choices = append(c.Choices, e)
 	case c != nil:

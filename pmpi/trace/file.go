@@ -98,7 +98,8 @@ func leftovers(path string) (names []string, ranks int) {
 	var latest uint64
 	for _, entry := range entries {
 		if h := readHeader(filepath.Join(Folder(path), entry.Name())); h != nil {
-			headers, latest = append(headers, slices.Clone(h[:atRecorded])), max(latest, h[atRun])
+			headers = append(headers, slices.Clone(h[:atRecorded]))
+			latest = max(latest, h[atRun])
 		}
 	}
 	slices.SortFunc(headers, func(a, b []uint64) int { return int(a[atRank]) - int(b[atRank]) })
@@ -137,7 +138,7 @@ func assemble(path, state string) error {
 	return errors.Join(err, unread)
 }
 
-// Conclude is Assemble for a job that has ended: it also deletes the parts.
+// Conclude writes the trace of a job that has ended from the parts that this host can see, and deletes them.
 func Conclude(path string) error { return conclude(path, Partial) }
 
 func conclude(path, state string) error {

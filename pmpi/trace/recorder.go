@@ -28,6 +28,10 @@ type Options struct {
 }
 
 // A Recorder writes one rank's part. It is safe for concurrent use.
+//
+// The header and the window are mapped from a file that mpiexec or mpigo may read at any time, and after the rank's death.
+// Only the holder of mu writes there. It raises atRecorded after a record is whole, and atFlushed after the window is
+// in the file and before it is used again. So the counts in a header never cover a record that is half written.
 type Recorder struct {
 	options Options
 	file    *os.File

@@ -136,7 +136,9 @@ func (t *Tracer) Finalizing() {
 		_, err = c.Sendrecv(datatype.OfBytes(contents), 0, partTag, datatype.Of(written), 0, doneTag)
 		t.complain(err)
 	} else {
-		if !t.complain(t.gather(recorder, everybody, contents)) {
+		err = t.gather(recorder, everybody, contents)
+		t.complain(err)
+		if err == nil {
 			written[0] = 1
 		}
 		for rank := 1; rank < c.Size(); rank++ {
@@ -200,9 +202,8 @@ func (t *Tracer) Aborting() {
 	}
 }
 
-func (t *Tracer) complain(err error) bool {
+func (t *Tracer) complain(err error) {
 	if err != nil {
 		tool.Complain("cannot write the trace %s: %v; the records stay in %s", t.path, err, trace.Folder(t.path))
 	}
-	return err != nil
 }

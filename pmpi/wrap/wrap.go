@@ -28,7 +28,8 @@ func Write(out io.Writer, names []string) error {
 	for _, chapter := range chapters {
 		for _, p := range chapter.Procedures {
 			if p.Standard() {
-				procedures, known = append(procedures, p), append(known, p.Name)
+				procedures = append(procedures, p)
+				known = append(known, p.Name)
 			}
 		}
 	}

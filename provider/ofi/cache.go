@@ -85,8 +85,8 @@ func (c *cache) release(r *registration) {
 	}
 }
 
-// tidy unpins memory that has been freed.
-func (c *cache) tidy() {
+// dropFreed unpins memory that has been freed.
+func (c *cache) dropFreed() {
 	if c.monitor != nil && c.monitor.hasNews() {
 		c.monitor.takeLosses(c.dropOverlapping)
 	}

@@ -16,7 +16,7 @@ func newCache(t *testing.T, limit int) *cache {
 	p.cache.limit = limit
 	if p.cache.monitor == nil {
 		var err error
-		undisturbed(func() { p.cache.monitor, err = startMonitor() })
+		keepingProcessState(func() { p.cache.monitor, err = startMonitor() })
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -70,7 +70,7 @@ func (c chooser) bestFirst(found []offering) []offering {
 		return cmp.Or(a.tier()-b.tier(), slices.Index(providers, a.provider)-slices.Index(providers, b.provider),
 			c.place(a)-c.place(b), a.family()-b.family())
 	})
-	c.deal(found, someNamed)
+	c.preferOwnAdapter(found, someNamed)
 	return found
 }
 
@@ -110,14 +110,15 @@ func (c chooser) place(o offering) int {
 	}
 }
 
-// deal moves to the front this rank's adapter, among those on which the best offering's kind can be had.
-func (c chooser) deal(found []offering, named bool) {
+// preferOwnAdapter moves to the front this rank's adapter, among those on which the best offering's kind can be had.
+func (c chooser) preferOwnAdapter(found []offering, named bool) {
 	var adapters []provider.Adapter
 	first := map[string]int{}
 	for i, o := range found {
 		a, known := c.adapterOf(o)
 		if _, seen := first[a.Name]; known && !seen && o.provider == found[0].provider && o.family() == found[0].family() {
-			adapters, first[a.Name] = append(adapters, a), i
+			adapters = append(adapters, a)
+			first[a.Name] = i
 		}
 	}
 	if len(adapters) == 0 {
@@ -127,7 +128,7 @@ func (c chooser) deal(found []offering, named bool) {
 		adapters = provider.Fastest(adapters)
 	}
 	at := first[provider.AssignAdapter(adapters, c.config.CPUs).Name]
-	dealt := found[at]
+	own := found[at]
 	copy(found[1:], found[:at])
-	found[0] = dealt
+	found[0] = own
 }

@@ -38,7 +38,8 @@ func (l *link) oldestHoldIsOver() bool {
 func (p *Provider) endHolds(sink provider.Sink) (ended bool) {
 	for i := len(p.holders) - 1; i >= 0; i-- {
 		l := p.holders[i]
-		for last := false; !last && l.oldestHoldIsOver(); ended = true {
+		for last := false; !last && l.oldestHoldIsOver(); {
+			ended = true
 			l.waiting = slices.Delete(l.waiting, 0, 1)
 			last = len(l.waiting) == 0
 			if last {

@@ -7,6 +7,7 @@ package ofi
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"runtime"
@@ -18,9 +19,9 @@ import (
 // A library is a loaded libfabric. It is never unloaded.
 type library struct{ c C.struct_library }
 
-// undisturbed runs f and then puts back the signal handlers and the floating-point state, which
+// keepingProcessState runs f and then puts back the signal handlers and the floating-point state, which
 // libfabric's providers and the libraries that they link change as they start.
-func undisturbed(f func()) {
+func keepingProcessState(f func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	saved := (*C.struct_surroundings)(C.calloc(1, C.sizeof_struct_surroundings))
@@ -46,7 +47,7 @@ func (l *library) version() string {
 
 // explain returns the error of a negative result.
 func (l *library) explain(result int) error {
-	return fmt.Errorf("%s", C.GoString(C.mpigo_ofi_strerror(&l.c, C.int(-result))))
+	return errors.New(C.GoString(C.mpigo_ofi_strerror(&l.c, C.int(-result))))
 }
 
 // An offering is one way in which libfabric could open an endpoint.

@@ -25,13 +25,13 @@ type link struct {
 	gone     bool // frames are dropped
 	severed  bool // and so are those that arrive
 
-	sent         uint32
-	outstanding  int       // buffers
-	reserved     *buffer   // until it is committed
-	held         *buffer   // until libfabric takes it
-	farewellAt   time.Time // when settling began; zero once a frame follows
-	farewellOwed bool      // it has yet to be committed
-	slot         *slot     // if the peer has offered a mailbox
+	sent          uint32
+	outstanding   int            // buffers
+	reserved      *buffer        // until it is committed
+	held          *buffer        // until libfabric takes it
+	farewellAt    time.Time      // when settling began; zero once a frame follows
+	farewellOwed  bool           // it has yet to be committed
+	remoteMailbox *remoteMailbox // if the peer has offered a mailbox
 
 	nextExitCheck time.Time
 	reach
@@ -110,8 +110,8 @@ func (l *link) commit(flag uint32) {
 	if l.mailbox != nil {
 		h.emptied = l.mailbox.position
 	}
-	if l.slot != nil && !confirmed(b) && b.length < len(b.message) {
-		if to, ok := l.slot.claim(h.length); ok {
+	if l.remoteMailbox != nil && !confirmed(b) && b.length < len(b.message) {
+		if to, ok := l.remoteMailbox.claim(h.length); ok {
 			b.message[b.length] = 1
 			b.letter, b.to = b.message[tokenSize:][:h.length], to
 		}
@@ -125,7 +125,8 @@ func (l *link) commit(flag uint32) {
 	}
 	l.reserved, p.active = nil, true
 	if !l.post(b) {
-		l.held, p.holding = b, append(p.holding, l)
+		l.held = b
+		p.holding = append(p.holding, l)
 	}
 }
 
@@ -208,11 +209,11 @@ func (l *link) receive(message []byte, sink provider.Sink) {
 	}
 	for ; message != nil; message = l.nextEarly() {
 		l.received++
-		if l.slot != nil {
-			l.slot.emptied = headerOf(message).emptied
+		if l.remoteMailbox != nil {
+			l.remoteMailbox.emptied = headerOf(message).emptied
 		}
 		if kind := signalIn(message); kind != 0 {
-			l.heed(kind, message[headerSize+1:])
+			l.handleSignal(kind, message[headerSize+1:])
 		} else {
 			l.finished = false
 			sink.Deliver(l.peer, message[headerSize:])

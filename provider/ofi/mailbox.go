@@ -21,8 +21,8 @@ type mailbox struct {
 	position uint32
 }
 
-// A slot is the sender's end of a mailbox.
-type slot struct {
+// A remoteMailbox is the sender's end of a mailbox.
+type remoteMailbox struct {
 	at       provider.Region
 	position uint32
 	emptied  uint32
@@ -45,7 +45,7 @@ func after(position, length uint32) uint32 {
 }
 
 // claim returns where a letter may be written, or false if that room has not been emptied.
-func (s *slot) claim(length uint32) (to provider.Region, ok bool) {
+func (s *remoteMailbox) claim(length uint32) (to provider.Region, ok bool) {
 	next := after(s.position, length)
 	if length > longestLetter || next-s.emptied > ringSize {
 		return to, false
@@ -94,7 +94,8 @@ func (l *link) offerMailbox() {
 		p.mailboxLimit = 0
 		return
 	}
-	l.mailbox, p.mailboxes = m, append(p.mailboxes, m)
+	l.mailbox = m
+	p.mailboxes = append(p.mailboxes, m)
 	at := p.endpoint.nameOf(m.region, m.memory)
 	l.signal(mailboxOffer, at.Address, at.Key)
 }

@@ -10,7 +10,7 @@ import (
 
 func TestALetterIsSeenOnlyWhenWholeAndNeverOverwritten(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	m, s := &mailbox{memory: make([]byte, ringSize+longestLetter), position: 1<<32 - 3*ringSize}, &slot{}
+	m, s := &mailbox{memory: make([]byte, ringSize+longestLetter), position: 1<<32 - 3*ringSize}, &remoteMailbox{}
 	s.position, s.emptied = m.position, m.position
 	var unread [][]byte
 	for range 3000 {
@@ -59,11 +59,11 @@ func TestFramesKeepTheirOrderWhenAMailboxOverflows(t *testing.T) {
 	}
 	l := j.Ranks[0].Link(1).(*link)
 	for range 5 {
-		before := l.slot.position
+		before := l.remoteMailbox.position
 		for i := range 40 {
 			j.Ranks[0].Send(1, []int{9, 30000, l.MaxFrame(), 100}[i%4])
 		}
-		if written := l.slot.position - before; written < ringSize/2 || written > ringSize {
+		if written := l.remoteMailbox.position - before; written < ringSize/2 || written > ringSize {
 			t.Fatalf("a burst put %d bytes into a mailbox of %d", written, ringSize)
 		}
 		j.Drain()

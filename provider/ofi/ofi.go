@@ -39,7 +39,7 @@ type Provider struct {
 	links    map[int]*link
 	recent   *link
 	holding  []*link // those with a message that libfabric has not yet taken
-	chores   []chore
+	deferred []deferredStep
 	holders  []*link // those whose frames somebody waits for
 
 	cache     cache
@@ -123,29 +123,29 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 	case n < 0:
 		return false, fmt.Errorf("%s has failed: %w", p.Describe(), p.endpoint.library.explain(n))
 	}
-	if len(p.holding)+len(p.chores)+p.greetings > 0 {
+	if len(p.holding)+len(p.deferred)+p.greetings > 0 {
 		busy = p.retry() || busy
 		p.checkReach()
 	}
 	if len(p.holders) > 0 {
 		busy = p.endHolds(sink) || busy
 	}
-	p.cache.tidy()
+	p.cache.dropFreed()
 	if len(p.losses) > 0 && p.fault == nil {
 		return busy, p.takeLoss()
 	}
 	return busy, p.fault
 }
 
-// A chore is a step of a transfer that may have to wait for a buffer, or for libfabric.
-type chore interface {
+// A deferredStep is a step of a transfer that may have to wait for a buffer, or for libfabric.
+type deferredStep interface {
 	// start reports false if it has to be tried again.
 	start() bool
 }
 
-func (p *Provider) startSoon(c chore) {
-	if len(p.chores) > 0 || !c.start() {
-		p.chores = append(p.chores, c)
+func (p *Provider) startSoon(c deferredStep) {
+	if len(p.deferred) > 0 || !c.start() {
+		p.deferred = append(p.deferred, c)
 	}
 }
 
@@ -158,7 +158,7 @@ func (p *Provider) retry() (moved bool) {
 		}
 		return posted
 	})
-	p.chores = slices.DeleteFunc(p.chores, func(c chore) bool {
+	p.deferred = slices.DeleteFunc(p.deferred, func(c deferredStep) bool {
 		started := c.start()
 		moved = moved || started
 		return started
@@ -219,7 +219,10 @@ func (p *Provider) recycle(b *buffer) {
 	if at := slices.Index(l.leaving, b); at >= 0 {
 		l.leaving = slices.Delete(l.leaving, at, at+1)
 	}
-	b.link, b.fetch, b.letter, p.spare = nil, nil, nil, append(p.spare, b)
+	b.link = nil
+	b.fetch = nil
+	b.letter = nil
+	p.spare = append(p.spare, b)
 }
 
 // fail deals with an operation that has ended in an error.
@@ -300,3 +303,6 @@ func (p *Provider) awaitSettling() (err error) {
 type drain struct{}
 
 func (drain) Deliver(int, []byte) bool { return true }
+
+// WakesByTimer makes the provider a provider.Polled.
+func (p *Provider) WakesByTimer() {}

@@ -51,8 +51,8 @@ func (l *link) finishOrder(key uint64) {
 	}
 }
 
-// A shipment fills an order.
-type shipment struct {
+// An orderedWrite fills an order.
+type orderedWrite struct {
 	link    *link
 	data    []byte
 	to      provider.Region
@@ -65,11 +65,11 @@ func (l *link) takeOrder(source uint64, to provider.Region, length uint64) {
 	if data := p.exposed[source]; length > uint64(len(data)) {
 		p.fault = fmt.Errorf("rank %d has asked for %d bytes that were not offered", l.peer, length)
 	} else {
-		p.chores = append(p.chores, &shipment{link: l, data: data[:length], to: to})
+		p.deferred = append(p.deferred, &orderedWrite{link: l, data: data[:length], to: to})
 	}
 }
 
-func (s *shipment) start() bool {
+func (s *orderedWrite) start() bool {
 	l, e := s.link, s.link.provider.endpoint
 	if !s.written {
 		s.written = l.operate(func(b *buffer) int { return e.write(b, s.data, l.handle, s.to) })

@@ -13,10 +13,10 @@ const beats = 8
 
 // reach is what a link keeps for that.
 type reach struct {
-	greeting *buffer // the hello, until it has got there
-	refused  bool    // libfabric did not take the last operation
-	moved    bool    // an operation was taken or has ended in this beat
-	strikes  int     // beats in a row in which the link was stuck and the peer answered
+	greeting   *buffer // the hello, until it has got there
+	refused    bool    // libfabric did not take the last operation
+	moved      bool    // an operation was taken or has ended in this beat
+	stuckBeats int     // beats in a row in which the link was stuck and the peer answered
 }
 
 // inFlight returns how many operations libfabric has taken and not ended.
@@ -35,9 +35,9 @@ func (l *link) stuck() bool {
 	return !l.gone && !l.moved && (l.greeting != nil || l.refused && l.inFlight() == 0)
 }
 
-// clogs reports whether frames for a peer that does not poll may be what fills libfabric's queues.
-func (l *link) clogs() bool {
-	return !l.gone && !l.moved && l.strikes == 0 && l.greeting == nil && (l.refused || l.inFlight() > 0)
+// fillsQueues reports whether frames for a peer that does not poll may be what fills libfabric's queues.
+func (l *link) fillsQueues() bool {
+	return !l.gone && !l.moved && l.stuckBeats == 0 && l.greeting == nil && (l.refused || l.inFlight() > 0)
 }
 
 // checkReach is called in each poll while some link may be stuck.
@@ -46,22 +46,22 @@ func (p *Provider) checkReach() {
 	if p.config.Probe == nil || now.Before(p.nextBeat) {
 		return
 	}
-	attentive, clogged := now.Sub(p.nextBeat) < max(beat, time.Second), false // or else this rank was the busy one
+	attentive, queuesFull := now.Sub(p.nextBeat) < max(beat, time.Second), false // or else this rank was the busy one
 	p.nextBeat = now.Add(beat)
 	for _, l := range p.links {
 		if attentive && l.stuck() && l.probe() {
-			l.strikes++
+			l.stuckBeats++
 		} else {
-			l.strikes = 0
+			l.stuckBeats = 0
 		}
-		clogged = clogged || l.clogs()
+		queuesFull = queuesFull || l.fillsQueues()
 		l.moved = false
 	}
 	for _, l := range p.links {
-		if clogged && l.refused {
-			l.strikes = 0
+		if queuesFull && l.refused {
+			l.stuckBeats = 0
 		}
-		if l.strikes >= beats-1 { // the first beat only asks
+		if l.stuckBeats >= beats-1 { // the first beat only asks
 			l.lose(fmt.Errorf("it answers over tcp, but not there in %v (MPIGO_NETWORK_TIMEOUT)%s; "+
 				"MPIGO_PROVIDER=shm,tcp does without the fabric", p.timeout, p.endpoint.lockedLimitHint()))
 		}

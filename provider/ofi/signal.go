@@ -42,8 +42,8 @@ func signalIn(message []byte) byte {
 	return message[headerSize]
 }
 
-// heed acts on a peer's signal.
-func (l *link) heed(kind byte, rest []byte) {
+// handleSignal acts on a peer's signal.
+func (l *link) handleSignal(kind byte, rest []byte) {
 	var words [4]uint64
 	for i := range min(len(words), len(rest)/8) {
 		words[i] = binary.LittleEndian.Uint64(rest[8*i:])
@@ -53,7 +53,7 @@ func (l *link) heed(kind byte, rest []byte) {
 		l.finished = true
 		l.provider.farewells++
 	case mailboxOffer:
-		l.slot = &slot{at: provider.Region{Address: words[0], Key: words[1]}}
+		l.remoteMailbox = &remoteMailbox{at: provider.Region{Address: words[0], Key: words[1]}}
 	case ordered:
 		l.takeOrder(words[0], provider.Region{Address: words[1], Key: words[2]}, words[3])
 	case filled:

@@ -26,28 +26,28 @@ func (p *Provider) openBeacon() error {
 	return err
 }
 
-// A knock is a call at a beacon.
-type knock struct {
+// A beaconCall is a call at a beacon.
+type beaconCall struct {
 	socket *socket // nil if the call could not be made
 	began  time.Time
 }
 
-func (a *attempt) startKnock(now time.Time) {
-	a.knock = &knock{began: now}
+func (a *attempt) startBeaconCall(now time.Time) {
+	a.beaconCall = &beaconCall{began: now}
 	if port := a.dialer.card.Beacon; port != 0 {
-		a.knock.socket, _ = a.dialer.link.provider.connect(target{address: netip.AddrPortFrom(a.target.address.Addr(), port)}, nil)
+		a.beaconCall.socket, _ = a.dialer.link.provider.connect(target{address: netip.AddrPortFrom(a.target.address.Addr(), port)}, nil)
 	}
 }
 
-func (a *attempt) stopKnock() {
-	if a.knock != nil && a.knock.socket != nil {
-		a.dialer.link.provider.release(a.knock.socket)
+func (a *attempt) stopBeaconCall() {
+	if a.beaconCall != nil && a.beaconCall.socket != nil {
+		a.dialer.link.provider.release(a.beaconCall.socket)
 	}
-	a.knock = nil
+	a.beaconCall = nil
 }
 
 // answered reports a refusal once.
-func (k *knock) answered() bool {
+func (k *beaconCall) answered() bool {
 	if k == nil || k.socket == nil {
 		return false
 	}
@@ -55,8 +55,8 @@ func (k *knock) answered() bool {
 	return unix.Errno(result) == unix.ECONNREFUSED
 }
 
-// checkSilence ends an attempt whose host answers neither it nor a knock. It asks the
-// kernel first, and gives each knock its time, since this rank may be the one that was busy.
+// checkSilence ends an attempt whose host answers neither it nor a call at its beacon. It asks the
+// kernel first, and gives each such call its time, since this rank may be the one that was busy.
 func (a *attempt) checkSilence(now time.Time) {
 	if !a.socket.tcp || a.hello == nil && a.greet() {
 		return
@@ -66,17 +66,17 @@ func (a *attempt) checkSilence(now time.Time) {
 		return (a.hello == nil || a.socket.unanswered(limit)) && now.Sub(a.heard) > limit
 	}
 	switch {
-	case a.knock.answered():
-		a.stopKnock()
+	case a.beaconCall.answered():
+		a.stopBeaconCall()
 		a.heard, d.redials = now, 0
 		if a.hello == nil { // the kernel's own tries come ever further apart
 			a.close()
 			d.call(a.target, now, 0)
 		}
 	case !silentFor(timeout / 2):
-	case a.knock == nil:
-		a.startKnock(now)
-	case a.socket.remote && silentFor(timeout) && now.Sub(a.knock.began) > timeout/4:
+	case a.beaconCall == nil:
+		a.startBeaconCall(now)
+	case a.socket.remote && silentFor(timeout) && now.Sub(a.beaconCall.began) > timeout/4:
 		a.fail(unix.ETIMEDOUT)
 	}
 }

@@ -116,7 +116,8 @@ func CutCard(b []byte) (c Card, rest []byte, err error) {
 		var field []byte
 		field, rest, _ = cutField(rest)
 		address, valid := netip.AddrFromSlice(field)
-		c.Addresses, ok = append(c.Addresses, address), valid
+		c.Addresses = append(c.Addresses, address)
+		ok = valid
 	}
 	c.HostName = string(name)
 	if !ok {

@@ -37,8 +37,8 @@ func (l *link) lose(cause error) {
 	p.losses = append(p.losses, loss{l, due})
 }
 
-// keepTime does what no socket's readiness prompts.
-func (p *Provider) keepTime(now time.Time) {
+// runTimers does what no socket's readiness prompts.
+func (p *Provider) runTimers(now time.Time) {
 	for i := len(p.dialing) - 1; i >= 0; i-- {
 		p.dialing[i].dialer.advance(now)
 	}
@@ -60,8 +60,8 @@ func (p *Provider) takeLoss() error {
 }
 
 func (p *Provider) checkSilence(now time.Time) {
-	for len(p.strangers) > 0 && now.Sub(p.strangers[0].since) > p.timeout {
-		p.strangers[0].lastChance()
+	for len(p.newCallers) > 0 && now.Sub(p.newCallers[0].since) > p.timeout {
+		p.newCallers[0].dismissIfSilent()
 	}
 	for i := len(p.open) - 1; i >= 0; i-- {
 		if l := p.open[i]; l.socket.unanswered(p.timeout) {

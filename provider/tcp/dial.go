@@ -38,14 +38,14 @@ type dialer struct {
 
 // An attempt is one call.
 type attempt struct {
-	dialer *dialer
-	target target
-	socket *socket
-	hello  []byte // nil until it is sent
-	sent   int    // of the link's unsent bytes
-	answer []byte
-	heard  time.Time // when it began, or its host last answered a knock
-	knock  *knock
+	dialer     *dialer
+	target     target
+	socket     *socket
+	hello      []byte // nil until it is sent
+	sent       int    // of the link's unsent bytes
+	answer     []byte
+	heard      time.Time // when it began, or its host last answered a call at its beacon
+	beaconCall *beaconCall
 }
 
 func (l *link) startDialing(card Card) {
@@ -101,7 +101,8 @@ func (d *dialer) call(t target, now time.Time, patience time.Duration) *attempt 
 	s, err := p.connect(t, a)
 	switch {
 	case err == nil:
-		a.socket, d.attempts = s, append(d.attempts, a)
+		a.socket = s
+		d.attempts = append(d.attempts, a)
 		s.awaitConnection(patience)
 		a.greet()
 	case t.name != "" && err == unix.EAGAIN:
@@ -123,7 +124,8 @@ func (d *dialer) note(t target, err error) {
 	if err == unix.ETIMEDOUT {
 		why = fmt.Errorf("no answer in %v", d.link.provider.timeout)
 	}
-	d.failures, d.nextTry = append(d.failures, fmt.Sprintf("%v: %v", t, why)), time.Time{}
+	d.failures = append(d.failures, fmt.Sprintf("%v: %v", t, why))
+	d.nextTry = time.Time{}
 	if err == unix.ECONNREFUSED {
 		d.refusals++
 	}
@@ -219,7 +221,7 @@ func (a *attempt) serve(provider.Sink) (busy bool) {
 }
 
 func (a *attempt) leave() {
-	a.stopKnock()
+	a.stopBeaconCall()
 	a.dialer.attempts = slices.DeleteFunc(a.dialer.attempts, func(other *attempt) bool { return other == a })
 }
 
@@ -230,12 +232,12 @@ func (a *attempt) close() {
 
 func (a *attempt) fail(err error) {
 	d, now := a.dialer, time.Now()
-	hostMayBeThere := a.knock == nil || a.knock.answered()
+	hostMayBeThere := a.beaconCall == nil || a.beaconCall.answered()
 	a.close()
 	switch cut := err == errClosed || err == unix.ECONNRESET || err == unix.EPIPE; {
 	case err == unix.ETIMEDOUT && hostMayBeThere: // the kernel has given up, perhaps on a full queue
 		if next := d.call(a.target, now, 0); next != nil {
-			next.startKnock(now)
+			next.startBeaconCall(now)
 		}
 	case cut && d.redials < mostRedials: // a callee cannot know that a caller that is slow to speak is one of ours
 		d.nextTry = now

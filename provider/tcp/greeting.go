@@ -4,7 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 
-	"golang.org/x/sys/unix"
+	"mpigo/internal/tool"
 )
 
 // A connection opens with the caller's hello and the answer to it:
@@ -40,11 +40,7 @@ func (s Secret) sign(purpose string, message []byte) []byte {
 }
 
 func newHello(version string, from ID, to Card) []byte {
-	var nonce [nonceSize]byte
-	for _, err := unix.Getrandom(nonce[:], 0); err == unix.EINTR; {
-		_, err = unix.Getrandom(nonce[:], 0)
-	}
-	hello := append(to.ID.append(from.append([]byte(version))), nonce[:]...)
+	hello := append(to.ID.append(from.append([]byte(version))), tool.RandomBytes(nonceSize)...)
 	return append(hello, to.Secret.sign("hello", hello)...)
 }
 

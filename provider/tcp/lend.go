@@ -12,17 +12,17 @@ var lendLimit = tool.Declare(tool.Setting{
 	Help: "From this size, a socket sends from the message's own pages with no copy, and the send ends when the peer has read them. 0 is never.",
 })
 
-// A conduit is the pipe through which the caller's pages pass into a socket by reference. They stay in
+// A splicePipe is the pipe through which the caller's pages pass into a socket by reference. They stay in
 // use until the peer has read them, which it says with a receipt. While one link has pages in the pipe, others copy.
-type conduit struct {
+type splicePipe struct {
 	out, in int
 	open    bool
 	holder  *link // whose body starts with the bytes that are held
 	held    int
 }
 
-// conduitSize is small, so that the peer can start to read, and a host's ranks stay within the user's allowance of pipe pages.
-const conduitSize = 256 << 10
+// splicePipeSize is small, so that the peer can start to read, and a host's ranks stay within the user's allowance of pipe pages.
+const splicePipeSize = 256 << 10
 
 // lends reports whether a body of this size is to be lent.
 func (l *link) lends(size int) bool {
@@ -30,14 +30,14 @@ func (l *link) lends(size int) bool {
 	if p.lendLimit == 0 || size < p.lendLimit || l.state != open {
 		return false
 	}
-	if !p.conduit.open {
+	if !p.splicePipe.open {
 		var ends [2]int
 		if err := unix.Pipe2(ends[:], unix.O_NONBLOCK|unix.O_CLOEXEC); err != nil {
 			p.stopLending(err)
 			return false
 		}
-		p.conduit = conduit{out: ends[0], in: ends[1], open: true}
-		if _, err := unix.FcntlInt(uintptr(ends[1]), unix.F_SETPIPE_SZ, conduitSize); err != nil {
+		p.splicePipe = splicePipe{out: ends[0], in: ends[1], open: true}
+		if _, err := unix.FcntlInt(uintptr(ends[1]), unix.F_SETPIPE_SZ, splicePipeSize); err != nil {
 			p.stopLending(err)
 			return false
 		}
@@ -48,26 +48,27 @@ func (l *link) lends(size int) bool {
 func (p *Provider) stopLending(cause error) {
 	p.log.Printf(provider.Info, "copying long messages into sockets, since their pages cannot be lent: %v", cause)
 	p.lendLimit = 0
-	p.conduit.close()
+	p.splicePipe.close()
 }
 
-func (c *conduit) close() {
+func (c *splicePipe) close() {
 	if c.open {
 		unix.Close(c.out)
 		unix.Close(c.in)
 	}
-	*c = conduit{}
+	*c = splicePipe{}
 }
 
-// passPages is send for the rest of a lent body.
-func (l *link) passPages(head, body []byte) (sent int, err error) {
-	c, fd := &l.provider.conduit, l.socket.fd
+// spliceBody sends a head and the rest of a lent body, and returns how much the socket has taken.
+// The body's pages go through the pipe by reference; if that is in use or refuses them, they are copied.
+func (l *link) spliceBody(head, body []byte) (sent int, err error) {
+	c, fd := &l.provider.splicePipe, l.socket.fd
 	if !c.open || c.holder != nil && c.holder != l {
 		return send(fd, head, body)
 	}
 	for len(body) > 0 {
 		if c.held == 0 {
-			c.held, err = referTo(c.in, body)
+			c.held, err = vmsplice(c.in, body)
 			if c.held == 0 {
 				if err != unix.EFAULT { // which only these pages are to blame for, as a device's would be
 					l.provider.stopLending(err)
@@ -96,28 +97,31 @@ func (l *link) passPages(head, body []byte) (sent int, err error) {
 
 // sendReceipts acknowledges the lent bodies that have been read, as soon as that is between two records.
 func (l *link) sendReceipts() {
-	for settled := l.settled; l.receiptsOwed > 0 && l.state == open && !l.waiting(); l.settled = settled {
+	for l.receiptsOwed > 0 && l.state == open && !l.waiting() {
+		settled := l.settled
 		l.receiptsOwed--
 		l.send(receipt[:], nil)
+		l.settled = settled // a receipt does not undo a farewell
 	}
 }
 
-// forgiveLoans has the next survey return what a peer that is gone will never acknowledge.
-func (l *link) forgiveLoans() {
+// cancelLoans has the next pollEpoll return what a peer that is gone will never acknowledge.
+func (l *link) cancelLoans() {
 	p := l.provider
-	if p.conduit.holder == l {
-		p.conduit.close()
+	if p.splicePipe.holder == l {
+		p.splicePipe.close()
 	}
 	for ; l.loans > 0; l.loans-- {
-		p.forgiven, p.untilSurvey = append(p.forgiven, l.peer), 0
+		p.cancelledLoans = append(p.cancelledLoans, l.peer)
+		p.untilEpoll = 0
 	}
 }
 
-func (p *Provider) returnForgiven(sink provider.Sink) (busy bool) {
-	forgiven := p.forgiven
-	p.forgiven = nil
-	for _, peer := range forgiven {
+func (p *Provider) returnCancelledLoans(sink provider.Sink) (busy bool) {
+	cancelledLoans := p.cancelledLoans
+	p.cancelledLoans = nil
+	for _, peer := range cancelledLoans {
 		sink.(provider.BodySink).Returned(peer)
 	}
-	return len(forgiven) > 0
+	return len(cancelledLoans) > 0
 }

@@ -104,7 +104,8 @@ func (l *link) send(record, body []byte) {
 	case open:
 		record, body = l.write(record, body)
 		if len(record) > 0 || body != nil {
-			l.unsent, l.body = append(l.unsent[:0], record...), body
+			l.unsent = append(l.unsent[:0], record...)
+			l.body = body
 			l.rewatch()
 		}
 	case dialing:
@@ -124,7 +125,7 @@ func (l *link) write(first, second []byte) (restOfFirst, restOfSecond []byte) {
 	var n int
 	var err error
 	if l.lending && second != nil {
-		n, err = l.passPages(first, second)
+		n, err = l.spliceBody(first, second)
 	} else {
 		n, err = send(l.socket.fd, first, second)
 	}
@@ -268,7 +269,7 @@ func (l *link) end(err error) {
 func (l *link) drop(cause error) {
 	l.provider.log.Printf(provider.Trace, "peer %d is gone: %v", l.peer, cause)
 	l.stopDialing()
-	l.forgiveLoans()
+	l.cancelLoans()
 	l.state, l.cause = gone, cause
 	l.socket, l.staged, l.unsent, l.body, l.partial = nil, nil, nil, nil, nil
 }
@@ -288,3 +289,6 @@ func (l *link) settle() bool {
 	}
 	return l.cause != nil || l.settled && !l.waiting() && l.socket.acknowledged()
 }
+
+// Gone makes the link a provider.ExitDetector. A connection is given up only when all that it brought has been read.
+func (l *link) Gone() bool { return l.state == gone }

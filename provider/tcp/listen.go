@@ -13,8 +13,8 @@ import (
 	"mpigo/provider"
 )
 
-// mostStrangers bounds the descriptors that callers who have proved nothing can hold.
-const mostStrangers = 64
+// mostNewCallers bounds the descriptors that callers who have proved nothing can hold.
+const mostNewCallers = 64
 
 // ListenLocally lets processes of other jobs on this host call. It opens no network port.
 func (p *Provider) ListenLocally() error {
@@ -106,40 +106,40 @@ func (p *Provider) listen(t target) (port uint16, err error) {
 
 func (l *listener) serve(provider.Sink) (busy bool) {
 	p := l.provider
-	for range mostStrangers {
+	for range mostNewCallers {
 		fd, _, err := unix.Accept4(l.socket.fd, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC)
 		exhausted := err == unix.EMFILE || err == unix.ENFILE
 		switch {
-		case exhausted && len(p.strangers) > 0:
-			p.strangers[0].dismiss("descriptors have run out")
+		case exhausted && len(p.newCallers) > 0:
+			p.newCallers[0].dismiss("descriptors have run out")
 		case exhausted:
 			p.fault = fmt.Errorf("accepting a connection: %w", explain(err))
 			return busy
 		case err != nil:
 			return busy // there is no caller, or it has hung up
 		default:
-			s := &stranger{provider: p, since: time.Now()}
+			s := &newCaller{provider: p, since: time.Now()}
 			s.socket = p.track(&socket{fd: fd, tcp: l.socket.tcp, remote: l.socket.remote, owner: s})
-			p.strangers = append(p.strangers, s)
+			p.newCallers = append(p.newCallers, s)
 			p.watch(s.socket, unix.EPOLLIN)
 			busy = s.serve(nil) || busy
-			if len(p.strangers) > mostStrangers {
-				p.strangers[0].lastChance()
+			if len(p.newCallers) > mostNewCallers {
+				p.newCallers[0].dismissIfSilent()
 			}
 		}
 	}
 	return busy
 }
 
-// A stranger is a caller that has yet to prove the secret.
-type stranger struct {
+// A newCaller is a caller that has yet to prove the secret.
+type newCaller struct {
 	provider *Provider
 	socket   *socket
 	since    time.Time
 	hello    []byte
 }
 
-func (s *stranger) serve(provider.Sink) (busy bool) {
+func (s *newCaller) serve(provider.Sink) (busy bool) {
 	p := s.provider
 	whole, err := s.socket.gather(&s.hello, helloSize)
 	if err != nil {
@@ -169,7 +169,7 @@ func (s *stranger) serve(provider.Sink) (busy bool) {
 }
 
 // admit answers a proven caller. Of two calls that cross, both sides keep the one from the lesser ID.
-func (s *stranger) admit(peer int, from ID) {
+func (s *newCaller) admit(peer int, from ID) {
 	p := s.provider
 	l, v := p.links[peer], welcome
 	if l == nil {
@@ -186,19 +186,19 @@ func (s *stranger) admit(peer int, from ID) {
 	l.adopt(s.socket, 0)
 }
 
-// lastChance dismisses a stranger unless its hello has come.
-func (s *stranger) lastChance() {
+// dismissIfSilent dismisses a new caller unless its hello has come.
+func (s *newCaller) dismissIfSilent() {
 	s.serve(nil)
-	if slices.Contains(s.provider.strangers, s) {
+	if slices.Contains(s.provider.newCallers, s) {
 		s.dismiss("it stayed silent")
 	}
 }
 
-func (s *stranger) leave() {
-	s.provider.strangers = slices.DeleteFunc(s.provider.strangers, func(other *stranger) bool { return other == s })
+func (s *newCaller) leave() {
+	s.provider.newCallers = slices.DeleteFunc(s.provider.newCallers, func(other *newCaller) bool { return other == s })
 }
 
-func (s *stranger) dismiss(why string) {
+func (s *newCaller) dismiss(why string) {
 	s.provider.log.Printf(provider.Warn, "dropped a caller: %s", why)
 	s.leave()
 	s.provider.release(s.socket)

@@ -51,7 +51,7 @@ type socket struct {
 	owner  owner
 	events uint32 // that epoll watches for; 0 if it is not in the set
 
-	doubted time.Time // when it was first seen waiting for an acknowledgement that is still missing
+	unackedSince time.Time // when it was first seen waiting for an acknowledgement that is still missing
 }
 
 func (p *Provider) track(s *socket) *socket {
@@ -189,15 +189,15 @@ func (s *socket) unanswered(limit time.Duration) bool {
 	}
 	info, err := unix.GetsockoptTCPInfo(s.fd, unix.IPPROTO_TCP, unix.TCP_INFO)
 	if err != nil || info.Retransmits+info.Probes == 0 {
-		s.doubted = time.Time{}
+		s.unackedSince = time.Time{}
 		return false
 	}
 	// Part of the silence may be from before anything was asked.
 	silence := time.Duration(min(info.Last_ack_recv, info.Last_data_recv)) * time.Millisecond
-	if time.Since(s.doubted) > silence {
-		s.doubted = time.Now()
+	if time.Since(s.unackedSince) > silence {
+		s.unackedSince = time.Now()
 	}
-	return (info.Retransmits > 1 || info.Probes > 1) && silence > limit && time.Since(s.doubted) > limit*3/4
+	return (info.Retransmits > 1 || info.Probes > 1) && silence > limit && time.Since(s.unackedSince) > limit*3/4
 }
 
 var errClosed = errors.New("the other side hung up")

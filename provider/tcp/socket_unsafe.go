@@ -28,8 +28,8 @@ func sendWith(fd int, data []byte, flags uintptr) (int, error) {
 	return outcome(n, errno)
 }
 
-// referTo puts as many of data's pages into an empty pipe as fit.
-func referTo(pipe int, data []byte) (int, error) {
+// vmsplice puts as many of data's pages into an empty pipe as fit.
+func vmsplice(pipe int, data []byte) (int, error) {
 	pages := unix.Iovec{Base: unsafe.SliceData(data)}
 	pages.SetLen(len(data))
 	n, _, errno := unix.RawSyscall6(unix.SYS_VMSPLICE, uintptr(pipe), uintptr(unsafe.Pointer(&pages)), 1, unix.SPLICE_F_NONBLOCK, 0, 0)

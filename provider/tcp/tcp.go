@@ -26,7 +26,7 @@ const (
 	// and spares the sender's kernel the work of telling epoll.
 	fewConnections = 2
 	// While they are, epoll is asked for new callers once in this many polls.
-	pollsPerSurvey = 32
+	pollsPerEpoll = 32
 )
 
 // A Directory knows the processes that a provider may meet.
@@ -56,12 +56,12 @@ type Provider struct {
 	choice     provider.Interfaces
 	own        []localAddress // nil until needed
 
-	epoll     int
-	watched   map[int32]*socket
-	events    [64]unix.EpollEvent
-	arrivals  []byte // what one read brings, from any connection
-	listeners []*socket
-	strangers []*stranger // oldest first
+	epoll      int
+	watched    map[int32]*socket
+	events     [64]unix.EpollEvent
+	arrivals   []byte // what one read brings, from any connection
+	listeners  []*socket
+	newCallers []*newCaller // oldest first
 
 	links   map[int]*link
 	probes  map[int]*link
@@ -69,14 +69,14 @@ type Provider struct {
 	open    []*link
 	losses  []loss
 
-	conduit  conduit
-	forgiven []int // a peer for each loan
+	splicePipe     splicePipe
+	cancelledLoans []int // a peer for each loan
 
-	untilSurvey int
-	nextCheck   time.Time
-	armed       bool
-	settling    bool
-	fault       error
+	untilEpoll int
+	nextCheck  time.Time
+	armed      bool
+	settling   bool
+	fault      error
 }
 
 // New returns a provider.
@@ -155,12 +155,12 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 		for i := 0; i < len(p.open); i++ {
 			busy = p.open[i].serve(sink) || busy
 		}
-		p.untilSurvey--
-		if p.untilSurvey > 0 && len(p.open) > 0 && len(p.dialing) == 0 {
+		p.untilEpoll--
+		if p.untilEpoll > 0 && len(p.open) > 0 && len(p.dialing) == 0 {
 			return busy, p.fault
 		}
 	}
-	busy = p.survey(sink) || busy
+	busy = p.pollEpoll(sink) || busy
 	if p.fault != nil {
 		return busy, p.fault
 	}
@@ -169,18 +169,18 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 
 func (p *Provider) readsDirectly() bool { return len(p.open) <= fewConnections && !p.armed }
 
-// survey serves the sockets that epoll reports, and whatever is due by the clock.
-func (p *Provider) survey(sink provider.Sink) (busy bool) {
-	p.untilSurvey = pollsPerSurvey
+// pollEpoll serves the sockets that epoll reports, and whatever is due by the clock.
+func (p *Provider) pollEpoll(sink provider.Sink) (busy bool) {
+	p.untilEpoll = pollsPerEpoll
 	for _, event := range p.events[:epollNow(p.epoll, p.events[:])] {
 		if s := p.watched[event.Fd]; s != nil {
 			busy = s.owner.serve(sink) || busy
 		}
 	}
 	if now := time.Now(); len(p.dialing) > 0 || now.After(p.nextCheck) {
-		p.keepTime(now)
+		p.runTimers(now)
 	}
-	return p.returnForgiven(sink) || busy
+	return p.returnCancelledLoans(sink) || busy
 }
 
 // Arm returns the epoll descriptor, with all connections in it.
@@ -192,7 +192,7 @@ func (p *Provider) Arm() int {
 // Disarm goes back to reading few connections directly.
 func (p *Provider) Disarm(bool) {
 	p.setArmed(false)
-	p.untilSurvey = 0
+	p.untilEpoll = 0
 }
 
 func (p *Provider) setArmed(armed bool) {
@@ -222,7 +222,7 @@ func (p *Provider) Settle() bool {
 	return settled
 }
 
-// SettleWith is Settle for one peer.
+// SettleWith says farewell to one peer, and reports whether its host has all that was sent.
 func (p *Provider) SettleWith(peer int) bool {
 	l := p.links[peer]
 	return l == nil || l.state == gone || l.settle()
@@ -237,7 +237,7 @@ func (p *Provider) Close() (err error) {
 	for _, s := range p.watched {
 		p.release(s)
 	}
-	p.conduit.close()
+	p.splicePipe.close()
 	unix.Close(p.epoll)
 	return err
 }

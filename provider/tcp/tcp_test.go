@@ -48,7 +48,8 @@ func openAll(t *testing.T, ranks int, w way, environ ...string) (providers []pro
 		if w == overIPv6 {
 			card.Host++
 		}
-		providers, d.cards = append(providers, p), append(d.cards, card)
+		providers = append(providers, p)
+		d.cards = append(d.cards, card)
 	}
 	return providers, d
 }
@@ -112,7 +113,7 @@ func TestStrangersDisturbNothing(t *testing.T) {
 		append(newHello(version, ID{1, 0}, wrongSecret), record...), append(newHello(version, ID{1, 0}, wrongRank), record...), append(newHello(version, ID{1, 7}, victim), record...)} {
 		callers = append(callers, call(t, victim, say))
 	}
-	for range 2 * mostStrangers {
+	for range 2 * mostNewCallers {
 		callers = append(callers, call(t, victim, nil))
 	}
 	j.Ranks[0].Send(1, 100)

@@ -119,7 +119,8 @@ func (d *decoder) next(data []byte, aligned bool) (record []byte, used int, err 
 			return nil, used, nil
 		}
 		n = min(n, len(data)-used)
-		d.partial, used = append(d.partial, data[used:used+n]...), used+n
+		d.partial = append(d.partial, data[used:used+n]...)
+		used = used + n
 	}
 }
 

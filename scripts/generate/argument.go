@@ -102,9 +102,9 @@ func (a argument) decode(t *text, used bool) {
 	case a.Array:
 		a.decodeArray(t)
 	case a.Direction == spec.In && !used && slices.Contains(mostlyPredefined, a.Kind.Name):
-		t.line("if l.%s.atAGlance(%s) == nil {\n%s\n}", a.Kind.Via, a.word, a.value(a.word))
+		t.line("if l.%s.findPredefined(%s) == nil {\n%s\n}", a.Kind.Via, a.word, a.value(a.word))
 	case a.Direction == spec.In && used && slices.Contains(mostlyPredefined, a.Kind.Name):
-		t.line("%s l.%s.atAGlance(%s)", declare, a.Kind.Via, a.word)
+		t.line("%s l.%s.findPredefined(%s)", declare, a.Kind.Via, a.word)
 		t.line("if %s == nil {\n%[1]s = %s\n}", a.variable, a.value(a.word))
 	case a.Direction == spec.In || form == spec.Buffer || form == spec.Status && a.Direction == spec.InOut:
 		t.line("%s %s", declare, a.value(a.word))

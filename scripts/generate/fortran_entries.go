@@ -100,7 +100,8 @@ func (b binding) entry(t *text, name string, modern bool) {
 		t.line("    prepare();")
 	}
 	if strings.Contains(call+strings.Join(c.before, ""), "&scratch") {
-		c.before, c.after = slices.Insert(c.before, 0, "struct scratch scratch", "open_scratch(&scratch)"), append(c.after, "close_scratch(&scratch)")
+		c.before = slices.Insert(c.before, 0, "struct scratch scratch", "open_scratch(&scratch)")
+		c.after = append(c.after, "close_scratch(&scratch)")
 	}
 	if b.Returns != nil {
 		call = "return " + call
@@ -120,7 +121,8 @@ func (b binding) descriptorEntry(t *text, body string) string {
 	addresses := slices.Clone(names)
 	for i, p := range b.Params {
 		if isBuffer(p) {
-			plain, addresses[i] = append(plain, "is_plain("+names[i]+")"), "WIDE("+names[i]+")"
+			plain = append(plain, "is_plain("+names[i]+")")
+			addresses[i] = "WIDE(" + names[i] + ")"
 			buffers = append(buffers, fmt.Sprintf("{%d, %s, %d, %d}", i, b.bufferUse(), bit(p.Direction != spec.In), bit(b.takesSectionType(i))))
 		}
 	}

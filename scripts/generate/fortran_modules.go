@@ -109,9 +109,11 @@ func (b binding) interfaceBody(t *text, name string, s style) {
 	case b.Returns != nil:
 		unit, declarations = "function", append(declarations, b.integerType(spec.Param{Kind: b.Returns})+" :: MPI_"+name)
 	case b.hasError() && s == modernStyle:
-		names, declarations = append(names, "ierror"), append(declarations, "integer, optional, intent(out) :: ierror")
+		names = append(names, "ierror")
+		declarations = append(declarations, "integer, optional, intent(out) :: ierror")
 	case b.hasError():
-		names, declarations = append(names, "ierror"), append(declarations, "integer :: ierror")
+		names = append(names, "ierror")
+		declarations = append(declarations, "integer :: ierror")
 	}
 	var lines []string
 	for some := range slices.Chunk(names, 4) {

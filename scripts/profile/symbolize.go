@@ -57,8 +57,8 @@ func (s *symbolizer) between(low, high uint64) []*profile.Location {
 
 func (s *symbolizer) readLines(unit *dwarf.Entry) error {
 	rows, err := s.data.LineReader(unit)
-	var row, next dwarf.LineEntry
-	for row.EndSequence = true; rows != nil && rows.Next(&next) == nil; row = next {
+	row, next := dwarf.LineEntry{EndSequence: true}, dwarf.LineEntry{}
+	for ; rows != nil && rows.Next(&next) == nil; row = next {
 		if row.EndSequence {
 			continue
 		}

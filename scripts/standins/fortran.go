@@ -73,7 +73,8 @@ func (d definitions) addMPICHs() {
 func (d definitions) addOpenMPIs(exported map[string]bool) {
 	for _, t := range abi.HandleTypes {
 		for _, h := range t.Handles {
-			if name := strings.ToLower(h.Name); h.OpenMPI != "" {
+			if h.OpenMPI != "" {
+				name := strings.ToLower(h.Name)
 				d["__mpi_f08_types_MOD_"+name], d["ompi_f08_"+strings.TrimSuffix(name, "_t")] = integer(h.OpenMPIFortran), integer(h.OpenMPIFortran)
 			}
 		}

@@ -81,7 +81,8 @@ const inCxxLibrary = `void NAME(word a, word b, word c, word d, word e) {
 func source(a abi.ABI, exported map[string]bool) string {
 	definitions := fortranModules(a, exported)
 	for _, s := range abi.Sentinels {
-		if name := s.Symbols[a]; strings.Contains(s.Type, "function") {
+		name := s.Symbols[a]
+		if strings.Contains(s.Type, "function") {
 			definitions[name] = "int NAME(void) { return 0; }" // recognised by its address, and never called
 		} else {
 			definitions[name] = "static int NAME_target; void *NAME = &NAME_target;"

@@ -37,7 +37,7 @@ var layers = [][]string{
 	{"internal/datatype"},
 	{"internal/shmem", "internal/gpu"},
 	{"internal/tool", "runtime/info"},
-	{"internal/mpierr", "internal/contextid"},
+	{"internal/mpierr", "internal/contextid", "internal/codec", "internal/procfs"},
 }
 
 // mayUseCgo lists where C is allowed; everything else builds with CGO_ENABLED=0.

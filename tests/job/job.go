@@ -3,6 +3,7 @@ package job
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -26,13 +27,26 @@ func Path(name string) string {
 	return filepath.Join(dir, name)
 }
 
+// Peer returns the path of a file of the newer MPIs that scripts/bench/install-peers installs.
+// They are optional: if it is not there, Peer logs that and returns "".
+func Peer(t testing.TB, name string) string {
+	t.Helper()
+	home, _ := os.UserHomeDir()
+	path := filepath.Join(cmp.Or(os.Getenv("MPI_PEERS"), filepath.Join(home, ".cache/mpi-peers")), name)
+	if _, err := os.Stat(path); err != nil {
+		t.Logf("left out: %v", err)
+		return ""
+	}
+	return path
+}
+
 // Compile builds a C source of the project with our mpicc, warnings as errors, and returns the program.
 func Compile(t testing.TB, source string, flags ...string) string {
 	t.Helper()
 	return CompileWith(t, Path("build/bin/mpicc"), source, flags...)
 }
 
-// CompileWith is Compile with another compiler.
+// CompileWith builds a source of the project with any compiler, warnings as errors, and returns the program.
 func CompileWith(t testing.TB, compiler, source string, flags ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)))
@@ -92,7 +106,8 @@ func (c Command) Run(t testing.TB) Result {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), &stdout, &stderr
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, 5*time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	if err := cmd.Run(); limit.Err() != nil || cmd.ProcessState == nil {
+	err := cmd.Run()
+	if limit.Err() != nil || cmd.ProcessState == nil {
 		t.Fatalf("%q did not end by itself within %v: %v\n%s%s", c.Args, c.Limit, err, &stdout, &stderr)
 	}
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
@@ -116,4 +131,13 @@ func (r Result) Shows(t testing.TB, texts ...string) {
 			t.Errorf("the output lacks %q:\n%s%s", text, r.Stdout, r.Stderr)
 		}
 	}
+}
+
+// EndedWith fails the test unless the command had this status, and its output contains every one of the texts.
+func (r Result) EndedWith(t testing.TB, status int, texts ...string) {
+	t.Helper()
+	if r.Status != status {
+		t.Errorf("status %d, want %d\n%s%s", r.Status, status, r.Stdout, r.Stderr)
+	}
+	r.Shows(t, texts...)
 }

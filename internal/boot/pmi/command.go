@@ -7,18 +7,19 @@ import (
 	"strings"
 )
 
-// A Command is one program of a spawn request.
+// A Command is one program of a spawned job.
 type Command struct {
 	Program string
 	Args    []string
 	Ranks   int
-	Hints   map[string]string
-	Preput  map[string]string // values that the new job starts with
+	// Hints are the caller's info. Launchers know "wdir", "path" and "host"; mpigo's also "env",
+	// which is lines of NAME=value.
+	Hints map[string]string
 }
 
-// Format writes the command as number index, from 0, of total. Only mpigo's mpiexec reads an
-// escaped one, whose texts may hold newlines.
-func (c Command) Format(index, total int, escaped bool) string {
+// Format writes the command as number index, from 0, of total. preput holds the values that the new job starts with.
+// Only mpigo's mpiexec reads an escaped one, whose texts may hold newlines.
+func (c Command) Format(index, total int, preput map[string]string, escaped bool) string {
 	var b strings.Builder
 	text := func(s string) string { return s }
 	b.WriteString("mcmd=spawn\n")
@@ -37,13 +38,13 @@ func (c Command) Format(index, total int, escaped bool) string {
 			fmt.Fprintf(&b, "%s_key_%d=%s\n%s_val_%d=%s\n", name, i, text(key), name, i, text(values[key]))
 		}
 	}
-	pairs("preput", c.Preput)
+	pairs("preput", preput)
 	pairs("info", c.Hints)
 	return b.String() + "endcmd\n"
 }
 
 // ParseCommand reads what Format wrote, or another MPI's library.
-func ParseCommand(request Line) Command {
+func ParseCommand(request Line) (c Command, preput map[string]string) {
 	text := func(key string) string {
 		if request["escaped"] == "1" {
 			return Unescape(request[key])
@@ -58,9 +59,9 @@ func ParseCommand(request Line) Command {
 		}
 		return values
 	}
-	c := Command{Program: text("execname"), Ranks: request.Int("nprocs", 0), Hints: pairs("info"), Preput: pairs("preput")}
+	c = Command{Program: text("execname"), Ranks: request.Int("nprocs", 0), Hints: pairs("info")}
 	for i := range count("argcnt") {
 		c.Args = append(c.Args, text(fmt.Sprint("arg", i+1)))
 	}
-	return c
+	return c, pairs("preput")
 }

@@ -60,7 +60,7 @@ func Escape(text string) string {
 	return string(word)
 }
 
-// Unescape undoes Escape.
+// Unescape turns each %XX back into its byte, and leaves any other % as it is.
 func Unescape(word string) string {
 	var text []byte
 	for i := 0; i < len(word); i++ {

@@ -32,7 +32,7 @@ func ParseMapping(text string, size int) ([]int, error) {
 	return hosts, nil
 }
 
-// FormatMapping undoes ParseMapping.
+// FormatMapping writes the host of each rank as a text such as "(vector,(0,2,4))", of the shortest pattern that repeats.
 func FormatMapping(hosts []int) string {
 	period := 1
 	for !slices.Equal(hosts[period:], hosts[:len(hosts)-period]) {

@@ -61,12 +61,13 @@ func FuzzCommand(f *testing.F) {
 	f.Add("")
 	f.Fuzz(func(t *testing.T, text string) {
 		pairs := map[string]string{text: text}
-		want := Command{Program: text, Args: []string{text, ""}, Ranks: 3, Hints: pairs, Preput: pairs}
-		requests, err := new(Reader).Feed([]byte(want.Format(0, 1, true)))
+		want := Command{Program: text, Args: []string{text, ""}, Ranks: 3, Hints: pairs}
+		requests, err := new(Reader).Feed([]byte(want.Format(0, 1, pairs, true)))
 		if len(requests) != 1 {
 			t.Fatal(requests, err)
 		}
-		if diff := cmp.Diff(want, ParseCommand(requests[0])); diff != "" {
+		got, preput := ParseCommand(requests[0])
+		if diff := cmp.Diff(want, got) + cmp.Diff(pairs, preput); diff != "" {
 			t.Error(diff)
 		}
 	})

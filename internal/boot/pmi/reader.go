@@ -32,7 +32,9 @@ func (r *Reader) Feed(data []byte) (requests []Line, err error) {
 		r.unread = rest
 		switch text := string(line); {
 		case r.long != nil && strings.TrimSpace(text) == "endcmd":
-			requests, r.long, r.size = append(requests, r.long), nil, 0
+			requests = append(requests, r.long)
+			r.long = nil
+			r.size = 0
 		case r.long != nil:
 			key, value, _ := strings.Cut(text, "=")
 			r.long[key], r.size = value, r.size+len(text)

@@ -23,13 +23,16 @@ import (
 	"mpigo/internal/launch/wire"
 )
 
+// An agent is the state of the process.
+//
+// The goroutine of Serve alone starts ranks and adds to processes, under mu; so it alone may read that without the lock.
 type agent struct {
-	link    *wire.Link
-	machine place.Machine
-	grants  []grant
-	socket  string         // at which the ranks' processes can call
-	streams sync.WaitGroup // the ranks' open outputs
-	born    chan struct{}  // wakes the reaper when it has no child to wait for
+	link           *wire.Link
+	machine        place.Machine
+	batchVariables []batchVariable
+	socket         string         // at which the ranks' processes can call
+	streams        sync.WaitGroup // the ranks' open outputs
+	childStarted   chan struct{}  // wakes the reaper when it has no child to wait for
 
 	calledBack bool
 	hungUp     chan struct{} // closed when mpiexec has
@@ -42,14 +45,14 @@ type agent struct {
 
 // Serve obeys mpiexec, and then ends the process. Arguments say how to call it; without any, it is at standard input and output.
 func Serve(args []string) {
-	in, out := reach(args)
+	in, out := connectToMpiexec(args)
 	runtime.LockOSThread() // ranks die with the thread that started them, and inherit its CPUs
 	unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	os.WriteFile("/proc/self/comm", []byte("mpigo-agent"), 0) // "killall -9 mpiexec" must spare it
 	a := &agent{
 		link: wire.NewLink(in, out), machine: place.ThisMachine(),
-		born:  make(chan struct{}, 1),
-		byPid: map[int]*process{}, processes: map[int]*process{},
+		childStarted: make(chan struct{}, 1),
+		byPid:        map[int]*process{}, processes: map[int]*process{},
 	}
 	a.hungUp, a.calledBack = make(chan struct{}), len(args) > 0
 	a.relaySignals()
@@ -59,7 +62,7 @@ func Serve(args []string) {
 	for {
 		m, err := a.link.Receive()
 		if err == nil {
-			err = a.obey(m)
+			err = a.handle(m)
 		}
 		if err != nil {
 			close(a.hungUp)
@@ -68,7 +71,7 @@ func Serve(args []string) {
 	}
 }
 
-func reach(args []string) (io.Reader, io.Writer) {
+func connectToMpiexec(args []string) (io.Reader, io.Writer) {
 	if len(args) == 0 {
 		return os.Stdin, os.Stdout
 	}
@@ -80,7 +83,7 @@ func reach(args []string) (io.Reader, io.Writer) {
 	return line, line
 }
 
-func (a *agent) obey(m wire.Message) error {
+func (a *agent) handle(m wire.Message) error {
 	switch m.Kind {
 	case wire.Ping:
 	case wire.Watch:
@@ -89,7 +92,7 @@ func (a *agent) obey(m wire.Message) error {
 			a.abandon()
 		}()
 	case wire.InStep, wire.InTask:
-		a.grants = grantsOf(m, os.Environ())
+		a.batchVariables = batchVariablesOf(m, os.Environ())
 	case wire.Start:
 		order, err := wire.DecodeOrder(m.Data)
 		if err != nil {
@@ -150,8 +153,8 @@ func (a *agent) signal(number int, s syscall.Signal) {
 		}
 		if unix.Kill(-pid, s) != nil {
 			unix.Kill(pid, s)
-		} else if p.member.pid != 0 && p.member.group != pid && p.member.alive() {
-			unix.Kill(p.member.pid, s)
+		} else if p.member.PID != 0 && p.member.Group != pid && p.member.Alive() {
+			unix.Kill(p.member.PID, s)
 		}
 	}
 }
@@ -161,7 +164,7 @@ func (a *agent) reap() {
 	for {
 		var info unix.Siginfo
 		if unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOWAIT, nil) == unix.ECHILD {
-			<-a.born
+			<-a.childStarted
 			continue
 		}
 		var status unix.WaitStatus

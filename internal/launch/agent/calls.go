@@ -12,6 +12,7 @@ import (
 
 	"mpigo/internal/boot/pmi"
 	"mpigo/internal/launch/wire"
+	"mpigo/internal/procfs"
 )
 
 // A process that descends from a rank may have lost the descriptors that the rank was given. It calls the agent at an
@@ -78,10 +79,10 @@ func (a *agent) claim(p *process, pid int, inode uint64, connection int) byte {
 	if inode != 0 && inode != p.inodes[pmiChannel] {
 		return pmi.Foreign
 	}
-	if ended := a.byPid[p.pid] != p; p.member.pid != 0 && (ended || p.member.pid != pid && p.member.alive()) {
+	if ended := a.byPid[p.pid] != p; p.member.PID != 0 && (ended || p.member.PID != pid && p.member.Alive()) {
 		return pmi.Taken
 	}
-	p.member = inspect(pid)
+	p.member = procfs.Read(pid)
 	if inode != 0 && !p.reconnected {
 		return pmi.UseDescriptor
 	}

@@ -43,7 +43,7 @@ func (a *agent) sharedVariables(order *wire.Order) []string {
 		environ = append(slices.DeleteFunc(environ, describesHost),
 			slices.DeleteFunc(os.Environ(), func(variable string) bool { return !describesHost(variable) })...)
 	}
-	for _, g := range a.grants {
+	for _, g := range a.batchVariables {
 		environ = g.apply(environ)
 	}
 	if order.Spawned {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mpigo/internal/launch/wire"
+	"mpigo/internal/procfs"
 )
 
 // stragglerPatience is for what the ranks left running, such as a filter on their output.
@@ -24,7 +25,7 @@ func (a *agent) finish(how wire.Outcome) {
 		a.awaitOutput()
 	}
 	a.mu.Lock()
-	sweep(func(t task) bool { return how == wire.Succeeded && a.detached(t) })
+	sweep(func(t procfs.Process) bool { return how == wire.Succeeded && a.detached(t) })
 	for _, p := range a.processes {
 		p.drain()
 	}
@@ -38,7 +39,7 @@ func (a *agent) awaitPrograms() {
 	defer a.mu.Unlock()
 	waiting := slices.Collect(maps.Values(a.processes))
 	for !a.killed {
-		waiting = slices.DeleteFunc(waiting, func(p *process) bool { return unix.Kill(-p.pid, 0) != nil && !p.member.alive() })
+		waiting = slices.DeleteFunc(waiting, func(p *process) bool { return unix.Kill(-p.pid, 0) != nil && !p.member.Alive() })
 		if len(waiting) == 0 {
 			return
 		}
@@ -61,13 +62,13 @@ func (a *agent) awaitOutput() {
 }
 
 // detached reports whether a process has left the job: for a session of its own, or by writing elsewhere, as under nohup.
-func (a *agent) detached(t task) bool {
-	if session, _ := unix.Getsid(0); t.session != session {
+func (a *agent) detached(t procfs.Process) bool {
+	if session, _ := unix.Getsid(0); t.Session != session {
 		return true
 	}
 	for _, fd := range []int{1, 2} {
 		var file unix.Stat_t
-		if unix.Stat(fmt.Sprintf("/proc/%d/fd/%d", t.pid, fd), &file) != nil || file.Mode&unix.S_IFMT != unix.S_IFIFO {
+		if unix.Stat(fmt.Sprintf("/proc/%d/fd/%d", t.PID, fd), &file) != nil || file.Mode&unix.S_IFMT != unix.S_IFIFO {
 			continue
 		}
 		for _, p := range a.processes {

@@ -17,6 +17,7 @@ import (
 	"mpigo/internal/launch/place"
 	"mpigo/internal/launch/preload"
 	"mpigo/internal/launch/wire"
+	"mpigo/internal/procfs"
 	"mpigo/internal/tool"
 )
 
@@ -32,8 +33,8 @@ type process struct {
 	pmi            atomic.Pointer[stream]
 
 	// Guarded by the agent's lock.
-	member      task // the latest to start MPI as this rank: the process itself, or one behind a wrapper
-	reconnected bool // pmi is a member's call, and the descriptor that it was given is dead
+	member      procfs.Process // the latest to start MPI as this rank: the process itself, or one behind a wrapper
+	reconnected bool           // pmi is a member's call, and the descriptor that it was given is dead
 }
 
 func (p *process) drain() {
@@ -42,8 +43,8 @@ func (p *process) drain() {
 	p.pmi.Load().drain()
 }
 
-// A recipe is what the ranks of an order have in common on this host.
-type recipe struct {
+// A startSpec is what the ranks of an order have in common on this host.
+type startSpec struct {
 	*wire.Order
 	program string
 	environ []string
@@ -75,10 +76,10 @@ func statusOf(err error) int {
 	return 1
 }
 
-func (a *agent) prepare(order *wire.Order) (*recipe, error) {
+func (a *agent) prepare(order *wire.Order) (*startSpec, error) {
 	a.mu.Lock() // the reaper must not take the loader that preload runs
 	defer a.mu.Unlock()
-	r := &recipe{Order: order, environ: a.sharedVariables(order)}
+	r := &startSpec{Order: order, environ: a.sharedVariables(order)}
 	// Python would keep whole blocks back from a pipe, and lose them when the job is ended.
 	if !slices.ContainsFunc(r.environ, func(variable string) bool { return nameOf(variable) == "PYTHONUNBUFFERED" }) {
 		r.environ = append(r.environ, "PYTHONUNBUFFERED=1")
@@ -119,7 +120,7 @@ func checkOpenFiles(ranks int) error {
 	return nil
 }
 
-func (a *agent) startRank(r *recipe, rank wire.Rank) error {
+func (a *agent) startRank(r *startSpec, rank wire.Rank) error {
 	ends, err := connect(rank.Input)
 	defer closeAll(ends.theirs)
 	p := &process{number: rank.Process, input: make(chan []byte, 1)}
@@ -134,13 +135,13 @@ func (a *agent) startRank(r *recipe, rank wire.Rank) error {
 		go a.feed(p, ends.ours[inputChannel])
 	}
 	select {
-	case a.born <- struct{}{}:
+	case a.childStarted <- struct{}{}:
 	default:
 	}
 	return a.link.Send(wire.Message{Kind: wire.Started, Process: p.number})
 }
 
-func (a *agent) fork(r *recipe, rank wire.Rank, ends channels, p *process) error {
+func (a *agent) fork(r *startSpec, rank wire.Rank, ends channels, p *process) error {
 	cpus := place.ParseCPUs(rank.CPUs)
 	if r.shares != nil {
 		cpus = r.shares[rank.HostRank]
@@ -232,10 +233,12 @@ type channels struct{ ours, theirs [4]int }
 func connect(input wire.InputSource) (c channels, err error) {
 	c.ours, c.theirs = [4]int{-1, -1, -1, -1}, [4]int{-1, -1, -1, -1}
 	pipe := func(read, write *int) {
-		if pair := [2]int{-1, -1}; err == nil {
-			if err = unix.Pipe2(pair[:], unix.O_CLOEXEC); err == nil {
-				*read, *write = pair[0], pair[1]
-			}
+		if err != nil {
+			return
+		}
+		var pair [2]int
+		if err = unix.Pipe2(pair[:], unix.O_CLOEXEC); err == nil {
+			*read, *write = pair[0], pair[1]
 		}
 	}
 	switch input {

@@ -116,13 +116,15 @@ func (c *Console) passFloor() {
 
 func (c *Console) emit(w *Writer, n int) {
 	if n > 0 && c.last != nil && c.last != w {
-		c.batch, c.last = append(c.batch, '\n'), nil
+		c.batch = append(c.batch, '\n')
+		c.last = nil
 	}
 	for line := range bytes.Lines(w.held[:n]) {
 		if c.last == nil && w.tag != nil {
 			c.batch = append(c.batch, w.tag()...)
 		}
-		c.batch, c.last = append(c.batch, line...), w
+		c.batch = append(c.batch, line...)
+		c.last = w
 		if line[len(line)-1] == '\n' {
 			c.last = nil
 		}

@@ -1,7 +1,6 @@
 package place
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -75,7 +74,7 @@ func parseNodeFile(data []byte) (hosts []Host, err error) {
 		}
 	}
 	if len(hosts) == 0 {
-		return nil, errors.New("it names no host")
+		return nil, ErrNoHost
 	}
 	return hosts, nil
 }

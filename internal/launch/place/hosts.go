@@ -156,7 +156,7 @@ func parseHost(entry string) (host Host, err error) {
 	case checkName(name) != nil:
 		return host, fmt.Errorf("%.40q is not a host name", entry)
 	}
-	host = (Host{Name: name, Slots: 1, Uncounted: !counted})
+	host = Host{Name: name, Slots: 1, Uncounted: !counted}
 	if counted {
 		host.Slots, err = parseSlots(slots)
 	}
@@ -193,15 +193,15 @@ func Slots(hosts []Host) (total int) {
 	return total
 }
 
-// A Dealer hands out hosts to ranks, and starts over when all slots are taken.
-type Dealer struct {
+// A hostCycle hands out hosts to ranks, and starts over when all slots are taken.
+type hostCycle struct {
 	round []string
 	next  int
 }
 
-// NewDealer fills one host after the other, or, if cyclic, gives each one rank in turn.
-func NewDealer(hosts []Host, cyclic bool) *Dealer {
-	d := &Dealer{}
+// newHostCycle fills one host after the other, or, if cyclic, gives each one rank in turn.
+func newHostCycle(hosts []Host, cyclic bool) *hostCycle {
+	d := &hostCycle{}
 	for turn, total := 0, min(Slots(hosts), MaxRanks); len(d.round) < total; turn++ {
 		for _, host := range hosts {
 			for slot := turn; slot < host.Slots && len(d.round) < total && (!cyclic || slot == turn); slot++ {
@@ -213,7 +213,7 @@ func NewDealer(hosts []Host, cyclic bool) *Dealer {
 }
 
 // Next returns the host of the next rank: the next that has room, if any has.
-func (d *Dealer) Next(hasRoom func(name string) bool) (name string, ok bool) {
+func (d *hostCycle) Next(hasRoom func(name string) bool) (name string, ok bool) {
 	for range d.round {
 		name = d.round[d.next%len(d.round)]
 		d.next++

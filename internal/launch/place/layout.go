@@ -81,7 +81,8 @@ func (m Machine) divide(file string, otherwise [][]int) (units [][]int) {
 		var unit []int
 		for _, sibling := range append([]int{cpu}, ParseCPUs(m.read(names[0]))...) {
 			if free[sibling] {
-				unit, free[sibling] = append(unit, sibling), false
+				unit = append(unit, sibling)
+				free[sibling] = false
 			}
 		}
 		units = append(units, unit)

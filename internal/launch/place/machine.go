@@ -49,7 +49,8 @@ func (m Machine) Capacity() int {
 		}
 		for group := path.Clean("/" + fields[2]); ; group = path.Dir(group) {
 			var limit string
-			if dir := path.Join("sys/fs/cgroup", fields[1], group); fields[1] == "" {
+			dir := path.Join("sys/fs/cgroup", fields[1], group)
+			if fields[1] == "" {
 				limit = m.read(dir + "/cpu.max")
 			} else {
 				limit = m.read(dir+"/cpu.cfs_quota_us") + " " + m.read(dir+"/cpu.cfs_period_us")
@@ -70,7 +71,7 @@ func (m Machine) Capacity() int {
 // ParseCPUs reads a list such as "0,2,4-7". It returns nil for anything else.
 func ParseCPUs(list string) (cpus []int) {
 	for span := range strings.SplitSeq(list, ",") {
-		first, last, ok := parseSpan(span)
+		first, last, ok := ParseSpan(span)
 		if !ok || last >= maxCPUs {
 			return nil
 		}
@@ -92,7 +93,8 @@ func FormatCPUs(cpus []int) string {
 		if n > 1 {
 			span += "-" + strconv.Itoa(cpus[n-1])
 		}
-		spans, cpus = append(spans, span), cpus[n:]
+		spans = append(spans, span)
+		cpus = cpus[n:]
 	}
 	return strings.Join(spans, ",")
 }

@@ -14,8 +14,8 @@ type Part struct {
 	Binding *Binding // default: the policy's
 }
 
-// A Seat is where one rank runs.
-type Seat struct {
+// An Assignment is where one rank runs.
+type Assignment struct {
 	Part int
 	Host string
 	CPUs []int // ascending; nil until Bind
@@ -25,9 +25,9 @@ type Seat struct {
 type Placer struct {
 	Policy
 	Hosts   []Host
-	Layouts map[string]Layout // of all hosts for Deal if NeedsLayouts, and of those with ranks for Bind
+	Layouts map[string]Layout // of all hosts for AssignHosts if NeedsLayouts, and of those with ranks for Bind
 
-	dealer *Dealer // goes on where it stopped, for spawned ranks
+	cycle *hostCycle // goes on where it stopped, for spawned ranks
 }
 
 // NeedsLayouts reports whether the hosts' layouts decide how many ranks each gets.
@@ -68,7 +68,7 @@ func (p *Placer) Slotted(hosts []Host, bySize bool) ([]Host, error) {
 	return slotted, nil
 }
 
-func (p *Placer) newDealer(hosts []Host) *Dealer {
+func (p *Placer) cycleOver(hosts []Host) *hostCycle {
 	if p.Mapping.Span && p.Mapping.Level != Node && p.Mapping.PerUnit == 0 && p.PerHost == 0 {
 		var units []Host
 		for _, host := range hosts {
@@ -78,7 +78,7 @@ func (p *Placer) newDealer(hosts []Host) *Dealer {
 		}
 		hosts = units
 	}
-	return NewDealer(hosts, p.Mapping.Level == Node)
+	return newHostCycle(hosts, p.Mapping.Level == Node)
 }
 
 // limits returns the most ranks that each host may get, for those that have a limit.
@@ -94,8 +94,8 @@ func (p *Placer) limits(hosts []Host) map[string]int {
 	return limits
 }
 
-// Deal gives each process of the parts a host.
-func (p *Placer) Deal(parts []Part) (seats []Seat, err error) {
+// AssignHosts gives each process of the parts a host.
+func (p *Placer) AssignHosts(parts []Part) (assignments []Assignment, err error) {
 	sizes := map[string]int{}
 	for number, part := range parts {
 		hosts := part.Hosts
@@ -106,55 +106,55 @@ func (p *Placer) Deal(parts []Part) (seats []Seat, err error) {
 		if err != nil {
 			return nil, err
 		}
-		dealer := p.dealer
-		if part.Hosts != nil || dealer == nil {
-			dealer = p.newDealer(hosts)
+		cycle := p.cycle
+		if part.Hosts != nil || cycle == nil {
+			cycle = p.cycleOver(hosts)
 		}
 		if part.Hosts == nil {
-			p.dealer = dealer
+			p.cycle = cycle
 		}
 		limits := p.limits(hosts)
 		for range cmp.Or(part.Ranks, Slots(hosts)) {
-			name, ok := dealer.Next(func(name string) bool { return limits[name] == 0 || sizes[name] < limits[name] })
+			name, ok := cycle.Next(func(name string) bool { return limits[name] == 0 || sizes[name] < limits[name] })
 			sizes[name]++
 			switch {
 			case !ok:
-				return nil, fmt.Errorf("the hosts are full with %d ranks, by their max_slots or by --nooversubscribe", len(seats))
+				return nil, fmt.Errorf("the hosts are full with %d ranks, by their max_slots or by --nooversubscribe", len(assignments))
 			case sizes[name] > MaxHostRanks:
 				return nil, fmt.Errorf("%s would get more than %d ranks, the most that a host can have", name, MaxHostRanks)
-			case len(seats) == MaxRanks:
+			case len(assignments) == MaxRanks:
 				return nil, fmt.Errorf("a job can have at most %d ranks", MaxRanks)
 			}
-			seats = append(seats, Seat{Part: number, Host: name})
+			assignments = append(assignments, Assignment{Part: number, Host: name})
 		}
 	}
-	return seats, nil
+	return assignments, nil
 }
 
-// Bind gives the dealt processes their CPUs, and returns them in the order of their ranks.
-func (p *Placer) Bind(parts []Part, seats []Seat) ([]Seat, error) {
+// Bind gives the processes, which have their hosts, their CPUs, and returns them in the order of their ranks.
+func (p *Placer) Bind(parts []Part, assignments []Assignment) ([]Assignment, error) {
 	if p.RankSlots != nil {
-		return p.bindByFile(seats)
+		return p.bindByFile(assignments)
 	}
 	var hosts []string
 	members := map[string][]int{}
-	for i, seat := range seats {
-		if members[seat.Host] == nil {
-			hosts = append(hosts, seat.Host)
+	for i, assignment := range assignments {
+		if members[assignment.Host] == nil {
+			hosts = append(hosts, assignment.Host)
 		}
-		members[seat.Host] = append(members[seat.Host], i)
+		members[assignment.Host] = append(members[assignment.Host], i)
 	}
-	ranked := make([]rankedSeat, len(seats))
+	ranked := make([]rankedAssignment, len(assignments))
 	for number, host := range hosts {
 		var threads []int
 		for _, i := range members[host] {
-			threads = append(threads, parts[seats[i].Part].Threads)
+			threads = append(threads, parts[assignments[i].Part].Threads)
 		}
 		positions := map[*Binding][]position{}
 		turns := map[[2]int]int{}
 		for local, i := range members[host] {
-			seat := seats[i]
-			binding := cmp.Or(parts[seat.Part].Binding, &p.Binding)
+			assignment := assignments[i]
+			binding := cmp.Or(parts[assignment.Part].Binding, &p.Binding)
 			if positions[binding] == nil {
 				var err error
 				positions[binding], err = p.bind(p.Layouts[host], *binding, threads)
@@ -162,22 +162,22 @@ func (p *Placer) Bind(parts []Part, seats []Seat) ([]Seat, error) {
 					return nil, fmt.Errorf("on %s: %w", host, err)
 				}
 			}
-			seat.CPUs = positions[binding][local].cpus
+			assignment.CPUs = positions[binding][local].cpus
 			unit := p.Layouts[host].indexOf(positions[binding][local].at, p.rankingLevel())
-			ranked[i] = rankedSeat{seat, p.rankingKey(seat.Part, number, unit, turns[[2]int{seat.Part, unit}])}
-			turns[[2]int{seat.Part, unit}]++
+			ranked[i] = rankedAssignment{assignment, p.rankingKey(assignment.Part, number, unit, turns[[2]int{assignment.Part, unit}])}
+			turns[[2]int{assignment.Part, unit}]++
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b rankedSeat) int { return slices.Compare(a.key, b.key) })
-	bound := make([]Seat, len(ranked))
+	slices.SortStableFunc(ranked, func(a, b rankedAssignment) int { return slices.Compare(a.key, b.key) })
+	bound := make([]Assignment, len(ranked))
 	for i := range ranked {
-		bound[i] = ranked[i].Seat
+		bound[i] = ranked[i].Assignment
 	}
 	return bound, nil
 }
 
-type rankedSeat struct {
-	Seat
+type rankedAssignment struct {
+	Assignment
 	key []int
 }
 
@@ -198,17 +198,17 @@ func (p *Policy) rankingKey(part, host, unit, turn int) []int {
 	return []int{part}
 }
 
-func (p *Placer) bindByFile(seats []Seat) ([]Seat, error) {
-	if len(seats) > len(p.RankSlots) {
+func (p *Placer) bindByFile(assignments []Assignment) ([]Assignment, error) {
+	if len(assignments) > len(p.RankSlots) {
 		return nil, fmt.Errorf("the rank file has no line for rank %d", len(p.RankSlots))
 	}
-	seats = slices.Clone(seats)
-	for rank, seat := range seats {
+	assignments = slices.Clone(assignments)
+	for rank, assignment := range assignments {
 		var err error
-		seats[rank].CPUs, err = p.RankSlots[rank].cpus(p.Layouts[seat.Host], p.element())
+		assignments[rank].CPUs, err = p.RankSlots[rank].cpus(p.Layouts[assignment.Host], p.element())
 		if err != nil {
-			return nil, fmt.Errorf("the rank file, for rank %d on %s: %w", rank, seat.Host, err)
+			return nil, fmt.Errorf("the rank file, for rank %d on %s: %w", rank, assignment.Host, err)
 		}
 	}
-	return seats, nil
+	return assignments, nil
 }

@@ -55,7 +55,7 @@ func expand(pattern string, hosts *[]Host) bool {
 	}
 	ranges, suffix, ok := strings.Cut(rest, "]")
 	for span := range strings.SplitSeq(ranges, ",") {
-		first, last, valid := parseSpan(span)
+		first, last, valid := ParseSpan(span)
 		digits, _, _ := strings.Cut(span, "-")
 		ok = ok && valid
 		for n := first; ok && n <= last; n++ {
@@ -65,8 +65,8 @@ func expand(pattern string, hosts *[]Host) bool {
 	return ok
 }
 
-// parseSpan reads "3" or "3-7".
-func parseSpan(span string) (first, last int, ok bool) {
+// ParseSpan reads "3" or "3-7".
+func ParseSpan(span string) (first, last int, ok bool) {
 	low, high, isRange := strings.Cut(span, "-")
 	if !isRange {
 		high = low

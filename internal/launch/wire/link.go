@@ -96,8 +96,9 @@ type Link struct {
 	out     io.Writer
 	frame   []byte
 
-	listening atomic.Bool
-	heard     atomic.Bool
+	// Receive sets these, and Watch reads them from another goroutine.
+	listening atomic.Bool // the receiver waits for a message
+	heard     atomic.Bool // one has come since Watch last cleared this
 	// Patient suspends Watch, while the other end is known to be stopped.
 	Patient atomic.Bool
 }

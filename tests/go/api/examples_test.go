@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,23 +55,13 @@ func TestMainEndsTheJobOnAnError(t *testing.T) {
 	}
 }
 
-func TestEveryExampleIsRun(t *testing.T) {
+// Users copy the examples, and may have stricter flags than the tests that run them.
+func TestCExamplesAreStandardC(t *testing.T) {
 	t.Parallel()
-	var tests []byte
-	for _, pattern := range []string{"tests/go/*_test.go", "tests/go/*/*_test.go"} {
-		sources, _ := filepath.Glob(job.Path(pattern))
-		for _, source := range sources {
-			text, _ := os.ReadFile(source)
-			tests = append(tests, text...)
-		}
+	sources, _ := filepath.Glob(job.Path("examples/*.c"))
+	if len(sources) == 0 {
+		t.Fatal("there are no examples")
 	}
-	examples, err := os.ReadDir(job.Path("examples"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, example := range examples {
-		if !bytes.Contains(tests, []byte("examples/"+example.Name())) {
-			t.Errorf("no test mentions examples/%s", example.Name())
-		}
-	}
+	strict := []string{job.Path("build/bin/mpicc"), "-std=gnu11", "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"}
+	job.Command{Args: append(strict, sources...)}.Succeed(t)
 }

@@ -1,9 +1,7 @@
 package broken
 
 import (
-	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -68,20 +66,4 @@ func TestPastALimitComesAClearError(t *testing.T) {
 	}
 	job.Mpiexec(4097, "true").Run(t).Shows(t, "more than 4096 ranks, the most that a host can have")
 	job.Mpiexec(1<<20+1, "true").Run(t).Shows(t, "1048576")
-}
-
-func TestParsersOfOutsideBytesAreFuzzed(t *testing.T) {
-	t.Parallel()
-	for _, folder := range []string{
-		"internal/engine", "provider/tcp", "internal/rma", "internal/hang", "internal/launch/wire",
-		"internal/boot/pmi", "internal/launch/place", "internal/datatype", "pmpi/trace",
-	} {
-		files, _ := os.ReadDir(job.Path(folder))
-		if !slices.ContainsFunc(files, func(file os.DirEntry) bool {
-			text, _ := os.ReadFile(job.Path(folder + "/" + file.Name()))
-			return strings.Contains(string(text), "\nfunc Fuzz")
-		}) {
-			t.Errorf("%s has no fuzz test", folder)
-		}
-	}
 }

@@ -25,25 +25,25 @@ func TestCrashesAndErrorsNameTheirLines(t *testing.T) {
 		"buffer":   {1, []string{"mpigo: rank 1: MPI_Recv @buffer: ", "0x1000", "MPI_ERR_BUFFER"}},
 	} {
 		each(t, scene, func(t *testing.T) {
-			wantEnd(t, crash.on(2, scene, "").Run(t), c.status, crash.expand(t, c.texts...)...)
+			crash.on(2, scene, "").Run(t).EndedWith(t, c.status, crash.expand(t, c.texts...)...)
 		})
 	}
 	each(t, "handled", func(t *testing.T) {
 		r := crash.on(2, "handled", "").Run(t)
-		wantEnd(t, r, 42)
+		r.EndedWith(t, 42)
 		if strings.Contains(r.Stderr, "#0") {
 			t.Errorf("the program handles the signal, yet:\n%s", r.Stderr)
 		}
 	})
 	each(t, "without the mpigo command", func(t *testing.T) {
 		alone := "LD_PRELOAD=" + publicCopy(t, "lib/libmpi.so") + "/lib/libmpi.so"
-		wantEnd(t, job.Command{Args: []string{crash.path, "segv"}}.With(alone).Run(t), -1, "SIGSEGV", "#0  ? ("+crash.path+"+0x", "__libc_start_main")
-		wantEnd(t, job.Command{Args: []string{crash.path, "truncate"}}.With(alone).Run(t), 15, "mpigo: rank 0: MPI_Recv: message of 8 bytes")
+		job.Command{Args: []string{crash.path, "segv"}}.With(alone).Run(t).EndedWith(t, -1, "SIGSEGV", "#0  ? ("+crash.path+"+0x", "__libc_start_main")
+		job.Command{Args: []string{crash.path, "truncate"}}.With(alone).Run(t).EndedWith(t, 15, "mpigo: rank 0: MPI_Recv: message of 8 bytes")
 	})
 }
 
 func TestNamesOfCxxAreDemangled(t *testing.T) {
 	t.Parallel()
 	p := compile(t, "crash.cpp")
-	wantEnd(t, p.on(1, "", "").Run(t), 134, p.expand(t, " mesh::Grid<double>::refine @throw\n")...)
+	p.on(1, "", "").Run(t).EndedWith(t, 134, p.expand(t, " mesh::Grid<double>::refine @throw\n")...)
 }

@@ -44,13 +44,13 @@ func TestDeadlocksAreExplained(t *testing.T) {
 		{2, "session", "", []string{"ranks 0, 1: MPI_Probe @probe", "any rank, any tag, on unnamed communicator", "no single cycle"}},
 	} {
 		each(t, c.scene+" "+c.settings, func(t *testing.T) {
-			wantEnd(t, stuck.on(c.ranks, c.scene, c.settings).Run(t), 1, stuck.expand(t, append(c.texts, verdict)...)...)
+			stuck.on(c.ranks, c.scene, c.settings).Run(t).EndedWith(t, 1, stuck.expand(t, append(c.texts, verdict)...)...)
 		})
 	}
 	for _, launcher := range []string{"mpiexec.mpich", "mpiexec.openmpi --allow-run-as-root --oversubscribe"} {
 		each(t, launcher, func(t *testing.T) {
 			c := job.Command{Args: append(strings.Fields(launcher), "-n", "3", stuck.path, "ring"), Env: []string{impatient}, Isolated: true}
-			wantEnd(t, c.Run(t), 1, stuck.expand(t, append(ring, verdict)...)...)
+			c.Run(t).EndedWith(t, 1, stuck.expand(t, append(ring, verdict)...)...)
 		})
 	}
 	each(t, "a barrier is not MPI_Finalize", func(t *testing.T) {
@@ -64,19 +64,19 @@ func TestDeadlocksAreExplained(t *testing.T) {
 	})
 	each(t, "turned off", func(t *testing.T) {
 		r := stuck.on(2, "sends", "MPIGO_DETECT_DEADLOCK=0 MPIEXEC_TIMEOUT=4").Run(t)
-		wantEnd(t, r, 124, stuck.expand(t, "rank 1: MPI_Send @send, for ", "Waiting in a cycle", "time limit of 4s")...)
+		r.EndedWith(t, 124, stuck.expand(t, "rank 1: MPI_Send @send, for ", "Waiting in a cycle", "time limit of 4s")...)
 	})
 }
 
 func TestTheExampleWithDefaultSettings(t *testing.T) {
 	t.Parallel()
-	wantEnd(t, job.Mpiexec(4, job.Compile(t, "examples/deadlock.c")).Run(t), 1, verdict, "rank 1: MPI_Recv at deadlock.c:14\n",
+	job.Mpiexec(4, job.Compile(t, "examples/deadlock.c")).Run(t).EndedWith(t, 1, verdict, "rank 1: MPI_Recv at deadlock.c:14\n",
 		"near miss: a message of 4 bytes has come from rank 0, tag 7", "ranks 2, 3: MPI_Barrier at deadlock.c:17\n")
 }
 
 func TestWithoutDebugInformation(t *testing.T) {
 	t.Parallel()
-	wantEnd(t, compile(t, "stuck.c", "-g0").on(2, "sends", "").Run(t), 1, "rank 0: MPI_Send in main (stuck+0x")
+	compile(t, "stuck.c", "-g0").on(2, "sends", "").Run(t).EndedWith(t, 1, "rank 0: MPI_Send in main (stuck+0x")
 }
 
 func TestFortranCallersAreFound(t *testing.T) {
@@ -84,7 +84,7 @@ func TestFortranCallersAreFound(t *testing.T) {
 	for _, module := range []string{"-DLEGACY", "-DMODERN"} {
 		each(t, module, func(t *testing.T) {
 			p := compile(t, "stuck.F90", module)
-			wantEnd(t, p.on(1, "", "").Run(t), 1, p.expand(t, "rank 0: MPI_Recv @receive\n")...)
+			p.on(1, "", "").Run(t).EndedWith(t, 1, p.expand(t, "rank 0: MPI_Recv @receive\n")...)
 			p.on(1, "no-such-rank", "").Run(t).Shows(t, p.expand(t, "mpigo: rank 0: MPI_Recv @receive: ")...)
 		})
 	}

@@ -60,14 +60,6 @@ func each(t *testing.T, name string, test func(t *testing.T)) {
 	})
 }
 
-func wantEnd(t *testing.T, r job.Result, status int, texts ...string) {
-	t.Helper()
-	if r.Status != status {
-		t.Errorf("status %d, want %d\n%s%s", r.Status, status, r.Stdout, r.Stderr)
-	}
-	r.Shows(t, texts...)
-}
-
 // asRoot returns a command that runs with the privileges to make namespaces, users and cgroups.
 func asRoot(args ...string) job.Command {
 	if os.Getuid() != 0 {

@@ -29,7 +29,7 @@ func statUntil(t *testing.T, pid int, texts ...string) {
 			break
 		}
 	}
-	wantEnd(t, r, 0, texts...)
+	r.EndedWith(t, 0, texts...)
 }
 
 func TestStatOfARunningAndAStoppedJob(t *testing.T) {
@@ -39,7 +39,8 @@ func TestStatOfARunningAndAStoppedJob(t *testing.T) {
 	defer cancel()
 	cmd := exec.CommandContext(limit, job.Path("build/bin/mpiexec"), "-n", "3", slow.path, "told")
 	var errors bytes.Buffer
-	cmd.Env, cmd.Stderr = append(os.Environ(), impatient), &errors
+	cmd.Env = append(os.Environ(), impatient)
+	cmd.Stderr = &errors
 	input, _ := cmd.StdinPipe()
 	output, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
@@ -57,7 +58,7 @@ func TestStatOfARunningAndAStoppedJob(t *testing.T) {
 	statUntil(t, rank1, "rank 1: MPI_Recv", "no word from 2 ranks")
 
 	stranger := asRoot(append(asNobody, publicCopy(t, "bin/mpigo")+"/bin/mpigo", "stat", fmt.Sprint(cmd.Process.Pid))...)
-	wantEnd(t, stranger.Run(t), 1, "only a job's own user may look at it")
+	stranger.Run(t).EndedWith(t, 1, "only a job's own user may look at it")
 
 	// All three then wait, but one only because it is stopped with its message in reach.
 	syscall.Kill(rank1, syscall.SIGSTOP)

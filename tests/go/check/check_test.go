@@ -233,7 +233,11 @@ func TestMemoryDoesNotGrow(t *testing.T) {
 	const steps, mostKiB = 45000, 4096 // a record of 150 bytes for each step would be more
 	run := job.Mpiexec(2, "--check", compile(t, "long_run"), strconv.Itoa(steps)).Succeed(t)
 	run.Shows(t, fmt.Sprint(2*steps, " times"), "0 errors, 1 warning, 0 notes")
-	for _, grown := range regexp.MustCompile(`grown (\d+)`).FindAllStringSubmatch(run.Stdout, -1) {
+	reports := regexp.MustCompile(`grown (-?\d+)`).FindAllStringSubmatch(run.Stdout, -1)
+	if reports == nil {
+		t.Fatalf("no rank told of its memory:\n%s", run.Stdout)
+	}
+	for _, grown := range reports {
 		if kib, _ := strconv.Atoi(grown[1]); kib > mostKiB {
 			t.Errorf("a rank grew by %d KiB", kib)
 		}

@@ -1,9 +1,7 @@
 package host
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -80,12 +78,9 @@ func vendors(t *testing.T) []vendor {
 		{"Debian's MPICH", abi.MPICH, includes("mpicc.mpich", "-show")},
 		{"Debian's Open MPI", abi.OpenMPI, includes("mpicc.openmpi", "-show")},
 	}
-	home, _ := os.UserHomeDir()
-	peers := cmp.Or(os.Getenv("MPI_PEERS"), filepath.Join(home, ".cache/mpi-peers"))
 	for name, a := range map[string]abi.ABI{"mpich": abi.MPICH, "intel": abi.MPICH, "openmpi": abi.OpenMPI} {
-		include := filepath.Join(peers, name, "include")
-		if _, err := os.Stat(filepath.Join(include, "mpi.h")); err == nil {
-			list = append(list, vendor{"peer " + name, a, []string{"-I" + include}})
+		if header := job.Peer(t, name+"/include/mpi.h"); header != "" {
+			list = append(list, vendor{"peer " + name, a, []string{"-I" + filepath.Dir(header)}})
 		}
 	}
 	return list

@@ -45,9 +45,9 @@ func TestSlurm(t *testing.T) {
 	if got := allocated(`"$0" -ppn 1 seq 500000 | { sleep 1; wc -l; }`).Succeed(t).Stdout; got != "1000000\n" {
 		t.Errorf("a slow reader got %s lines", got)
 	}
-	wantFailure(t, allocated(`"$0" "$1" crash`, program).Run(t), 139, "rank 3 on bee was killed by SIGSEGV")
-	wantFailure(t, allocated(`"$0" -launcher slurm -launcher-exec false true`).Run(t), 1, "cannot reach host ", "false ended")
-	wantFailure(t, allocated(`"$0" -ppn 1 sh -c '[ $(hostname) = ant ] || kill -9 $PPID; sleep 60'`).Run(t), 1, "lost host bee")
+	allocated(`"$0" "$1" crash`, program).Run(t).EndedWith(t, 139, "rank 3 on bee was killed by SIGSEGV")
+	allocated(`"$0" -launcher slurm -launcher-exec false true`).Run(t).EndedWith(t, 1, "cannot reach host ", "false ended")
+	allocated(`"$0" -ppn 1 sh -c '[ $(hostname) = ant ] || kill -9 $PPID; sleep 60'`).Run(t).EndedWith(t, 1, "lost host bee")
 }
 
 // The commands of PBS and LSF are stood in for by testdata/batch-command.
@@ -66,5 +66,5 @@ func TestOtherAllocations(t *testing.T) {
 		c = c.With(variables...).With("PATH="+c.Dir+":"+os.Getenv("PATH"), "CUDA_VISIBLE_DEVICES=outer", "MINE=kept")
 		wantLines(t, c.Succeed(t).Stdout, "3 ranks agree", "0 ant kept", "1 ant kept", "2 bee kept")
 	}
-	wantFailure(t, mpiexec("true").With("PBS_NODEFILE=/gone").Run(t), 2, "PBS_NODEFILE=/gone", "name the hosts with -hosts")
+	mpiexec("true").With("PBS_NODEFILE=/gone").Run(t).EndedWith(t, 2, "PBS_NODEFILE=/gone", "name the hosts with -hosts")
 }

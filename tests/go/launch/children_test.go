@@ -17,7 +17,7 @@ func TestAWrapperMayCloseDescriptors(t *testing.T) {
 	t.Parallel()
 	const twice = `import os, subprocess, sys; subprocess.run(sys.argv[1:], check=True); sys.exit(os.system(sys.argv[1]))`
 	wantLines(t, job.Mpiexec(2, python, "-c", twice, family(t)).Succeed(t).Stdout, slices.Repeat([]string{"a job of 2"}, 4)...)
-	wantFailure(t, job.Mpiexec(2, python, "-c", twice, fates(t), "abort").Run(t), 7, "aborted the job")
+	job.Mpiexec(2, python, "-c", twice, fates(t), "abort").Run(t).EndedWith(t, 7, "aborted the job")
 }
 
 func TestAProgramThatARankStartsIsAJobOfItsOwn(t *testing.T) {
@@ -56,7 +56,7 @@ func TestRanksMayWriteTheirCheckpoint(t *testing.T) {
 			r := start(t, append([]string{"-n", "2"}, args...)...)
 			r.expect("running\n")
 			r.Process.Signal(syscall.SIGTERM)
-			wantFailure(t, r.end(), 143, "saved\n", "ended by SIGTERM")
+			r.end().EndedWith(t, 143, "saved\n", "ended by SIGTERM")
 		})
 	}
 	r := start(t, "-n", "2", "sh", "-c", `"$0" 600; exit`, program)
@@ -64,7 +64,7 @@ func TestRanksMayWriteTheirCheckpoint(t *testing.T) {
 	r.Process.Signal(syscall.SIGTERM)
 	r.expect("warned\n")
 	r.Process.Signal(syscall.SIGTERM)
-	wantFailure(t, r.end(), 143)
+	r.end().EndedWith(t, 143)
 	r.wantNothingLeft()
 }
 
@@ -74,17 +74,17 @@ func TestSurvivorsOverANetworkFinishTheirWork(t *testing.T) {
 	r := start(t, append(args, "warned")...)
 	r.expect("running\n")
 	r.Process.Signal(syscall.SIGTERM)
-	wantFailure(t, r.end(), 143, "saved\n")
+	r.end().EndedWith(t, 143, "saved\n")
 	for _, provider := range []string{"shm", "tcp"} {
 		args[4] = provider
 		mpiexec(append([]string{"-disable-auto-cleanup"}, args...)...).Succeed(t).Shows(t, "saved\n", "exited with status 3")
-		wantFailure(t, mpiexec(append([]string{"--rtos", "error-nonzero-status=false"}, args...)...).Run(t), 3, "saved\n", "exited with status 3")
+		mpiexec(append([]string{"--rtos", "error-nonzero-status=false"}, args...)...).Run(t).EndedWith(t, 3, "saved\n", "exited with status 3")
 	}
 }
 
 func TestGraceAlsoFollowsTheTimeLimit(t *testing.T) {
 	t.Parallel()
-	wantFailure(t, mpiexec("--timeout", "2", "--grace", "60", "sh", "-c", `trap 'sleep 2; echo saved; exit' TERM; while :; do sleep 0.1; done`).Run(t), 124, "saved\n")
+	mpiexec("--timeout", "2", "--grace", "60", "sh", "-c", `trap 'sleep 2; echo saved; exit' TERM; while :; do sleep 0.1; done`).Run(t).EndedWith(t, 124, "saved\n")
 }
 
 func TestOneProgramMayGetLessOfTheEnvironment(t *testing.T) {
@@ -112,9 +112,9 @@ func TestADetachedHelperOutlivesAGoodJob(t *testing.T) {
 		}
 	}
 	failed := start(t, "sh", "-c", "setsid -f sleep 600 >/dev/null 2>&1; exit 3")
-	wantFailure(t, failed.end(), 3)
+	failed.end().EndedWith(t, 3)
 	failed.wantNothingLeft()
 	attached := start(t, "sh", "-c", "sleep 600 &")
-	wantFailure(t, attached.end(), 0)
+	attached.end().EndedWith(t, 0)
 	attached.wantNothingLeft()
 }

@@ -26,11 +26,11 @@ func TestTheFirstDeathIsNamed(t *testing.T) {
 		{"leave", 1, "exited with status 0 without calling MPI_Finalize"},
 		{"fail", 3, "exited with status 3 without calling MPI_Finalize"},
 	} {
-		wantFailure(t, job.Mpiexec(3, program, c.fate).Run(t), c.status, "3 ranks agree\n", "mpiexec: rank 2 on "+host+" "+c.cause)
+		job.Mpiexec(3, program, c.fate).Run(t).EndedWith(t, c.status, "3 ranks agree\n", "mpiexec: rank 2 on "+host+" "+c.cause)
 	}
-	wantFailure(t, job.Mpiexec(2, program, "late").Run(t), 5, "results written", "rank 1 on "+host+" exited with status 5")
-	wantFailure(t, mpiexec("-n", "2", program, ":", "true").Run(t), 1, "rank 2 on "+host+" exited without calling MPI_Init")
-	wantFailure(t, mpiexec("--timeout", "0.2", "-n", "2", program, "linger").Run(t), 124, "time limit of 200ms, with 2 of 2 ranks")
+	job.Mpiexec(2, program, "late").Run(t).EndedWith(t, 5, "results written", "rank 1 on "+host+" exited with status 5")
+	mpiexec("-n", "2", program, ":", "true").Run(t).EndedWith(t, 1, "rank 2 on "+host+" exited without calling MPI_Init")
+	mpiexec("--timeout", "0.2", "-n", "2", program, "linger").Run(t).EndedWith(t, 124, "time limit of 200ms, with 2 of 2 ranks")
 }
 
 func TestNothingStays(t *testing.T) {
@@ -58,7 +58,7 @@ func TestNothingStays(t *testing.T) {
 					break
 				}
 			}
-			wantFailure(t, r.end(), c.status)
+			r.end().EndedWith(t, c.status)
 			r.wantNothingLeft()
 			if files, _ := os.ReadDir(temporary); len(files) > 0 {
 				t.Errorf("left behind: %v", files)
@@ -88,14 +88,14 @@ func TestSignalsReachRanks(t *testing.T) {
 	r.Process.Signal(syscall.SIGTERM)
 	r.expect("stubborn\n")
 	r.Process.Signal(syscall.SIGTERM)
-	wantFailure(t, r.end(), 143, "ended by SIGTERM")
+	r.end().EndedWith(t, 143, "ended by SIGTERM")
 	r.wantNothingLeft()
 }
 
 func TestInterruptFromAScript(t *testing.T) {
 	t.Parallel()
 	const script = `mkfifo up; "$0" sh -c 'echo >up; exec sleep 600' & read line <up; kill -INT $!; wait $!`
-	wantFailure(t, shell(script).Run(t), 130, "ended by SIGINT")
+	shell(script).Run(t).EndedWith(t, 130, "ended by SIGINT")
 }
 
 func TestAFilterMayFinish(t *testing.T) {
@@ -107,7 +107,7 @@ func TestOpenFileLimits(t *testing.T) {
 	t.Parallel()
 	program := fates(t)
 	shell(`ulimit -Sn 32; "$0" -n 16 "$1" : sh -c 'ulimit -n; exec "$0"' "$1"`, program).Succeed(t).Shows(t, "17 ranks agree", "32\n")
-	wantFailure(t, shell(`ulimit -n 40; "$0" -n 16 "$1"`, program).Run(t), 1, `raise it with "ulimit -n 72"`)
+	shell(`ulimit -n 40; "$0" -n 16 "$1"`, program).Run(t).EndedWith(t, 1, `raise it with "ulimit -n 72"`)
 	shell(`ulimit -n 72; "$0" -n 16 "$1"`, program).Succeed(t)
 }
 

@@ -41,7 +41,7 @@ func TestARankMayLeaveUnlessItIsNeeded(t *testing.T) {
 					r.Shows(t, "work done\n")
 					wantOneWarning(t, r)
 				default:
-					wantFailure(t, command.Run(t), 1, "work done\n", "mpiexec: rank 2 on "+host+" exited with status 0 without calling MPI_Finalize")
+					command.Run(t).EndedWith(t, 1, "work done\n", "mpiexec: rank 2 on "+host+" exited with status 0 without calling MPI_Finalize")
 				}
 			})
 		}

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,13 +20,9 @@ func TestEveryOptionOfTheInstalledLaunchersIsSorted(t *testing.T) {
 		ours[name[1]] = true
 	}
 	commands := []string{"mpiexec.mpich --help", "mpiexec.openmpi --allow-run-as-root --help all"}
-	home, _ := os.UserHomeDir()
 	for _, name := range []string{"mpich/bin/mpiexec", "intel/bin/mpiexec.hydra", "openmpi/bin/prterun"} {
-		path := filepath.Join(cmp.Or(os.Getenv("MPI_PEERS"), filepath.Join(home, ".cache/mpi-peers")), name)
-		if _, err := os.Stat(path); err == nil {
+		if path := job.Peer(t, name); path != "" {
 			commands = append(commands, path+" --help")
-		} else {
-			t.Logf("left out: %v", err)
 		}
 	}
 	listed := regexp.MustCompile(`(?m)^[ |"]{0,4}((?:[|/]?--?[a-zA-Z][\w-]*)+)(?:[" ]|$)`)
@@ -69,7 +64,7 @@ func TestMeasuredHostsBindTheirRanks(t *testing.T) {
 		wantLines(t, job.Mpiexec(2, showCPUs...).With(variable).Succeed(t).Stdout, all, all)
 	}
 	wantLines(t, mpiexec("--display-allocation", "--do-not-launch", "-H", "localhost:3", "false").Succeed(t).Stdout, "mpiexec: host "+host+", slots 3")
-	wantFailure(t, mpiexec("-H", "far", "-launcher-exec", "false", "--map-by", "core", "true").Run(t), 1, "cannot reach host far")
+	mpiexec("-H", "far", "-launcher-exec", "false", "--map-by", "core", "true").Run(t).EndedWith(t, 1, "cannot reach host far")
 }
 
 func TestOutputOptions(t *testing.T) {
@@ -98,8 +93,8 @@ func TestOutputOptions(t *testing.T) {
 	if !regexp.MustCompile(`^\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}\] \[0\] a\n$`).MatchString(stamped) {
 		t.Errorf("got %q", stamped)
 	}
-	wantFailure(t, mpiexec("-outfile-pattern", "/dev/null/out", "true").Run(t), 1, "cannot write the output of rank 0")
-	wantFailure(t, mpiexec("-outfile-pattern", "/dev/full", "echo").Run(t), 1, "output was lost")
+	mpiexec("-outfile-pattern", "/dev/null/out", "true").Run(t).EndedWith(t, 1, "cannot write the output of rank 0")
+	mpiexec("-outfile-pattern", "/dev/full", "echo").Run(t).EndedWith(t, 1, "output was lost")
 }
 
 func TestSeveralRanksReadInput(t *testing.T) {
@@ -112,7 +107,7 @@ func TestSeveralRanksReadInput(t *testing.T) {
 func TestOtherRanksMayOutliveAFailure(t *testing.T) {
 	t.Parallel()
 	r := job.Mpiexec(2, "-disable-auto-cleanup", "sh", "-c", `[ $PMI_RANK = 0 ] && exit 3; sleep 0.3; echo survived`).Run(t)
-	wantFailure(t, r, 3, "survived\n", "rank 0 on "+host+" exited with status 3")
+	r.EndedWith(t, 3, "survived\n", "rank 0 on "+host+" exited with status 3")
 }
 
 func TestTheRemoteShellOfOtherLaunchersVariables(t *testing.T) {

@@ -35,8 +35,8 @@ func checkIntact(t *testing.T, options ...string) {
 func TestAGivenCommandReachesHosts(t *testing.T) {
 	t.Parallel()
 	checkIntact(t, "-hosts", "far", "-launcher-exec", nearShell(t))
-	wantFailure(t, mpiexec("-hosts", "far", "-launcher-exec", "false", "true").Run(t), 1, "cannot reach host far: false ended")
-	wantFailure(t, mpiexec("-hosts", "far", "-launcher-exec", "missing", "true").Run(t), 1, "cannot reach host far")
+	mpiexec("-hosts", "far", "-launcher-exec", "false", "true").Run(t).EndedWith(t, 1, "cannot reach host far: false ended")
+	mpiexec("-hosts", "far", "-launcher-exec", "missing", "true").Run(t).EndedWith(t, 1, "cannot reach host far")
 }
 
 func TestOneHostOpensNoPort(t *testing.T) {
@@ -58,12 +58,12 @@ func TestThreeHosts(t *testing.T) {
 	wantLines(t, mpiexec(over("-l", "-f", hostFile, "hostname")...).Succeed(t).Stdout, "[0] ant", "[1] ant", "[2] bee", "[3] cat")
 	mpiexec(over("-f", hostFile, program)...).With("MPIGO_DEBUG=1").Succeed(t).Shows(t, "4 ranks agree", "shm, tcp")
 	checkIntact(t, over("-hosts", "bee")...)
-	wantFailure(t, mpiexec(over("-f", hostFile, program, "crash")...).Run(t), 139, "rank 3 on cat was killed by SIGSEGV")
-	wantFailure(t, mpiexec(over("--host-timeout", "1", "-hosts", "absent", program)...).Run(t), 1, "cannot reach host absent")
+	mpiexec(over("-f", hostFile, program, "crash")...).Run(t).EndedWith(t, 139, "rank 3 on cat was killed by SIGSEGV")
+	mpiexec(over("--host-timeout", "1", "-hosts", "absent", program)...).Run(t).EndedWith(t, 1, "cannot reach host absent")
 
 	r := start(t, over("--host-timeout", "4", "-f", hostFile, program, "linger")...)
 	r.expect("4 ranks agree\n")
 	job.Command{Args: []string{"ip", "link", "set", "bee", "down"}}.Succeed(t)
-	wantFailure(t, r.end(), 1, "lost host bee: no answer for 4s")
+	r.end().EndedWith(t, 1, "lost host bee: no answer for 4s")
 	r.wantNothingLeft() // on bee too, whose agent hears nothing either
 }

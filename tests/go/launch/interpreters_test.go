@@ -81,7 +81,7 @@ func TestPythonPrintsAtOnce(t *testing.T) {
 	r := start(t, python, "-c", `print("ready"); import os; os.read(0, 1); print("last words"); os.abort()`)
 	r.expect("ready\n")
 	r.input.Close()
-	wantFailure(t, r.end(), 134, "last words\n")
+	r.end().EndedWith(t, 134, "last words\n")
 }
 
 func TestReportsGetPastRedirection(t *testing.T) {

@@ -20,7 +20,7 @@ func TestOtherLaunchers(t *testing.T) {
 		"mpiexec.openmpi --allow-run-as-root --oversubscribe -n 3",
 	} {
 		isolated(under(launcher, program).With("MPIGO_DEBUG=4")).Succeed(t).Shows(t, "3 ranks agree", "MPI startup(): 2 ")
-		wantFailure(t, isolated(under(launcher, program, "abort")).Run(t), 7)
+		isolated(under(launcher, program, "abort")).Run(t).EndedWith(t, 7)
 	}
 }
 

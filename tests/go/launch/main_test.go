@@ -58,14 +58,6 @@ func wantLines(t *testing.T, text string, want ...string) {
 	}
 }
 
-func wantFailure(t *testing.T, r job.Result, status int, texts ...string) {
-	t.Helper()
-	if r.Status != status {
-		t.Errorf("status %d, want %d\n%s%s", r.Status, status, r.Stdout, r.Stderr)
-	}
-	r.Shows(t, texts...)
-}
-
 // A running job is one that a test acts on. All its processes carry a mark in their environment.
 type running struct {
 	*exec.Cmd
@@ -79,7 +71,9 @@ type running struct {
 func start(t *testing.T, args ...string) *running {
 	t.Helper()
 	r := &running{Cmd: exec.CommandContext(t.Context(), launcher, args...), t: t, mark: fmt.Sprint("MARK=", os.Getpid(), t.Name(), "/")}
-	r.Env, r.Stderr, r.SysProcAttr = append(os.Environ(), r.mark), &r.errors, &syscall.SysProcAttr{Setpgid: true}
+	r.Env = append(os.Environ(), r.mark)
+	r.Stderr = &r.errors
+	r.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	r.input, _ = r.StdinPipe()
 	output, _ := r.StdoutPipe()
 	r.output = bufio.NewReader(output)

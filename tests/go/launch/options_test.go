@@ -65,7 +65,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"-n 3 ./missing", 127, "./missing: no such program"},
 		{"/etc/passwd", 126, "not an executable file"},
 	} {
-		wantFailure(t, mpiexec(strings.Fields(c.args)...).Run(t), c.status, c.text)
+		mpiexec(strings.Fields(c.args)...).Run(t).EndedWith(t, c.status, c.text)
 	}
 }
 

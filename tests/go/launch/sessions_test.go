@@ -24,7 +24,7 @@ func TestASessionWaitsOnlyForTheRanksThatItTalksTo(t *testing.T) {
 		run(5, "bystanders").Succeed(t).Shows(t, near[0]+" near\n")
 		run(3, "alone first").Succeed(t).Shows(t, near[1]+" near\n")
 		run(3, "beside Init").Succeed(t).Shows(t, near[1]+" near\n")
-		wantFailure(t, run(3, "needed").Run(t), 1, "rank 0 on "+host+" exited without calling MPI_Init, while rank ")
+		run(3, "needed").Run(t).EndedWith(t, 1, "rank 0 on "+host+" exited without calling MPI_Init, while rank ")
 	}
 }
 
@@ -40,7 +40,7 @@ func TestSessionInitIsLocalUnderOtherLaunchers(t *testing.T) {
 
 func TestADeadlockIsFoundAmongSessionsThatNeverAllMeet(t *testing.T) {
 	t.Parallel()
-	wantFailure(t, job.Mpiexec(4, lateSessions(t), "deadlock").With("MPIGO_DEADLOCK_PATIENCE=250").Run(t), 1, "deadlock")
+	job.Mpiexec(4, lateSessions(t), "deadlock").With("MPIGO_DEADLOCK_PATIENCE=250").Run(t).EndedWith(t, 1, "deadlock")
 }
 
 func TestAScriptMayRunOneProgramAfterAnother(t *testing.T) {

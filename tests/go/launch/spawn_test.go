@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mpigo/internal/boot"
+	"mpigo/internal/boot/pmi"
 	"mpigo/tests/job"
 )
 
@@ -38,9 +39,9 @@ func playRole(role func(dynamicJob, []string), args []string) {
 func parent(j dynamicJob, args []string) {
 	must(j.Publish("the parent", awkward))
 	fmt.Println("spawned:", j.Place().Spawned, "twice:", j.Publish("the parent", "other") != nil)
-	err := j.Spawn([]boot.Command{{Program: "sleep", Args: []string{"600"}, Ranks: 1}, {Program: "no-such-thing", Ranks: 2}}, nil)
+	err := j.Spawn([]pmi.Command{{Program: "sleep", Args: []string{"600"}, Ranks: 1}, {Program: "no-such-thing", Ranks: 2}}, nil)
 	fmt.Println("named:", err != nil && strings.Contains(err.Error(), "no-such-thing: no such program"))
-	must(j.Spawn([]boot.Command{
+	must(j.Spawn([]pmi.Command{
 		{Program: self, Args: []string{"child", args[0]}, Ranks: 2, Hints: map[string]string{"wdir": "/usr"}},
 		{Program: self, Args: []string{"child", "third"}, Ranks: 1, Hints: map[string]string{"wdir": "/", "host": "localhost"}},
 	}, map[string]string{"port": heirloom}))
@@ -77,6 +78,6 @@ func TestSpawn(t *testing.T) {
 			fmt.Sprintf("0/3 app 0 %q in /usr true", awkward), fmt.Sprintf("1/3 app 0 %q in /usr true", awkward))
 	}
 	const verdict = "of spawned job 2 on "
-	wantFailure(t, mpiexec(self, "parent", "die").Run(t), 4, verdict, "exited with status 4")
-	wantFailure(t, under(self, "parent", "die").With(path).Run(t), -1, verdict)
+	mpiexec(self, "parent", "die").Run(t).EndedWith(t, 4, verdict, "exited with status 4")
+	under(self, "parent", "die").With(path).Run(t).EndedWith(t, -1, verdict)
 }

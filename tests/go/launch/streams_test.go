@@ -51,6 +51,6 @@ func TestTerminalInput(t *testing.T) {
 
 func TestLostOutputIsAFailure(t *testing.T) {
 	t.Parallel()
-	wantFailure(t, shell(`"$0" echo result >/dev/full`).Run(t), 1, "output was lost")
+	shell(`"$0" echo result >/dev/full`).Run(t).EndedWith(t, 1, "output was lost")
 	wantLines(t, shell(`"$0" -n 2 yes | head -n 1`).Succeed(t).Stdout, "y")
 }

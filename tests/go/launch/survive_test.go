@@ -34,14 +34,14 @@ func TestAJobSurvivesADeath(t *testing.T) {
 		}
 	}
 	t.Run("without the option", func(t *testing.T) {
-		wantFailure(t, job.Mpiexec(4, program, "revocation").Run(t), 137, "rank 3 on "+host+" was killed")
+		job.Mpiexec(4, program, "revocation").Run(t).EndedWith(t, 137, "rank 3 on "+host+" was killed")
 	})
 	t.Run("host", func(t *testing.T) {
 		wantSurvivors(t, surviving(4, "-launcher", "fork", "-hosts", "a:2,b:2", program, "host"), 2).Shows(t, "lost host b")
 	})
 	t.Run("spawn", func(t *testing.T) { wantSurvivors(t, surviving(4, program, "spawn"), 4) })
 	t.Run("deadlock", func(t *testing.T) {
-		wantFailure(t, surviving(4, program, "deadlock").With("MPIGO_DEADLOCK_PATIENCE=250").Run(t), 1, "deadlock", "rank 0 -> 1 -> 2 -> 0")
+		surviving(4, program, "deadlock").With("MPIGO_DEADLOCK_PATIENCE=250").Run(t).EndedWith(t, 1, "deadlock", "rank 0 -> 1 -> 2 -> 0")
 	})
 	t.Run("trace", func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "trace.json")
@@ -60,13 +60,13 @@ func TestAJobSurvivesAHostThatIsCutOff(t *testing.T) {
 	}
 	r := start(t, "--with-ft", "ulfm", "-launcher-exec", "ssh -F /run/hosts/config", "--host-timeout", "3", "-hosts", "ant,cat,bee:2",
 		"-genv", "CUT", "nsenter -t 1 -n ip link set bee down", job.Compile(t, "tests/c/survive/deaths.c"), "cut")
-	wantFailure(t, r.end(), 0, "ok\nok\n", "lost host bee: no answer for 3s")
+	r.end().EndedWith(t, 0, "ok\nok\n", "lost host bee: no answer for 3s")
 	r.wantNothingLeft()
 }
 
 func TestAJobWithNoSurvivorFails(t *testing.T) {
 	t.Parallel()
-	wantFailure(t, surviving(2, "sh", "-c", "kill -9 $$").Run(t), 137, "no rank has survived")
+	surviving(2, "sh", "-c", "kill -9 $$").Run(t).EndedWith(t, 137, "no rank has survived")
 }
 
 func TestFortranSurvivesADeath(t *testing.T) {

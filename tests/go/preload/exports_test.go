@@ -92,7 +92,7 @@ func installations(t *testing.T) map[string][]string {
 	system := filepath.Join("/usr/lib", strings.TrimSpace(job.Command{Args: []string{"cc", "-print-multiarch"}}.Succeed(t).Stdout))
 	patterns := map[string]string{"Debian's MPICH": system + "/libmpich*.so.12", "Debian's Open MPI": system + "/libmpi*.so.40"}
 	for _, name := range []string{"mpich", "openmpi", "intel"} {
-		if lib := peer(t, name+"/lib"); lib != "" {
+		if lib := job.Peer(t, name+"/lib"); lib != "" {
 			patterns["peer "+name] = lib + "/libmpi*.so.*"
 		}
 	}

@@ -2,7 +2,6 @@
 package preload
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,17 +23,6 @@ func eachVendor(t *testing.T, test func(t *testing.T, vendor string)) {
 			test(t, vendor)
 		})
 	}
-}
-
-// peer returns the path of a file of the newer MPIs, which are optional, or "" if it is not there.
-func peer(t *testing.T, name string) string {
-	home, _ := os.UserHomeDir()
-	path := filepath.Join(cmp.Or(os.Getenv("MPI_PEERS"), filepath.Join(home, ".cache/mpi-peers")), name)
-	if _, err := os.Stat(path); err != nil {
-		t.Logf("left out: %v", err)
-		return ""
-	}
-	return path
 }
 
 // preloaded returns the command that runs a job with our library in front of the program's own.

@@ -1,11 +1,9 @@
 package preload
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,11 +11,8 @@ import (
 	"mpigo/tests/job"
 )
 
-var (
-	ranksLine = regexp.MustCompile(`\A/\* ranks: ([\d ]+) \*/`)
-	// tooNew matches the compiler's complaint of a name that the vendor's header lacks.
-	tooNew = regexp.MustCompile(`error: (?:'(P?MPI_\w+)' undeclared|(?:implicit declaration of function|unknown type name) '(P?MPI_\w+)')`)
-)
+// tooNew matches the compiler's complaint of a name that the vendor's header lacks.
+var tooNew = regexp.MustCompile(`error: (?:'(P?MPI_\w+)' undeclared|(?:implicit declaration of function|unknown type name) '(P?MPI_\w+)')`)
 
 // leftOut gives the reason for each program, or program and vendor, that is not run although it compiles.
 var leftOut = []reason{
@@ -29,31 +24,16 @@ var leftOut = []reason{
 // use a name which the vendor's older header lacks are left out; go test -v lists them.
 func TestCPrograms(t *testing.T) {
 	eachVendor(t, func(t *testing.T, vendor string) {
-		sources, _ := filepath.Glob(job.Path("tests/c/*/*.c"))
 		var all, ran atomic.Int32
 		t.Cleanup(func() { t.Logf("%d of %d programs were run", ran.Load(), all.Load()) })
-		for _, source := range sources {
-			text, err := os.ReadFile(source)
-			if err != nil {
-				t.Fatal(err)
-			}
-			line := ranksLine.FindSubmatch(text)
-			if line == nil {
-				continue
-			}
-			ranks := 1
-			for word := range strings.FieldsSeq(string(line[1])) {
-				if ranks == 1 {
-					ranks, _ = strconv.Atoi(word)
-				}
-			}
-			name, _ := filepath.Rel(job.Path("tests/c"), strings.TrimSuffix(source, ".c"))
-			t.Run(name, func(t *testing.T) {
+		for _, p := range job.Programs(t) {
+			ranks := p.Ranks[max(0, slices.IndexFunc(p.Ranks, func(n int) bool { return n > 1 }))]
+			t.Run(p.Name, func(t *testing.T) {
 				t.Parallel()
 				all.Add(1)
-				if why := reasonFor(name+" "+vendor, leftOut); why != "" {
+				if why := reasonFor(p.Name+" "+vendor, leftOut); why != "" {
 					t.Log("left out:", why)
-				} else if program := compileIfOldEnough(t, vendor, source); program != "" {
+				} else if program := compileIfOldEnough(t, vendor, job.Path(p.Source())); program != "" {
 					ran.Add(1)
 					runWatched(t, preloaded(ranks, program)).Shows(t, "ok\n")
 				}
@@ -108,8 +88,8 @@ func TestCxxBindings(t *testing.T) {
 	}
 	eachVendor(t, func(t *testing.T, vendor string) { run(t, "mpicxx."+vendor) })
 	for _, name := range []string{"mpich", "intel"} {
-		if header := peer(t, name+"/include/mpicxx.h"); header != "" {
-			lib := peer(t, name+"/lib")
+		if header := job.Peer(t, name+"/include/mpicxx.h"); header != "" {
+			lib := job.Peer(t, name+"/lib")
 			t.Run("peer "+name, func(t *testing.T) {
 				run(t, "c++", "-I"+filepath.Dir(header), "-L"+lib, "-Wl,-rpath,"+lib, "-lmpicxx", "-lmpi")
 			})
@@ -156,7 +136,7 @@ func TestLateLoading(t *testing.T) {
 
 func TestStandardABIBothWays(t *testing.T) {
 	t.Parallel()
-	theirs := peer(t, "mpich/lib/libmpi_abi.so.1")
+	theirs := job.Peer(t, "mpich/lib/libmpi_abi.so.1")
 	if theirs == "" {
 		return
 	}
@@ -166,7 +146,7 @@ func TestStandardABIBothWays(t *testing.T) {
 	onTheirs.Succeed(t).Shows(t, "MPICH Version", "ok\n")
 
 	program := filepath.Join(t.TempDir(), "portable")
-	job.Command{Args: []string{peer(t, "mpich/bin/mpicc_abi"), "-I" + job.Path("tests/c"), job.Path(source), "-o", program}}.With("MPICH_CC=cc").Succeed(t)
+	job.Command{Args: []string{job.Peer(t, "mpich/bin/mpicc_abi"), "-I" + job.Path("tests/c"), job.Path(source), "-o", program}}.With("MPICH_CC=cc").Succeed(t)
 	runWatched(t, preloaded(3, program).With("LD_PRELOAD=")).Shows(t, "mpigo ", "standard ABI", "ok\n")
 }
 

@@ -11,8 +11,8 @@ func TestAVendorsProgramSurvivesADeath(t *testing.T) {
 	t.Parallel()
 	const source = "tests/c/preload/survive.c"
 	programs := []string{job.CompileWith(t, "mpicc.mpich", source)}
-	if header := peer(t, "openmpi/include/mpi-ext.h"); header != "" { // Debian's Open MPI 4 lacks the extension
-		lib := peer(t, "openmpi/lib")
+	if header := job.Peer(t, "openmpi/include/mpi-ext.h"); header != "" { // Debian's Open MPI 4 lacks the extension
+		lib := job.Peer(t, "openmpi/lib")
 		programs = append(programs, job.CompileWith(t, "cc", source, "-I"+filepath.Dir(header), "-L"+lib, "-Wl,-rpath,"+lib+",--allow-shlib-undefined", "-lmpi"))
 	}
 	for _, program := range programs {

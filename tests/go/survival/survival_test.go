@@ -41,7 +41,8 @@ func try(t *testing.T, ranks int, run step, faults ...sim.Fault) (reached []bool
 		}
 		world := p.World()
 		c, _ := world.Dup()
-		for ready.Add(1); int(ready.Load()) < ranks; {
+		ready.Add(1)
+		for int(ready.Load()) < ranks {
 			runtime.Gosched()
 		}
 		endpoint.StartFaultCountdown()

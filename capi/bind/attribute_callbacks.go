@@ -2,14 +2,10 @@ package bind
 
 import (
 	"runtime"
-	"unsafe"
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
 )
-
-// addressOfWord is for words on the heap, which does not move.
-func addressOfWord(w *word) word { return word(unsafe.Pointer(w)) }
 
 // invokeAttributeFn calls one of a key's callbacks, in the key's language. The first argument is a
 // handle of objects. The last outputs of the arguments are for the callback to fill in, and come back.
@@ -25,7 +21,7 @@ func (l *Library) invokeAttributeFn(k *keyval, function word, objects *abi.Handl
 	}
 	passed := *cells
 	for i := firstPointer; i < count; i++ {
-		passed[i] = addressOfWord(&cells[i])
+		passed[i] = wordOf(&cells[i])
 	}
 	l.process.Outside(func() { result = host.Invoke(function, passed[:count]...) })
 	if k.madeBy != languageC {

@@ -5,13 +5,13 @@ import (
 	"mpigo/provider/tcp"
 )
 
-// A stranger is a process of another job. Strangers have the peer numbers after the job's own,
+// A foreignPeer is a process of another job. Foreign peers have the peer numbers after the job's own,
 // and are reached through the stream provider, which is opened when the first is met.
-type stranger struct {
+type foreignPeer struct {
 	card      tcp.Card // just the ID, if it has called before any group told of it
 	hostInJob int
 	host      int // as Host has it; negative, unlike the job's own
-	bonds     int // the communicators that it shares with this process
+	comms     int // the communicators that it shares with this process
 }
 
 // A foreignHost is a host as one job sees it. Jobs share no memory, so two on one machine are on two hosts.
@@ -22,22 +22,22 @@ type foreignHost struct {
 
 const unknownHost = -1
 
-// IsStranger reports whether a peer belongs to another job.
-func (n *Network) IsStranger(peer int) bool { return peer >= n.Place.Size }
+// IsForeign reports whether a peer belongs to another job.
+func (n *Network) IsForeign(peer int) bool { return peer >= n.Place.Size }
 
-// HasStrangers reports whether the process has ever met one.
-func (n *Network) HasStrangers() bool { return len(n.strangers) > 0 }
+// HasForeignPeers reports whether the process has ever met one.
+func (n *Network) HasForeignPeers() bool { return len(n.foreignPeers) > 0 }
 
-func (n *Network) stranger(peer int) *stranger {
-	if !n.IsStranger(peer) {
+func (n *Network) foreignPeer(peer int) *foreignPeer {
+	if !n.IsForeign(peer) {
 		return nil
 	}
-	return n.strangers[peer-n.Place.Size]
+	return n.foreignPeers[peer-n.Place.Size]
 }
 
 // ID returns the name that a peer has in every process that has met it.
 func (n *Network) ID(peer int) tcp.ID {
-	if s := n.stranger(peer); s != nil {
+	if s := n.foreignPeer(peer); s != nil {
 		return s.card.ID
 	}
 	if n.joining {
@@ -48,7 +48,7 @@ func (n *Network) ID(peer int) tcp.ID {
 
 // HostInJob returns the number that a peer's own job has for its host.
 func (n *Network) HostInJob(peer int) int {
-	if s := n.stranger(peer); s != nil {
+	if s := n.foreignPeer(peer); s != nil {
 		return s.hostInJob
 	}
 	return n.Host(peer)
@@ -56,7 +56,7 @@ func (n *Network) HostInJob(peer int) int {
 
 // SetHostInJob is told that number by a group that has arrived.
 func (n *Network) SetHostInJob(peer, hostInJob int) {
-	s := n.stranger(peer)
+	s := n.foreignPeer(peer)
 	if s == nil {
 		return
 	}
@@ -67,7 +67,7 @@ func (n *Network) SetHostInJob(peer, hostInJob int) {
 	s.hostInJob, s.host = hostInJob, n.foreignHosts[where]
 }
 
-// Number returns the peer number of a process, which a stranger is given when first met.
+// Number returns the peer number of a process, which a foreign peer is given when first met.
 func (n *Network) Number(id tcp.ID) (peer int, ok bool) {
 	if id.Job == n.identity.job {
 		return int(id.Rank), int(id.Rank) < n.Place.Size
@@ -76,7 +76,7 @@ func (n *Network) Number(id tcp.ID) (peer int, ok bool) {
 	if !ok {
 		peer = n.Engine.AddPeer()
 		n.numbers[id] = peer
-		n.strangers = append(n.strangers, &stranger{card: tcp.Card{ID: id, HostName: "unknown"}, host: unknownHost})
+		n.foreignPeers = append(n.foreignPeers, &foreignPeer{card: tcp.Card{ID: id, HostName: "unknown"}, host: unknownHost})
 		if n.dead[id] {
 			n.noteDeath(id)
 		}
@@ -84,8 +84,8 @@ func (n *Network) Number(id tcp.ID) (peer int, ok bool) {
 	return peer, true
 }
 
-// Welcome lets strangers call from now on.
-func (n *Network) Welcome() error {
+// ListenForOtherJobs lets foreign peers call from now on.
+func (n *Network) ListenForOtherJobs() error {
 	if n.Simulated() {
 		return nil // a simulated job is alone in its world
 	}
@@ -97,14 +97,14 @@ func (n *Network) Welcome() error {
 		return mpierr.Other.New("%w", err)
 	}
 	n.listStream()
-	n.equipEngine()
+	n.addProvidersToEngine()
 	return nil
 }
 
 // MeetByCard returns the peer number of the process that a card describes.
 func (n *Network) MeetByCard(card tcp.Card) (peer int, err error) {
 	if card.ID.Job != n.identity.job {
-		if err := n.Welcome(); err != nil {
+		if err := n.ListenForOtherJobs(); err != nil {
 			return 0, err
 		}
 		if n.stream == nil {
@@ -115,7 +115,7 @@ func (n *Network) MeetByCard(card tcp.Card) (peer int, err error) {
 	if !ok {
 		return 0, mpierr.Other.New("this job has no rank %d", card.ID.Rank)
 	}
-	s := n.stranger(peer)
+	s := n.foreignPeer(peer)
 	if s == nil {
 		return peer, nil
 	}
@@ -127,7 +127,8 @@ func (n *Network) MeetByCard(card tcp.Card) (peer int, err error) {
 	return peer, err
 }
 
-// MeetAtPort is MeetByCard for a card that a user may have mistyped, which must not spoil the way to the real process.
+// MeetAtPort returns the peer number of a port's process. A user may have mistyped the name, so a card with
+// a wrong secret never replaces that of a process which is known.
 func (n *Network) MeetAtPort(card tcp.Card) (peer int, err error) {
 	if err := n.AwaitOwnJoin(); err != nil {
 		return 0, err
@@ -137,11 +138,11 @@ func (n *Network) MeetAtPort(card tcp.Card) (peer int, err error) {
 	case card.ID.Job == n.identity.job && card.Secret != n.identity.secret:
 		return 0, errWrongSecret
 	case !known:
-	case n.Gone(peer) != nil && n.stranger(peer).bonds == 0:
+	case n.Gone(peer) != nil && n.foreignPeer(peer).comms == 0:
 		delete(n.numbers, card.ID)
-	case n.stranger(peer).card.Secret == card.Secret:
+	case n.foreignPeer(peer).card.Secret == card.Secret:
 		return peer, nil
-	case n.stranger(peer).card.Secret != tcp.Secret{}:
+	case n.foreignPeer(peer).card.Secret != tcp.Secret{}:
 		return 0, errWrongSecret
 	}
 	return n.MeetByCard(card)
@@ -149,39 +150,39 @@ func (n *Network) MeetAtPort(card tcp.Card) (peer int, err error) {
 
 var errWrongSecret = mpierr.Port.New("its secret is wrong")
 
-// Gone returns why a stranger, or a rank that has died, can no longer be reached; or nil.
+// Gone returns why a foreign peer, or a rank that has died, can no longer be reached; or nil.
 func (n *Network) Gone(peer int) error {
-	if err := n.Engine.Lost(peer); err != nil || !n.IsStranger(peer) {
+	if err := n.Engine.Lost(peer); err != nil || !n.IsForeign(peer) {
 		return err
 	}
 	return n.stream.Gone(peer)
 }
 
-// Bond counts a communicator in (1) or out (-1) of what binds the strangers among its members to this process.
-func (n *Network) Bond(members []int32, change int) {
-	if !n.HasStrangers() {
+// CountComm counts a communicator in (1) or out (-1) of what binds the foreign peers among its members to this process.
+func (n *Network) CountComm(members []int32, change int) {
+	if !n.HasForeignPeers() {
 		return
 	}
 	for _, peer := range members {
-		if s := n.stranger(int(peer)); s != nil {
-			s.bonds += change
+		if s := n.foreignPeer(int(peer)); s != nil {
+			s.comms += change
 		}
 	}
 }
 
-// Part waits until those members that are strangers with no bond left would not miss this process.
-func (n *Network) Part(members []int32) {
+// Disconnect waits until those members that are foreign peers with no communicator left would not miss this process.
+func (n *Network) Disconnect(members []int32) {
 	for _, peer := range members {
-		if s := n.stranger(int(peer)); s != nil && s.bonds == 0 {
+		if s := n.foreignPeer(int(peer)); s != nil && s.comms == 0 {
 			n.AwaitPeer("disconnect from", int(peer), 0, func() bool { return n.stream.SettleWith(int(peer)) })
 		}
 	}
 }
 
-// OpenToOthers reports whether the process shares a communicator with a live stranger, or is in AwaitPeer.
+// OpenToOthers reports whether the process shares a communicator with a live foreign peer, or is in AwaitPeer.
 func (n *Network) OpenToOthers() bool {
-	for i, s := range n.strangers {
-		if s.bonds > 0 && n.Gone(n.Place.Size+i) == nil {
+	for i, s := range n.foreignPeers {
+		if s.comms > 0 && n.Gone(n.Place.Size+i) == nil {
 			return true
 		}
 	}

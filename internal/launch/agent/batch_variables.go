@@ -7,9 +7,9 @@ import (
 	"mpigo/internal/launch/wire"
 )
 
-// A grant is a variable that the batch system has set, changed or removed for this host, such as
+// A batchVariable is a variable that the batch system has set, changed or removed for this host, such as
 // the job's GPUs there or its network id. The last two fields are "NAME=value", or "" for none.
-type grant struct{ name, mpiexecs, own string }
+type batchVariable struct{ name, mpiexecs, own string }
 
 func byName(environ []string) map[string]string {
 	variables := map[string]string{}
@@ -19,21 +19,21 @@ func byName(environ []string) map[string]string {
 	return variables
 }
 
-// grantsOf compares the agent's environment with the one that mpiexec gave the batch system. Slurm passes that on,
+// batchVariablesOf compares the agent's environment with the one that mpiexec gave the batch system. Slurm passes that on,
 // so every difference is its doing. The others may start from a login's, so only what they are known to set counts.
-func grantsOf(m wire.Message, environ []string) (grants []grant) {
+func batchVariablesOf(m wire.Message, environ []string) (batchVariables []batchVariable) {
 	given, own := byName(strings.Split(string(m.Data), "\x00")), byName(environ)
 	for name, variable := range own {
 		if variable != given[name] && (m.Kind == wire.InStep && !describesAgents(name) || namesResources(name)) {
-			grants = append(grants, grant{name, given[name], variable})
+			batchVariables = append(batchVariables, batchVariable{name, given[name], variable})
 		}
 	}
 	for name, variable := range given {
 		if m.Kind == wire.InStep && own[name] == "" && namesResources(name) {
-			grants = append(grants, grant{name, variable, ""})
+			batchVariables = append(batchVariables, batchVariable{name, variable, ""})
 		}
 	}
-	return grants
+	return batchVariables
 }
 
 // namesResources reports whether a variable tells a job's devices on one host, or that host's place in the job.
@@ -49,7 +49,7 @@ func describesAgents(name string) bool {
 }
 
 // apply leaves alone a variable that mpiexec's options have changed.
-func (g grant) apply(environ []string) []string {
+func (g batchVariable) apply(environ []string) []string {
 	at := slices.IndexFunc(environ, func(variable string) bool { return nameOf(variable) == g.name })
 	switch {
 	case at < 0 && g.own != "":

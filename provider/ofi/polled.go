@@ -1,4 +1,0 @@
-package ofi
-
-// WakesByTimer makes the provider a provider.Polled.
-func (p *Provider) WakesByTimer() {}
