@@ -2,7 +2,6 @@
 # make demo       build, and run an example on 4 ranks
 # make test       every check; TESTFLAGS goes to go test
 # make test-cluster   verbs, NFS and eight cores in an emulated machine, psm3 and Grid Engine; slow, and needs root
-# make test-gpu   the tests and the benchmark of GPU buffers, on an NVIDIA GPU
 # make soak       long random traffic and random kills; SOAKFLAGS sets how long
 # make install    into $(DESTDIR)$(PREFIX); make dist: a tarball and a .deb, under build/dist
 # make arm64      cross-build under build/arm64; make test-arm64: test that under qemu
@@ -20,7 +19,7 @@ COMMANDS := $(notdir $(wildcard cmd/*))
 # -Bno-symbolic lets a tool interpose on MPI_* and a program's Fortran common blocks be the ones we see.
 LINK := -Wl,-soname,$(SONAME),-Bno-symbolic,--version-script=$(CURDIR)/capi/exports.map,-T,$(CURDIR)/capi/lazy.ld,-T,$(CURDIR)/capi/unwind.ld
 
-.PHONY: all library commands generate promise demo test test-gpu test-cluster soak lint bench profile clean
+.PHONY: all library commands generate promise demo test test-cluster soak lint bench profile clean
 all: library commands build/lib/mpigo/openmpi/libmpi.so.40 build/include/mpi.h build/include/mpi-ext.h
 
 # Go decides what is out of date, and leaves a file that is not.
@@ -67,9 +66,6 @@ test:
 
 test-cluster: all
 	$(GO) test -count=1 -timeout 0 -v -tags cluster ./tests/cluster $(TESTFLAGS) -peers "$$(scripts/bench/install-peers)"
-
-test-gpu: all
-	tests/gpu/run
 
 SOAKFLAGS ?= -duration 10m -kills 200 -deaths 500
 soak: all

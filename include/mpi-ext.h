@@ -15,8 +15,8 @@
 #define MPIX_FT 599
 #define MPI_FT 599
 
-/* The library can take CUDA buffers. MPIX_Query_cuda_support says whether it can on this host. */
-#define MPIX_CUDA_AWARE_SUPPORT 1
+/* No buffer may lie in a GPU's memory. */
+#define MPIX_CUDA_AWARE_SUPPORT 0
 #define MPIX_ROCM_AWARE_SUPPORT 0
 
 #define MPIX_GPU_SUPPORT_CUDA 0

@@ -16,7 +16,7 @@ func userBuffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffe
 	return buffer(base, count, t)
 }
 
-func packedBytes(base unsafe.Pointer, size int) datatype.Buffer {
+func packedBytes(base unsafe.Pointer, size int) []byte {
 	switch {
 	case size < 0:
 		refuse(mpierr.Arg, "the size of the packed buffer is negative (%d)", size)
@@ -25,7 +25,7 @@ func packedBytes(base unsafe.Pointer, size int) datatype.Buffer {
 	case base == nil && size > 0:
 		refuse(mpierr.Buffer, "the packed buffer is NULL but its size is %d", size)
 	}
-	return buffer(base, size, datatype.Byte)
+	return unsafe.Slice((*byte)(base), size)
 }
 
 func external(name string) *datatype.Representation {
@@ -38,7 +38,7 @@ func external(name string) *datatype.Representation {
 // transfer is MPI_Pack or MPI_Unpack. Programs call them item by item, so a plain copy is made here.
 func transfer(base unsafe.Pointer, count int, t *datatype.Type, packed unsafe.Pointer, room, position int, unpack bool) (int, error) {
 	size := count * t.Size()
-	plain := datatype.Buffer{Base: base, Count: count, Type: t}.Plain() && base != mpi.InPlace && devices.Absent()
+	plain := datatype.Buffer{Base: base, Count: count, Type: t}.Plain() && base != mpi.InPlace
 	if !plain || packed == nil || packed == mpi.InPlace || position|room < 0 || size > room-position || size == 0 {
 		return datatype.Native.Transfer(userBuffer(base, count, t), packedBytes(packed, room), position, unpack)
 	}

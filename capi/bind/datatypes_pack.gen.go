@@ -154,7 +154,7 @@ func callPackExternal(l *Library, a *host.Args) (err error) {
 	outsize := int(a[5])
 	positionWord := load(nonNull(a[6], "position"), 8)
 	position := int(positionWord)
-	position, err = external(datarep).Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
+	position, err = external(datarep).Pack(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position)
 	if err == nil {
 		store(a[6], 8, word(position))
 	}
@@ -173,7 +173,7 @@ func callPackExternalC(l *Library, a *host.Args) (err error) {
 	outsize := int(a[5])
 	positionWord := load(nonNull(a[6], "position"), 8)
 	position := int(positionWord)
-	position, err = external(datarep).Transfer(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position, false)
+	position, err = external(datarep).Pack(userBuffer(inbuf, incount, datatype), packedBytes(outbuf, outsize), position)
 	if err == nil {
 		store(a[6], 8, word(position))
 	}
@@ -192,7 +192,7 @@ func callUnpackExternal(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[6])
 	}
-	position, err = external(datarep).Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
+	position, err = external(datarep).Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
 	if err == nil {
 		store(a[3], 8, word(position))
 	}
@@ -211,7 +211,7 @@ func callUnpackExternalC(l *Library, a *host.Args) (err error) {
 	if datatype == nil {
 		datatype = l.datatypes.object(a[6])
 	}
-	position, err = external(datarep).Transfer(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position, true)
+	position, err = external(datarep).Unpack(userBuffer(outbuf, outcount, datatype), packedBytes(inbuf, insize), position)
 	if err == nil {
 		store(a[3], 8, word(position))
 	}

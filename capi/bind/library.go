@@ -14,7 +14,6 @@ import (
 	"mpigo/internal/datatype"
 	"mpigo/internal/engine"
 	"mpigo/internal/file"
-	"mpigo/internal/gpu/cuda"
 	"mpigo/internal/mpi"
 	"mpigo/internal/mpierr"
 	"mpigo/internal/reduce"
@@ -100,7 +99,7 @@ func Open() host.Server {
 	}
 	l := &Library{abi: chosen, status: abi.StatusLayouts[chosen]}
 	l.process = mpi.NewProcess(mpi.Config{Environ: host.Environ, ABI: chosen.String(), Exit: host.Exit, ExpectSIGUSR1: host.ExpectSIGUSR1,
-		JoinPMIx: pmix.Join, OpenFabric: ofi.Open, CUDA: new(cuda.Loader), Tracer: &l.trace})
+		JoinPMIx: pmix.Join, OpenFabric: ofi.Open, Tracer: &l.trace})
 	l.gate = l.process.Gate()
 	l.statusIgnore, l.inPlace = l.sentinel(abi.StatusIgnore), l.sentinel(abi.InPlace)
 	l.anySource, l.anyTag = l.choiceWord(abi.Ranks, mpi.AnySource), l.choiceWord(abi.Tags, mpi.AnyTag)

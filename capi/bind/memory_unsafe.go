@@ -20,16 +20,12 @@ func (l *Library) address(w word) unsafe.Pointer {
 	return unsafe.Add(nil, w)
 }
 
-// buffer decodes a buffer, which may be on a GPU. An empty one may go without a type, as in other MPIs.
+// buffer lets an empty buffer go without a type, as other MPIs do.
 func buffer(base unsafe.Pointer, count int, t *datatype.Type) datatype.Buffer {
 	if t == nil && count == 0 {
 		t = datatype.Byte
 	}
-	b := datatype.Buffer{Base: base, Count: count, Type: t}
-	if devices.Absent() {
-		return b
-	}
-	return b.Locate(devices)
+	return datatype.Buffer{Base: base, Count: count, Type: t}
 }
 
 // nonNull refuses the call if a pointer is NULL.

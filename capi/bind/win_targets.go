@@ -17,12 +17,10 @@ func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.T
 	if !direct || !l.datatypes.isFixed(handle) || !t.Dense() {
 		return
 	}
-	if libraries, loaded, absent := devices.AbsentWhile(); absent {
-		host.RememberTarget(&host.Target{
-			Window: a[windowArgument] & l.wins.mask, Rank: rank, Datatype: handle, ItemSize: t.Size(),
-			Base: word(memory.Base), Size: memory.Size, Unit: memory.DispUnit, Libraries: libraries, Loaded: loaded,
-		})
-	}
+	host.RememberTarget(&host.Target{
+		Window: a[windowArgument] & l.wins.mask, Rank: rank, Datatype: handle, ItemSize: t.Size(),
+		Base: word(memory.Base), Size: memory.Size, Unit: memory.DispUnit,
+	})
 }
 
 // rememberFlush tells C of the target of a flush that has been served, if the next may be a bare fence.

@@ -15,14 +15,6 @@ int mpigo_refuse(const char *procedure, const char *text) {
     return (int)mpigo_cross(&call, &refusal, NULL);
 }
 
-int mpigo_copy_on_device(void *base, long element, int rank, const long *extents, const long *strides, void *packed, int unpack) {
-    static struct mpigo_procedure copying = {"copying an array section", 0};
-    int on_device = 0;
-    struct mpigo_call call = {.args = {(word)base, element, rank, (word)extents, (word)strides, (word)packed, unpack, (word)&on_device}};
-    mpigo_cross(&call, &copying, NULL);
-    return on_device;
-}
-
 static __thread struct {
     enum mpigo_language language;
     word argument;

@@ -32,8 +32,6 @@ void mpigo_learn_dialect(void);
 
 // Raises MPI_ERR_ARG with this text on behalf of a procedure, and returns the code.
 int mpigo_refuse(const char *procedure, const char *text);
-// Packs or unpacks an array section if it lies in a GPU's memory, and returns whether it does. Strides are in bytes.
-int mpigo_copy_on_device(void *base, long element, int rank, const long *extents, const long *strides, void *packed, int unpack);
 
 // Says that this thread's next attribute call with this argument comes from Fortran. The call goes
 // through the C name, where a tool may make calls of its own first; hence the argument.

@@ -69,7 +69,6 @@ int mpigo_copy_directly(word origin, word count, word datatype, int rank, word d
     struct mpigo_target t;
     datatype &= mpigo_state.handle_mask;
     if (!datatype || !find(&t, window, rank, datatype)) return 0;
-    if (t.libraries != __atomic_load_n((uint64_t *)mpigo_windows.libraries, __ATOMIC_RELAXED)) return 0;
     word offset, size = count * t.item_size;
     if (count > LONGEST_COPY || size - 1 >= LONGEST_COPY || __builtin_mul_overflow(disp, t.unit, &offset)) return 0;
     if (offset > t.size || size > t.size - offset) return 0;

@@ -25,9 +25,6 @@ type Target struct {
 	Rank, ItemSize   int
 	Base             uintptr
 	Size, Unit       int
-	// Libraries counts the process's loads of libraries, and was Loaded when it had no GPU driver.
-	Libraries *uint64
-	Loaded    uint64
 }
 
 // TargetsRecur counts a call that C could have served, and reports whether its epoch has had enough to expect more.
@@ -43,12 +40,9 @@ func RememberTarget(t *Target) {
 	entry := &windows.targets[(hash>>(32-C.MPIGO_TARGET_BITS)+uint32(t.Rank))%uint32(len(windows.targets))]
 	stamp := (*atomic.Uint64)(unsafe.Pointer(&entry.stamp))
 	stamp.Swap(0) // which also keeps the stores below from showing first
-	if t.Libraries != nil {
-		windows.libraries = C.word(uintptr(unsafe.Pointer(t.Libraries)))
-	}
 	entry.window, entry.datatype, entry.rank = C.word(t.Window), C.word(t.Datatype), C.int(t.Rank)
 	entry.base, entry.size, entry.unit = C.word(t.Base), C.word(t.Size), C.word(t.Unit)
-	entry.item_size, entry.libraries = C.uint32_t(t.ItemSize), C.uint64_t(t.Loaded)
+	entry.item_size = C.uint32_t(t.ItemSize)
 	lastStamp++
 	shmem.Publish(stamp, lastStamp)
 }

@@ -16,7 +16,6 @@ struct mpigo_target {
     uint64_t stamp;
     word window, datatype; // the datatype is predefined and dense, or 0 in the entry for flushes
     word base, size, unit;
-    uint64_t libraries; // the count of loaded libraries at which there was no GPU driver
     int rank;
     uint32_t item_size;
 };
@@ -25,7 +24,6 @@ enum { MPIGO_TARGET_BITS = 9 };
 
 extern struct mpigo_windows {
     uint64_t forgotten; // entries with a stamp up to this one are void
-    word libraries;     // the address of that count
     struct mpigo_target targets[1 << MPIGO_TARGET_BITS] __attribute__((aligned(64)));
 } mpigo_windows;
 

@@ -103,7 +103,7 @@ func environmentOptions() []option {
 		{"-envnone", "", "the same, for this program", set(func(c *commandLine) { c.program.Withheld = slices.Clone(c.environ) })},
 		{"-initial-errhandler", "NAME", "the error handler that MPI starts with, such as mpi_errors_return",
 			as("genv", tool.Prefix+"INITIAL_ERRHANDLER=*")},
-		{"-memory-alloc-kinds", "KINDS", "ask for kinds of memory, such as cuda:device; all that work are on anyway",
+		{"-memory-alloc-kinds", "KINDS", "ask for kinds of memory, such as mpi:alloc_mem; all that work are on anyway",
 			as("genv", tool.Prefix+"MEMORY_ALLOC_KINDS=*")},
 		{"--preload", "", "preload mpigo even into a script, and keep the other MPI's own libraries",
 			set(func(c *commandLine) { c.plan.Preload = preload.Always })},

@@ -72,7 +72,7 @@ func (c *Checker) claimAll(uses []usage, caller *Caller) (claims []*claim) {
 
 // seal says that the buffer is to stay as it is now. Like the next two, it takes a nil claim.
 func (k *claim) seal() {
-	if k == nil || k.node == nil || k.spoiled || k.OnDevice() {
+	if k == nil || k.node == nil || k.spoiled {
 		return
 	}
 	n := k.Size()

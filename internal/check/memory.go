@@ -88,7 +88,7 @@ func (c *Checker) inspect(u usage, caller *Caller) (fits bool) {
 				c.own(caller, "writes it"))
 		}
 	}
-	if !c.inCallOfC() || u.OnDevice() {
+	if !c.inCallOfC() {
 		return true
 	}
 	first := addressOf(u.Buffer) + u.Type.Displacement(0)

@@ -37,7 +37,7 @@ func (c *Checker) overlap(k, other *claim) {
 		c.own(k.caller, "%v %d bytes at %#x", k.use, k.Size(), k.footprint.Low),
 		c.own(other.caller, "%v %d bytes at %#x, and is not complete", other.use, other.Size(), other.footprint.Low),
 	}
-	if k.use != receives || other.use == Writes || k.footprint.Span != other.footprint.Span || k.Size() != other.Size() || k.OnDevice() {
+	if k.use != receives || other.use == Writes || k.footprint.Span != other.footprint.Span || k.Size() != other.Size() {
 		common, _ := k.footprint.Common(&other.footprint)
 		c.report(finding.BufferOverlap, say("two buffers that are in use at once have %d bytes at %#x in common", common.High-common.Low, common.Low), parts...)
 		return

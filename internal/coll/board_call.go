@@ -38,19 +38,12 @@ func (b *board) fitsOneCell(c *Call) bool {
 
 // run makes a blocking call.
 func (b *board) run(c *Call, s stamp) error {
-	if c.onDevice() && c.Kind.reduces() {
-		return b.runMirrored(c, s)
-	}
 	b.awaitTasks()
 	b.begin(s)
 	b.announced = false
-	switch {
-	case b.size < b.team.size:
+	if b.size < b.team.size {
 		b.runAcrossHosts(c)
-	case b.prefersMessages(c):
-		b.err = b.team.newRun(c, b.team.choose(c), s, b.tag()).complete()
-		return b.end()
-	default:
+	} else {
 		b.runWithinHost(c)
 	}
 	if b.observed {

@@ -108,7 +108,7 @@ func (t *Team) Allreduce(in unsafe.Pointer, out datatype.Buffer, op *reduce.Op) 
 	if ok && in != nil && in != out.Base && op != nil && out.Count > 0 && t.board.groupLimit == 1 && !t.board.sharesAreFaster(len(result), t.size-1, op) {
 		kernel = op.Kernel(out.Type)
 	}
-	if kernel == nil || !t.Devices.Absent() && t.Devices.Locate(uintptr(in)) != nil {
+	if kernel == nil {
 		return t.Run(&Call{Kind: Allreduce, In: Side{Buffer: datatype.Buffer{Base: in}}, Out: Side{Buffer: out}, Op: op})
 	}
 	if in == InPlace {

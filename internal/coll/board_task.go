@@ -36,9 +36,6 @@ func (b *board) start(c *Call, s stamp, refusal error) *Run {
 	r.team, r.call, r.stamp, r.tag, r.number = t, *c, s, t.callTag(), t.calls
 	r.board, r.running, r.err = b, true, refusal
 	r.keepArrays()
-	if c.onDevice() && c.Kind.reduces() {
-		r.mirror.begin(&r.call, &t.scratch)
-	}
 	t.active.add(r)
 	b.tasks = append(b.tasks, r)
 	if len(b.tasks) == 1 && !b.advance(r) && !b.driven {
@@ -88,7 +85,6 @@ func (b *board) advance(r *Run) bool {
 func (b *board) finishTask(r *Run) {
 	t := b.team
 	r.err = b.endCall()
-	r.endMirror()
 	r.running = false
 	t.active.remove(r)
 	if len(b.tasks) == 1 {

@@ -6,9 +6,9 @@ import (
 	"mpigo/internal/datatype"
 )
 
-// displaced returns the buffer that starts this many bytes from b's base.
-func displaced(b datatype.Buffer, bytes, count int, t *datatype.Type) datatype.Buffer {
-	return b.At(unsafe.Add(b.Base, bytes), count, t)
+// displaced returns the buffer that starts this many bytes from base.
+func displaced(base unsafe.Pointer, bytes, count int, t *datatype.Type) datatype.Buffer {
+	return datatype.Buffer{Base: unsafe.Add(base, bytes), Count: count, Type: t}
 }
 
 // itemsAt views memory, which is large enough, as count items of t.

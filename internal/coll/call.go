@@ -49,7 +49,7 @@ func (s *Side) blocks(first, count int) datatype.Buffer {
 	case s.Counts[first] == 0:
 		return nothing
 	case s.Types != nil:
-		return displaced(s.Buffer, s.Displs[first], s.Counts[first], s.Types[first])
+		return displaced(s.Base, s.Displs[first], s.Counts[first], s.Types[first])
 	}
 	return s.Items(s.Displs[first], s.Counts[first])
 }

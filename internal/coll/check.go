@@ -11,16 +11,8 @@ import (
 )
 
 // check refuses bad arguments. It leaves the call with both sides valid: one that is not
-// significant is empty, one that is in place points into the other, and one on a device is marked.
+// significant is empty, and one that is in place points into the other.
 func (t *Team) check(c *Call) error {
-	err := t.checkArguments(c)
-	if err == nil && !t.Devices.Absent() {
-		t.locate(c)
-	}
-	return err
-}
-
-func (t *Team) checkArguments(c *Call) error {
 	if c.Kind.rooted() {
 		if err := t.checkRoot(c.Root); err != nil {
 			return err
@@ -170,7 +162,7 @@ func (t *Team) checkReduction(c *Call) error {
 		}
 	}
 	if !receives {
-		c.Out.Buffer = datatype.Buffer{Type: c.Out.Type}
+		c.Out.Base, c.Out.Count = nil, 0
 	}
 	c.bytes = c.In.Size()
 	if c.Op == nil {

@@ -16,7 +16,8 @@ func (r *Run) measure() {
 	c, l, p := &r.call, &r.layout, r.plan
 	r.keepArrays()
 	if p.key.algorithm == scatterAllgather && !p.key.staged {
-		c.Out.Buffer, _ = c.Out.AsBytes()
+		packed, _ := c.Out.Contiguous()
+		c.Out.Buffer = datatype.OfBytes(packed)
 	}
 	if p.measures[input] == inShares || p.measures[scratch] == inShares {
 		r.measureShares()

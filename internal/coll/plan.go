@@ -154,7 +154,7 @@ func (t *Team) planFor(c *Call, how choice) *plan {
 	key := planKey{kind: c.Kind, algorithm: how.algorithm, scope: how.scope, root: c.Root}
 	key.inPlace = c.inPlace && how.algorithm == pairwise
 	if how.algorithm == scatterAllgather {
-		_, contiguous := c.Out.AsBytes()
+		_, contiguous := c.Out.Contiguous()
 		key.staged = !contiguous
 	}
 	if p := t.latest[c.Kind]; p != nil && p.key == key {

@@ -1,11 +1,8 @@
 package coll
 
 import (
-	"cmp"
-
 	"mpigo/internal/datatype"
 	"mpigo/internal/engine"
-	"mpigo/internal/gpu"
 	"mpigo/internal/reduce"
 )
 
@@ -18,7 +15,6 @@ type Run struct {
 	stamp  stamp
 	tag    int32
 	layout layout
-	mirror mirror
 	board  *board // if set, that makes the call, and there is no plan
 	number uint64 // of such a call
 
@@ -97,9 +93,6 @@ func (r *Run) waitBriefly() bool {
 }
 
 func (r *Run) begin() {
-	if r.call.onDevice() && r.call.Kind.reduces() {
-		r.mirror.begin(&r.call, &r.team.scratch)
-	}
 	r.next, r.round, r.running, r.err, r.search = 0, 0, true, nil, searchTimer{}
 	r.borrowScratch()
 	if r.team.Observer != nil {
@@ -230,7 +223,6 @@ func (r *Run) collect() bool {
 func (r *Run) end() {
 	t := r.team
 	r.returnScratch()
-	r.endMirror()
 	r.running = false
 	if r.stamp.mode() != Blocking {
 		t.active.remove(r)
@@ -239,12 +231,6 @@ func (r *Run) end() {
 	}
 	if t.Observer != nil {
 		r.observe(Event{Action: Finished})
-	}
-}
-
-func (r *Run) endMirror() {
-	if r.mirror.active {
-		r.err = cmp.Or(r.err, gpu.Try(func() { r.mirror.end(&r.call, &r.team.scratch, r.err == nil) }))
 	}
 }
 

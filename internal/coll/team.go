@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"mpigo/internal/engine"
-	"mpigo/internal/gpu"
 	"mpigo/internal/shmem"
 	"mpigo/internal/tool"
 )
@@ -40,8 +39,7 @@ type ProcessState struct {
 	Reach func(peer *engine.Peer) (bell *shmem.Doorbell, ok bool)
 	// ReadPeer, if set, has the kernel copy from the private memory of a peer that shares the arena.
 	ReadPeer  func(peer *engine.Peer, address uint64, into []byte) error
-	Devices   *gpu.Devices // may be nil
-	HostRanks int          // how many ranks share the arena
+	HostRanks int // how many ranks share the arena
 	// Domain, if set, returns a number for the last-level cache or the socket that this rank is bound to.
 	Domain  func() int
 	Crowded bool // the host has more ranks than cores

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"mpigo/internal/gpu"
 	"mpigo/internal/mpierr"
 	"mpigo/internal/shmem"
 )
@@ -17,13 +16,7 @@ type Buffer struct {
 	Count int
 	Type  *Type
 
-	home *home // nil for nearly all; a fifth field would keep a Buffer out of registers
-}
-
-// A home is what is special about a buffer's memory. One of its fields is set.
-type home struct {
 	scratch unsafe.Pointer // keeps memory alive that Base is too far away to point into
-	device  *gpu.Memory
 }
 
 // A Number is a Go type that has a predefined MPI type.
@@ -79,7 +72,7 @@ func Scratch(count int, t *Type) Buffer {
 	}
 	memory := unsafe.Pointer(unsafe.SliceData(make([]byte, high-low+align)))
 	padding := (low - int(uintptr(memory))) & (align - 1)
-	return Buffer{unsafe.Add(memory, padding-low), count, t, &home{scratch: memory}}
+	return Buffer{unsafe.Add(memory, padding-low), count, t, memory}
 }
 
 const scratchSlack = 256 << 20
@@ -101,8 +94,8 @@ func (b Buffer) ObviouslyValid() bool {
 	return b.Type != nil && b.Type.usable && b.Base != nil && uint(b.Count|b.Type.size) <= math.MaxInt32
 }
 
-// Plain reports that b is valid at a glance, and is one piece of the host's ordinary memory that starts at Base. It is inlined.
-func (b Buffer) Plain() bool { return b.ObviouslyValid() && b.Type.dense && b.home == nil }
+// Plain reports that b is valid at a glance, and is one piece of memory that starts at Base. It is inlined.
+func (b Buffer) Plain() bool { return b.ObviouslyValid() && b.Type.dense }
 
 func (b Buffer) checkClosely() error {
 	switch {
@@ -127,25 +120,12 @@ func (b Buffer) Size() int { return b.Count * b.Type.size }
 
 // Items returns count items of b, from the one numbered first.
 func (b Buffer) Items(first, count int) Buffer {
-	return Buffer{unsafe.Add(b.Base, first*b.Type.extent), count, b.Type, b.home}
+	return Buffer{unsafe.Add(b.Base, first*b.Type.extent), count, b.Type, b.scratch}
 }
 
-// At returns another buffer in the same memory as b.
-func (b Buffer) At(base unsafe.Pointer, count int, t *Type) Buffer {
-	return Buffer{base, count, t, b.home}
-}
-
-// AsBytes returns b as a buffer of MPI_BYTE if its packed form is one piece, on the host or on a device.
-func (b Buffer) AsBytes() (bytes Buffer, ok bool) {
-	if b.Count > b.Type.joined {
-		return Buffer{}, false
-	}
-	return b.At(unsafe.Add(b.Base, b.Type.start), b.Size(), Byte), true
-}
-
-// Contiguous returns the buffer's memory if that is its packed form, and the host's. It need not start at Base.
+// Contiguous returns the buffer's memory if that is its packed form. It need not start at Base.
 func (b Buffer) Contiguous() (packed []byte, ok bool) {
-	if b.Count > b.Type.joined || b.OnDevice() {
+	if b.Count > b.Type.joined {
 		return nil, false
 	}
 	return unsafe.Slice((*byte)(unsafe.Add(b.Base, b.Type.start)), b.Count*b.Type.size), true
@@ -187,8 +167,6 @@ func Copy(dst, src Buffer) {
 		dst.Unpack(packed[:n], 0)
 	} else if packed, ok := dst.Contiguous(); ok {
 		src.move(packed[:n], 0, false)
-	} else if n > 0 && (dst.OnDevice() || src.OnDevice()) {
-		copyOnDevice(dst, src, n)
 	} else {
 		copyStaged(dst, src, n)
 	}

@@ -9,7 +9,6 @@ type Converter struct {
 	representation *Representation
 	buffer         Buffer
 	twin           *Type
-	mirror         Buffer // what a user's function gets in place of a buffer on a device
 }
 
 // Converter returns the converter for a buffer that passes Check. It calls Twin.
@@ -23,7 +22,7 @@ func (r *Representation) Converter(b Buffer) (Converter, error) {
 	if c.overflow {
 		return Converter{}, mpierr.Count.New("%d items of %d bytes in the representation %q do not fit 64 bits", b.Count, twin.size, r.name)
 	}
-	return Converter{representation: r, buffer: b, twin: twin}, nil
+	return Converter{r, b, twin}, nil
 }
 
 // Size returns the length of the whole buffer in the representation.
@@ -70,7 +69,7 @@ func (c *Converter) convert(file []byte, offset int, decode bool) (int, error) {
 		if !decode {
 			clear(file) // what the function leaves unwritten must not leak into a file
 		}
-		err = c.reachable(native, nativeLength, decode, func(b Buffer) error { return user(b, end-first, file, first) })
+		err = user(c.buffer, end-first, file, first)
 	case nativeLength != len(file):
 		err = mpierr.Conversion.New("the representation %q has no conversion function, but takes %d bytes where memory takes %d",
 			c.representation.name, len(file), nativeLength)
@@ -83,25 +82,4 @@ func (c *Converter) convert(file []byte, offset int, decode bool) (int, error) {
 		return 0, err
 	}
 	return len(file), nil
-}
-
-// reachable lets a user's function, which runs on the host, read or else fill n packed bytes of the buffer from offset on.
-func (c *Converter) reachable(offset, n int, fills bool, function func(Buffer) error) error {
-	if !c.buffer.OnDevice() {
-		return function(c.buffer)
-	}
-	if c.mirror.Type == nil {
-		c.mirror = Scratch(c.buffer.Count, c.buffer.Type)
-	}
-	packed := make([]byte, n)
-	if !fills {
-		c.buffer.Pack(packed, offset)
-		c.mirror.Unpack(packed, offset)
-	}
-	err := function(c.mirror)
-	if fills && err == nil {
-		c.mirror.Pack(packed, offset)
-		c.buffer.Unpack(packed, offset)
-	}
-	return err
 }

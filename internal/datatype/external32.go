@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"mpigo/internal/gpu"
 	"mpigo/internal/mpierr"
 )
 
@@ -52,11 +51,7 @@ func inStages(b Buffer, offset, n int, reads bool, convert func(offset int, nati
 	if packed, ok := b.Contiguous(); ok {
 		return convert(offset, packed[offset:offset+n])
 	}
-	size := stageSize
-	if b.OnDevice() {
-		size = gpu.ChunkSize
-	}
-	stage := make([]byte, min(n, size))
+	stage := make([]byte, min(n, stageSize))
 	for end := offset + n; offset < end; {
 		elements, _ := b.Type.Elements(min(offset+len(stage), end))
 		native := stage[:b.Type.ElementBytes(elements)-offset]

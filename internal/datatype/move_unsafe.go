@@ -7,7 +7,6 @@ import "unsafe"
 type mover struct {
 	base, packed unsafe.Pointer
 	unpack       bool
-	device       *home // if set, the device copies; base and packed are nil, so positions are addresses
 }
 
 // Many small repetitions of a body are moved one piece at a time, a batch of repetitions at once.
@@ -17,19 +16,14 @@ const (
 )
 
 func (b Buffer) move(packed []byte, offset int, unpack bool) {
-	n := min(len(packed), b.Size()-offset)
-	if n <= 0 {
-		return
-	}
-	m, origin := mover{base: b.Base, packed: unsafe.Pointer(unsafe.SliceData(packed)), unpack: unpack}, 0
-	if b.home != nil {
-		if b.home.device != nil {
-			b.moveStaged(packed[:n], offset, unpack)
-			return
+	if n := min(len(packed), b.Size()-offset); n > 0 {
+		m := mover{b.Base, unsafe.Pointer(unsafe.SliceData(packed)), unpack}
+		origin := 0
+		if b.scratch != nil {
+			m.base, origin = b.scratch, int(uintptr(b.Base)-uintptr(b.scratch))
 		}
-		m.base, origin = b.home.scratch, int(uintptr(b.Base)-uintptr(b.home.scratch))
+		m.span(&b.Type.tiled, origin, 0, offset, n)
 	}
-	m.span(&b.Type.tiled, origin, 0, offset, n)
 }
 
 // span moves n bytes of a loop, from its packed offset on. In the packed bytes they start at at.
@@ -76,10 +70,6 @@ func (m *mover) whole(l *loop, disp, at, count int) {
 		m.pieces(disp, l.stride, at, l.length, l.length, count)
 		return
 	}
-	if m.device != nil && count >= l.body.pieces { // each copy is dear, whatever its stride
-		m.across(l, disp, at, count)
-		return
-	}
 	if l.body.pieces <= fewPieces && count >= l.body.pieces {
 		if batch := batchBytes / max(l.length, l.stride, -l.stride); batch >= fewPieces {
 			for i := 0; i < count; i += batch {
@@ -111,9 +101,7 @@ func (m *mover) across(l *loop, disp, at, count int) {
 }
 
 func (m *mover) pieces(disp, stride, at, packedStride, length, count int) {
-	if m.device != nil {
-		m.piecesOnDevice(disp, stride, at, packedStride, length, count)
-	} else if m.unpack {
+	if m.unpack {
 		copyStrided(unsafe.Add(m.base, disp), unsafe.Add(m.packed, at), stride, packedStride, length, count)
 	} else {
 		copyStrided(unsafe.Add(m.packed, at), unsafe.Add(m.base, disp), packedStride, stride, length, count)

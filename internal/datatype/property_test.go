@@ -199,12 +199,12 @@ func TestScratchHoldsItsItems(t *testing.T) {
 			t.Fatalf("the base %p is not aligned", b.Base)
 		}
 		low, high := s.maps[0].times(count).trueBounds()
-		start := int(uintptr(b.home.scratch) - uintptr(b.Base))
+		start := int(uintptr(b.scratch) - uintptr(b.Base))
 		if start > min(low, 0) {
 			t.Fatalf("the memory starts at %d, after the base or the data at %d", start, low)
 		}
 		// Under the race detector, this fails if the slice leaves its allocation.
-		if memory := unsafe.Slice((*byte)(b.home.scratch), high-start); slices.Max(append(memory[:len(memory):len(memory)], 0)) != 0 {
+		if memory := unsafe.Slice((*byte)(b.scratch), high-start); slices.Max(append(memory[:len(memory):len(memory)], 0)) != 0 {
 			t.Fatal("the memory is not zeroed")
 		}
 	})

@@ -16,7 +16,7 @@ func (t *Type) Gather(window []byte, start int, dst []byte, offset int) {
 func (t *Type) moveInWindow(window []byte, start int, packed []byte, offset int, unpack bool) {
 	if len(packed) > 0 {
 		_, _ = window[t.Displacement(offset)-start], window[t.Displacement(offset+len(packed)-1)-start]
-		m := mover{base: unsafe.Pointer(unsafe.SliceData(window)), packed: unsafe.Pointer(unsafe.SliceData(packed)), unpack: unpack}
+		m := mover{unsafe.Pointer(unsafe.SliceData(window)), unsafe.Pointer(unsafe.SliceData(packed)), unpack}
 		m.span(&t.tiled, -start, 0, offset, len(packed))
 	}
 }

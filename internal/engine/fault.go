@@ -4,7 +4,6 @@ import (
 	"errors"
 	"runtime/debug"
 
-	"mpigo/internal/gpu"
 	"mpigo/internal/mpierr"
 )
 
@@ -14,11 +13,8 @@ import (
 
 // FaultOf returns the error of a panic that a bad buffer has caused, and nil for any other value.
 func FaultOf(value any) error {
-	switch value := value.(type) {
-	case gpu.Failure:
-		return value.Err
-	case interface{ Addr() uintptr }:
-		return mpierr.Buffer.New("an argument leads to memory at %#x, which cannot be accessed", value.Addr())
+	if fault, ok := value.(interface{ Addr() uintptr }); ok {
+		return mpierr.Buffer.New("an argument leads to memory at %#x, which cannot be accessed", fault.Addr())
 	}
 	return nil
 }
@@ -70,7 +66,7 @@ func (r *Request) storeLine(into, data []byte) {
 // must go on. It reports whether dst holds the data.
 func (r *Request) packOrClear(dst []byte, offset int) bool {
 	if r.failure == nil {
-		r.failure = Try(func() { r.pack(dst, offset) })
+		r.failure = Try(func() { r.buffer.Pack(dst, offset) })
 	}
 	if r.failure != nil {
 		clear(dst)

@@ -10,23 +10,20 @@ import (
 type kind uint8
 
 const (
-	eagerFrame        kind = iota + 1 // header, then the whole message
-	openingFrame                      // offer, then the first piece of an eager message; data frames follow
-	offerFrame                        // offer, then the whole message if it is small; awaits an answer
-	acceptFrame                       // control: the sender is to supply these bytes
-	takenFrame                        // control: the receiver has, or does not want, this many bytes
-	dataFrame                         // control, then bytes
-	withdrawFrame                     // offer: the sender asks to cancel it
-	withdrawnFrame                    // control: it is cancelled
-	creditFrame                       // control: this many more bytes may be sent eagerly
-	activeFrame                       // a word, then an active message
-	streamFrame                       // control: a body with these bytes follows
-	exposedFrame                      // offer, whose message the receiver may read
-	deviceAcceptFrame                 // deviceAccept: the sender is to write these bytes to the receiver's device
-	copiedFrame                       // control: it has
-	declinedFrame                     // control: it cannot
-	withholdingFrame                  // header: the sender withholds messages of this context
-	releaseFrame                      // header: it is to send some of them
+	eagerFrame       kind = iota + 1 // header, then the whole message
+	openingFrame                     // offer, then the first piece of an eager message; data frames follow
+	offerFrame                       // offer, then the whole message if it is small; awaits an answer
+	acceptFrame                      // control: the sender is to supply these bytes
+	takenFrame                       // control: the receiver has, or does not want, this many bytes
+	dataFrame                        // control, then bytes
+	withdrawFrame                    // offer: the sender asks to cancel it
+	withdrawnFrame                   // control: it is cancelled
+	creditFrame                      // control: this many more bytes may be sent eagerly
+	activeFrame                      // a word, then an active message
+	streamFrame                      // control: a body with these bytes follows
+	exposedFrame                     // offer, whose message the receiver may read
+	withholdingFrame                 // header: the sender withholds messages of this context
+	releaseFrame                     // header: it is to send some of them
 )
 
 // A header is 24 bytes, which leaves 32 for data in the first cache line of a ring.
@@ -45,7 +42,7 @@ type offer struct {
 	header
 	size    int
 	sender  uint64 // the id of the send
-	address uint64 // of contiguous data, for a direct copy; or inDeviceMemory; else 0
+	address uint64 // of contiguous data, for a direct copy; else 0
 	region  uint64 // the key of exposed data
 }
 
@@ -71,7 +68,6 @@ var shortestFrame = [256]int{
 	acceptFrame: controlSize, takenFrame: controlSize, dataFrame: controlSize,
 	withdrawnFrame: controlSize, creditFrame: controlSize, activeFrame: wordSize,
 	streamFrame: controlSize, exposedFrame: offerSize,
-	deviceAcceptFrame: int(unsafe.Sizeof(deviceAccept{})), copiedFrame: controlSize, declinedFrame: controlSize,
 	withholdingFrame: headerSize, releaseFrame: headerSize,
 }
 

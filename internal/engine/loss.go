@@ -114,7 +114,6 @@ func (e *Engine) takeRequestsOf(p *Peer) (needy []*Request) {
 	for _, id := range slices.Sorted(maps.Keys(e.transfers)) {
 		if r := e.transfers[id]; r.Peer == p {
 			p.conceal(id)
-			r.releaseLanding()
 			needy = append(needy, r)
 		}
 	}

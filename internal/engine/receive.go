@@ -72,11 +72,7 @@ func (r *Request) store(data []byte, offset int) {
 }
 
 func (r *Request) unpack(data []byte, offset int) {
-	switch n := min(len(data), r.buffer.Size()-offset); {
-	case n <= 0:
-	case r.buffer.OnDevice():
-		r.storeOnDevice(data[:n], offset)
-	default:
+	if n := min(len(data), r.buffer.Size()-offset); n > 0 {
 		r.buffer.UnpackAndDirty(data[:n], offset)
 	}
 }
@@ -159,10 +155,6 @@ func (e *Engine) onOtherFrame(p *Peer, frame []byte) bool {
 		return true
 	case dataFrame:
 		return e.onData(p, front[control](frame), frame[controlSize:])
-	case deviceAcceptFrame:
-		return e.onDeviceAccept(p, front[deviceAccept](frame))
-	case copiedFrame, declinedFrame:
-		return e.onDeviceAnswer(p, k, front[control](frame))
 	case activeFrame:
 		return e.onActive(p, frame)
 	default:

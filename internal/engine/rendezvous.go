@@ -32,7 +32,6 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 	case p.ID == e.config.Rank && Try(func() { datatype.Copy(r.buffer, e.transfers[sender].buffer) }) == nil:
 		taken = r.Size
 	case e.fetchExposed(r, sender):
-	case address == inDeviceMemory && e.acceptOnDevice(r, sender):
 	default:
 		taken += e.copyOrAccept(r, sender, address, wanted)
 	}
@@ -46,7 +45,7 @@ func (e *Engine) answerOffer(r *Request, sender, address uint64, data []byte) {
 // copyOrAccept gets the first wanted bytes of an offered message under way, and returns how many it has copied itself.
 func (e *Engine) copyOrAccept(r *Request, sender, address uint64, wanted int) (copied int) {
 	p := r.Peer
-	if into, ok := r.buffer.Contiguous(); ok && address > inDeviceMemory && wanted > e.directLimit {
+	if into, ok := r.buffer.Contiguous(); ok && address != 0 && wanted > e.directLimit {
 		copied = e.copyDirectly(p, address, into[:wanted])
 	}
 	if copied < wanted {
@@ -63,10 +62,12 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 	if k == streamFrame || k == exposedFrame {
 		return e.onRemoteFrame(p, k, c)
 	}
-	r := e.acceptedSend(p, c)
-	if r == nil {
+	r := e.transfers[c.sender]
+	if r == nil || r.Peer != p || r.state < offered || c.length < 0 || c.length > r.missing || c.offset < 0 || c.offset > r.Size-c.length {
 		return false
 	}
+	r.state = sending
+	p.conceal(c.sender)
 	switch k {
 	case withdrawnFrame:
 		e.cancelled(r)
@@ -77,17 +78,6 @@ func (e *Engine) onControl(p *Peer, k kind, c *control) bool {
 		e.push(p)
 	}
 	return true
-}
-
-// acceptedSend returns the send that an answer is for, which is no longer on offer; or nil if the answer makes no sense.
-func (e *Engine) acceptedSend(p *Peer, c *control) *Request {
-	r := e.transfers[c.sender]
-	if r == nil || r.Peer != p || r.state < offered || c.length < 0 || c.length > r.missing || c.offset < 0 || c.offset > r.Size-c.length {
-		return nil
-	}
-	r.state = sending
-	p.conceal(c.sender)
-	return r
 }
 
 // onWithdraw cancels an offer unless a receive has matched it, whose answer is then on its way.

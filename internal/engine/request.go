@@ -2,7 +2,6 @@ package engine
 
 import (
 	"mpigo/internal/datatype"
-	"mpigo/internal/gpu"
 	"mpigo/internal/mpierr"
 )
 
@@ -66,10 +65,6 @@ type Request struct {
 	id          uint64
 	number      uint64 // as in a Transfer
 	missing     int    // bytes not yet accounted for
-
-	// Held while a buffer in device memory is on its way.
-	stage   *datatype.Stage
-	landing *gpu.Landing
 }
 
 type state uint8
@@ -123,9 +118,6 @@ func (r *Request) truncated() error {
 }
 
 func (e *Engine) complete(r *Request) {
-	if r.stage != nil {
-		r.closeStage()
-	}
 	if e.Observer != nil {
 		if r.holdBack() {
 			return

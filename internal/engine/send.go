@@ -100,7 +100,7 @@ func (e *Engine) launch(r *Request) bool {
 		return false
 	}
 	*front[offer](frame) = offer{header: r.Envelope.header(openingFrame), size: r.Size}
-	r.pack(frame[offerSize:], 0)
+	r.buffer.Pack(frame[offerSize:], 0)
 	p.commit()
 	p.credit -= r.Size + messageCost
 	r.state, r.missing = opening, r.Size-n
@@ -127,8 +127,6 @@ func (e *Engine) sendOffer(r *Request) bool {
 	o := offer{header: r.Envelope.header(offerFrame), size: r.Size, sender: e.register(r)}
 	if data, ok := r.buffer.Contiguous(); ok {
 		o.address = shmem.Address(data)
-	} else if r.buffer.OnDevice() {
-		o.address = inDeviceMemory
 	}
 	*front[offer](frame) = o
 	r.buffer.Pack(frame[offerSize:], 0)

@@ -42,14 +42,14 @@ func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 // that observe them. The process must have joined its job.
 func (p *Process) Collectives() *coll.ProcessState {
 	if p.collState == nil {
-		p.collState = &coll.ProcessState{Engine: p.engine, Settings: p.settings, Devices: p.devices, Reach: p.doorbellOf, Domain: sync.OnceValue(boundDomain)}
+		p.collState = &coll.ProcessState{Engine: p.engine, Settings: p.settings, Reach: p.doorbellOf, Domain: sync.OnceValue(boundDomain)}
 		p.collState.BreakFrom = func(context uint64, tag int32, cause error) { p.survival.BreakFrom(context, tag, cause) }
 		p.updateCollState()
 	}
 	return p.collState
 }
 
-// updateCollState tells the station what is known of the host by now.
+// updateCollState tells the collectives what is known of the host by now.
 func (p *Process) updateCollState() {
 	p.collState.Crowded = p.network.Crowded()
 	if p.Shared() == nil || p.Survives() { // only messages can be refused when a rank has died

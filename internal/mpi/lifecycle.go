@@ -29,7 +29,7 @@ func (p *Process) Init(required ThreadLevel) error {
 		return err
 	}
 	p.level = required
-	p.memoryKinds = p.supportedMemoryKinds(p.RequestedMemoryKinds())
+	p.memoryKinds = supportedMemoryKinds(p.RequestedMemoryKinds())
 	p.world, p.self = p.newComm(all, contextid.World), p.newComm(p.selfGroup(), contextid.Self)
 	p.world.name, p.self.name = "MPI_COMM_WORLD", "MPI_COMM_SELF"
 	if err := p.meetParent(); err != nil {
@@ -71,9 +71,6 @@ func (p *Process) removeUser(mayBeLast bool) error {
 	defer p.lifecycle.Unlock()
 	left := p.users.Add(-1)
 	p.network.SetIdle(left == 0)
-	if left == 0 {
-		p.devices.Release()
-	}
 	if left == 0 && (mayBeLast || p.exiting) {
 		return p.signOff()
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"mpigo/internal/gpu"
 	"mpigo/internal/tool"
 )
 
@@ -15,21 +14,17 @@ const (
 
 var requestedKinds = tool.Declare(tool.Setting{
 	Name: "MEMORY_ALLOC_KINDS", Kind: tool.Text, Verbosity: tool.UserDetail, Scope: tool.Constant,
-	Help: "The kinds of memory that the job asks for, such as cuda:device. All that work are on anyway; this only adds their spelling to the hint mpi_memory_alloc_kinds.",
+	Help: "The kinds of memory that the job asks for, such as mpi:alloc_mem. All that work are on anyway; this only adds their spelling to the hint mpi_memory_alloc_kinds.",
 })
 
 // RequestedMemoryKinds returns what the process was started with, for MPI_INFO_ENV.
 func (p *Process) RequestedMemoryKinds() string { return p.settings.Text(requestedKinds) }
 
-// restrictors has those of each kind of memory: the standard's, and for cuda the MPI Forum's "Memory Allocation Kinds".
+// restrictors has those of each kind of memory that the standard defines.
 var restrictors = map[string][]string{
 	"system": nil,
 	"mpi":    {"alloc_mem", "win_allocate", "win_allocate_shared"},
-	"cuda":   {"host", "device", "managed"},
 }
-
-// Devices returns the process's GPUs, which is nil if it can have none.
-func (p *Process) Devices() *gpu.Devices { return p.devices }
 
 // MemoryKinds returns the value of the hint mpi_memory_alloc_kinds for the communicator, and for
 // the windows and files made from it.
@@ -41,11 +36,8 @@ func (c *Comm) MemoryKinds() string {
 }
 
 // supportedMemoryKinds returns those of the requested kinds that are supported, and then all the others.
-func (p *Process) supportedMemoryKinds(requested string) string {
+func supportedMemoryKinds(requested string) string {
 	supported := []string{"mpi", "system"}
-	if p.devices.Supported() {
-		supported = append(supported, "cuda")
-	}
 	kinds := slices.DeleteFunc(splitKinds(requested), func(kind string) bool { return !among(supported, kind) })
 	for _, kind := range supported {
 		if !slices.Contains(kinds, kind) {
@@ -65,7 +57,7 @@ func splitKinds(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// among reports whether a kind, such as "cuda:device", is one of the supported with no restrictor that is unknown.
+// among reports whether a kind, such as "mpi:alloc_mem", is one of the supported with no restrictor that is unknown.
 func among(supported []string, kind string) bool {
 	words := strings.Split(kind, ":")
 	name := words[0]

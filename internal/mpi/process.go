@@ -12,7 +12,6 @@ import (
 	"mpigo/internal/coll"
 	"mpigo/internal/datatype"
 	"mpigo/internal/engine"
-	"mpigo/internal/gpu"
 	"mpigo/internal/names"
 	"mpigo/internal/network"
 	"mpigo/internal/port"
@@ -35,8 +34,6 @@ type Config struct {
 	Sleeper  engine.Sleeper
 	// OpenFabric, if set, makes provider ofi available.
 	OpenFabric provider.OpenFabric
-	// CUDA, if set, lets buffers lie in GPU memory.
-	CUDA gpu.Loader
 	// JoinPMIx, if set, lets the process start under a launcher that speaks PMIx.
 	JoinPMIx func(*tool.Settings) (boot.Job, error)
 	// Tracer, if set, takes part in the process's beginning and end.
@@ -55,7 +52,6 @@ type Process struct {
 
 	settings    *tool.Settings
 	settingsErr error
-	devices     *gpu.Devices
 	services    []any
 	observers   []Observer
 
@@ -124,7 +120,6 @@ func NewProcess(config Config) *Process {
 	p.nobody = Group{process: p, rank: Undefined}
 	p.requests.sent = p.newTransfer(nil, sendRole)
 	p.settings, p.settingsErr = tool.Read(config.Environ())
-	p.devices = gpu.New(config.CUDA, p.settings)
 	return p
 }
 

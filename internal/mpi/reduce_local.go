@@ -33,17 +33,9 @@ func reduceLocalClosely(in, inout datatype.Buffer, op *reduce.Op) error {
 	case op.AccumulateOnly():
 		return mpierr.Op.New("%s serves one-sided accumulates only", op)
 	}
-	if err := op.Check(in.Type); err != nil {
-		return err
-	}
-	if !in.OnDevice() && !inout.OnDevice() {
+	err := op.Check(in.Type)
+	if err == nil {
 		op.Apply(in, inout)
-		return nil
 	}
-	result := inout.OnHost()
-	op.Apply(in.OnHost(), result)
-	if inout.OnDevice() {
-		datatype.Copy(inout, result)
-	}
-	return nil
+	return err
 }

@@ -49,7 +49,7 @@ func (p *Process) NewSession(hints *info.Info) (*Session, error) {
 	if !asked {
 		kinds = p.RequestedMemoryKinds()
 	}
-	return &Session{process: p, level: level, memoryKinds: p.supportedMemoryKinds(kinds)}, nil
+	return &Session{process: p, level: level, memoryKinds: supportedMemoryKinds(kinds)}, nil
 }
 
 func requestedLevel(hints *info.Info) (ThreadLevel, error) {

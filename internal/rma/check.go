@@ -113,7 +113,7 @@ func (o *operation) checkElements() error {
 		return mpierr.Op.New("MPI_NO_OP serves only the calls that fetch, such as MPI_Get_accumulate")
 	case o.size == 0:
 		return nil
-	case o.kind == swapping && o.compare.Base == nil:
+	case o.kind == swapping && o.compare == nil:
 		return mpierr.Buffer.New("the buffer to compare with is NULL")
 	}
 	o.basic = o.target.Type.Element()

@@ -69,7 +69,10 @@ func (w *Win) performLocally(t *target, o *operation, withRequest bool) error {
 }
 
 func (w *Win) accessOf(t *target, o *operation) check.Access {
-	a := check.Access{Target: t.rank, Offset: o.offset, Count: o.target.Count, Type: o.target.Type, Op: o.op, Compare: o.compare, Result: o.result}
+	a := check.Access{Target: t.rank, Offset: o.offset, Count: o.target.Count, Type: o.target.Type, Op: o.op, Result: o.result}
+	if o.kind == swapping {
+		a.Compare = one(o.compare, o.target.Type)
+	}
 	if o.kind != getting && o.op != reduce.NoOp {
 		a.Origin = o.origin
 	}

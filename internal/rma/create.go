@@ -57,9 +57,9 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 	if comm.IsInter() {
 		return nil, mpierr.Comm.New("a window cannot be made on an intercommunicator; merge it first")
 	}
-	w := &Win{comm: comm.Private(), engine: comm.Process().Engine(), service: serviceOf(comm.Process()), devices: comm.Process().Devices(), flavor: flavor}
+	w := &Win{comm: comm.Private(), engine: comm.Process().Engine(), service: serviceOf(comm.Process()), flavor: flavor}
 	// The rounds are the caller's communicator's, which is likely to have its shared cells by now.
-	offers, err := exchange(comm, w.offer(memory, hints), w.checkMemory(memory, hints))
+	offers, err := exchange(comm, w.offer(memory, hints), checkMemory(flavor, memory, hints))
 	if err == nil {
 		w.targets = make([]target, len(offers))
 		for rank, o := range offers {
@@ -88,25 +88,16 @@ func newWin(comm *mpi.Comm, flavor Flavor, memory Segment, hints *info.Info) (*W
 	return w, nil
 }
 
-func (w *Win) checkMemory(memory Segment, hints *info.Info) error {
+func checkMemory(flavor Flavor, memory Segment, hints *info.Info) error {
 	switch {
 	case memory.Size < 0:
 		return mpierr.Size.New("the window's size, %d, is negative", memory.Size)
 	case memory.DispUnit <= 0:
 		return mpierr.Disp.New("the displacement unit, %d, is not positive", memory.DispUnit)
-	case w.flavor != Created:
+	case flavor != Created:
 		return cmp.Or(checkRoom(memory.Size), checkRoom(alignmentOf(hints)))
 	case memory.Base == nil && memory.Size > 0:
 		return mpierr.Base.New("the window's base is NULL but its size is %d", memory.Size)
-	}
-	return w.checkReachable(memory.Base, memory.Size)
-}
-
-// checkReachable refuses memory that only a GPU can load from and store to.
-func (w *Win) checkReachable(base unsafe.Pointer, size int) error {
-	if size > 0 && w.comm.Process().Devices().Unreachable(uintptr(base)) {
-		return mpierr.UnsupportedOperation.New("a window cannot lie in GPU device memory, as %p does; use host, pinned or managed memory. "+
-			"The origin and result buffers of an operation may be on the device", base)
 	}
 	return nil
 }

@@ -32,9 +32,6 @@ func (w *Win) Attach(base unsafe.Pointer, size int) error {
 	case base == nil && size > 0:
 		return mpierr.Base.New("the base is NULL but the size is %d", size)
 	}
-	if err := w.checkReachable(base, size); err != nil {
-		return err
-	}
 	if size > 0 {
 		if next, ok := a.spans.next(s.start); ok && next.start < s.end {
 			return mpierr.RMAAttach.New("the %d bytes at %p overlap the %d at %#x, which are attached already",

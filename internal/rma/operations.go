@@ -23,7 +23,7 @@ type operation struct {
 	kind           operationKind
 	target         Target
 	origin, result datatype.Buffer // what goes to the target, and where its old contents go
-	compare        datatype.Buffer
+	compare        unsafe.Pointer
 	op             *reduce.Op
 	request        *request // nil unless the call returns one
 
@@ -99,11 +99,11 @@ func (w *Win) FetchAndOp(origin, result unsafe.Pointer, t *datatype.Type, rank, 
 	if err := checkPredefined(t); err != nil {
 		return err
 	}
-	if w.arePlain(origin, result, result) && w.accumulatePlainly(origin, result, Target{rank, disp, 1, t}, op) {
+	if arePlain(origin, result, result) && w.accumulatePlainly(origin, result, Target{rank, disp, 1, t}, op) {
 		w.pollAndYield()
 		return nil
 	}
-	return w.GetAccumulate(w.one(origin, t), w.one(result, t), Target{rank, disp, 1, t}, op)
+	return w.GetAccumulate(one(origin, t), one(result, t), Target{rank, disp, 1, t}, op)
 }
 
 // CompareAndSwap atomically replaces one integer, truth value or byte with origin if it equals
@@ -112,16 +112,16 @@ func (w *Win) CompareAndSwap(origin, compare, result unsafe.Pointer, t *datatype
 	if err := checkComparable(t); err != nil {
 		return err
 	}
-	if w.arePlain(origin, compare, result) && w.swapPlainly(origin, compare, result, Target{rank, disp, 1, t}) {
+	if arePlain(origin, compare, result) && w.swapPlainly(origin, compare, result, Target{rank, disp, 1, t}) {
 		w.pollAndYield()
 		return nil
 	}
 	return w.perform(&operation{kind: swapping, target: Target{rank, disp, 1, t},
-		origin: w.one(origin, t), result: w.one(result, t), compare: w.one(compare, t), op: reduce.Replace})
+		origin: one(origin, t), result: one(result, t), compare: compare, op: reduce.Replace})
 }
 
-func (w *Win) one(base unsafe.Pointer, t *datatype.Type) datatype.Buffer {
-	return datatype.Buffer{Base: base, Count: 1, Type: t}.Locate(w.devices)
+func one(base unsafe.Pointer, t *datatype.Type) datatype.Buffer {
+	return datatype.Buffer{Base: base, Count: 1, Type: t}
 }
 
 // Rput is a Put with a request that completes when origin is free.

@@ -80,8 +80,8 @@ func (t *target) lockRun(to Target, size int) stripes {
 }
 
 // arePlain reports whether single values lie at addresses that need no closer look.
-func (w *Win) arePlain(a, b, c unsafe.Pointer) bool {
-	return a != nil && b != nil && c != nil && w.devices.Absent()
+func arePlain(a, b, c unsafe.Pointer) bool {
+	return a != nil && b != nil && c != nil
 }
 
 // plainTarget finds a sound target buffer that is one run of bytes in mapped memory, open to this rank.
@@ -99,7 +99,7 @@ func (w *Win) plainTarget(to Target) (t *target, memory unsafe.Pointer, size int
 	return t, displace(t.view, offset), size
 }
 
-// alike reports whether a buffer is plainly good, the host's, and of the target's count and type.
+// alike reports whether a buffer is plainly good, and of the target's count and type.
 func alike(b datatype.Buffer, to Target) bool {
-	return b.Type == to.Type && b.Count == to.Count && b.ObviouslyValid() && !b.OnDevice()
+	return b.Type == to.Type && b.Count == to.Count && b.ObviouslyValid()
 }

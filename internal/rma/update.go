@@ -64,7 +64,7 @@ func (b *scratchBuffers) dataFor(o *operation, at, length int) []byte {
 	case o.kind == swapping:
 		data := b.data.get(2 * length)
 		o.origin.Pack(data[:length], 0)
-		o.compare.Pack(data[length:], 0)
+		one(o.compare, o.basic).Pack(data[length:], 0)
 		return data
 	case at >= o.supplied:
 		return nil

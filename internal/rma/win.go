@@ -11,7 +11,6 @@ import (
 
 	"mpigo/internal/check"
 	"mpigo/internal/engine"
-	"mpigo/internal/gpu"
 	"mpigo/internal/mpi"
 	"mpigo/internal/mpierr"
 	"mpigo/internal/shmem"
@@ -36,7 +35,6 @@ type Win struct {
 	comm    *mpi.Comm // private to the window
 	engine  *engine.Engine
 	service *service
-	devices *gpu.Devices
 	flavor  Flavor
 	targets []target // by rank
 	self    *target

@@ -35,13 +35,13 @@ var layers = [][]string{
 	{"provider"},
 	{"internal/reduce"},
 	{"internal/datatype"},
-	{"internal/shmem", "internal/gpu"},
+	{"internal/shmem"},
 	{"internal/tool", "runtime/info"},
 	{"internal/mpierr", "internal/contextid", "internal/codec", "internal/procfs"},
 }
 
 // mayUseCgo lists where C is allowed; everything else builds with CGO_ENABLED=0.
-var mayUseCgo = []string{"capi", "provider/ofi", "internal/boot/pmix", "internal/gpu/cuda"}
+var mayUseCgo = []string{"capi", "provider/ofi", "internal/boot/pmix"}
 
 func within(pkg, entry string) bool { return pkg == entry || strings.HasPrefix(pkg, entry+"/") }
 

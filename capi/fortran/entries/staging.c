@@ -37,10 +37,7 @@ static char *move(const struct section *s, int d, char *from, char *bytes, enum 
 }
 
 static void transfer(struct copy *c, enum direction direction) {
-    const struct section *s = &c->section;
-    if (direction == INCOMING && !c->written) return;
-    if (mpigo_copy_on_device(s->base, s->element, s->rank, s->extent, s->stride, c->bytes, direction == INCOMING)) return;
-    move(s, s->rank - 1, s->base, c->bytes, direction);
+    if (direction == OUTGOING || c->written) move(&c->section, c->section.rank - 1, c->section.base, c->bytes, direction);
 }
 
 static void activate(struct stage *stage, int active) {

@@ -102,7 +102,6 @@ static void hardware(void) {
 }
 
 int main(void) {
-    setenv("MPIGO_CUDA", "0", 1); /* so that the answers are the same on a host with a GPU */
     MPI_Init(NULL, NULL);
     return_errors();
     hints();

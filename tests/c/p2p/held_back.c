@@ -12,7 +12,7 @@ int main(void) {
     int flag;
     MPI_Init(NULL, NULL);
     struct rusage before, after;
-    MPI_Sendrecv_replace(message, SIZE, MPI_BYTE, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); /* on a GPU, this starts the driver */
+    MPI_Sendrecv_replace(message, SIZE, MPI_BYTE, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); /* so that what a first message sets up is not counted */
     getrusage(RUSAGE_SELF, &before);
     MPI_Barrier(MPI_COMM_WORLD);
     /* Rank 1 makes progress for a while, and receives nothing. */

@@ -37,7 +37,6 @@ static void forerunner(void) {
 #endif
 
 int main(int argc, char **argv) {
-    setenv("MPIGO_CUDA", "0", 1); /* so that the answers are the same on a host with a GPU */
     MPI_Init(&argc, &argv);
     if (argc == 1) MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     FAILS(MPI_ERR_UNSUPPORTED_OPERATION, unoffered());

@@ -133,7 +133,6 @@ static void cached(void) {
 }
 
 int main(void) {
-    setenv("MPIGO_CUDA", "0", 1); /* so that the answers are the same on a host with a GPU */
     MPI_Init(NULL, NULL);
     rank = world_rank();
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

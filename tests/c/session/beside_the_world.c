@@ -91,7 +91,6 @@ static void close_last(void) {
 }
 
 int main(void) {
-    setenv("MPIGO_CUDA", "0", 1); /* so that the answers are the same on a host with a GPU */
     MPI_Session session;
     MPI_Info info;
     pthread_t threads[2];
