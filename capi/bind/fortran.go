@@ -5,6 +5,7 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
+	"mpigo/internal/mpi"
 	"mpigo/internal/mpierr"
 )
 
@@ -13,6 +14,13 @@ const fortranRefusal = "a refusal in Fortran"
 
 var _ = register([]procedure{{name: fortranRefusal, anytime: true, call: func(_ *Library, a *host.Args) error {
 	return mpierr.Arg.New("%s", loadString(a[0]))
+}}})
+
+// This is mpigo_follow_request of capi/host/fortran.h.
+var _ = register([]procedure{{name: "following a request", untraced: true, call: func(l *Library, a *host.Args) error {
+	function, state := a[1], a[2]
+	l.requests.object(a[0]).Follow(func(m mpi.Moment) { host.Invoke(function, state, word(m)) })
+	return nil
 }}})
 
 var _ = onOpen(func(l *Library) {

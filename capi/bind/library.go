@@ -10,7 +10,6 @@ import (
 
 	"mpigo/capi/abi"
 	"mpigo/capi/host"
-	"mpigo/internal/boot/pmix"
 	"mpigo/internal/datatype"
 	"mpigo/internal/engine"
 	"mpigo/internal/file"
@@ -20,6 +19,7 @@ import (
 	"mpigo/internal/rma"
 	"mpigo/internal/tool"
 	"mpigo/provider/ofi"
+	"mpigo/runtime/boot/pmix"
 	"mpigo/runtime/info"
 )
 

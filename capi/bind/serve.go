@@ -14,6 +14,7 @@ type procedure struct {
 	name          string
 	call          func(*Library, *host.Args) error
 	anytime       bool
+	untraced      bool // a step of the library's own, and no call of the program
 	returnsErrors bool
 	returnsValue  bool
 	owner         owner

@@ -37,7 +37,7 @@ type traceSlice struct {
 // beginSlice is called inside the gate, if the procedure enters that.
 func (l *Library) beginSlice(s *traceSlice, number uint32, call *host.Call) {
 	recorder := l.trace.Recorder()
-	if recorder == nil || number == 0 {
+	if recorder == nil || number == 0 || procedures[number].untraced {
 		return
 	}
 	s.thread = l.trace.thread(call)

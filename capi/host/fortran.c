@@ -15,6 +15,12 @@ int mpigo_refuse(const char *procedure, const char *text) {
     return (int)mpigo_cross(&call, &refusal, NULL);
 }
 
+void mpigo_follow_request(word request, void (*follower)(void *, enum mpigo_moment), void *state) {
+    static struct mpigo_procedure following = {"following a request", 0};
+    struct mpigo_call call = {.args = {request, (word)follower, (word)state}};
+    mpigo_cross(&call, &following, NULL);
+}
+
 static __thread struct {
     enum mpigo_language language;
     word argument;

@@ -33,6 +33,10 @@ void mpigo_learn_dialect(void);
 // Raises MPI_ERR_ARG with this text on behalf of a procedure, and returns the code.
 int mpigo_refuse(const char *procedure, const char *text);
 
+// Has a function told when a request starts, completes and ends, whichever language does that. It may not call MPI. mpi.Moment mirrors the moments.
+enum mpigo_moment { MPIGO_STARTING, MPIGO_COMPLETED, MPIGO_ENDED };
+void mpigo_follow_request(word request, void (*follower)(void *state, enum mpigo_moment), void *state);
+
 // Says that this thread's next attribute call with this argument comes from Fortran. The call goes
 // through the C name, where a tool may make calls of its own first; hence the argument.
 enum mpigo_language { MPIGO_C, MPIGO_FORTRAN_INTEGERS, MPIGO_FORTRAN_ADDRESSES };

@@ -3,7 +3,7 @@
 // Each process has a Checker, which lives inside its gate. That sees sends and receives through the engine's
 // observer, and is told of collectives, requests and windows by the packages above. Checkers send each other
 // notes, as active messages: a note goes ahead of each message, and to one rank of each collective.
-// Findings go to rank 0.
+// Findings go to one rank, the collector.
 //
 // A process that is not checked has no Checker, and its callers test for nil.
 package check
@@ -45,11 +45,13 @@ type Checker struct {
 	rank    int
 	serial  uint64 // orders the events of this process
 
-	callers  callers
-	notes    notes
-	reporter reporter
+	callers    callers
+	notes      notes
+	reporter   reporter
+	succession succession
 
 	operations map[*engine.Request]*Operation
+	partitions map[*engine.Request]*Operation
 	objects    map[any]*Caller
 	claims     [2]span.Tree[*claim] // by use
 	variables  variable.Index
@@ -78,7 +80,8 @@ func Start(process Process, program Program, n *network.Network, settings *tool.
 	}
 	c := &Checker{
 		process: process, program: program, network: n, engine: n.Engine, rank: n.Place.Rank,
-		operations: map[*engine.Request]*Operation{}, objects: map[any]*Caller{}, meetings: map[roundKey]*Meeting{}, windows: map[uint64]*Window{},
+		operations: map[*engine.Request]*Operation{}, partitions: map[*engine.Request]*Operation{},
+		objects: map[any]*Caller{}, meetings: map[roundKey]*Meeting{}, windows: map[uint64]*Window{},
 	}
 	c.callers.open()
 	c.messages.open()
@@ -89,6 +92,7 @@ func Start(process Process, program Program, n *network.Network, settings *tool.
 		return nil, mpierr.Arg.New("%w", err)
 	}
 	n.Engine.Handle(engine.CheckChannel, c.receiveFrame)
+	n.Engine.OnLoss(c.onLoss)
 	return c, nil
 }
 

@@ -15,13 +15,13 @@ import (
 type ending struct {
 	begun     bool // the collectives from here on are the library's own
 	gathering bool // findings wait for the summary
-	over      bool // the summary has been printed, or left to rank 0
+	over      bool // the summary has been printed, or left to the collector
 	pings     int  // that have no answer yet
-	goodbyes  int  // in rank 0
+	goodbyes  int  // in the collector
 }
 
 // Finalizing is called in every rank once all are in MPI_Finalize. It looks for what the program has left
-// undone, unless a session may still finish that, and has rank 0 print the summary.
+// undone, unless a session may still finish that, and has the collector print the summary.
 func (c *Checker) Finalizing(sessionsRemain bool, barrier func() error) error {
 	c.ending.begun = true
 	c.ending.gathering = true
@@ -57,7 +57,7 @@ func (c *Checker) awaitPings() {
 		func() []engine.Need { return []engine.Need{{Verb: "hear from the checker of", Peer: c.engine.Peer(0)}} })
 }
 
-// sayGoodbye passes on the counts, and pings rank 0.
+// sayGoodbye passes on the counts, and pings the collector.
 func (c *Checker) sayGoodbye() {
 	r := &c.reporter
 	r.mu.Lock()
@@ -70,11 +70,11 @@ func (c *Checker) sayGoodbye() {
 			c.publish(f, false)
 		}
 	}
-	if c.rank == 0 || !c.mayReachAll() {
+	if c.collects() || !c.mayReachAll() {
 		r.ledger.Silenced += silenced
 		return
 	}
-	n := c.note(0, goodbyeTopic)
+	n := c.note(c.succession.collector, goodbyeTopic)
 	n.Ints(silenced)
 	n.send()
 	c.ending.pings++
@@ -88,14 +88,14 @@ func (c *Checker) onGoodbye(from int, r *wire.Reader) {
 	c.note(from, pongTopic).send()
 }
 
-// conclude prints the summary in rank 0, and in any rank that has had to keep findings.
+// conclude prints the summary in the collector, and in any rank that has had to keep findings.
 func (c *Checker) conclude() {
 	r := &c.reporter
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	c.ending.over = true
 	c.show(finding.Note)
-	if c.rank == 0 || r.ledger.Count(finding.Error)+r.ledger.Count(finding.Warning)+r.ledger.Count(finding.Note) > 0 {
+	if c.collects() || r.ledger.Count(finding.Error)+r.ledger.Count(finding.Warning)+r.ledger.Count(finding.Note) > 0 {
 		tool.Complain("%s", r.ledger.Summary())
 	}
 }
@@ -113,7 +113,7 @@ func (c *Checker) Exiting(unfinalized bool) {
 		c.reportUnfinished()
 	}
 	c.sayGoodbye()
-	if c.rank == 0 && c.mayReachAll() {
+	if c.collects() && c.mayReachAll() {
 		c.awaitBriefly(func() bool { return c.ending.goodbyes >= c.network.Place.Size-1-len(c.engine.Losses()) })
 	}
 	c.awaitBriefly(func() bool { return c.ending.pings == 0 })
@@ -123,7 +123,7 @@ func (c *Checker) Exiting(unfinalized bool) {
 	c.conclude()
 }
 
-// keepAll enters this rank's findings in its own ledger, since rank 0 has not answered.
+// keepAll enters this rank's findings in its own ledger, since the collector has not answered.
 func (c *Checker) keepAll() {
 	r := &c.reporter
 	r.mu.Lock()

@@ -96,7 +96,10 @@ func isPartitioned(v engine.Envelope) bool { return v.Context != contextid.OfCom
 
 // claimTransfer returns who has made a send or a receive, and the claim on its buffer.
 func (c *Checker) claimTransfer(t engine.Transfer, use Use) (*Caller, *claim, *Operation) {
-	o := c.operations[t.Request]
+	o := cmp.Or(c.operations[t.Request], c.partitions[t.Request])
+	if o != nil && o.partitions != nil && use == receives { // a partition is the program's as soon as it has arrived
+		return o.caller, c.claim(usage{t.Data, use}, o.caller), nil
+	}
 	if o == nil {
 		caller := c.caller()
 		return caller, c.claim(usage{t.Data, use}, caller), nil
@@ -246,6 +249,9 @@ func (c *Checker) match(t engine.Transfer) {
 }
 
 func (c *Checker) sender(a *announcement) part {
+	if isPartitioned(a.envelope) {
+		return by(a.sender, a.caller, "sends %s to rank %d, as partition %d", a.signature.Describe(a.size), c.rank, a.envelope.Tag)
+	}
 	label := c.commLabel(contextid.OfComm(a.envelope.Context))
 	return by(a.sender, a.caller, "sends %s to rank %d, tag %d, on %s", a.signature.Describe(a.size), c.rank, a.envelope.Tag, label)
 }

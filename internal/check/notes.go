@@ -20,6 +20,7 @@ const (
 	releaseTopic
 	accessesTopic
 	findingTopic
+	bequestTopic
 	shownTopic
 	pingTopic
 	pongTopic
@@ -46,6 +47,8 @@ func (c *Checker) dispatch(t topic, from int, r *wire.Reader) {
 		c.onAccesses(from, r)
 	case findingTopic:
 		c.onFinding(from, r)
+	case bequestTopic:
+		c.onBequest(r)
 	case shownTopic:
 		c.reporter.confirm()
 	case pingTopic:

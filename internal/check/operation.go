@@ -25,6 +25,7 @@ type Operation struct {
 	claims     []*claim
 	collective bool
 	onDone     func()
+	partitions []engine.Request
 }
 
 // A usage is a buffer, and what is done with it.
@@ -38,6 +39,14 @@ func (c *Checker) NewOperation(request Request, transfer *engine.Request) *Opera
 	o := &Operation{checker: c, request: request, transfer: transfer, caller: c.caller(), serial: c.nextSerial(), wildcard: c.wildcards.take()}
 	c.operations[transfer] = o
 	return o
+}
+
+// Partitions gives the engine's side of a partitioned send or receive.
+func (o *Operation) Partitions(transfers []engine.Request) {
+	o.partitions = transfers
+	for i := range transfers {
+		o.checker.partitions[&transfers[i]] = o
+	}
 }
 
 // Uses says that the operation reads or writes a buffer, at times that the checker does not see.
@@ -99,4 +108,7 @@ func (o *Operation) Forget() {
 	}
 	o.claims = nil
 	delete(o.checker.operations, o.transfer)
+	for i := range o.partitions {
+		delete(o.checker.partitions, &o.partitions[i])
+	}
 }

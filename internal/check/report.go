@@ -15,20 +15,20 @@ import (
 	"mpigo/internal/tool"
 )
 
-// A rank sends the first occurrence of each finding to rank 0 at once, and the number of later ones at the end.
-// Rank 0 prints an error as soon as it has it, since the program may be about to crash, and all else at the end.
-// What cannot reach rank 0 is printed where it was found.
+// A rank sends the first occurrence of each finding to the collector at once, and the number of later ones at the end.
+// The collector prints an error as soon as it has it, since the program may be about to crash, and all else at the end.
+// What cannot reach it is printed where it was found.
 
 // A reporter has a lock of its own, since any thread may abort.
 type reporter struct {
 	rules finding.Rules
-	sarif string // "" unless this rank writes the file
+	sarif string // the file that the collector writes, or ""
 
 	mu          sync.Mutex
 	own         map[findingKey]*record
 	order       []*record
-	unconfirmed []*record      // the errors that rank 0 has yet to say that it has shown
-	ledger      finding.Ledger // of the whole job in rank 0, and elsewhere of what had to be printed here
+	unconfirmed []*record      // the errors that the collector has yet to say that it has shown
+	ledger      finding.Ledger // of the whole job in the collector, and elsewhere of what had to be printed here
 }
 
 type findingKey struct {
@@ -39,6 +39,7 @@ type findingKey struct {
 // A record is a finding of this rank's. Its Count is of the occurrences that are in no ledger yet.
 type record struct {
 	finding.Finding
+	published             int // occurrences
 	silenced, printedHere bool
 }
 
@@ -48,13 +49,13 @@ func (r *reporter) open(settings *tool.Settings, place boot.Place) (err error) {
 		return fmt.Errorf("%s: %w", finding.IgnoreSetting.Variable(), err)
 	}
 	name := strings.TrimSpace(settings.Text(finding.SARIFSetting))
-	if name == "" || place.Rank != 0 {
+	if name == "" {
 		return nil
 	}
 	if place.Spawned {
 		name = strings.TrimSuffix(name, ".sarif") + "." + strings.ReplaceAll(place.Job, "/", "_") + ".sarif"
 	}
-	if r.sarif, err = filepath.Abs(name); err != nil {
+	if r.sarif, err = filepath.Abs(name); err != nil || place.Rank != 0 {
 		return err
 	}
 	return r.writeSARIF()
@@ -127,11 +128,12 @@ func (c *Checker) report(kind *finding.Kind, text phrase, parts ...part) {
 // publish passes on a record's Count. An urgent one is shown as soon as it can be.
 func (c *Checker) publish(f *record, urgent bool) {
 	r := &c.reporter
-	if c.rank == 0 || !c.mayReachAll() {
+	if c.collects() || !c.mayReachAll() {
 		f.printedHere = true
+		c.leaveToSuccessor(f)
 		c.enter(&f.Finding, urgent || c.ending.over)
 	} else {
-		n := c.note(0, findingTopic)
+		n := c.note(c.succession.collector, findingTopic)
 		n.Bool(urgent)
 		f.Write(&n.Writer)
 		n.send()
@@ -139,12 +141,13 @@ func (c *Checker) publish(f *record, urgent bool) {
 			r.unconfirmed = append(r.unconfirmed, f)
 		}
 	}
+	f.published += f.Count
 	f.Count = 0
 }
 
 // mayReachAll is false while some rank may not have begun, or may have exited where a network would take that for a loss.
 func (c *Checker) mayReachAll() bool {
-	return !c.ending.over && c.engine.Lost(0) == nil && c.network.TryMeetAll() && (c.process.Initialized() || !c.network.Networked())
+	return !c.ending.over && c.network.TryMeetAll() && (c.process.Initialized() || !c.network.Networked())
 }
 
 // enter adds a finding to this rank's ledger.
@@ -160,6 +163,9 @@ func (c *Checker) show(upTo finding.Level) {
 	}
 	for _, text := range c.reporter.ledger.Unshown(upTo) {
 		tool.Complain("%s", text)
+	}
+	if !c.collects() {
+		return
 	}
 	if err := c.reporter.writeSARIF(); err != nil {
 		tool.Complain("%v", err)

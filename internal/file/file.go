@@ -123,14 +123,22 @@ func (f *File) Close() error {
 	err = f.agree(cmp.Or(err, f.storage.close()))
 	f.shared.close()
 	if f.mode&DeleteOnClose != 0 {
-		var removal error
-		if f.comm.Rank() == 0 {
-			removal = Delete(f.path)
-		}
-		err = cmp.Or(err, f.agree(removal))
-		refreshName(f.path)
+		err = cmp.Or(err, f.remove())
 	}
 	f.comm.Free()
+	return err
+}
+
+// remove deletes a file that all have closed. It is collective.
+func (f *File) remove() (err error) {
+	if f.comm.Rank() == 0 {
+		err = Delete(f.path)
+	}
+	err = f.agree(err)
+	if mpierr.NeedsRecovery(err) && f.comm.Rank() != 0 && f.Group().Difference(f.comm.Failed()).Rank() == 0 {
+		Delete(f.path) // rank 0 has died, perhaps first
+	}
+	refreshName(f.path)
 	return err
 }
 

@@ -68,14 +68,17 @@ func (g *Group) channel(meeting uint64) *Comm {
 // CreateIntercomm joins c's group to a disjoint one, which makes the same call. The two leaders
 // meet in peer, under the tag; those arguments and remoteLeader count only in the leader.
 func (c *Comm) CreateIntercomm(leader int, peer *Comm, remoteLeader, tag int) (*Comm, error) {
-	if err := cmp.Or(c.needIntra(), checkLeader("local", leader, c.local), checkMeetingTag(tag)); err != nil {
+	if err := cmp.Or(c.needIntra(), checkLeader("local", leader, c.local)); err != nil {
 		return nil, err
 	}
 	channel := c.process.newChannel(c.local, c.local, c.nextContext())
 	defer c.Tie(channel)()
 	untie := func() {}
 	defer func() { untie() }()
-	inter, err := channel.joinGroups(leader, func(error) (*Comm, int, error) {
+	inter, err := channel.joinGroups(leader, checkMeetingTag(tag), func(error) (*Comm, int, error) {
+		if err := checkMeetingTag(tag); err != nil {
+			return nil, 0, err
+		}
 		if peer == nil {
 			return nil, 0, mpierr.Comm.New("the leader needs a valid peer communicator")
 		}
@@ -103,7 +106,7 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 		return nil, err
 	}
 	meeting := contextid.Named(1, tag)
-	inter, err := local.channel(meeting).joinGroups(leader, func(error) (*Comm, int, error) {
+	inter, err := local.channel(meeting).joinGroups(leader, nil, func(error) (*Comm, int, error) {
 		if remote == nil {
 			return nil, 0, mpierr.Group.New("the leader needs a valid remote group")
 		}
@@ -124,11 +127,11 @@ func IntercommFromGroups(local *Group, leader int, remote *Group, remoteLeader i
 
 // joinGroups makes an intercommunicator whose local group is that of the channel c. The leader calls
 // find for the way to the other leader, and tells its group what it learns, or why it could not.
-// find is told if the group is not whole; the other leader hears of that, if it still returns a way.
-func (c *Comm) joinGroups(leader int, find func(absence error) (way *Comm, rank int, err error)) (*Comm, error) {
+// find is told if the group is not whole, or a member brings a refusal; the other leader hears of that, if it still returns a way.
+func (c *Comm) joinGroups(leader int, refusal error, find func(absence error) (way *Comm, rank int, err error)) (*Comm, error) {
 	// Processes of other jobs may call the members as soon as the leaders have met, and give up
 	// on one that is not yet here to listen.
-	err := c.gatherArrivals(leader)
+	err := c.gatherArrivals(leader, refusal)
 	var news []byte
 	if c.Rank() == leader {
 		news, err = c.meetLeader(find, err)
@@ -226,8 +229,8 @@ func (c *Comm) bcastOutcome(message []byte, err error, root int) ([]byte, error)
 	return message, err
 }
 
-// gatherArrivals returns in root once every rank of a channel has called it. Word of that goes up a binomial tree.
-func (c *Comm) gatherArrivals(root int) (err error) {
+// gatherArrivals returns in root once every rank of a channel has called it. Word of that, and of any error, goes up a binomial tree.
+func (c *Comm) gatherArrivals(root int, err error) error {
 	size := c.Size()
 	place := (c.Rank() - root + size) % size
 	for reach := 1; reach < size; reach <<= 1 {

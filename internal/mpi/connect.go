@@ -27,13 +27,14 @@ func (p *Process) Lookup(service string) (port string, err error) { return p.nam
 // Accept waits for a group to Connect to a port of root's, and returns an intercommunicator to it.
 // It is collective. portName and hints count only in root; the hint timeout limits the wait, in seconds.
 func (c *Comm) Accept(portName string, hints *info.Info, root int) (*Comm, error) {
-	return c.meetOthers(root, func() (*port.Call, error) { return c.process.ports.Accept(portName, hints) })
+	ports := c.process.ports
+	return c.meetOthers(root, func() { ports.FailAccept(portName) }, func() (*port.Call, error) { return ports.Accept(portName, hints, c.Failure) })
 }
 
 // Connect returns an intercommunicator to the group that Accepts at a port.
 // It is collective. portName and hints count only in root; the hint timeout limits the wait, in seconds.
 func (c *Comm) Connect(portName string, hints *info.Info, root int) (*Comm, error) {
-	return c.meetOthers(root, func() (*port.Call, error) {
+	return c.meetOthers(root, func() { c.process.ports.FailConnect(portName) }, func() (*port.Call, error) {
 		limit, err := port.TimeLimit(hints, c.process.settings.Int(port.Timeout))
 		if err != nil {
 			return nil, err
@@ -62,7 +63,8 @@ func (p *Process) Join(fd int) (*Comm, error) {
 }
 
 // meetOthers makes an intercommunicator to the group whose root is at the other end of the call that root finds.
-func (c *Comm) meetOthers(root int, find func() (*port.Call, error)) (*Comm, error) {
+// If this group is not whole, root calls fail, if there is one, instead, so that the other does not wait for it.
+func (c *Comm) meetOthers(root int, fail func(), find func() (*port.Call, error)) (*Comm, error) {
 	if err := cmp.Or(c.needIntra(), checkMeetingRoot(root, c)); err != nil {
 		return nil, err
 	}
@@ -70,12 +72,16 @@ func (c *Comm) meetOthers(root int, find func() (*port.Call, error)) (*Comm, err
 	var way *Comm
 	channel := p.newChannel(c.local, c.local, c.nextContext())
 	defer c.Tie(channel)()
-	inter, err := channel.joinGroups(root, func(absence error) (*Comm, int, error) {
-		if absence != nil {
-			return nil, 0, absence
+	inter, err := channel.joinGroups(root, nil, func(absence error) (*Comm, int, error) {
+		var found *port.Call
+		err := absence
+		if err == nil {
+			found, err = find()
 		}
-		found, err := find()
 		if err != nil {
+			if fail != nil && (err == absence || err == c.Failure()) {
+				fail()
+			}
 			return nil, 0, err
 		}
 		way = p.newChannel(p.selfGroup(), p.newGroup([]int32{int32(found.Peer)}), found.Context)

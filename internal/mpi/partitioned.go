@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"mpigo/internal/check"
 	"mpigo/internal/contextid"
 	"mpigo/internal/datatype"
 	"mpigo/internal/engine"
@@ -104,7 +105,11 @@ func (c *Comm) PsendInit(first datatype.Buffer, partitions, dest, tag int) (*Req
 		c.process.survival.Tie(context, c.context)
 		c.engine.Send(&s.handshake, c.peer(dest), s.handshakeFrom(c.local.rank), s.description.buffer(), false)
 	}
-	return c.process.NewRequest(c, s), nil
+	request := c.process.NewRequest(c, s)
+	if request.checked != nil {
+		request.checked.Partitions(s.transfers)
+	}
+	return request, nil
 }
 
 func (s *partitionedSend) Start() error {
@@ -159,6 +164,7 @@ type partitionedReceive struct {
 	partitioned
 	unposted bool  // started before the description came
 	fault    error // in storing a partition that ends inside an item
+	checked  *check.Operation
 }
 
 // PrecvInit returns an inactive request that receives a partitioned send into partitions buffers
@@ -179,7 +185,9 @@ func (c *Comm) PrecvInit(first datatype.Buffer, partitions, source, tag int) (*R
 		r.handshake.OnDone = r.post
 		c.engine.Receive(&r.handshake, c.sender(source), r.handshakeFrom(source), r.description.buffer())
 	}
-	return c.process.NewRequest(c, r), nil
+	request := c.process.NewRequest(c, r)
+	r.checked = request.checked
+	return request, nil
 }
 
 func (r *partitionedReceive) Start() error {
@@ -201,6 +209,9 @@ func (r *partitionedReceive) post() {
 	if r.transfers == nil {
 		r.transfers = make([]engine.Request, r.description.partitions())
 		r.comm.process.survival.Tie(r.description.context(), r.comm.context)
+		if r.checked != nil {
+			r.checked.Partitions(r.transfers)
+		}
 	}
 	r.unposted, r.fault, r.left = false, nil, len(r.transfers)
 	whole, size, arrived := r.whole(), r.description.partitionSize(), func() { r.left-- }

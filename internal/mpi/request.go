@@ -15,10 +15,11 @@ type Request struct {
 	role       role
 	active     bool
 	persistent bool
-	unusual    bool        // it is persistent or checked
+	unusual    bool        // it is persistent, checked or followed
 	operation  Operation   // for operationRole
 	repeats    *repetition // for a persistent send or receive; it stays with a recycled request
 	checked    *check.Operation
+	follower   func(Moment)
 	expects    typeMark       // of a receive into a Go slice
 	notice     chan struct{}  // of Done
 	transfer   engine.Request // for the other roles, kept here so that they cost one object
@@ -146,6 +147,9 @@ func (r *Request) finish() (Status, error) {
 	if r.checked != nil && r.active {
 		r.checked.Complete()
 	}
+	if r.follower != nil {
+		r.tellCompletion()
+	}
 	if op, ok := r.operation.(Releaser); ok && r.active && !r.Persistent() {
 		err = cmp.Or(mpierr.On(r.owner, op.Release()), err)
 	}
@@ -174,7 +178,9 @@ func (r *Request) Recycle() {
 				return
 			}
 			r.unusual = false
-			*r.repeats = repetition{}
+			if r.repeats != nil {
+				*r.repeats = repetition{}
+			}
 		}
 		r.operation, r.owner, r.persistent = nil, nil, false
 		r.process.requests.spare = append(r.process.requests.spare, r)
@@ -216,6 +222,7 @@ func (r *Request) Peek() (Status, error) {
 	if r.checked != nil {
 		r.checked.Done()
 	}
+	r.tell(Completed)
 	return r.result()
 }
 
@@ -244,12 +251,14 @@ func (r *Request) Start() (err error) {
 		return r.misuse("the request is not persistent")
 	case r.active:
 		return r.misuse("the request is still active; complete it before starting it again")
-	case r.role == operationRole:
+	}
+	r.tell(Starting)
+	if r.role == operationRole {
 		if r.checked != nil {
 			r.checked.Start()
 		}
 		err = r.operation.(Persistent).Start()
-	default:
+	} else {
 		err = r.repeat()
 	}
 	r.active = err == nil
@@ -291,6 +300,9 @@ func (r *Request) Free() error {
 	}
 	if r.checked != nil {
 		r.checked.Free(r.role == receiveRole, r.mustComplete())
+	}
+	if r.follower != nil && (!r.active || r.done()) {
+		r.dismissFollower()
 	}
 	if g, ok := r.operation.(*Generalized); ok {
 		return g.Release()

@@ -38,7 +38,7 @@ func (c *Comm) Spawn(commands []Command, root int) (inter *Comm, started []bool,
 	}
 	var counts []byte // for each command, how many processes were asked for and how many are started
 	p := c.process
-	inter, err = c.meetOthers(root, func() (*port.Call, error) {
+	inter, err = c.meetOthers(root, nil, func() (*port.Call, error) {
 		var given []pmi.Command
 		for _, command := range commands {
 			given = append(given, command.forLauncher())
@@ -78,7 +78,7 @@ func (p *Process) meetParent() error {
 	if name == "" {
 		return nil
 	}
-	parent, err := p.world.meetOthers(0, func() (*port.Call, error) { return spawn.CallParent(p.network, p.ports, name) })
+	parent, err := p.world.meetOthers(0, nil, func() (*port.Call, error) { return spawn.CallParent(p.network, p.ports, name) })
 	if err != nil && p.Survives() { // an error would abort the parent's survivors too
 		tool.Complain("rank %d of a spawned job cannot reach its parent: %v", p.place.Rank, err)
 		p.config.Exit(1)

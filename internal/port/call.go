@@ -33,13 +33,13 @@ func TimeLimit(hints *info.Info, fallback int) (time.Duration, error) {
 	return time.Duration(fallback) * time.Second, nil
 }
 
-// Accept returns the next call at a port of this process. The hint timeout limits the wait, in seconds.
-func (p *Ports) Accept(name string, hints *info.Info) (*Call, error) {
+// Accept returns the next call at a port of this process. The hint timeout limits the wait, in seconds. For meanwhile, see NextCall.
+func (p *Ports) Accept(name string, hints *info.Info, meanwhile func() error) (*Call, error) {
 	limit, err := TimeLimit(hints, 0)
 	if err != nil {
 		return nil, err
 	}
-	taken, err := p.NextCall(name, limit, nil)
+	taken, err := p.NextCall(name, limit, meanwhile)
 	if taken == nil && err == nil {
 		err = mpierr.Port.New("nobody connected to the port within %v", limit)
 	}
@@ -64,6 +64,7 @@ func (p *Ports) Connect(name string, limit time.Duration) (*Call, error) {
 func (p *Ports) NextCall(name string, limit time.Duration, meanwhile func() error) (*Call, error) {
 	port, err := p.ownPort(name)
 	for err == nil {
+		port.failed = false
 		inTime := p.network.AwaitPeer("accept a connection", -1, limit, func() bool {
 			if meanwhile != nil && err == nil {
 				err = meanwhile()
@@ -83,8 +84,11 @@ func (p *Ports) NextCall(name string, limit time.Duration, meanwhile func() erro
 			p.network.AwaitPeer("accept", c.Peer, 0, func() bool { return c.heard != request || p.network.Gone(c.Peer) != nil })
 		}
 		delete(p.taken, c.Context)
-		if c.heard == confirmation {
+		switch c.heard {
+		case confirmation:
 			return c, nil
+		case failedRequest:
+			return nil, errOtherGroup
 		}
 	}
 	return nil, err
@@ -105,8 +109,12 @@ func (p *Ports) Dial(card tcp.Card, token []byte, limit time.Duration) (*Call, e
 	case c.heard == invitation:
 		p.send(c, confirmation, nil)
 		return c, nil
+	case c.heard == failure:
+		return nil, errOtherGroup
 	case c.heard == refusal:
 		return nil, mpierr.Port.New("%s is closed", describePort(card))
+	case p.engine.Lost(peer) != nil:
+		return nil, p.engine.Lost(peer)
 	case inTime:
 		return nil, mpierr.Port.New("%s is dead: %w", describePort(card), p.network.Gone(peer))
 	}

@@ -36,6 +36,7 @@ type port struct {
 	token  [TokenSize]byte
 	queue  []*Call
 	closed bool
+	failed bool // the latest accept has failed with no call to tell
 }
 
 // A Call is one attempt to connect, as either end sees it. It goes
@@ -44,7 +45,8 @@ type port struct {
 //	server  refusal; or, once it accepts, invitation
 //	client  confirmation; or, at any time before that, withdrawal
 //
-// and after a confirmation the two roots exchange their groups in the call's context.
+// and after a confirmation the two roots exchange their groups in the call's context. A group that has lost
+// a member waits for nobody. Its root sends failedRequest in place of request, or failure in place of invitation.
 type Call struct {
 	Peer    int
 	Context uint64
@@ -60,6 +62,8 @@ const (
 	invitation
 	confirmation
 	withdrawal
+	failedRequest
+	failure
 )
 
 func (p *Ports) send(c *Call, w messageKind, token []byte) {
@@ -73,15 +77,19 @@ func (p *Ports) onPortMessage(from *engine.Peer, message []byte) {
 	c := &Call{from.ID, binary.LittleEndian.Uint64(message[1:]), messageKind(message[0])}
 	calls := p.taken
 	switch c.heard {
-	case request:
-		if port := p.portWith(message[9:]); port == nil {
+	case request, failedRequest:
+		switch port := p.portWith(message[9:]); {
+		case port == nil:
 			p.send(c, refusal, nil)
-		} else {
+		case port.failed:
+			port.failed = false
+			p.send(c, failure, nil)
+		default:
 			port.queue = append(port.queue, c)
 			calls[c.Context] = c
 		}
 		return
-	case refusal, invitation:
+	case refusal, invitation, failure:
 		calls = p.made
 	}
 	if known := calls[c.Context]; known != nil && known.Peer == c.Peer {

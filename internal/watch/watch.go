@@ -233,7 +233,7 @@ func (w *Watch) otherThreadMayCall() bool {
 		return false
 	}
 	if w.program == nil {
-		return programsGoroutines(len(w.waiters)) != len(w.waiters)
+		return programsGoroutines(len(w.waiters)) != len(w.waiters) || usesAfterFunc()
 	}
 	return w.program.Threads() != len(w.waiters)
 }

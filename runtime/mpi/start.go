@@ -11,8 +11,10 @@ package mpi
 import (
 	"os"
 
+	"mpigo/internal/boot"
 	innermpi "mpigo/internal/mpi"
 	"mpigo/internal/tool"
+	"mpigo/provider"
 )
 
 // Main calls body between Init and Finalize. If any of the three fails, Main prints the error
@@ -48,11 +50,15 @@ type Config struct {
 	Environ func() []string
 	// Exit ends the process after an abort; nil means os.Exit.
 	Exit func(status int)
+	// OpenFabric may be ofi.Open of mpigo/provider/ofi, for libfabric. That needs cgo.
+	OpenFabric provider.OpenFabric
+	// JoinPMIx may be pmix.Join of mpigo/runtime/boot/pmix, for a launcher that speaks only PMIx. That needs cgo.
+	JoinPMIx func(*tool.Settings) (boot.Job, error)
 }
 
-// NewProcess returns a process that has not yet joined its job. It is for a program that uses sessions.
+// NewProcess returns a process that has not yet joined its job. It is for a program that uses sessions or a Config.
 func NewProcess(config Config) *Process {
-	return (*Process)(innermpi.NewProcess(innermpi.Config{Environ: config.Environ, Exit: config.Exit}))
+	return (*Process)(innermpi.NewProcess(innermpi.Config{Environ: config.Environ, Exit: config.Exit, OpenFabric: config.OpenFabric, JoinPMIx: config.JoinPMIx}))
 }
 
 // Located is a value and where it came from, for reduce.MinLoc and reduce.MaxLoc.

@@ -206,24 +206,3 @@ func (c *conversion) speak(argument string) {
 	c.first("mpigo_speak(%s, %s)", language, argument)
 	c.then("mpigo_speak(MPIGO_C, 0)")
 }
-
-// followRequests keeps the copies of array sections in step with their requests.
-func (c *conversion) followRequests() {
-	i := c.ofKind("request")
-	if i < 0 {
-		return
-	}
-	stages := fmt.Sprintf("stages_of(a%d, 1)", i)
-	if c.Params[i].Array {
-		stages = fmt.Sprintf("stages_of(a%d, n%[1]d)", i)
-	}
-	switch {
-	case c.is("Start", "Startall"):
-		c.first("start_stages(%s)", stages)
-	case c.is("Request_free"):
-		c.first("abandon_stages(%s)", stages)
-	case strings.HasPrefix(c.name, "Wait") || strings.HasPrefix(c.name, "Test") || strings.HasPrefix(c.name, "Request_get_status"):
-		c.first("struct stage *stages = %s", stages)
-		c.then("if (stages) settle_stages(stages)")
-	}
-}

@@ -87,7 +87,6 @@ func (b binding) entry(t *text, name string, modern bool) {
 	for i, p := range b.Params {
 		args = append(args, c.argument(i, p))
 	}
-	c.followRequests()
 	call := fmt.Sprintf("%s(%s)", b.Name, strings.Join(args, ", "))
 
 	_, declarations := b.words()

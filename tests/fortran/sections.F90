@@ -17,6 +17,7 @@ program sections
   call every_count
   call straddling_datatype
   call collectives
+  call completed_in_c
   call windows
   call characters_and_large_counts
   call MPI_Finalize()
@@ -66,6 +67,26 @@ contains
     call MPI_Wait(r(1), MPI_STATUS_IGNORE)
     CHECK(all(b == 0))
     call MPI_Type_free(odd)
+  end subroutine
+
+  ! The copy goes back whichever language completes the request.
+  subroutine completed_in_c
+    interface
+      integer(c_int) function c_wait(request, status) bind(c, name='MPI_Wait')
+        import
+        integer(c_intptr_t) :: request, status(8)
+      end function
+      integer(c_intptr_t) function c_request(request) bind(c, name='MPI_Request_f2c')
+        import
+        integer(c_int), value :: request
+      end function
+    end interface
+    integer(c_intptr_t) :: request, status(8)
+    b = 0
+    call MPI_Iallreduce(a(1, :, 1), b(3, :, 2), 5, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, r(1))
+    request = c_request(r(1)%MPI_VAL)
+    CHECK(c_wait(request, status) == 0)
+    CHECK(all(b(3, :, 2) == a(1, :, 1) + theirs(1, :, 1)))
   end subroutine
 
   subroutine collectives

@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"internal/launch"},
 	{"internal/hang"},
 	{"internal/engine", "internal/symbol"},
+	{"runtime/boot"},
 	{"internal/boot"},
 	{"provider/shm", "provider/tcp", "provider/ofi", "provider/sim"},
 	{"provider"},
@@ -41,7 +42,7 @@ var layers = [][]string{
 }
 
 // mayUseCgo lists where C is allowed; everything else builds with CGO_ENABLED=0.
-var mayUseCgo = []string{"capi", "provider/ofi", "internal/boot/pmix"}
+var mayUseCgo = []string{"capi", "provider/ofi", "runtime/boot/pmix"}
 
 func within(pkg, entry string) bool { return pkg == entry || strings.HasPrefix(pkg, entry+"/") }
 

@@ -6550,10 +6550,8 @@ word MPI_Wait(word, word);
 static void f_Wait(word a0, word a1, word ierror) {
     prepare();
     word v0 = c_handle(MPIGO_REQUEST, a0);
-    struct stage *stages = stages_of(a0, 1);
     store_error(ierror, MPI_Wait((word)&v0, c_status(a1)));
     INTEGER(a0) = fortran_handle(MPIGO_REQUEST, v0);
-    if (stages) settle_stages(stages);
 }
 LEGACY(f_Wait, wait, WAIT);
 MODERN(f_Wait, wait_f08);
@@ -6565,10 +6563,8 @@ static void f_Waitall(word a0, word a1, word a2, word ierror) {
     open_scratch(&scratch);
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Waitall(INTEGER(a0), v1, c_status(a2)));
     store_handles(MPIGO_REQUEST, a1, v1, n1);
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Waitall, waitall, WAITALL);
@@ -6582,11 +6578,9 @@ static void f_Waitany(word a0, word a1, word a2, word a3, word ierror) {
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
     INTEGER(a2) = UNDEFINED;
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Waitany(INTEGER(a0), v1, a2, c_status(a3)));
     store_handles(MPIGO_REQUEST, a1, v1, n1);
     count_from_one(a2, 1);
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Waitany, waitany, WAITANY);
@@ -6600,11 +6594,9 @@ static void f_Waitsome(word a0, word a1, word a2, word a3, word a4, word ierror)
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
     INTEGER(a2) = UNDEFINED;
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Waitsome(INTEGER(a0), v1, a2, a3, c_status(a4)));
     store_handles(MPIGO_REQUEST, a1, v1, n1);
     count_from_one(a3, INTEGER(a2));
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Waitsome, waitsome, WAITSOME);
@@ -6614,10 +6606,8 @@ word MPI_Test(word, word, word);
 static void f_Test(word a0, word a1, word a2, word ierror) {
     prepare();
     word v0 = c_handle(MPIGO_REQUEST, a0);
-    struct stage *stages = stages_of(a0, 1);
     store_error(ierror, MPI_Test((word)&v0, a1, c_status(a2)));
     INTEGER(a0) = fortran_handle(MPIGO_REQUEST, v0);
-    if (stages) settle_stages(stages);
 }
 LEGACY(f_Test, test, TEST);
 MODERN(f_Test, test_f08);
@@ -6630,11 +6620,9 @@ static void f_Testany(word a0, word a1, word a2, word a3, word a4, word ierror) 
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
     INTEGER(a2) = UNDEFINED;
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Testany(INTEGER(a0), v1, a2, a3, c_status(a4)));
     store_handles(MPIGO_REQUEST, a1, v1, n1);
     count_from_one(a2, 1);
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Testany, testany, TESTANY);
@@ -6647,10 +6635,8 @@ static void f_Testall(word a0, word a1, word a2, word a3, word ierror) {
     open_scratch(&scratch);
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Testall(INTEGER(a0), v1, a2, c_status(a3)));
     store_handles(MPIGO_REQUEST, a1, v1, n1);
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Testall, testall, TESTALL);
@@ -6664,11 +6650,9 @@ static void f_Testsome(word a0, word a1, word a2, word a3, word a4, word ierror)
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
     INTEGER(a2) = UNDEFINED;
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Testsome(INTEGER(a0), v1, a2, a3, c_status(a4)));
     store_handles(MPIGO_REQUEST, a1, v1, n1);
     count_from_one(a3, INTEGER(a2));
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Testsome, testsome, TESTSOME);
@@ -6677,9 +6661,7 @@ MODERN(f_Testsome, testsome_f08);
 word MPI_Request_get_status(word, word, word);
 static void f_Request_get_status(word a0, word a1, word a2, word ierror) {
     prepare();
-    struct stage *stages = stages_of(a0, 1);
     store_error(ierror, MPI_Request_get_status(c_handle(MPIGO_REQUEST, a0), a1, c_status(a2)));
-    if (stages) settle_stages(stages);
 }
 LEGACY(f_Request_get_status, request_get_status, REQUEST_GET_STATUS);
 MODERN(f_Request_get_status, request_get_status_f08);
@@ -6692,10 +6674,8 @@ static void f_Request_get_status_any(word a0, word a1, word a2, word a3, word a4
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
     INTEGER(a2) = UNDEFINED;
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Request_get_status_any(INTEGER(a0), v1, a2, a3, c_status(a4)));
     count_from_one(a2, 1);
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Request_get_status_any, request_get_status_any, REQUEST_GET_STATUS_ANY);
@@ -6708,9 +6688,7 @@ static void f_Request_get_status_all(word a0, word a1, word a2, word a3, word ie
     open_scratch(&scratch);
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Request_get_status_all(INTEGER(a0), v1, a2, c_status(a3)));
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Request_get_status_all, request_get_status_all, REQUEST_GET_STATUS_ALL);
@@ -6724,10 +6702,8 @@ static void f_Request_get_status_some(word a0, word a1, word a2, word a3, word a
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
     INTEGER(a2) = UNDEFINED;
-    struct stage *stages = stages_of(a1, n1);
     store_error(ierror, MPI_Request_get_status_some(INTEGER(a0), v1, a2, a3, c_status(a4)));
     count_from_one(a3, INTEGER(a2));
-    if (stages) settle_stages(stages);
     close_scratch(&scratch);
 }
 LEGACY(f_Request_get_status_some, request_get_status_some, REQUEST_GET_STATUS_SOME);
@@ -6737,7 +6713,6 @@ word MPI_Request_free(word);
 static void f_Request_free(word a0, word ierror) {
     prepare();
     word v0 = c_handle(MPIGO_REQUEST, a0);
-    abandon_stages(stages_of(a0, 1));
     store_error(ierror, MPI_Request_free((word)&v0));
     INTEGER(a0) = fortran_handle(MPIGO_REQUEST, v0);
 }
@@ -6757,7 +6732,6 @@ word MPI_Start(word);
 static void f_Start(word a0, word ierror) {
     prepare();
     word v0 = c_handle(MPIGO_REQUEST, a0);
-    start_stages(stages_of(a0, 1));
     store_error(ierror, MPI_Start((word)&v0));
     INTEGER(a0) = fortran_handle(MPIGO_REQUEST, v0);
 }
@@ -6771,7 +6745,6 @@ static void f_Startall(word a0, word a1, word ierror) {
     open_scratch(&scratch);
     long n1 = INTEGER(a0);
     word v1 = c_handles(&scratch, MPIGO_REQUEST, a1, n1);
-    start_stages(stages_of(a1, n1));
     store_error(ierror, MPI_Startall(INTEGER(a0), v1));
     store_handles(MPIGO_REQUEST, a1, v1, n1);
     close_scratch(&scratch);

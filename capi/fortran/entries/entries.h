@@ -172,13 +172,6 @@ struct section {
 struct stage;
 word stage_section(struct stage **stage, const struct section *section, int written);
 void finish_stage(struct stage *stage);
-void keep_stage(struct stage *stage, int request, int active);
-
-extern struct stage *mpigo_stages;
-struct stage *find_stages(word requests, int count);
-static inline struct stage *stages_of(word requests, int count) {
-    return __builtin_expect(__atomic_load_n(&mpigo_stages, __ATOMIC_RELAXED) != NULL, 0) ? find_stages(requests, count) : NULL;
-}
-void start_stages(struct stage *found), settle_stages(struct stage *found), abandon_stages(struct stage *found);
+void keep_stage(struct stage *stage, word request, int active);
 
 #pragma GCC visibility pop

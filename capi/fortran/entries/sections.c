@@ -121,7 +121,7 @@ static void call_with_substitutes(const struct buffers *plan, word *arguments, c
     else call(plan, arguments);
     for (int i = 0; i < 3; i++)
         if (made->types[i]) PMPI_Type_free(&made->types[i]);
-    if (made->stage && use != AT_ONCE && code == 0) keep_stage(made->stage, INTEGER(arguments[plan->ierror - 1]), use == ON_REQUEST);
+    if (made->stage && use != AT_ONCE && code == 0) keep_stage(made->stage, c_handle(MPIGO_REQUEST, arguments[plan->ierror - 1]), use == ON_REQUEST);
     else if (made->stage) finish_stage(made->stage);
     store_error(ierror, code);
 }

@@ -1,11 +1,8 @@
 // Contiguous copies of array sections, for the calls in which no datatype can stand for one.
 #include "entries.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-word PMPI_Request_get_status(word, int *, word);
 
 struct stage {
     int copies;
@@ -14,15 +11,8 @@ struct stage {
         char *bytes;
         int written;
     } copy[3];
-    int request, active;
-    struct stage *next;
-    // For the running call that was given the request: where, and the next stage that it was given.
-    const int *variable;
-    struct stage *next_found;
+    int active;
 };
-
-struct stage *mpigo_stages; // those that wait for a request
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 // Returns the end of the bytes that it moved.
 static char *move(const struct section *s, int d, char *from, char *bytes, enum direction direction) {
@@ -62,65 +52,13 @@ void finish_stage(struct stage *stage) {
     free(stage);
 }
 
-void keep_stage(struct stage *stage, int request, int active) {
-    stage->request = request;
+static void follow(void *state, enum mpigo_moment moment) {
+    struct stage *stage = state;
+    if (moment == MPIGO_ENDED) finish_stage(stage);
+    else if (moment == MPIGO_STARTING || stage->active) activate(stage, moment == MPIGO_STARTING);
+}
+
+void keep_stage(struct stage *stage, word request, int active) {
     stage->active = active;
-    pthread_mutex_lock(&lock);
-    stage->next = mpigo_stages;
-    __atomic_store_n(&mpigo_stages, stage, __ATOMIC_RELAXED);
-    pthread_mutex_unlock(&lock);
-}
-
-static void forget(struct stage *stage) {
-    pthread_mutex_lock(&lock);
-    struct stage **link = &mpigo_stages;
-    while (*link != stage) link = &(*link)->next;
-    __atomic_store_n(link, stage->next, __ATOMIC_RELAXED);
-    pthread_mutex_unlock(&lock);
-}
-
-struct stage *find_stages(word requests, int count) {
-    struct stage *found = NULL;
-    pthread_mutex_lock(&lock);
-    for (int i = 0; i < count; i++) {
-        const int *variable = (const int *)requests + i;
-        // Operations that finished at once may share a handle, so each variable takes one stage.
-        struct stage *stage = mpigo_stages;
-        while (stage && (stage->request != *variable || stage->variable)) stage = stage->next;
-        if (!stage) continue;
-        stage->variable = variable;
-        stage->next_found = found;
-        found = stage;
-    }
-    pthread_mutex_unlock(&lock);
-    return found;
-}
-
-void start_stages(struct stage *found) {
-    for (; found; found = found->next_found) {
-        if (!found->active) activate(found, 1);
-        found->variable = NULL;
-    }
-}
-
-void settle_stages(struct stage *found) {
-    for (struct stage *next; found; found = next) {
-        next = found->next_found;
-        if (*found->variable != found->request) {
-            forget(found);
-            finish_stage(found);
-            continue;
-        }
-        int complete = 0;
-        if (found->active) PMPI_Request_get_status(c_handle(MPIGO_REQUEST, (word)found->variable), &complete, mpigo_dialect.status_ignore);
-        if (complete) activate(found, 0);
-        found->variable = NULL;
-    }
-}
-
-// A freed request that is still active goes on using its copies, and nothing will tell when it has finished.
-void abandon_stages(struct stage *found) {
-    if (!found) return;
-    forget(found);
-    if (!found->active) finish_stage(found);
+    mpigo_follow_request(request, follow, stage);
 }

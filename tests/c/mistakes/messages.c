@@ -48,6 +48,24 @@ static void send_changed(void) {
     MPI_Wait(&request, IGNORE); /* @send_changed */
 }
 
+static void partitioned(MPI_Datatype sent, int changes) {
+    int values[2] = {1, 2}, arrived = 0;
+    MPI_Request request;
+    if (rank == 2) return;
+    if (rank == 0) MPI_Psend_init(values, 2, 1, sent, 1, 0, WORLD, MPI_INFO_NULL, &request); /* @partition_changed @partition_types */
+    else MPI_Precv_init(values, 2, 1, MPI_INT, 0, 0, WORLD, MPI_INFO_NULL, &request); /* @partition_types */
+    MPI_Start(&request);
+    if (rank == 0) MPI_Pready(0, request);
+    while (rank == 1 && !arrived) MPI_Parrived(request, 0, &arrived);
+    values[rank == 1 || changes ? 0 : 1]++;
+    if (rank == 0) MPI_Pready(1, request);
+    MPI_Wait(&request, IGNORE); /* @partition_changed */
+    MPI_Request_free(&request);
+}
+
+static void partition_changed(void) { partitioned(MPI_INT, wrong); }
+static void partition_types(void) { partitioned(wrong ? MPI_FLOAT : MPI_INT, 0); }
+
 static void receive_changed(void) {
     int values[2] = {1, 2};
     MPI_Request request = MPI_REQUEST_NULL;
@@ -152,6 +170,7 @@ static void stuck(void) {
 int main(int argc, char **argv) {
     static const struct test_case cases[] = {
         {"types", types}, {"derived", derived}, {"bytes", bytes}, {"send_changed", send_changed}, {"receive_changed", receive_changed},
+        {"partition_changed", partition_changed}, {"partition_types", partition_types},
         {"overlap", overlap}, {"overwritten", overwritten}, {"buffering", buffering}, {"ready", ready}, {"pending", pending},
         {"unreceived", unreceived}, {"leak", leak}, {"race", race}, {"unfinalized", unfinalized}, {"failed", failed}, {"stuck", stuck}, {0}};
     return run_cases(cases, argc, argv);

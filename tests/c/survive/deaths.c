@@ -145,6 +145,38 @@ static void file(void) {
     CHECK(f == MPI_FILE_NULL);
 }
 
+/* The ranks in reverse, so that it is the file's rank 0 that dies. */
+static void temporary_file(void) {
+    MPI_File f;
+    MPI_Comm reversed;
+    OK(MPI_Comm_split(all, 0, -rank, &reversed));
+    OK(MPI_File_open(reversed, "temporary", MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &f));
+    last_dies();
+    FAILS(MPIX_ERR_PROC_FAILED, MPI_File_close(&f));
+    meet_survivors();
+    CHECK(access("temporary", F_OK));
+}
+
+/* The lower half meets the upper, which has lost a rank. Both learn of that, and can meet once it has shrunk. */
+static void meet_at_port(int upper_accepts) {
+    char port[MPI_MAX_PORT_NAME];
+    int upper = rank >= size / 2, accepts = upper == upper_accepts, owner = upper_accepts ? size / 2 : 0, remote;
+    MPI_Comm half, rest, both;
+    OK(MPI_Comm_split(all, upper, rank, &half));
+    if (rank == owner) OK(MPI_Open_port(MPI_INFO_NULL, port));
+    OK(MPI_Bcast(port, sizeof port, MPI_CHAR, owner, all));
+    last_dies();
+    FAILS(MPIX_ERR_PROC_FAILED, (accepts ? MPI_Comm_accept : MPI_Comm_connect)(port, MPI_INFO_NULL, 0, half, &both));
+    meet_survivors();
+    OK(MPIX_Comm_shrink(half, &rest));
+    OK((accepts ? MPI_Comm_accept : MPI_Comm_connect)(port, MPI_INFO_NULL, 0, rest, &both));
+    MPI_Comm_remote_size(both, &remote);
+    CHECK(remote == size / 2 - !upper);
+}
+
+static void accepting(void) { meet_at_port(1); }
+static void connecting(void) { meet_at_port(0); }
+
 static void deadlock(void) {
     last_dies();
     await_death();
@@ -215,6 +247,9 @@ int main(int argc, char **argv) {
     CASE(two_groups);
     CASE(window);
     CASE(file);
+    CASE(temporary_file);
+    CASE(accepting);
+    CASE(connecting);
     CASE(deadlock);
     CASE(host);
     CASE(cut);

@@ -11,14 +11,14 @@ import (
 )
 
 // buildAsAUser builds a Go example in a module of its own, as docs/go.md says to.
-func buildAsAUser(t *testing.T, example string) string {
+func buildAsAUser(t *testing.T, example string, env ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(job.Path(example))); err != nil {
 		t.Fatal(err)
 	}
 	const steps = `go mod init example.com/solver && go mod edit -require mpigo@v0.0.0 -replace mpigo="$0" && go build -mod=mod -trimpath`
-	job.Command{Args: []string{"sh", "-c", steps, job.Path(".")}, Dir: dir, Limit: 5 * time.Minute}.With("CGO_ENABLED=0").Succeed(t)
+	job.Command{Args: []string{"sh", "-c", steps, job.Path(".")}, Dir: dir, Limit: 5 * time.Minute}.With("CGO_ENABLED=0").With(env...).Succeed(t)
 	return filepath.Join(dir, "solver")
 }
 
@@ -64,4 +64,11 @@ func TestCExamplesAreStandardC(t *testing.T) {
 	}
 	strict := []string{job.Path("build/bin/mpicc"), "-std=gnu11", "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"}
 	job.Command{Args: append(strict, sources...)}.Succeed(t)
+}
+
+func TestGoRanksWithLibfabricAndPMIx(t *testing.T) {
+	t.Parallel()
+	program := buildAsAUser(t, "tests/go/api/testdata/fabric", "CGO_ENABLED=1")
+	launch := job.Command{Args: []string{"mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", "2", program}, Isolated: true}
+	launch.With("MPIGO_PROVIDER=ofi", "FI_PROVIDER=tcp", "MPIGO_PROVIDER_LOG=info").Succeed(t).Shows(t, "ranks: 2 <nil> <nil>", "opened ofi")
 }

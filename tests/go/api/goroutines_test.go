@@ -20,3 +20,8 @@ func TestGoroutinesInRealJobs(t *testing.T) {
 		c.Succeed(t).Shows(t, "ok\n")
 	}
 }
+
+func TestAWaitForATimersFunctionIsNoDeadlock(t *testing.T) {
+	t.Parallel()
+	job.Mpiexec(2, buildAsAUser(t, "tests/go/api/testdata/timer")).With("MPIGO_DEADLOCK_PATIENCE=250").Succeed(t).Shows(t, "received: <nil>")
+}

@@ -27,6 +27,7 @@ var mistakes = map[string][]mistake{
 	"messages": {
 		{"types", finding.TypeMismatch, nil}, {"derived", finding.TypeMismatch, nil}, {"bytes", finding.TypeMismatch, nil},
 		{"send_changed", finding.BufferModified, nil}, {"receive_changed", finding.BufferModified, nil},
+		{"partition_changed", finding.BufferModified, nil}, {"partition_types", finding.TypeMismatch, nil},
 		{"overlap", finding.BufferOverlap, nil}, {"overwritten", finding.BufferOverlap, nil},
 		{"buffering", finding.NeedsBuffering, nil}, {"ready", finding.ReadySend, nil},
 		{"pending", finding.PendingRequest, nil}, {"unreceived", finding.UnreceivedMessage, nil}, {"leak", finding.Leak, nil},
@@ -189,6 +190,15 @@ func TestCountingAndSilencing(t *testing.T) {
 	}
 	job.Mpiexec(1, "env", "MPIGO_CHECK=0", program, "right", ":", "-n", "2", "env", "MPIGO_CHECK=1", program, "right").
 		Run(t).Shows(t, "set it for all ranks or none")
+}
+
+func TestFindingsOutliveTheirCollector(t *testing.T) {
+	t.Parallel()
+	run, results := checked(t, 4, nil, "--with-ft", "ulfm", compile(t, "collector_dies"))
+	run.Shows(t, "check: 3 errors, 0 warnings, 0 notes")
+	if len(results) != 3 || run.Status == 0 || strings.Count(run.Stderr, "mpigo: check: ") != 1 {
+		t.Errorf("status %d, %+v and\n%s", run.Status, results, run.Stderr)
+	}
 }
 
 func TestOptimizedAndSanitizedPrograms(t *testing.T) {

@@ -26,7 +26,7 @@ func TestAJobSurvivesADeath(t *testing.T) {
 	t.Parallel()
 	program := job.Compile(t, "tests/c/survive/deaths.c")
 	for _, provider := range []string{"shm", "tcp", "ofi"} {
-		for _, name := range []string{"messages", "revocation", "two_groups", "window", "file"} {
+		for _, name := range []string{"messages", "revocation", "two_groups", "window", "file", "temporary_file", "accepting", "connecting"} {
 			t.Run(provider+" "+name, func(t *testing.T) {
 				r := wantSurvivors(t, surviving(4, program, name).With("MPIGO_PROVIDER="+provider, "FI_PROVIDER=tcp"), 3)
 				r.Shows(t, "mpiexec: rank 3 on "+host+" was killed by SIGKILL", "the job goes on without it")
