@@ -91,6 +91,7 @@ bench: all
 	scripts/bench/compare everyday threads
 	scripts/bench/compare families
 	scripts/bench/compare more --more scripts/bench/traced.h
+	scripts/bench/compare more --more scripts/bench/untuned.h
 	scripts/bench/compare crowded
 	scripts/bench/compare tcp ofi
 	scripts/bench/compare start2 start16

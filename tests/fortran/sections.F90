@@ -17,7 +17,9 @@ program sections
   call every_count
   call straddling_datatype
   call collectives
+#ifndef MPICH_4
   call completed_in_c
+#endif
   call windows
   call characters_and_large_counts
   call MPI_Finalize()
@@ -69,7 +71,8 @@ contains
     call MPI_Type_free(odd)
   end subroutine
 
-  ! The copy goes back whichever language completes the request.
+#ifndef MPICH_4
+  ! The copy goes back whichever language completes the request. In MPICH's C, MPI_Request_f2c is a macro.
   subroutine completed_in_c
     interface
       integer(c_int) function c_wait(request, status) bind(c, name='MPI_Wait')
@@ -88,6 +91,7 @@ contains
     CHECK(c_wait(request, status) == 0)
     CHECK(all(b(3, :, 2) == a(1, :, 1) + theirs(1, :, 1)))
   end subroutine
+#endif
 
   subroutine collectives
     integer :: round

@@ -49,10 +49,11 @@ static void send_changed(void) {
 }
 
 static void partitioned(MPI_Datatype sent, int changes) {
-    int values[2] = {1, 2}, arrived = 0;
-    MPI_Request request;
     if (rank == 2) return;
-    if (rank == 0) MPI_Psend_init(values, 2, 1, sent, 1, 0, WORLD, MPI_INFO_NULL, &request); /* @partition_changed @partition_types */
+    int *values = calloc(2, sizeof(int)), arrived = 0;
+    void *untyped = values;
+    MPI_Request request;
+    if (rank == 0) MPI_Psend_init(untyped, 2, 1, sent, 1, 0, WORLD, MPI_INFO_NULL, &request); /* @partition_changed @partition_types */
     else MPI_Precv_init(values, 2, 1, MPI_INT, 0, 0, WORLD, MPI_INFO_NULL, &request); /* @partition_types */
     MPI_Start(&request);
     if (rank == 0) MPI_Pready(0, request);
@@ -61,6 +62,7 @@ static void partitioned(MPI_Datatype sent, int changes) {
     if (rank == 0) MPI_Pready(1, request);
     MPI_Wait(&request, IGNORE); /* @partition_changed */
     MPI_Request_free(&request);
+    free(values);
 }
 
 static void partition_changed(void) { partitioned(MPI_INT, wrong); }

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"os"
 
-	"mpigo/internal/mpi"
+	"mpigo/runtime/mpi"
 )
 
 func main() {
@@ -15,8 +15,8 @@ func main() {
 			_, err = mpi.Sendrecv(world, []int32{1}, peer, 0, make([]int32, 1), peer, 0)
 			return err
 		}
-		sendErr := mpi.Send(world, []int32{1}, peer, 0)       // @go
-		_, err = mpi.Recv(world, make([]float32, 1), peer, 0) // @go
+		sendErr := mpi.Send(world, []int32{1}, peer, 0)    // @go
+		_, err = mpi.Recv(world, make([]byte, 4), peer, 0) // @go
 		return cmp.Or(sendErr, err)
 	})
 }
