@@ -17,6 +17,7 @@ var tooNew = regexp.MustCompile(`error: (?:'(P?MPI_\w+)' undeclared|(?:implicit 
 // leftOut gives the reason for each program, or program and vendor, that is not run although it compiles.
 var leftOut = []reason{
 	because("it takes gigabytes, and counts are decoded alike under every ABI", `\w+/\w*over_2gib \w+`),
+	because("the two vendors declare this extension differently; survive_test.go has it", `survive/\w+ \w+`),
 	because("UCX, which MPICH loads, has already given the thread a signal stack too small for its handler", `host/(large|own_fault)_handlers mpich`),
 }
 
