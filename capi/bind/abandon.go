@@ -40,6 +40,10 @@ func releaseOthers(p *procedure, owner mpierr.Owner, err error) {
 		default:
 			owner.RefuseCollective(name, err)
 		}
+	case *rma.Win:
+		if name == "MPI_Win_fence" && cut.refused {
+			owner.RefuseFence(err)
+		}
 	case *file.File:
 		if access, ok := collectiveAccess(name); ok && cut.refused {
 			owner.Refuse(access, err)

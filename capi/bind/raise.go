@@ -102,7 +102,7 @@ func (l *Library) raise(p *procedure, call *host.Call, err error) {
 // isNamed reports whether the owner of an error is the call's own object, and not one that stands in for an invalid one.
 func (l *Library) isNamed(p *procedure, call *host.Call, owner mpierr.Owner) bool {
 	kind := p.owner.kind
-	return !p.anytime && (kind == commKind || kind == fileKind) && l.owners[kind].ownerAt(call.Args[p.owner.argument], p.owner.byPointer) == owner
+	return !p.anytime && (kind == commKind || kind == fileKind || kind == winKind) && l.owners[kind].ownerAt(call.Args[p.owner.argument], p.owner.byPointer) == owner
 }
 
 func (l *Library) ownerOf(p *procedure, call *host.Call, err error) mpierr.Owner {

@@ -121,15 +121,26 @@ func (l *Library) serve(call *host.Call, enter func(*engine.Gate)) {
 	if err := l.run(p, call); err != nil {
 		l.raise(p, call, err)
 	}
-	if !p.anytime {
-		if l.slowPath.Load()&forProgress != 0 {
-			l.setSlowPath(forProgress, l.process.Live() && l.process.Engine().CatchUp())
+	switch due := l.slowPath.Load()&forProgress != 0; {
+	case !p.anytime:
+		if due {
+			l.catchUp()
+		}
+		l.gate.Leave()
+	case due && l.process.Live() && host.Alone(): // such calls, too, keep the background goroutine away
+		enter(l.gate)
+		if host.Alone() {
+			l.catchUp()
 		}
 		l.gate.Leave()
 	}
 	if slow {
 		l.endSlowCall(&slice, number, call)
 	}
+}
+
+func (l *Library) catchUp() {
+	l.setSlowPath(forProgress, l.process.Live() && l.process.Engine().CatchUp())
 }
 
 func (l *Library) run(p *procedure, call *host.Call) error {

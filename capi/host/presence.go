@@ -97,3 +97,6 @@ func comeBack() {
 		presence.away.Store(false)
 	}
 }
+
+// Alone reports whether the call at hand is the only one that is under way.
+func Alone() bool { return presence.inGo.Load() == 1 }

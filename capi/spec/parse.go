@@ -35,8 +35,11 @@ func withTwins(entries []*Procedure) (all []*Procedure, err error) {
 		if p.Summary == "" || p.Has(Native) != (p.Code == nil) {
 			return nil, fmt.Errorf(" %s needs a summary, and Go code unless it is native", p.Name)
 		}
+		if p.Has(Extension) != entries[0].Has(Extension) {
+			return nil, fmt.Errorf(" %s: extensions need a file of their own", p.Name)
+		}
 		all = append(all, p)
-		if !p.Large && !p.Has(Single) && slices.ContainsFunc(p.Params, func(p Param) bool { return p.Kind.LargeC != "" }) {
+		if !p.Large && !p.Has(Single) && !p.Has(Extension) && slices.ContainsFunc(p.Params, func(p Param) bool { return p.Kind.LargeC != "" }) {
 			twin := *p
 			twin.Name, twin.Large = p.Name+"_c", true
 			all = append(all, &twin)

@@ -131,9 +131,9 @@ func (b *board) note(a Action, peer int, turn ticket, first int, data datatype.B
 // compare finds out why a rank's slot has other stamps than this rank's.
 func (b *board) compare(rank int, s *slot, expected stamp) {
 	t := b.team
-	if s.stamp != expected {
+	if !s.stamp.agrees(expected) {
 		b.err = cmp.Or(b.err, callMismatch(t.rank, expected, b.ranks[rank], s.stamp))
-	} else if (s.previous|b.previous)&failed == 0 {
+	} else if (s.previous|b.previous)&failed == 0 && !s.previous.agrees(b.previous) {
 		b.late = earlier(callMismatch(t.rank, b.previous, b.ranks[rank], s.previous))
 		t.history.markFailed(t.history.latest(b.previous, b.number-1))
 	}
@@ -145,10 +145,10 @@ func (b *board) compareCall(number uint64, mine stamp, waiting bool) error {
 	var err error
 	for rank, p := range b.pages {
 		switch theirs := p.history.find(number); {
-		case theirs == 0 || theirs == mine:
+		case theirs == 0 || theirs.agrees(mine):
 		case theirs&failed != 0 && !waiting:
 			return nil
-		case theirs == mine|failed:
+		case theirs.agrees(mine | failed):
 			err = cmp.Or(err, gaveUp(b.ranks[rank], mine))
 		default:
 			err = callMismatch(b.team.rank, mine, b.ranks[rank], theirs)

@@ -21,8 +21,9 @@ type Call struct {
 	Kind    Kind
 	Root    int
 	Op      *reduce.Op
-	Final   bool // the barrier of MPI_Finalize, which no barrier of the program may match
-	In, Out Side // a broadcast has only Out; a reduction's In needs only its Base
+	Numbers uint8 // 1 to 15 for what the values of a Go slice are; else 0
+	Final   bool  // the barrier of MPI_Finalize, which no barrier of the program may match
+	In, Out Side  // a broadcast has only Out; a reduction's In needs only its Base
 
 	inspected bool
 	inPlace   bool

@@ -40,7 +40,7 @@ func (t *Team) leftover(m *engine.Message) error {
 		return nil
 	case mine == 0:
 		return unreceived(v, rankName(t.rank))
-	case mine == theirs:
+	case mine.agrees(theirs):
 		return earlier(sizeMismatch(mine.procedure(), int(v.Source), size, t.rank, 0))
 	default:
 		return earlier(callMismatch(t.rank, mine, int(v.Source), theirs))

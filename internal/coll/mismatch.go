@@ -23,8 +23,12 @@ func rankName(source int) string {
 }
 
 func callMismatch(rank int, mine stamp, source int, theirs stamp) error {
+	differ := (mine ^ theirs) &^ (failed | numbersBits)
+	if differ == 0 && !(mine | failed).agrees(theirs|failed) {
+		return mpierr.Type.New("collective mismatch: rank %d and %s called %v with slices of different numbers", rank, rankName(source), mine)
+	}
 	class := mpierr.NotSame
-	if differ := (mine ^ theirs) &^ failed; differ&(1<<sizeShift-1) == 0 && theirs>>sizeShift > mine>>sizeShift {
+	if differ&(1<<sizeShift-1) == 0 && theirs>>sizeShift > mine>>sizeShift {
 		class = mpierr.Truncate
 	}
 	return class.New("collective mismatch: rank %d called %v but %s called %v; %s", rank, mine, rankName(source), theirs, sameCalls)
@@ -63,7 +67,7 @@ func (r *Run) verify(x *transfer) {
 	if x.step.verb != receive {
 		return
 	}
-	if v := &x.request.Envelope; stamp(v.Stamp) != r.stamp {
+	if v := &x.request.Envelope; !r.stamp.agrees(stamp(v.Stamp)) {
 		r.fail(callMismatch(r.team.rank, r.stamp, int(v.Source), stamp(v.Stamp)), x.request.Peer)
 	} else if !r.call.Kind.fits(x.request.Size, x.size) {
 		r.fail(sizeMismatch(r.stamp.procedure(), int(v.Source), x.request.Size, r.team.rank, x.size), nil)
@@ -127,7 +131,7 @@ func (t *Team) findMismatch(tag int32, mine stamp) (culprit *engine.Peer, err er
 				return nil, mpierr.NotSame.New("%s", text)
 			}
 			return nil, gaveUp(int(v.Source), mine)
-		case stamp(v.Stamp) != mine:
+		case !mine.agrees(stamp(v.Stamp)):
 			culprit = m.Peer
 			t.take(m, nil)
 			return culprit, callMismatch(t.rank, mine, int(v.Source), stamp(v.Stamp))

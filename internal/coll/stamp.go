@@ -11,19 +11,21 @@ import (
 
 // A stamp is what all ranks of a call must agree on, in the 56 bits that ride with each message:
 //
-//	bits 0-4 kind   5-6 mode   7 failed   8-11 operation   12-29 root   30-55 bytes
+//	bits 0-4 kind   5-6 mode   7 failed   8-11 operation   12-25 root   26-29 numbers   30-55 bytes
 //
-// A size that does not fit is hashed, and has its top bit set.
+// A size that does not fit is hashed, and has its top bit set. Of a root there are only the low bits.
 type stamp uint64
 
 const (
-	modeShift = 5
-	failed    = stamp(1 << 7) // the rank has reported a mismatch in this call
-	opShift   = 8
-	rootShift = 12
-	rootMask  = 1<<18 - 1
-	sizeShift = 30
-	largeSize = 1 << 25
+	modeShift    = 5
+	failed       = stamp(1 << 7) // the rank has reported a mismatch in this call
+	opShift      = 8
+	rootShift    = 12
+	rootMask     = 1<<14 - 1
+	numbersShift = 26
+	numbersBits  = stamp(15) << numbersShift
+	sizeShift    = 30
+	largeSize    = 1 << 25
 )
 
 func (t *Team) stampOf(c *Call, m Mode) stamp {
@@ -38,11 +40,16 @@ func (t *Team) stampOf(c *Call, m Mode) stamp {
 	if c.Final {
 		root = 1
 	}
-	s := (stamp(c.Kind) | stamp(m)<<modeShift | stamp(root&rootMask)<<rootShift).sized(bytes)
+	s := (stamp(c.Kind) | stamp(m)<<modeShift | stamp(root&rootMask)<<rootShift | stamp(c.Numbers)<<numbersShift).sized(bytes)
 	if c.Op != nil {
 		s |= stamp(c.Op.Code()) << opShift
 	}
 	return s
+}
+
+// agrees reports whether two ranks have made the same call. One that does not say its numbers agrees with any.
+func (s stamp) agrees(other stamp) bool {
+	return s == other || (s^other)&^numbersBits == 0 && (s&numbersBits == 0 || other&numbersBits == 0)
 }
 
 // sized returns the stamp with another size.

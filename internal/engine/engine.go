@@ -69,7 +69,7 @@ type Engine struct {
 	transfers   map[uint64]*Request // the requests that a peer knows by their id
 	lastID      uint64
 	backlogged  []*Peer
-	withholders []withholder
+	withholders withholders
 	tasks       []*running
 	handlers    [channels]Handler
 

@@ -26,7 +26,7 @@ func (e *Engine) Receive(r *Request, sender int, v Envelope, b datatype.Buffer) 
 		return
 	}
 	e.posted.add(r)
-	if len(e.withholders) > 0 {
+	if len(e.withholders.byContext) > 0 {
 		e.askWithholders(v.key())
 	}
 }

@@ -157,7 +157,7 @@ func (u *unexpectedMessages) recycle(m *Message) {
 // It is valid until the engine is next called, unless it is claimed.
 func (e *Engine) Probe(v Envelope) *Message {
 	m := e.unexpected.find(v.key())
-	if m == nil && len(e.withholders) > 0 {
+	if m == nil && len(e.withholders.byContext) > 0 {
 		e.askWithholders(v.key())
 	}
 	return m
@@ -167,7 +167,7 @@ func (e *Engine) Probe(v Envelope) *Message {
 func (e *Engine) AwaitMessage(v Envelope, hopeless func() bool) (m *Message) {
 	seen := e.unexpected.ever
 	e.Await(func() bool {
-		if e.unexpected.ever != seen || len(e.withholders) > 0 {
+		if e.unexpected.ever != seen || len(e.withholders.byContext) > 0 {
 			m, seen = e.Probe(v), e.unexpected.ever
 		}
 		return m != nil || e.hasFailures && hopeless()

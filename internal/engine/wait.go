@@ -33,6 +33,7 @@ type Need struct {
 	Verb     string // such as "receive from"
 	Peer     *Peer  // who could end it; nil if anybody could
 	Envelope *Envelope
+	Optional bool // the wait may end without it, as when its context does
 }
 
 // SendsPastLimit is the verb of a short send that waits only because its receiver holds too many unexpected messages.
@@ -44,11 +45,11 @@ func (r *Request) Needs() []Need {
 	case r.state == done:
 		return nil
 	case r.state <= receiving:
-		return []Need{{"receive from", r.Peer, &r.Envelope}}
+		return []Need{{Verb: "receive from", Peer: r.Peer, Envelope: &r.Envelope}}
 	case r.lacksCredit:
-		return []Need{{SendsPastLimit, r.Peer, &r.Envelope}}
+		return []Need{{Verb: SendsPastLimit, Peer: r.Peer, Envelope: &r.Envelope}}
 	}
-	return []Need{{"send to", r.Peer, &r.Envelope}}
+	return []Need{{Verb: "send to", Peer: r.Peer, Envelope: &r.Envelope}}
 }
 
 // Wait drives all progress until the request is done.

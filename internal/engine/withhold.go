@@ -81,29 +81,59 @@ func (e *Engine) onRelease(p *Peer, h *header) {
 	}
 }
 
+// withholders are kept by context. Whether a receive is posted for a new one takes a look at all receives,
+// so that is a task, which waits for as long as more keep coming.
+type withholders struct {
+	engine    *Engine
+	byContext map[uint64][]withholder
+	fresh     int // since the last look
+	freshSeen int // by the last step
+	lookCost  int // the receives at the last look
+}
+
 func (e *Engine) onWithholding(p *Peer, h *header) {
-	w := withholder{p, h.key.as(anyTag)}
-	for r := range e.posted.all {
-		if w.couldServe(r.Envelope.key()) {
-			e.askForMore(w)
-			return
-		}
+	all, w := &e.withholders, withholder{p, h.key.as(anyTag)}
+	if all.byContext == nil {
+		all.engine, all.byContext = e, map[uint64][]withholder{}
 	}
-	if !slices.Contains(e.withholders, w) {
-		e.withholders = append(e.withholders, w)
+	if context := h.key.context; !slices.Contains(all.byContext[context], w) {
+		all.byContext[context] = append(all.byContext[context], w)
 	}
+	if all.fresh == 0 {
+		e.AddTask(all)
+	}
+	all.fresh++
+}
+
+func (all *withholders) Step() (moved, finished bool) {
+	if all.fresh > all.freshSeen && all.fresh < all.lookCost {
+		all.freshSeen = all.fresh
+		return true, false
+	}
+	posted := slices.Collect(all.engine.posted.all)
+	all.fresh, all.freshSeen, all.lookCost = 0, 0, len(posted)
+	for _, r := range posted {
+		all.engine.askWithholders(r.Envelope.key())
+	}
+	return true, true
 }
 
 func (w withholder) couldServe(wanted key) bool { return wanted.as(anyTag).accepts(w.key) }
 
 // askWithholders is for a receive or a probe that has found no message.
 func (e *Engine) askWithholders(wanted key) {
-	e.withholders = slices.DeleteFunc(e.withholders, func(w withholder) bool {
+	byContext := e.withholders.byContext
+	rest := slices.DeleteFunc(byContext[wanted.context], func(w withholder) bool {
 		if w.couldServe(wanted) {
 			e.askForMore(w)
 		}
 		return w.couldServe(wanted)
 	})
+	if len(rest) > 0 {
+		byContext[wanted.context] = rest
+	} else {
+		delete(byContext, wanted.context)
+	}
 }
 
 func (e *Engine) askForMore(w withholder) {

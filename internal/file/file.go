@@ -29,6 +29,7 @@ type File struct {
 	storage storage
 	path    string // absolute, for DeleteOnClose
 	mode    Mode
+	closed  bool
 	hints   hints
 
 	view     *view
@@ -122,11 +123,20 @@ func (f *File) Close() error {
 	}
 	err = f.agree(cmp.Or(err, f.storage.close()))
 	f.shared.close()
+	f.closed = true
 	if f.mode&DeleteOnClose != 0 {
 		err = cmp.Or(err, f.remove())
 	}
 	f.comm.Free()
 	return err
+}
+
+// CheckLive returns an error once the file has been closed.
+func (f *File) CheckLive() error {
+	if f.closed {
+		return mpierr.File.New("%q has already been closed", f.storage.name)
+	}
+	return nil
 }
 
 // remove deletes a file that all have closed. It is collective.

@@ -46,6 +46,8 @@ const (
 
 func (f *File) checkDirection(d direction) error {
 	switch {
+	case f.closed:
+		return f.CheckLive()
 	case d == writing && f.mode&ReadOnly != 0:
 		return mpierr.ReadOnly.New("%q was opened with MPI_MODE_RDONLY and cannot be changed", f.storage.name)
 	case d == reading && f.mode&WriteOnly != 0:

@@ -34,7 +34,7 @@ func (f *File) Seek(offset int, whence Whence) error {
 
 // SharedPosition returns the shared pointer.
 func (f *File) SharedPosition() (int, error) {
-	if err := f.checkSeekable(); err != nil {
+	if err := cmp.Or(f.CheckLive(), f.checkSeekable()); err != nil {
 		return 0, err
 	}
 	return f.moveShared(by(0))

@@ -185,7 +185,7 @@ func (c *Comm) prepareToFree() error {
 	case c == c.process.self:
 		return mpierr.Comm.New("MPI_COMM_SELF cannot be freed")
 	case c.freed:
-		return mpierr.Comm.New("the communicator has already been freed")
+		return c.CheckLive()
 	}
 	c.freed = true // also to the callbacks
 	err := c.attributes.Clear(c)

@@ -8,7 +8,7 @@ import (
 	"mpigo/internal/engine"
 )
 
-// await makes progress until reached returns true, or the context ends. A wait that can end so is no part of a deadlock.
+// await makes progress until reached returns true, or the context ends. A wait that can end so is never taken for a deadlock.
 func (p *Process) await(ctx context.Context, reached func() bool, needs func() []engine.Need) error {
 	if ctx.Done() == nil {
 		p.engine.Await(reached, needs)
@@ -20,11 +20,21 @@ func (p *Process) await(ctx context.Context, reached func() bool, needs func() [
 	})
 	defer stop()
 	p.engine.Progress()
-	p.engine.Await(func() bool { return reached() || ctx.Err() != nil }, nil)
+	p.engine.Await(func() bool { return reached() || ctx.Err() != nil }, optional(needs))
 	if reached() {
 		return nil
 	}
 	return context.Cause(ctx)
+}
+
+func optional(needs func() []engine.Need) func() []engine.Need {
+	return func() []engine.Need {
+		all := slices.Clone(needs())
+		for i := range all {
+			all[i].Optional = true
+		}
+		return all
+	}
 }
 
 // WaitContext is Wait until the context ends. Then it returns the context's error, and the request goes on.
@@ -48,7 +58,7 @@ func (r *Request) Done() <-chan struct{} {
 	r.notice = notice
 	go func() {
 		defer p.BeginCall().End()
-		p.engine.Await(func() bool { return r.notice != notice || r.done() || !p.Live() }, nil)
+		p.engine.Await(func() bool { return r.notice != notice || r.done() || !p.Live() }, optional(r.needs))
 		close(notice)
 	}()
 	return notice

@@ -3,6 +3,7 @@ package mpi
 import (
 	"hash/fnv"
 	"reflect"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -75,17 +76,41 @@ func markOf[T any](t *datatype.Type) typeMark {
 	return mark.(typeMark)
 }
 
+var markedKinds = []reflect.Kind{reflect.Bool, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64, reflect.Uint16, reflect.Uint32,
+	reflect.Uint64, reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128}
+
+var kindMarks = sync.OnceValue(func() (marks []typeMark) {
+	for _, kind := range markedKinds {
+		marks = append(marks, typeMark(basicTypes[kind].Number()))
+	}
+	return marks
+})
+
 func (m typeMark) String() string {
-	for _, kind := range []reflect.Kind{reflect.Bool, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Uint16, reflect.Uint32,
-		reflect.Uint64, reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128} {
-		if m == typeMark(basicTypes[kind].Number()) {
-			return kind.String()
-		}
-	}
-	if m == typeMark(datatype.Int64.Number()) {
+	switch i := slices.Index(kindMarks(), m); {
+	case i < 0:
+		return "a struct of mixed numbers"
+	case markedKinds[i] == reflect.Int64:
 		return "int or int64"
+	default:
+		return markedKinds[i].String()
 	}
-	return "a struct of mixed numbers"
+}
+
+// numbersOf returns a type's mark in the four bits that a collective has for it. Structs of mixed numbers share three values.
+func numbersOf[T any]() uint8 {
+	t, err := TypeOf[T]()
+	if err != nil {
+		return 0
+	}
+	switch m := markOf[T](t); {
+	case m == 0:
+		return 0
+	case m&mixedMark != 0:
+		return uint8(len(markedKinds) + 1 + int(m%3))
+	default:
+		return uint8(1 + slices.Index(kindMarks(), m))
+	}
 }
 
 // check compares a receiver's mark with that of a message.

@@ -81,8 +81,12 @@ type Turn struct {
 	object  any
 }
 
-// BeginCollective refuses a call while another on that object is under way, since the ranks could not agree on their order.
+// BeginCollective refuses a call while another on that object is under way, since the ranks could not agree on their order. It also
+// refuses an object that has ended, which in C has no handle any more.
 func (p *Process) BeginCollective(object any) (Turn, error) {
+	if o, ok := object.(interface{ CheckLive() error }); ok && o.CheckLive() != nil {
+		return Turn{}, o.CheckLive()
+	}
 	if slices.Contains(p.callers.collectives, object) {
 		return Turn{}, mpierr.Other.New("two goroutines are in collective calls on one communicator, window or file; give each its own, as from Dup")
 	}
@@ -121,3 +125,11 @@ func (m *Message) Process() *Process { return m.process }
 
 // Process returns the process that the buffer belongs to.
 func (s *SendBuffer) Process() *Process { return s.process }
+
+// CheckLive returns an error once the communicator has been freed.
+func (c *Comm) CheckLive() error {
+	if c.freed {
+		return mpierr.Comm.New("the communicator has already been freed")
+	}
+	return nil
+}

@@ -117,22 +117,22 @@ func rowAndOwn[T any](c *Comm, kind coll.Kind, hasRow bool, rowRole, ownRole str
 
 func bcastOf[T any](values []T, root int) (coll.Call, error) {
 	out, err := sideOf(values)
-	return coll.Call{Kind: coll.Bcast, Out: out, Root: root}, err
+	return coll.Call{Kind: coll.Bcast, Numbers: numbersOf[T](), Out: out, Root: root}, err
 }
 
 func gatherOf[T any](c *Comm, kind coll.Kind, send, recv []T, counts []int, root int) (coll.Call, error) {
 	out, in, err := rowAndOwn(c, kind, c.isRoot(root), "recv", "send", recv, send, counts)
-	return coll.Call{Kind: kind, In: in, Out: out, Root: root}, err
+	return coll.Call{Kind: kind, Numbers: numbersOf[T](), In: in, Out: out, Root: root}, err
 }
 
 func scatterOf[T any](c *Comm, kind coll.Kind, send, recv []T, counts []int, root int) (coll.Call, error) {
 	in, out, err := rowAndOwn(c, kind, c.isRoot(root), "send", "recv", send, recv, counts)
-	return coll.Call{Kind: kind, In: in, Out: out, Root: root}, err
+	return coll.Call{Kind: kind, Numbers: numbersOf[T](), In: in, Out: out, Root: root}, err
 }
 
 func allgatherOf[T any](c *Comm, kind coll.Kind, send, recv []T, counts []int) (coll.Call, error) {
 	out, in, err := rowAndOwn(c, kind, true, "recv", "send", recv, send, counts)
-	return coll.Call{Kind: kind, In: in, Out: out}, err
+	return coll.Call{Kind: kind, Numbers: numbersOf[T](), In: in, Out: out}, err
 }
 
 func alltoallOf[T any](c *Comm, kind coll.Kind, send []T, sendCounts []int, recv []T, recvCounts []int) (coll.Call, error) {
@@ -144,7 +144,7 @@ func alltoallOf[T any](c *Comm, kind coll.Kind, send []T, sendCounts []int, recv
 	if overlap(send, recv) {
 		in = operandAt(InPlace)
 	}
-	return coll.Call{Kind: kind, In: in, Out: out}, cmp.Or(sendErr, recvErr)
+	return coll.Call{Kind: kind, Numbers: numbersOf[T](), In: in, Out: out}, cmp.Or(sendErr, recvErr)
 }
 
 // operandsFor lets a predefined operation see an array, or a struct of one sort of number, as its numbers.
@@ -168,7 +168,7 @@ func reductionOf[T any](c *Comm, kind coll.Kind, send, recv []T, op *reduce.Op) 
 	in, sendErr := sharedSide(c, send, recv, recv)
 	out, recvErr := sideOf(recv)
 	op, opErr := fieldwise[T](op)
-	return coll.Call{Kind: kind, In: in, Out: operandsFor(op, out), Op: op}, cmp.Or(recvErr, sendErr, opErr)
+	return coll.Call{Kind: kind, Numbers: numbersOf[T](), In: in, Out: operandsFor(op, out), Op: op}, cmp.Or(recvErr, sendErr, opErr)
 }
 
 func reduceOf[T any](c *Comm, send, recv []T, op *reduce.Op, root int) (call coll.Call, err error) {
@@ -183,6 +183,7 @@ func reduceOf[T any](c *Comm, send, recv []T, op *reduce.Op, root int) (call col
 	}
 	op, opErr := fieldwise[T](op)
 	call.Kind, call.Out, call.Op, call.Root = coll.Reduce, operandsFor(op, call.Out), op, root
+	call.Numbers = numbersOf[T]()
 	return call, cmp.Or(err, opErr)
 }
 
@@ -196,5 +197,5 @@ func reduceScatterOf[T any](c *Comm, send, recv []T, counts []int, op *reduce.Op
 	in, sendErr := sharedSide(c, send, recv, recv)
 	out, recvErr := BufferOf(recv)
 	op, opErr := fieldwise[T](op)
-	return coll.Call{Kind: coll.ReduceScatter, In: in, Out: operandsFor(op, sharesOf(out.Base, counts, out.Type)), Op: op}, cmp.Or(recvErr, sendErr, opErr)
+	return coll.Call{Kind: coll.ReduceScatter, Numbers: numbersOf[T](), In: in, Out: operandsFor(op, sharesOf(out.Base, counts, out.Type)), Op: op}, cmp.Or(recvErr, sendErr, opErr)
 }

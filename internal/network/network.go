@@ -180,7 +180,7 @@ func (n *Network) HostRank(peer int) int {
 func (n *Network) Crowded() bool { return n.joining || n.crowded() }
 
 var crowding = tool.Declare(tool.Setting{
-	Name: "CROWDED", Kind: tool.Choice, Choices: []string{"auto", "no", "yes"}, Default: "auto", Verbosity: tool.TunerDetail, Scope: tool.AllEqual,
+	Name: "CROWDED", Kind: tool.Choice, Choices: []string{"auto", "no", "yes"}, Default: "auto", Verbosity: tool.TunerDetail, Scope: tool.AtStart,
 	Help: "Whether ranks take turns at their cores, and so yield at once instead of spinning. auto counts the host's ranks and cores.",
 })
 

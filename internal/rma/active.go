@@ -9,6 +9,12 @@ import (
 	"mpigo/internal/mpierr"
 )
 
+// RefuseFence takes the place of a Fence whose arguments could not be decoded, so that the others' fails too.
+func (w *Win) RefuseFence(err error) {
+	w.comm.Handled = w.Handled // which says whether the error ends the job anyway
+	w.comm.RefuseCollective("MPI_Barrier", err)
+}
+
 // Fence completes all ranks' operations since the last fence, and lets new ones begin. It is collective.
 func (w *Win) Fence(assert Assertion) error {
 	if w.epoch != fenceInUse {

@@ -139,8 +139,8 @@ func exchange[T any](comm *mpi.Comm, value T, failure error) ([]T, error) {
 // It is collective, and returns when no rank can reach this one's memory any more.
 // After a member's death it closes any epoch, and waits for nobody.
 func (w *Win) Free() error {
-	if w.targets == nil {
-		return mpierr.Win.New("the window has already been freed")
+	if err := w.CheckLive(); err != nil {
+		return err
 	}
 	if w.comm.Failure() != nil {
 		w.closeEpochs()
@@ -173,4 +173,13 @@ func (w *Win) dispose() {
 	w.releaseMemory()
 	w.comm.Free()
 	w.targets, w.contacted = nil, nil
+	w.self = new(target)
+}
+
+// CheckLive returns an error once the window has been freed.
+func (w *Win) CheckLive() error {
+	if w.targets == nil {
+		return mpierr.Win.New("the window has already been freed")
+	}
+	return nil
 }

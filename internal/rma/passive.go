@@ -56,11 +56,13 @@ func (w *Win) Lock(kind LockType, rank int, assert Assertion) error {
 	if err != nil {
 		return err
 	}
-	if t.open {
+	if t.open || t.locking {
 		return mpierr.RMASync.New("this process has already locked rank %d; call MPI_Win_unlock first", rank)
 	}
 	if assert&NoCheck == 0 {
+		t.locking = true
 		err = w.acquire(t, kind)
+		t.locking = false
 	}
 	if err = cmp.Or(err, t.failure()); err != nil {
 		return err

@@ -7,6 +7,7 @@
 package rma
 
 import (
+	"cmp"
 	"unsafe"
 
 	"mpigo/internal/check"
@@ -68,6 +69,7 @@ type target struct {
 	short      bool           // and may take the short ways, which a checker does not see
 	kernel     bool           // the kernel may copy to and from it
 	open       bool           // it is locked by this rank, or in the group of its Start
+	locking    bool           // a thread waits in Lock
 	held       LockType       // 0 if no lock was really taken
 	control    *control       // nil if only messages reach it
 	directory  *directory     // of a dynamic window with a control
@@ -175,7 +177,7 @@ func (w *Win) target(rank int) (*target, error) {
 }
 
 func (w *Win) badRank(rank int) error {
-	return mpierr.Rank.New("target %d is not among the window's ranks, 0 to %d", rank, len(w.targets)-1)
+	return cmp.Or(w.CheckLive(), mpierr.Rank.New("target %d is not among the window's ranks, 0 to %d", rank, len(w.targets)-1))
 }
 
 // Calls that need nobody else still serve the others now and then.

@@ -100,6 +100,7 @@ type waiter struct {
 	watch                *Watch
 	call                 hang.Call
 	unnamed              bool // it needs something that no peer is named for, and so perhaps another thread
+	optional             bool // it may end without what it needs
 	nextLook, nextReport time.Time
 	// A waiter is looking in a round, and then has looked.
 	looking, looked                 int
@@ -176,12 +177,15 @@ func (t *waiter) Look(needs []engine.Need) {
 	t.looked = t.looking
 	t.call.Wants, t.call.More = w.wants(needs)
 	t.unnamed = len(needs) == 0 || slices.ContainsFunc(needs, func(n engine.Need) bool { return n.Peer == nil && n.Envelope == nil })
+	t.optional = slices.ContainsFunc(needs, func(n engine.Need) bool { return n.Optional })
 	now := time.Now()
 	if tally, _ := w.count(); tally != w.shown && now.After(w.nextShow) {
 		w.shown, w.nextShow = tally, now.Add(showInterval)
 		w.show()
 	}
-	t.reportAfterDeparture()
+	if !t.optional {
+		t.reportAfterDeparture()
+	}
 	// With sessions alone a peer may have exited, which a network would report as a loss.
 	if w.detector != nil && w.network.TryMeetAll() && (w.process.Initialized() || !w.network.Networked()) {
 		w.detector.Step()
@@ -229,6 +233,9 @@ func (w *Watch) otherJobMayCall() bool {
 
 // otherThreadMayCall trusts a thread level that forbids it.
 func (w *Watch) otherThreadMayCall() bool {
+	if slices.ContainsFunc(w.waiters, func(t *waiter) bool { return t.optional }) {
+		return true
+	}
 	if w.process.OneCaller() && !w.waiters[0].unnamed {
 		return false
 	}

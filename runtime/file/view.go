@@ -14,6 +14,9 @@ import (
 func (f *File) SetView(v View, hints *info.Info) error {
 	twin := (*innerfile.File)(f)
 	defer twin.Process().BeginCall().End()
+	if err := twin.CheckLive(); err != nil {
+		return err
+	}
 	return twin.SetView(innerfile.View{
 		Displacement: v.Displacement, Representation: v.Representation,
 		Etype: (*innerdatatype.Type)(v.Etype), Filetype: (*innerdatatype.Type)(v.Filetype),

@@ -19,10 +19,13 @@ const (
 type Info struct {
 	mu    sync.Mutex
 	pairs []pair
-	index map[string]int // of the pairs; made when a long list is searched
+	index map[string]int // the pairs' serial numbers; made when a long list is searched
 }
 
-type pair struct{ key, value string }
+type pair struct {
+	key, value string
+	serial     int // rises along the list
+}
 
 // New returns an empty Info.
 func New() *Info { return new(Info) }
@@ -56,12 +59,16 @@ func (i *Info) Set(key, value string) error {
 	defer i.mu.Unlock()
 	if at := i.find(key); at >= 0 {
 		i.pairs[at].value = value
-	} else {
-		if i.index != nil {
-			i.index[key] = len(i.pairs)
-		}
-		i.pairs = append(i.pairs, pair{key, value})
+		return nil
 	}
+	added := pair{key: key, value: value}
+	if len(i.pairs) > 0 {
+		added.serial = i.pairs[len(i.pairs)-1].serial + 1
+	}
+	if i.index != nil {
+		i.index[key] = added.serial
+	}
+	i.pairs = append(i.pairs, added)
 	return nil
 }
 
@@ -92,11 +99,17 @@ func (i *Info) Delete(key string) error {
 	}
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	at := i.search(key)
+	at := i.find(key)
 	if at < 0 {
 		return mpierr.InfoNoKey.New("the info object has no key %q", key)
 	}
-	i.pairs, i.index = slices.Delete(i.pairs, at, at+1), nil
+	delete(i.index, key)
+	if at < len(i.pairs)/2 { // the shorter side moves
+		copy(i.pairs[1:], i.pairs[:at])
+		i.pairs = i.pairs[1:]
+	} else {
+		i.pairs = slices.Delete(i.pairs, at, at+1)
+	}
 	return nil
 }
 
@@ -142,22 +155,19 @@ func (i *Info) Dup() *Info {
 	return &Info{pairs: slices.Clone(i.pairs)}
 }
 
-func (i *Info) search(key string) int {
-	return slices.IndexFunc(i.pairs, func(p pair) bool { return p.key == key })
-}
-
 func (i *Info) find(key string) int {
 	const searched = 32
 	if len(i.pairs) <= searched {
-		return i.search(key)
+		return slices.IndexFunc(i.pairs, func(p pair) bool { return p.key == key })
 	}
 	if i.index == nil {
 		i.index = make(map[string]int, len(i.pairs))
-		for at, p := range i.pairs {
-			i.index[p.key] = at
+		for _, p := range i.pairs {
+			i.index[p.key] = p.serial
 		}
 	}
-	if at, ok := i.index[key]; ok {
+	if serial, ok := i.index[key]; ok {
+		at, _ := slices.BinarySearchFunc(i.pairs, serial, func(p pair, serial int) int { return p.serial - serial })
 		return at
 	}
 	return -1

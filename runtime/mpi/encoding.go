@@ -2,11 +2,9 @@ package mpi
 
 import (
 	"bytes"
-	"encoding"
 	"encoding/binary"
 	"encoding/gob"
 	"reflect"
-	"slices"
 
 	"mpigo/runtime/datatype"
 	"mpigo/runtime/mpierr"
@@ -25,16 +23,14 @@ type box[T any] struct{ Value T }
 // encode returns, with an error, the encoding of that.
 func encode[T any](value T) (data []byte, err error) {
 	var b bytes.Buffer
-	if path := droppedField(reflect.TypeFor[T](), nil); path == "" {
+	if err = checkWhole(reflect.ValueOf(box[T]{value})); err == nil {
 		b.WriteByte(gobForm)
 		err = gob.NewEncoder(&b).Encode(box[T]{value})
 	} else if buffer, unfit := BufferOf([]T{value}); unfit == nil {
 		return pack[T](buffer)
-	} else {
-		err = mpierr.Type.New("its field %s would be lost, since it is unexported, a channel or a function", path)
 	}
 	if err != nil {
-		err = mpierr.Type.New("a %v cannot be sent: %w", reflect.TypeFor[T](), err)
+		err = mpierr.Type.New("a value of type %v cannot be sent: %w", reflect.TypeFor[T](), err)
 		return encodeError(err), err
 	}
 	return b.Bytes(), nil
@@ -71,32 +67,4 @@ func decode[T any](data []byte, source int) (value T, err error) {
 		return value, mpierr.Type.New("what rank %d sent is no %v: %w", source, reflect.TypeFor[T](), err)
 	}
 	return boxed[0].Value, nil
-}
-
-// droppedField returns the name of a field that gob would leave out in silence, or "".
-func droppedField(t reflect.Type, enclosing []reflect.Type) string {
-	own := reflect.PointerTo(t)
-	if slices.Contains(enclosing, t) || own.Implements(reflect.TypeFor[gob.GobEncoder]()) || own.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) {
-		return ""
-	}
-	enclosing = append(enclosing, t)
-	switch t.Kind() {
-	case reflect.Map:
-		if path := droppedField(t.Key(), enclosing); path != "" {
-			return path
-		}
-		return droppedField(t.Elem(), enclosing)
-	case reflect.Pointer, reflect.Slice, reflect.Array:
-		return droppedField(t.Elem(), enclosing)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if kind := field.Type.Kind(); !field.IsExported() && field.Name != "_" || kind == reflect.Chan || kind == reflect.Func {
-				return t.String() + "." + field.Name
-			}
-			if path := droppedField(field.Type, enclosing); path != "" {
-				return path
-			}
-		}
-	}
-	return ""
 }

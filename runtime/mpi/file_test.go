@@ -3,6 +3,7 @@ package mpi_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"mpigo/internal/mpi/mpitest"
 	"mpigo/runtime/file"
 	"mpigo/runtime/mpi"
+	"mpigo/runtime/mpierr"
 )
 
 type access func(f *file.File, at file.Position, values []int16) (int, error)
@@ -49,4 +51,17 @@ func TestEachRankReadsTheSliceThatTheOtherWrote(t *testing.T) {
 			return errors.Join(err, viewErr, writeErr, syncErr, readErr, f.Close())
 		})
 	}
+}
+
+func TestASecondCloseDeletesNothing(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "temporary")
+	run(t, mpitest.Job{Ranks: 1}, func(world *mpi.Comm) error {
+		f := must(file.Open(world, name, file.ReadWrite|file.Create|file.DeleteOnClose, nil))
+		err := errors.Join(f.Close(), os.WriteFile(name, nil, 0o600))
+		_, late := file.Write(f, file.Shared(), []int{1})
+		if again := f.Close(); !errors.Is(again, mpierr.File) || !errors.Is(late, mpierr.File) {
+			return fmt.Errorf("closing again gave %v, and writing %v", again, late)
+		}
+		return errors.Join(err, os.Remove(name))
+	})
 }

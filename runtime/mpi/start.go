@@ -62,5 +62,5 @@ func NewProcess(config Config) *Process {
 }
 
 // Located is a value and where it came from, for reduce.MinLoc and reduce.MaxLoc.
-// Located[float64] is C's MPI_DOUBLE_INT, and so on.
+// Its fields are Value T and Index int32. Located[float64] is C's MPI_DOUBLE_INT, and so on.
 type Located[T any] = innermpi.Located[T]

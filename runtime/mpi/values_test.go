@@ -22,6 +22,19 @@ type report struct {
 	Next   *report
 }
 
+// A stamped embeds a type that encodes itself, but has methods of its own.
+type stamped struct {
+	time.Time
+	Number int
+}
+
+func (s stamped) GobEncode() ([]byte, error) { return []byte{byte(s.Number)}, nil }
+
+func (s *stamped) GobDecode(data []byte) error {
+	s.Number = int(data[0])
+	return nil
+}
+
 func reportOf(rank int) report {
 	return report{strings.Repeat("é", 3000*rank), map[string]int{"rank": rank}, time.Unix(int64(rank), 0), &report{Name: "inner"}}
 }
@@ -41,6 +54,9 @@ func TestValuesTravel(t *testing.T) {
 		errs := []error{
 			differ(must(mpi.BcastValue(world, all[rank], 1)), all[1]),
 			differ(must(mpi.BcastValue(world, "", 0)), ""),
+			differ(must(mpi.BcastValue(world, &report{}, 0)), &report{}),
+			differ(must(mpi.BcastValue(world, &time.Time{}, 0)), &time.Time{}),
+			differ(must(mpi.BcastValue(world, stamped{time.Unix(1, 0), 7}, 0)).Number, 7),
 			differ(must(mpi.BcastValue(world, (*report)(nil), 0)), (*report)(nil)),
 			differ(must(mpi.BcastValue(world, private{rank, 5}, 2)) == private{2, 5}, true),
 			differ(must(mpi.AllgatherValue(world, fmt.Sprint("rank ", rank))), []string{"rank 0", "rank 1", "rank 2"}),
@@ -65,6 +81,12 @@ func TestAValueThatCannotTravelFailsEverywhere(t *testing.T) {
 		for i, err := range []error{
 			second(mpi.BcastValue(world, lossy{hidden: []int{1}}, 0)),
 			second(mpi.AllgatherValue(world, []any{nil, func() {}}[world.Rank()])),
+			second(mpi.BcastValue(world, struct {
+				time.Time
+				Celsius float64
+			}{Celsius: 21.5}, 0)),
+			second(mpi.BcastValue(world, map[int]struct{ Limit *int }{1: {new(int)}}, 0)),
+			second(mpi.BcastValue(world, any(lossy{Name: "in an interface"}), 0)),
 			wrongType,
 		} {
 			if !errors.Is(err, mpierr.Type) {
@@ -95,5 +117,25 @@ func TestStructsOfNumbersAreReduced(t *testing.T) {
 		}
 		return errors.Join(err, differ(sums, []cluster{{3, [2]float64{3, 1.5}, [2]struct{ Weight float32 }{{3}, {-3}}}, {}}),
 			differ(most, cluster{1, [2]float64{2, 0.5}, [2]struct{ Weight float32 }{{1}, {0}}}))
+	})
+}
+
+func TestCollectivesCompareTheirNumbers(t *testing.T) {
+	run(t, mpitest.Job{Ranks: 2}, func(world *mpi.Comm) error {
+		var broadcast, sum, asBytes error
+		if world.Rank() == 0 {
+			asBytes = mpi.Bcast(world, []float64{1}, 0)
+			_, sum = mpi.AllreduceValue(must(world.Dup()), 1.0, reduce.Sum)
+			mpi.Bcast(must(world.Dup()), []float64{1}, 0)
+			broadcast = mpierr.Type
+		} else {
+			asBytes = mpi.Bcast(world, make([]byte, 8), 0)
+			_, sum = mpi.AllreduceValue(must(world.Dup()), 1, reduce.Sum)
+			broadcast = mpi.Bcast(must(world.Dup()), []int{0}, 0)
+		}
+		if asBytes != nil || !errors.Is(sum, mpierr.Type) || !errors.Is(broadcast, mpierr.Type) {
+			return fmt.Errorf("as bytes: %v; sum: %v; broadcast: %v", asBytes, sum, broadcast)
+		}
+		return nil
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"mpigo/internal/mpi/mpitest"
@@ -24,5 +26,26 @@ func TestRequestsAndFetchesOnSlices(t *testing.T) {
 			err = errors.Join(err, fmt.Errorf("fetched %v, and then %v", former, all))
 		}
 		return errors.Join(err, w.UnlockAll(), w.Free())
+	})
+}
+
+func TestOneGoroutineGetsAnExclusiveLock(t *testing.T) {
+	run(t, mpitest.Job{Ranks: 2}, func(world *mpi.Comm) error {
+		w, other := must(rma.NewWindow[int32](world, 1, nil)), 1-world.Rank()
+		var group sync.WaitGroup
+		var granted atomic.Int32
+		for range 8 {
+			group.Go(func() {
+				if w.Lock(rma.LockExclusive, other, 0) == nil {
+					granted.Add(1)
+				}
+			})
+		}
+		group.Wait()
+		err := errors.Join(w.Unlock(other), w.Free())
+		if granted.Load() != 1 || w.Local() != nil {
+			return fmt.Errorf("%d got the lock, and the freed window has %d values", granted.Load(), len(w.Local()))
+		}
+		return err
 	})
 }

@@ -61,7 +61,7 @@ func Expose[T any](comm *mpi.Comm, values []T, hints *info.Info) (*Window[T], er
 	return &Window[T]{w, b.Type}, nil
 }
 
-// Local returns this rank's slice, which must not be used after Free.
+// Local returns this rank's slice, which must not be used after Free. From then on it returns nil.
 func (w *Window[T]) Local() []T {
 	return sliceOf[T](innerrma.Segment{Base: innerdatatype.PointerAt(innerdatatype.Address(w.Base())), Size: w.Size()})
 }

@@ -51,6 +51,19 @@ static void reductions_in_messages(int n) {
     MPI_Comm_dup(WORLD, &fresh), reductions_on(fresh, n), MPI_Comm_free(&fresh);
 }
 
+static void partitioned_pairs(int n) {
+    int *values = calloc(n, sizeof(int));
+    MPI_Request *pairs = malloc(n * sizeof *pairs);
+    for (int i = 0; i < n; i++)
+        if (peer) MPI_Precv_init(values + i, 1, 1, MPI_INT, peer, i, WORLD, MPI_INFO_NULL, pairs + i);
+        else MPI_Psend_init(values + i, 1, 1, MPI_INT, peer, i, WORLD, MPI_INFO_NULL, pairs + i);
+    MPI_Startall(n, pairs);
+    for (int i = 0; i < n && !peer; i++) MPI_Pready(0, pairs[i]);
+    MPI_Waitall(n, pairs, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < n; i++) MPI_Request_free(pairs + i);
+    free(values), free(pairs);
+}
+
 static void partitions(int n) {
     MPI_Psend_init(out, n, 1, MPI_DOUBLE, peer, 0, WORLD, MPI_INFO_NULL, list);
     MPI_Precv_init(in, n, 1, MPI_DOUBLE, peer, 0, WORLD, MPI_INFO_NULL, list + 1);
@@ -144,6 +157,6 @@ int main(void) {
     REPORT(posted_receives), REPORT(unexpected_messages), REPORT(cancelled_sends), REPORT(freed_sends);
     REPORT(reductions_in_cells), REPORT(reductions_in_messages), REPORT(partitions), REPORT(communicators);
     REPORT(windows), REPORT(memory_blocks), REPORT(file_accesses), REPORT(datatype_pieces);
-    REPORT(attributes), REPORT(info_keys), REPORT(attachments);
+    REPORT(partitioned_pairs), REPORT(attributes), REPORT(info_keys), REPORT(attachments);
     return MPI_Finalize();
 }

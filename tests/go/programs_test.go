@@ -20,7 +20,7 @@ func TestC(t *testing.T) {
 			for _, n := range p.Ranks {
 				for _, env := range slices.Concat(job.WaysIn, p.AlsoWith) {
 					if r := job.Mpiexec(n, program).With(env...).Run(t); r.Status != 0 || !slices.Contains(strings.Split(r.Stdout, "\n"), "ok") {
-						t.Errorf("on %d ranks with %q: status %d\n%s%s", n, env, r.Status, r.Stdout, r.Stderr)
+						t.Errorf("on %d ranks with %q, want status 0 and a line \"ok\"; got status %d\n%s%s", n, env, r.Status, r.Stdout, r.Stderr)
 					}
 				}
 			}

@@ -54,6 +54,11 @@ static void fail_in_decoding(int guilty) {
     works(MPI_COMM_WORLD);
     FAILS(MPI_ERR_ARG, MPI_Win_create(in, sizeof in, 1, MPI_INFO_NULL, MPI_COMM_WORLD, guilty ? NULL : &win));
     FAILS(MPI_ERR_SIZE, MPI_Win_create(in, guilty ? -1 : 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win));
+    OK(MPI_Win_create(in, sizeof in, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win));
+    MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+    CHECK(MPI_Win_fence(guilty ? -1 : 0, win) != MPI_SUCCESS);
+    OK(MPI_Win_fence(0, win));
+    OK(MPI_Win_free(&win));
     works(MPI_COMM_WORLD);
 }
 

@@ -7,7 +7,10 @@ enum { COUNT = 1 << 18 };
 static double data[2 * COUNT];
 
 static void compute_until(const char *flag, MPI_Datatype type) {
-    for (int size; unlink(flag) != 0; usleep(500)) MPI_Pack_size(1, type, MPI_COMM_SELF, &size);
+    MPI_Aint address;
+    for (int size; unlink(flag) != 0; usleep(500))
+        if (type == MPI_DATATYPE_NULL) MPI_Get_address(data, &address); /* which may be called at any time */
+        else MPI_Pack_size(1, type, MPI_COMM_SELF, &size);
 }
 
 int main(void) {
@@ -20,6 +23,9 @@ int main(void) {
     MPI_Type_commit(&strided);
     MPI_Win_create(&cell, sizeof cell, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
     if (world_rank() == 0) {
+        MPI_Isend(data, 1, strided, 1, 0, MPI_COMM_WORLD, &request);
+        compute_until("first", MPI_DATATYPE_NULL);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
         data[2 * COUNT - 2] = 5;
         MPI_Isend(data, 1, strided, 1, 0, MPI_COMM_WORLD, &request);
         compute_until("received", strided);
@@ -27,6 +33,8 @@ int main(void) {
         compute_until("fetched", strided);
     } else {
         int one = 1, old;
+        MPI_Recv(data, COUNT, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        raise_flag("first");
         MPI_Recv(data, COUNT, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         raise_flag("received");
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win);

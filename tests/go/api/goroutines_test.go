@@ -14,6 +14,7 @@ func TestGoroutinesInRealJobs(t *testing.T) {
 	}
 	play("facing").Run(t).Shows(t, "mpigo: deadlock: ", "mpi.Recv at main.go:", "rank 0 waits for rank 1, which waits for rank 0")
 	play("facing-workers").Run(t).Shows(t, "mpigo: deadlock: ", "in 3 threads")
+	play("facing-channels").Succeed(t).Shows(t, "every rank waits, and nothing has happened", "waits to receive from rank 1")
 	for _, c := range []job.Command{
 		play("late-goroutine"), play("deadline"), play("turns").With("GOMAXPROCS=1"), play("away").With("MPIGO_PROVIDER=tcp"),
 	} {

@@ -40,6 +40,17 @@ var scenes = map[string]func(world *mpi.Comm, peer int) error{
 		group.Wait()
 		return nil
 	},
+	"facing-channels": func(world *mpi.Comm, peer int) error {
+		request, err := mpi.Irecv(world, []int{0}, peer, 0)
+		if err != nil {
+			return err
+		}
+		select {
+		case <-request.Done():
+		case <-time.After(4 * late):
+		}
+		return request.Cancel()
+	},
 	"late-goroutine": func(world *mpi.Comm, peer int) error {
 		go func() {
 			time.Sleep(late)
