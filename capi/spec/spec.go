@@ -116,9 +116,6 @@ func Load() ([]Chapter, error) {
 	var chapters []Chapter
 	for _, entry := range entries {
 		name := strings.TrimSuffix(entry.Name(), ".api")
-		if err := checkChapterName(name); err != nil {
-			return nil, err
-		}
 		text, err := files.ReadFile(entry.Name())
 		if err != nil {
 			return nil, err

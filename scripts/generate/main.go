@@ -38,6 +38,11 @@ func run(check bool) error {
 	if err != nil {
 		return err
 	}
+	for _, c := range chapters {
+		if err := checkChapterName(c.Name); err != nil {
+			return err
+		}
+	}
 	files := tree{}
 	for _, pattern := range generatedPatterns {
 		old, _ := filepath.Glob(pattern)

@@ -28,16 +28,23 @@ type RankLine struct {
 	Slot Slot
 }
 
-var (
-	rankLine      = pattern(`(?i)^rank ?(\d+) ?= ?(\S+?)(?: slots? ?= ?(.+))?$`)
-	blanksAtSigns = pattern(` ?([,:;-]) ?`)
-	nextSocket    = pattern(`(:[^:;]*),([^,:;]*:)`)
-)
-
-// pattern compiles at the first use: every rank has this package, and starts without that cost.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+// A pattern is compiled at its first use. Every rank has this package, and so neither runs nor links the compiler.
+type pattern struct {
+	text     string
+	once     sync.Once
+	compiled *regexp.Regexp
 }
+
+func (p *pattern) get() *regexp.Regexp {
+	p.once.Do(func() { p.compiled = regexp.MustCompile(p.text) })
+	return p.compiled
+}
+
+var (
+	rankLine      = pattern{text: `(?i)^rank ?(\d+) ?= ?(\S+?)(?: slots? ?= ?(.+))?$`}
+	blanksAtSigns = pattern{text: ` ?([,:;-]) ?`}
+	nextSocket    = pattern{text: `(:[^:;]*),([^,:;]*:)`}
+)
 
 // ParseRankFile reads lines such as "rank 0=ant slot=1:0-2", and returns them by rank.
 func ParseRankFile(data []byte) ([]RankLine, error) {
@@ -72,7 +79,7 @@ func ParseRankFile(data []byte) ([]RankLine, error) {
 }
 
 func parseRankLine(text string) (rank int, line RankLine, err error) {
-	match := rankLine().FindStringSubmatch(text)
+	match := rankLine.get().FindStringSubmatch(text)
 	if match != nil {
 		rank, err = strconv.Atoi(match[1])
 	}
@@ -100,9 +107,9 @@ func parseSlot(text string) (slot Slot, ok bool) {
 	if text == "" {
 		text = "*"
 	}
-	text = blanksAtSigns().ReplaceAllString(text, "$1")
-	for nextSocket().MatchString(text) {
-		text = nextSocket().ReplaceAllString(text, "$1;$2")
+	text = blanksAtSigns.get().ReplaceAllString(text, "$1")
+	for nextSocket.get().MatchString(text) {
+		text = nextSocket.get().ReplaceAllString(text, "$1;$2")
 	}
 	for part := range strings.SplitSeq(text, ";") {
 		sockets, cores, bySocket := strings.Cut(part, ":")
