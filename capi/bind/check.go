@@ -23,6 +23,7 @@ type checkState struct {
 
 	mu     sync.Mutex
 	inside []*checkedCall // the calls under way
+	code   symbol.Map
 }
 
 // A checkedCall is one call under the checker, from its arrival to its return.
@@ -65,7 +66,9 @@ func (l *Library) checked(number uint32, call *host.Call) *procedure {
 func (s *checkState) isScripted(origin uintptr) bool {
 	scripted, known := s.scripted.Load(origin)
 	if !known {
-		scripted = strings.Contains(symbol.ReadMap(symbol.Self).Site(uint64(origin)).Path, "/mpi4py/")
+		s.mu.Lock()
+		scripted = strings.Contains(s.code.OwnSite(uint64(origin)).Path, "/mpi4py/")
+		s.mu.Unlock()
 		s.scripted.Store(origin, scripted)
 	}
 	return scripted.(bool)

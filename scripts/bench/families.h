@@ -71,7 +71,7 @@ static void ibcast(int n) {
     MPI_Wait(requests, MPI_STATUS_IGNORE);
 }
 static void ibarrier(int n) { (void)n, MPI_Ibarrier(WORLD, requests), MPI_Wait(requests, MPI_STATUS_IGNORE); }
-#if MPI_VERSION < 4 && defined OPEN_MPI
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
 #include <mpi-ext.h>
 #define MPI_Allreduce_init MPIX_Allreduce_init
 #endif

@@ -1,6 +1,7 @@
 /* Prints what one item of each of the library's lists costs among few, and among four times as many. */
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #define WORLD MPI_COMM_WORLD
