@@ -111,6 +111,16 @@ func (c *Checker) Awaits(needs []engine.Need) {
 	}
 }
 
+// Holding reports whether a long wait is the checker's own doing, and so will end.
+func (c *Checker) Holding() bool {
+	for _, h := range c.holds.all {
+		if h.awaited {
+			return true
+		}
+	}
+	return false
+}
+
 // These stand for a rank's holds, and for its other threads, in a picture of a standstill.
 const (
 	heldVerb   = "be released by"

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"mpigo/internal/engine"
+	"mpigo/internal/mpierr"
 	"mpigo/internal/shmem"
 )
 
@@ -138,7 +139,9 @@ func (b *board) endCall() (err error) {
 	err = b.late
 	if b.err != nil {
 		err, b.previous = b.err, b.stamp|failed
-		b.team.history.markFailed(b.number)
+		if !mpierr.NeedsRecovery(err) { // the others are to fail by its notice, and not take this rank for one that disagrees
+			b.team.history.markFailed(b.number)
+		}
 		b.team.noteFailure()
 	}
 	b.err, b.late = nil, nil

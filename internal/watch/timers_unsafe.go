@@ -23,7 +23,7 @@ var usesAfterFunc = sync.OnceValue(func() bool {
 	start, code := machineCode(anchor)
 	for at := range len(code) - longestCall {
 		place := start + uintptr(at)
-		if slices.Contains(targets, callTarget(place, code[at:])) && isPrograms(runtime.FuncForPC(place).Name()) {
+		if target := callTarget(place, code[at:]); target != 0 && slices.Contains(targets, target) && isPrograms(runtime.FuncForPC(place).Name()) {
 			return true
 		}
 	}
@@ -32,14 +32,15 @@ var usesAfterFunc = sync.OnceValue(func() bool {
 
 // machineCode returns all of Go's that lies around an address.
 func machineCode(anchor unsafe.Pointer) (start uintptr, code []byte) {
-	reach := func(step int) (offset int) {
-		for runtime.FuncForPC(uintptr(anchor)+uintptr(offset+step)) != nil {
-			offset += step
+	reach := func(direction int) (offset int) {
+		for step := 1 << 20; step > 0; step /= 2 {
+			for runtime.FuncForPC(uintptr(anchor)+uintptr(offset+direction*step)) != nil {
+				offset += direction * step
+			}
 		}
 		return offset
 	}
-	const step = 16 // functions are aligned to that
-	low, high := reach(-step), reach(step)
+	low, high := reach(-1), reach(1)
 	first := unsafe.Add(anchor, low)
 	return uintptr(first), unsafe.Slice((*byte)(first), high-low)
 }

@@ -210,7 +210,7 @@ func (w *Watch) count() (tally hang.Tally, underWay bool) {
 func (w *Watch) Stuck(round int) (hang.Tally, bool) {
 	w.round = round
 	tally, underWay := w.count()
-	if underWay || time.Since(w.unchanged) < w.patience || w.otherJobMayCall() ||
+	if underWay || time.Since(w.unchanged) < w.patience || w.otherJobMayCall() || w.checker != nil && w.checker.Holding() ||
 		slices.ContainsFunc(w.waiters, func(t *waiter) bool { return t.looked != round }) {
 		return tally, false
 	}

@@ -45,6 +45,8 @@ int main(void) {
     int rank = world_rank(), peer = 1 - rank;
     MPI_T_pvar_handle sent = open_variable("bytes_sent_by_peer", MPI_T_PVAR_CLASS_AGGREGATE, 2),
                       received = open_variable("messages_received_by_peer", MPI_T_PVAR_CLASS_COUNTER, 2);
+    if (rank == 1) OK(MPI_T_pvar_start(session, received)); /* before anything can arrive */
+    MPI_Sendrecv(NULL, 0, MPI_CHAR, rank ? 0 : MPI_PROC_NULL, 0, NULL, 0, MPI_CHAR, rank ? MPI_PROC_NULL : 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     OK(MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES));
 
     if (rank == 0) {
