@@ -15,7 +15,7 @@ import (
 type DepartureWatch interface {
 	// SomeoneDeparted reports whether the launcher has told of a departure. It does not wait.
 	SomeoneDeparted() bool
-	// MayBeGone reports whether a rank that is out of reach has departed, or has finished after another did.
+	// MayBeGone reports whether a rank that is out of reach has departed or finished.
 	MayBeGone(rank int) bool
 	// ReportWait describes a long wait. It reports true to one in Finalize, once no rank has anything else to do.
 	ReportWait(Wait) (released bool)

@@ -36,6 +36,9 @@ type departureState struct {
 
 func (r *rank) departed() bool { return !r.departedAt.IsZero() }
 func (r *rank) isDone() bool   { return r.left || r.end != nil }
+func (r *rank) finished() bool { return r.left && r.end != nil }
+
+func (r *rank) longDeparted() bool { return r.departed() && time.Since(r.departedAt) >= settling }
 
 func (j *job) depart(r *rank) {
 	r.departedAt = time.Now()
@@ -79,7 +82,7 @@ func (j *job) fateOf(w *world, number int) string {
 		return "unknown"
 	}
 	switch r := w.ranks[number]; {
-	case r.departed() || j.graceful || r.left && j.firstDeparted != nil && !j.stopping:
+	case r.departed() || j.graceful || r.left && !j.stopping:
 		return "excused"
 	case r.end == nil:
 		return "running"
@@ -97,19 +100,22 @@ func (j *job) handleWaitReport(r *rank, report pmi.Line) (released bool) {
 	if r.finalizing {
 		return slices.ContainsFunc(r.world.ranks, (*rank).departed) && !slices.ContainsFunc(r.world.ranks, busy)
 	}
-	if needed := r.world.allDeparted(strings.Split(report["for"], ",")); needed != nil {
+	awaited := strings.Split(report["for"], ",")
+	if needed := r.world.oneIfAll(awaited, (*rank).longDeparted); needed != nil {
 		j.failForNeedOf(needed)
+	} else if needed := r.world.oneIfAll(awaited, (*rank).finished); needed != nil && j.firstDeparted == nil && time.Since(j.lastExit) > settling {
+		j.fail(1, "%v waits for %v, which has finished with MPI and exited", r, needed)
 	} else if j.firstDeparted != nil && j.allStuck() {
 		j.failForNeedOfAny()
 	}
 	return false
 }
 
-// allDeparted returns one of these ranks if they have all long departed.
-func (w *world) allDeparted(numbers []string) (one *rank) {
+// oneIfAll returns one of these ranks if they all meet a condition.
+func (w *world) oneIfAll(numbers []string, condition func(*rank) bool) (one *rank) {
 	for _, text := range numbers {
 		n, err := strconv.Atoi(text)
-		if err != nil || n < 0 || n >= len(w.ranks) || !w.ranks[n].departed() || time.Since(w.ranks[n].departedAt) < settling {
+		if err != nil || n < 0 || n >= len(w.ranks) || !condition(w.ranks[n]) {
 			return nil
 		}
 		one = w.ranks[n]

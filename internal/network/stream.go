@@ -90,6 +90,7 @@ func (n *Network) Card(peer int) (tcp.Card, error) {
 	}
 	card, _, err := tcp.CutCard([]byte(text))
 	if err == nil {
+		card.Listening = true // a rank listens before it publishes its card
 		n.cards[peer] = card
 	}
 	return card, err

@@ -17,7 +17,7 @@ const reportInterval = 100 * time.Millisecond
 // released is what ends the wait of a Finalize that a departed rank will never join.
 type released struct{}
 
-// reportAfterDeparture tells the launcher of this wait, if a rank has departed.
+// reportAfterDeparture tells the launcher of this wait, if a rank has departed or, with sessions alone, may have finished and exited.
 func (t *waiter) reportAfterDeparture() {
 	w := t.watch
 	departures, ok := w.network.Job().(boot.DepartureWatch)
@@ -25,16 +25,18 @@ func (t *waiter) reportAfterDeparture() {
 		return
 	}
 	t.nextReport = time.Now().Add(reportInterval)
-	if !departures.SomeoneDeparted() {
+	departed := departures.SomeoneDeparted()
+	if departed {
+		w.detector, w.standstill = nil, nil // they need every rank
+	} else if w.detector == nil || w.process.Initialized() {
 		return
 	}
-	w.detector, w.standstill = nil, nil // they need every rank
 	patience := w.patience
 	if _, underWay := w.count(); underWay || w.otherThreadMayCall() {
 		patience = w.longPatience()
 	}
 	wait := boot.Wait{For: awaitedRanks(t.call.Wants, t.call.More), Stuck: time.Since(w.unchanged) >= patience, Finalizing: w.finalizing}
-	if departures.ReportWait(wait) {
+	if (departed || wait.Stuck) && departures.ReportWait(wait) {
 		panic(released{})
 	}
 }

@@ -64,6 +64,7 @@ func (l *link) resolve() error {
 
 func (l *link) greet() {
 	if l.sent == 0 {
+		l.nextExitCheck = time.Now().Add(helloPatience)
 		l.signal(hello)
 	}
 }
@@ -236,7 +237,7 @@ func (l *link) busy() bool {
 
 // settle reports whether the farewell, and so all before it, has got through or never needs to.
 func (l *link) settle() bool {
-	if l.gone || l.resolve() != nil {
+	if l.gone || l.resolve() != nil || l.greeting != nil && l.Gone() {
 		return true
 	}
 	if l.farewellAt.IsZero() {

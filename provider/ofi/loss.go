@@ -13,6 +13,8 @@ const (
 	grace = 2 * time.Second
 	// exitCheckInterval is how often Gone asks after a peer that has said farewell.
 	exitCheckInterval = 20 * time.Millisecond
+	// helloPatience is how long a hello may go unanswered before Gone asks after its peer too.
+	helloPatience = 200 * time.Millisecond
 )
 
 // A loss is a failure that is judged once the grace is over. A farewell may overtake it meanwhile.
@@ -51,10 +53,10 @@ func (p *Provider) takeLoss() error {
 	return nil
 }
 
-// Gone makes the link a provider.ExitDetector. The fabric shows nothing when a peer exits after its farewell, so
+// Gone makes the link a provider.ExitDetector. The fabric shows nothing when a peer exits after its farewell, or before our hello, so
 // the other network is asked. Its answer is read an interval later, when the peer's last frames have been polled.
 func (l *link) Gone() bool {
-	if l.finished && !l.gone && l.provider.config.Probe != nil && time.Now().After(l.nextExitCheck) {
+	if (l.finished || l.greeting != nil) && !l.gone && l.provider.config.Probe != nil && time.Now().After(l.nextExitCheck) {
 		l.nextExitCheck = time.Now().Add(exitCheckInterval)
 		l.probe()
 	}

@@ -72,3 +72,12 @@ func TestExternal32WithoutFinalize(t *testing.T) {
 		}
 	}
 }
+
+func TestAWaitForAFinishedRankEndsTheJob(t *testing.T) {
+	t.Parallel()
+	program := job.Compile(t, "tests/c/launch/needs_finished_rank.c")
+	for _, provider := range []string{"shm", "tcp", "ofi"} {
+		r := job.Mpiexec(4, program).With("MPIGO_PROVIDER="+provider, "FI_PROVIDER=tcp", "MPIGO_DEADLOCK_PATIENCE=250").Run(t)
+		r.EndedWith(t, 1, "", "mpiexec: rank 0 on "+host+" waits for rank 3 on "+host+", which has finished with MPI and exited")
+	}
+}
