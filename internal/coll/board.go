@@ -83,10 +83,12 @@ const (
 
 func (t ticket) index() int { return int(t>>turnBits+t) % slotsInRing }
 
+// Go checks a pointer by reading the first byte that it points to, so a page starts with what never changes.
 type page struct {
+	domain  atomic.Int64 // written once, before the ranks agree to use the board
+	_       [2*shmem.LineSize - 8]byte
 	done    atomic.Uint64 // the rank will read nothing more up to this ticket
-	domain  atomic.Int64  // written once, before the ranks agree to use the board
-	_       [2*shmem.LineSize - 16]byte
+	_       [2*shmem.LineSize - 8]byte
 	history history
 	slots   [slotsInRing]slot
 }

@@ -11,7 +11,9 @@ import (
 // this host's part when the team has several hosts.
 const (
 	acrossHosts = 1<<Barrier | 1<<Bcast | 1<<Reduce | 1<<Allreduce
-	onBoard     = acrossHosts | 1<<Gather | 1<<Scatter | 1<<Allgather | 1<<Allgatherv | 1<<Alltoall
+	onBoard     = acrossHosts | 1<<Gather | 1<<Scatter | 1<<Allgather | 1<<Allgatherv | 1<<Alltoall | ownResults
+	// In these each rank has a result of its own, for which it reads from up to all others.
+	ownResults = 1<<ReduceScatterBlock | 1<<Scan | 1<<Exscan
 )
 
 func (t *Team) wantsBoard(k Kind) bool {
@@ -22,6 +24,9 @@ func (t *Team) wantsBoard(k Kind) bool {
 // takes reports whether a call fits the board's cells and tickets.
 func (b *board) takes(c *Call) bool {
 	t := b.team
+	if ownResults>>c.Kind&1 != 0 && (b.size > fewRanks || c.bytes > smallestPiece) {
+		return false
+	}
 	if b.smallCells && !b.fitsOneCell(c) {
 		return false
 	}
@@ -58,14 +63,26 @@ func (b *board) runWithinHost(c *Call) {
 		b.announce("shared_flags", "all ranks are on one host")
 		b.barrier()
 	case Allreduce:
-		b.folding.binomial = false
+		b.folding.order = recursiveDoubling
 		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, everyone)
 	case Reduce:
-		b.folding.binomial = b.team.choose(c).algorithm == binomial
+		b.folding.order = b.orderOf(c)
 		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, c.Root)
+	case ReduceScatterBlock, Scan, Exscan:
+		b.announce("shared_whole", "all ranks are on one host, and the vector is short")
+		b.folding.order = b.orderOf(c)
+		b.reduceOwnResult(c)
 	default:
 		b.runBlockMove(c)
 	}
+}
+
+// orderOf returns the algorithm whose brackets a reduction has to keep.
+func (b *board) orderOf(c *Call) algorithm {
+	if b.size == 2 {
+		return automatic // there is only one
+	}
+	return b.team.choose(c).algorithm
 }
 
 func (b *board) runBlockMove(c *Call) {
@@ -98,7 +115,7 @@ func (b *board) runAcrossHosts(c *Call) {
 	if c.Kind == Barrier {
 		b.moveBlocks(blockMove{in: &c.In, out: &c.Out, writer: everyone, reader: leader})
 	} else if c.Kind.reduces() {
-		b.folding.binomial = true
+		b.folding.order = binomial
 		b.reduce(c.In.Buffer, between.Out.Buffer, c.Op, leader)
 		between.In.Buffer = between.Out.Buffer
 	}

@@ -2,9 +2,9 @@ package coll
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"time"
 
+	"mpigo/internal/autotune"
 	"mpigo/internal/datatype"
 	"mpigo/internal/shmem"
 	"mpigo/internal/tool"
@@ -33,7 +33,7 @@ const (
 // direct is what a board knows about the kernel's copies.
 type direct struct {
 	refused bool
-	tuners  [8]autotuner // by the size of a block, a factor of four each; only rank 0's count
+	tuners  autotune.BySize // of a block; only rank 0's count
 }
 
 func (b *board) mayCopyDirectly(c *Call) bool {
@@ -44,21 +44,21 @@ func (b *board) mayCopyDirectly(c *Call) bool {
 // They vote with their addresses, which also keeps the wait for a late rank out of the measurement.
 func (b *board) alltoallByKernelOrCells(d *blockMove, inPlace bool) {
 	b.announce("shared_fastest", "all ranks are on one host, and the blocks are long")
-	tuner := &b.direct.tuners[bits.Len(uint(d.bytes))/2%len(b.direct.tuners)]
+	tuner := b.direct.tuners.For(d.bytes)
 	vote, addresses := b.directAddress(d, inPlace), b.takeTurns(1)
-	if b.rank == 0 && vote != unable && tuner.pick() == byCells {
+	if b.rank == 0 && vote != unable && tuner.Pick() == byCells {
 		vote = unwilling
 	}
 	lowest := b.allPost(addresses, vote)
 	began := time.Now()
 	if lowest > unwilling && b.alltoallByKernel(d, addresses) {
 		// It has to win by a margin, since it also slows the program's next writes to its blocks.
-		tuner.record(byKernel, time.Since(began)*6/5, d.bytes)
+		tuner.Record(byKernel, time.Since(began)*6/5, d.bytes)
 		return
 	}
 	b.moveBlocks(*d)
 	if lowest == unwilling && b.err == nil {
-		tuner.record(byCells, time.Since(began), d.bytes)
+		tuner.Record(byCells, time.Since(began), d.bytes)
 	}
 }
 

@@ -13,8 +13,9 @@ type folding struct {
 	in, out       datatype.Buffer
 	op            *reduce.Op
 	root          int
-	binomial      bool // the order is that of the binomial tree, not that of the fold
-	piece, pieces int  // items in one, and how many
+	order         algorithm // whose brackets it keeps
+	scans         bool
+	piece, pieces int // items in one, and how many
 
 	// The operands at hand: mine, and as many items at offset in the others' posts of this turn and size.
 	turn         ticket
@@ -52,16 +53,32 @@ func (f *folding) split(lo, hi int) int {
 	switch {
 	case hi-lo == 2:
 		return lo + 1
-	case f.binomial:
+	case f.order == binomial:
 		return binomialSplit(lo, hi)
+	case f.order == pairwise:
+		return pairwiseSplit(lo, hi, f.board.rank)
+	case f.order == chain:
+		return hi - 1
+	case f.scans:
+		return doublingScanSplit(lo, hi)
 	}
 	return foldOf(f.board.size, 0).split(lo, hi)
 }
 
-// into combines the operands of the ranks from lo to hi into the same items of vector, which may
-// hold this rank's. A group, which ends gives if there are any, has been combined by its first.
-func (f *folding) into(vector datatype.Buffer, lo, hi int, ends []int) {
-	middle, result := f.split(lo, hi), items(vector, f.item, f.mine.Count)
+// begin starts a reduction whose vector is one piece.
+func (f *folding) begin(in, out datatype.Buffer, op *reduce.Op, root int) {
+	f.release() // a bad buffer may have cut the last call short
+	f.in, f.out, f.op, f.root = in, out, op, root
+	f.piece, f.pieces, f.scans = in.Count, 1, false
+}
+
+// outItems returns the items of the output that belong to the operands at hand.
+func (f *folding) outItems() datatype.Buffer { return items(f.out, f.item, f.mine.Count) }
+
+// into combines the operands of the ranks from lo to hi into result, which may
+// be this rank's. A group, which ends gives if there are any, has been combined by its first.
+func (f *folding) into(result datatype.Buffer, lo, hi int, ends []int) {
+	middle := f.split(lo, hi)
 	right := f.value(middle, hi, ends, 0)
 	if !f.op.Predefined() && result.Base != f.mine.Base && f.board.err == nil {
 		datatype.Copy(result, right) // which a user's function needs, and the left operand may not have come yet
@@ -134,6 +151,9 @@ func (f *folding) partial(depth int) datatype.Buffer {
 }
 
 func (f *folding) release() {
+	if len(f.partials) == 0 {
+		return
+	}
 	for _, p := range f.partials {
 		f.board.team.scratch.giveBack(p.memory)
 	}

@@ -15,8 +15,7 @@ var wholeLimit = tool.Declare(tool.Setting{
 // reduce combines all ranks' in into out, at the root or at everyone.
 func (b *board) reduce(in, out datatype.Buffer, op *reduce.Op, root int) {
 	f, bytes := &b.folding, in.Size()
-	f.release() // a bad buffer may have cut the last call short
-	f.in, f.out, f.op, f.root, f.piece, f.pieces = in, out, op, root, in.Count, 1
+	f.begin(in, out, op, root)
 	if bytes > b.cellSize {
 		f.piece = b.cellSize / in.Type.Size()
 		f.pieces = (in.Count + f.piece - 1) / f.piece
@@ -70,7 +69,7 @@ func (b *board) reduceWhole() {
 		if i > 0 && reads && b.awaitPosts(first+ticket(i-1), b.all) {
 			lo, hi := f.bounds(i - 1)
 			f.selectOperands(first+ticket(i-1), f.in, lo, hi, lo, hi)
-			f.into(f.out, 0, b.size, nil)
+			f.into(f.outItems(), 0, b.size, nil)
 			if b.readers(f.root) == 1 {
 				f.dirtyOperands()
 			}
@@ -91,14 +90,14 @@ func (b *board) reduceGroups() {
 		}
 		if !b.hasPosted(turn) {
 			f.selectOperands(turn, mine, 0, n, 0, n)
-			f.into(f.out, b.rank, g.ends[b.rank], nil)
+			f.into(f.outItems(), b.rank, g.ends[b.rank], nil)
 		}
 		mine = f.out
 	}
 	b.postItems(turn, mine, 0, n, g.reader(b.rank))
 	if b.awaitPosts(turn, g.heads) {
 		f.selectOperands(turn, mine, 0, n, 0, n)
-		f.into(f.out, 0, b.size, g.ends)
+		f.into(f.outItems(), 0, b.size, g.ends)
 	}
 }
 
@@ -150,7 +149,7 @@ func (b *board) reduceOwnShare(turn ticket, piece int, keeps bool) {
 	if !keeps {
 		b.postBuffer(turn+1, f.value(0, b.size, nil, 0), from, f.root)
 	} else {
-		f.into(f.out, 0, b.size, nil)
+		f.into(f.outItems(), 0, b.size, nil)
 		if f.root == everyone {
 			b.postItems(turn+1, f.out, from, to, everyone)
 		}

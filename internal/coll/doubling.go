@@ -46,3 +46,6 @@ func (p planner) doublingScan(in, out span, exclusive bool) {
 	}
 	p.move(out, in)
 }
+
+// doublingScanSplit returns where doublingScan divides the operands of the ranks from lo to hi.
+func doublingScanSplit(lo, hi int) int { return hi - floorPower(hi-lo-1) }

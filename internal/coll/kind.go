@@ -39,8 +39,9 @@ var kindNames = [kinds]string{"",
 	"neighbor_alltoallv", "neighbor_alltoallw",
 }
 
-func (k Kind) rooted() bool  { return Bcast <= k && k <= Scatterv || k == Reduce }
-func (k Kind) reduces() bool { return Reduce <= k && k <= Exscan }
+func (k Kind) rooted() bool   { return Bcast <= k && k <= Scatterv || k == Reduce }
+func (k Kind) allToAll() bool { return Allgather <= k && k <= Alltoallw }
+func (k Kind) reduces() bool  { return Reduce <= k && k <= Exscan }
 
 // A Mode says how a collective is called.
 type Mode uint8

@@ -43,3 +43,11 @@ func (p planner) pairwiseReduceScatter(in, out span) {
 		p.combine(out, lower, above())
 	}
 }
+
+// pairwiseSplit returns where pairwiseReduceScatter, at a rank, divides the operands of the ranks from lo to hi.
+func pairwiseSplit(lo, hi, rank int) int {
+	if lo <= rank && rank+1 < hi {
+		return rank + 1
+	}
+	return lo + 1
+}

@@ -65,6 +65,18 @@ type planKey struct {
 	root      int
 }
 
+// number is the key in one word, which a map finds several times as fast.
+func (k planKey) number() uint64 {
+	n := uint64(k.root)<<32 | uint64(k.kind)<<24 | uint64(k.algorithm)<<16 | uint64(k.scope)<<8
+	if k.staged {
+		n |= 1
+	}
+	if k.inPlace {
+		n |= 2
+	}
+	return n
+}
+
 // A plan is one rank's part in an algorithm.
 type plan struct {
 	key      planKey
@@ -160,13 +172,13 @@ func (t *Team) planFor(c *Call, how choice) *plan {
 	if p := t.latest[c.Kind]; p != nil && p.key == key {
 		return p
 	}
-	p := t.plans[key]
+	p := t.plans[key.number()]
 	if p == nil {
 		p = t.write(key)
 		if t.plans == nil {
-			t.plans = map[planKey]*plan{}
+			t.plans = map[uint64]*plan{}
 		}
-		t.plans[key] = p
+		t.plans[key.number()] = p
 	}
 	t.latest[c.Kind] = p
 	return p

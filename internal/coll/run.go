@@ -145,7 +145,9 @@ func (r *Run) do(s *step) {
 			return
 		}
 		if peer, v := t.peer(s), r.envelope(t.rank, s); !t.Engine.TrySend(peer, v, b) {
-			t.Engine.Send(r.start(s, b), peer, v, b, false)
+			// Where all ranks wait for each other anyway, a rendezvous costs little.
+			rendezvous := r.call.Kind.allToAll() && t.Engine.MayCopyOnce(peer, b.Size())
+			t.Engine.Send(r.start(s, b), peer, v, b, rendezvous)
 		}
 	case receive:
 		if b := r.buffer(s.to); !r.plan.sparse || b.Size() > 0 {

@@ -85,7 +85,7 @@ type Team struct {
 	discarding  []*discardingReceive
 	forced      [kinds]algorithm
 	latest      [kinds]*plan
-	plans       map[planKey]*plan
+	plans       map[uint64]*plan // by their keys' numbers
 	hosts       *hostMap
 	arrays      arrays // of the blocking call on the board
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"time"
 
+	"mpigo/internal/autotune"
 	"mpigo/internal/tool"
 	"mpigo/provider"
 )
@@ -25,9 +26,9 @@ var (
 			"Each sender has an equal share, from 256K to 32M; past it, its sends wait for their receives.",
 	})
 	directLimit = tool.Declare(tool.Setting{
-		Name: "DIRECT_COPY_LIMIT", Kind: tool.Bytes, Default: "64K", Verbosity: tool.TunerDetail,
-		Help: "Contiguous messages above this size, and above the eager limit, are copied straight " +
-			"from process to process by the kernel when their sender is outside MPI, or a host has more ranks than cores.",
+		Name: "DIRECT_COPY_LIMIT", Kind: tool.Bytes, Default: "32K", Verbosity: tool.TunerDetail,
+		Help: "Contiguous messages above this size that wait for their receive are copied straight from process to process by the kernel " +
+			"when that proves faster, their sender is outside MPI, or a host has more ranks than cores.",
 	})
 )
 
@@ -152,7 +153,8 @@ type Peer struct {
 	opening     *Request // the receive of the eager message that is arriving in pieces
 	early       *Message // or the message itself, if it has no receive yet
 	noDirect    bool     // a direct copy has failed
-	remote      *remote  // nil unless the link crosses a network
+	copyTuners  *autotune.BySize
+	remote      *remote // nil unless the link crosses a network
 	lost        error
 }
 

@@ -4,15 +4,18 @@ import (
 	"errors"
 	"syscall"
 
+	"mpigo/internal/autotune"
 	"mpigo/internal/shmem"
 	"mpigo/provider"
 )
 
-// Within a host, two copies through frames are faster than the kernel's single copy, as long as the sender
-// is there to make its half. So a receiver takes a long message itself only while the sender is not waiting
-// in MPI, a piece at a time, or when the ranks take turns at a core.
-
+// A receiver on the sender's host may take a long message itself, by the kernel's single copy. It does so while the sender
+// is not waiting in MPI, a piece at a time, and when the ranks take turns at a core. If the sender is there to make its half,
+// two copies through frames are mostly faster, but not on every processor, nor from a buffer that is still in the
+// receiver's cache from the last time. So then the receiver times both.
 const (
+	byKernel = 1 // the tuners' second way
+
 	firstCopy, longestCopy = 32 << 10, 1 << 20
 	// senderGrace is how often a sender is looked for, about a microsecond: its wait may follow at once.
 	senderGrace = 40
@@ -21,24 +24,41 @@ const (
 // copyDirectly takes as much of the start of an offered message as suits, and returns how much.
 func (e *Engine) copyDirectly(p *Peer, address uint64, into []byte) (copied int) {
 	copier := e.copier(p)
-	if copier == nil || !e.crowded && comesToWait(copier) {
+	switch {
+	case copier == nil:
+		return 0
+	case e.crowded || e.kernelIsFaster(p, len(into)):
+		return p.read(copier, address, into)
+	case comesToWait(copier):
 		return 0
 	}
 	for copied < len(into) {
-		n := len(into) - copied
-		if !e.crowded {
-			n = min(n, max(firstCopy, min(2*copied, longestCopy)))
-		}
-		if err := copier.Read(address+uint64(copied), into[copied:][:n]); err != nil {
-			p.noDirect = !errors.Is(err, syscall.EFAULT) // frames will show whose buffer is bad
-			break
-		}
+		n := min(len(into)-copied, max(firstCopy, min(2*copied, longestCopy)))
+		n = p.read(copier, address+uint64(copied), into[copied:][:n])
 		copied += n
-		if copier.Waiting() {
+		if n == 0 || copier.Waiting() {
 			break
 		}
 	}
 	return copied
+}
+
+// read returns how many bytes the kernel has copied: all or none.
+func (p *Peer) read(copier provider.Copier, address uint64, into []byte) int {
+	if err := copier.Read(address, into); err != nil {
+		p.noDirect = !errors.Is(err, syscall.EFAULT) // frames will show whose buffer is bad
+		return 0
+	}
+	return len(into)
+}
+
+// kernelIsFaster judges each way by the time until the peer's next such message. The copy's own time would miss
+// that the kernel's slows the sender's next writes to its buffer, and that frames cost the sender a copy.
+func (e *Engine) kernelIsFaster(p *Peer, size int) bool {
+	if p.copyTuners == nil {
+		p.copyTuners = new(autotune.BySize)
+	}
+	return p.copyTuners.For(size).PickByPeriod(e.waiting.clock(), size) == byKernel
 }
 
 func comesToWait(sender provider.Copier) bool {
@@ -73,4 +93,9 @@ func (e *Engine) changeWaiting(waiting bool) {
 	if e.waitPublisher != nil {
 		e.waitPublisher.ShowWaiting(waiting)
 	}
+}
+
+// MayCopyOnce reports whether a message is long and near enough for the kernel's copy, which only a rendezvous can use.
+func (e *Engine) MayCopyOnce(p *Peer, size int) bool {
+	return size > e.directLimit && !e.crowded && p.ID != e.config.Rank && e.copier(p) != nil
 }

@@ -31,9 +31,6 @@ func (b Blocks) side() coll.Side {
 	return coll.Side{Buffer: datatype.Buffer{Base: b.Base, Type: b.Type}, Counts: b.Counts, Displs: b.Displs, Types: b.Types}
 }
 
-func equalBlocks(b datatype.Buffer) coll.Side { return coll.Side{Buffer: b} }
-func operandAt(base unsafe.Pointer) coll.Side { return coll.Side{Buffer: datatype.Buffer{Base: base}} }
-
 func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {
 	return Blocks{Base: base, Counts: counts, Type: t}.side()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mpigo/internal/coll"
+	"mpigo/internal/datatype"
 	"mpigo/internal/mpierr"
 	"mpigo/internal/reduce"
 )
@@ -35,7 +36,7 @@ func (c *Comm) isRoot(root int) bool { return root == Root || !c.IsInter() && ro
 
 func sideOf[T any](values []T) (coll.Side, error) {
 	b, err := BufferOf(values)
-	return equalBlocks(b), err
+	return coll.Side{Buffer: b}, err
 }
 
 // rowOf describes a slice that holds one part for each rank, end to end.
@@ -92,7 +93,7 @@ func sharedSide[T any](c *Comm, own, part, whole []T) (coll.Side, error) {
 	case !overlap(own, whole):
 		return sideOf(own)
 	case !c.IsInter() && len(part) > 0 && &own[0] == &part[0]:
-		return operandAt(InPlace), nil
+		return coll.Side{Buffer: datatype.Buffer{Base: InPlace}}, nil
 	}
 	return coll.Side{}, mpierr.Buffer.New("send and recv overlap, and not so that the call can work in place")
 }
@@ -142,7 +143,7 @@ func alltoallOf[T any](c *Comm, kind coll.Kind, send []T, sendCounts []int, recv
 	in, sendErr := rowOf(c, kind, "send", send, sendCounts)
 	out, recvErr := rowOf(c, kind, "recv", recv, recvCounts)
 	if overlap(send, recv) {
-		in = operandAt(InPlace)
+		in = coll.Side{Buffer: datatype.Buffer{Base: InPlace}}
 	}
 	return coll.Call{Kind: kind, Numbers: numbersOf[T](), In: in, Out: out}, cmp.Or(sendErr, recvErr)
 }

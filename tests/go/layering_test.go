@@ -38,7 +38,7 @@ var layers = [][]string{
 	{"internal/datatype"},
 	{"internal/shmem"},
 	{"internal/tool", "runtime/info"},
-	{"internal/mpierr", "internal/contextid", "internal/codec", "internal/procfs"},
+	{"internal/mpierr", "internal/contextid", "internal/codec", "internal/procfs", "internal/autotune"},
 }
 
 // mayUseCgo lists where C is allowed; everything else builds with CGO_ENABLED=0.

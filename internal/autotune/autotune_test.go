@@ -1,4 +1,4 @@
-package coll
+package autotune
 
 import (
 	"testing"
@@ -6,17 +6,17 @@ import (
 )
 
 // play returns how often each way is picked in four periods, at these times a call.
-func play(c *autotuner, times [2]time.Duration) (picks [2]int) {
+func play(c *Tuner, times [2]time.Duration) (picks [2]int) {
 	for range 4 * callsInPeriod {
-		way := c.pick()
+		way := c.Pick()
 		picks[way]++
-		c.record(way, times[way], 1000)
+		c.Record(way, times[way], 1000)
 	}
 	return picks
 }
 
-func TestAutotunerFollowsTheFasterWay(t *testing.T) {
-	var c autotuner
+func TestTunerFollowsTheFasterWay(t *testing.T) {
+	var c Tuner
 	for _, phase := range []struct {
 		times  [2]time.Duration
 		slower int
@@ -32,10 +32,10 @@ func TestAutotunerFollowsTheFasterWay(t *testing.T) {
 	}
 }
 
-func TestAutotunerForgivesAnInterruptedCall(t *testing.T) {
-	var c autotuner
+func TestTunerForgivesAnInterruptedCall(t *testing.T) {
+	var c Tuner
 	play(&c, [2]time.Duration{100, 200})
-	c.record(0, time.Second, 1000)
+	c.Record(0, time.Second, 1000)
 	if picks := play(&c, [2]time.Duration{100, 200}); picks[1] != 4*callsInTrial {
 		t.Errorf("the ways were picked %v times", picks)
 	}
