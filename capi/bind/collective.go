@@ -22,9 +22,12 @@ var sideNames = [...]struct{ counts, displs, types string }{
 
 // blockArrays is where the arrays of each side are decoded. One serves all threads, because a
 // collective takes its copy before it first leaves the gate.
-type blockArrays [2]mpi.Blocks
+type blockArrays struct {
+	sides [2]mpi.Blocks
+	types [2][]*datatype.Type
+}
 
-func (l *Library) keptBlocks(s side) *mpi.Blocks { return &l.blockArrays[s] }
+func (l *Library) keptBlocks(s side) *mpi.Blocks { return &l.blockArrays.sides[s] }
 
 // peers returns how many blocks a collective's arrays describe.
 func peers(comm *mpi.Comm) int {
@@ -54,31 +57,31 @@ func outdegree(comm *mpi.Comm) int {
 }
 
 // blocks decodes one side of a v collective.
-func (l *Library) blocks(s side, large bool, n int, base unsafe.Pointer, counts, displs word, t *datatype.Type) mpi.Blocks {
+func (l *Library) blocks(s side, large bool, n int, base unsafe.Pointer, counts, displs word, t *datatype.Type) *mpi.Blocks {
 	b := l.placeBlocks(s, large, large, n, base, counts, displs)
-	b.Type = t
+	b.Type, b.Types = t, nil
 	return b
 }
 
 // typedBlocks decodes one side of a w collective. The datatype of an empty block may be anything.
-func (l *Library) typedBlocks(s side, large, wideDispls bool, n int, base unsafe.Pointer, counts, displs, types word) mpi.Blocks {
-	b, kept := l.placeBlocks(s, large, wideDispls, n, base, counts, displs), l.keptBlocks(s)
-	kept.Types = kept.Types[:0]
+func (l *Library) typedBlocks(s side, large, wideDispls bool, n int, base unsafe.Pointer, counts, displs, types word) *mpi.Blocks {
+	b, kept := l.placeBlocks(s, large, wideDispls, n, base, counts, displs), l.blockArrays.types[s][:0]
 	for i := range checkArray(types, sideNames[s].types, len(b.Counts)) {
-		kept.Types = append(kept.Types, l.datatypes.find(load(types+word(i*l.datatypes.width), l.datatypes.width)))
+		kept = append(kept, l.datatypes.find(load(types+word(i*l.datatypes.width), l.datatypes.width)))
 	}
-	b.Types = kept.Types
+	b.Type, b.Types, l.blockArrays.types[s] = nil, kept, kept
 	return b
 }
 
-func (l *Library) placeBlocks(s side, wideCounts, wideDispls bool, n int, base unsafe.Pointer, counts, displs word) mpi.Blocks {
+func (l *Library) placeBlocks(s side, wideCounts, wideDispls bool, n int, base unsafe.Pointer, counts, displs word) *mpi.Blocks {
 	if base == mpi.InPlace {
 		n = 0
 	}
 	kept := l.keptBlocks(s)
 	kept.Counts = appendNumbers(kept.Counts[:0], counts, checkArray(counts, sideNames[s].counts, n), wideCounts)
 	kept.Displs = appendNumbers(kept.Displs[:0], displs, checkArray(displs, sideNames[s].displs, n), wideDispls)
-	return mpi.Blocks{Base: base, Counts: kept.Counts, Displs: kept.Displs}
+	kept.Base = base
+	return kept
 }
 
 // shareCounts decodes the counts of a reduce-scatter.

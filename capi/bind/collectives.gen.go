@@ -5,6 +5,7 @@ package bind
 import (
 	abi "mpigo/capi/abi"
 	host "mpigo/capi/host"
+	coll "mpigo/internal/coll"
 )
 
 var _ = register([]procedure{
@@ -149,7 +150,7 @@ func callGatherv(l *Library, a *host.Args) (err error) {
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
-	err = comm.Gatherv(buffer(sendbuf, sendcount, sendtype), recv, root)
+	err = comm.RunVaried(coll.Gatherv, nil, recv, buffer(sendbuf, sendcount, sendtype), root)
 	return err
 }
 
@@ -174,7 +175,7 @@ func callGathervC(l *Library, a *host.Args) (err error) {
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
-	err = comm.Gatherv(buffer(sendbuf, sendcount, sendtype), recv, root)
+	err = comm.RunVaried(coll.Gatherv, nil, recv, buffer(sendbuf, sendcount, sendtype), root)
 	return err
 }
 
@@ -243,7 +244,7 @@ func callScatterv(l *Library, a *host.Args) (err error) {
 	sendcounts := a[1]
 	displs := a[2]
 	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
-	err = comm.Scatterv(send, buffer(recvbuf, recvcount, recvtype), root)
+	err = comm.RunVaried(coll.Scatterv, send, nil, buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
 
@@ -268,7 +269,7 @@ func callScattervC(l *Library, a *host.Args) (err error) {
 	sendcounts := a[1]
 	displs := a[2]
 	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
-	err = comm.Scatterv(send, buffer(recvbuf, recvcount, recvtype), root)
+	err = comm.RunVaried(coll.Scatterv, send, nil, buffer(recvbuf, recvcount, recvtype), root)
 	return err
 }
 
@@ -334,7 +335,7 @@ func callAllgatherv(l *Library, a *host.Args) (err error) {
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
-	err = comm.Allgatherv(buffer(sendbuf, sendcount, sendtype), recv)
+	err = comm.RunVaried(coll.Allgatherv, nil, recv, buffer(sendbuf, sendcount, sendtype), 0)
 	return err
 }
 
@@ -358,7 +359,7 @@ func callAllgathervC(l *Library, a *host.Args) (err error) {
 	recvcounts := a[4]
 	displs := a[5]
 	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
-	err = comm.Allgatherv(buffer(sendbuf, sendcount, sendtype), recv)
+	err = comm.RunVaried(coll.Allgatherv, nil, recv, buffer(sendbuf, sendcount, sendtype), 0)
 	return err
 }
 
@@ -426,7 +427,7 @@ func callAlltoallv(l *Library, a *host.Args) (err error) {
 	rdispls := a[6]
 	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
 	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
-	err = comm.Alltoallv(send, recv)
+	err = comm.RunVaried(coll.Alltoallv, send, recv, buffer(nil, 0, nil), 0)
 	return err
 }
 
@@ -452,7 +453,7 @@ func callAlltoallvC(l *Library, a *host.Args) (err error) {
 	rdispls := a[6]
 	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
 	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
-	err = comm.Alltoallv(send, recv)
+	err = comm.RunVaried(coll.Alltoallv, send, recv, buffer(nil, 0, nil), 0)
 	return err
 }
 
@@ -472,7 +473,7 @@ func callAlltoallw(l *Library, a *host.Args) (err error) {
 	recvtypes := a[7]
 	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
 	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
-	err = comm.Alltoallw(send, recv)
+	err = comm.RunVaried(coll.Alltoallw, send, recv, buffer(nil, 0, nil), 0)
 	return err
 }
 
@@ -492,7 +493,7 @@ func callAlltoallwC(l *Library, a *host.Args) (err error) {
 	recvtypes := a[7]
 	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
 	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
-	err = comm.Alltoallw(send, recv)
+	err = comm.RunVaried(coll.Alltoallw, send, recv, buffer(nil, 0, nil), 0)
 	return err
 }
 

@@ -166,7 +166,7 @@ func callIgatherv(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.Igatherv(buffer(sendbuf, sendcount, sendtype), recv, root)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -194,7 +194,7 @@ func callIgathervC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.Igatherv(buffer(sendbuf, sendcount, sendtype), recv, root)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -272,7 +272,7 @@ func callIscatterv(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	sendcounts := a[1]
 	displs := a[2]
-	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
+	send := *l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
 	request, err = comm.Iscatterv(send, buffer(recvbuf, recvcount, recvtype), root)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -300,7 +300,7 @@ func callIscattervC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	sendcounts := a[1]
 	displs := a[2]
-	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
+	send := *l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
 	request, err = comm.Iscatterv(send, buffer(recvbuf, recvcount, recvtype), root)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -375,7 +375,7 @@ func callIallgatherv(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.Iallgatherv(buffer(sendbuf, sendcount, sendtype), recv)
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -402,7 +402,7 @@ func callIallgathervC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.Iallgatherv(buffer(sendbuf, sendcount, sendtype), recv)
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -478,8 +478,8 @@ func callIalltoallv(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.Ialltoallv(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -507,8 +507,8 @@ func callIalltoallvC(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.Ialltoallv(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -530,8 +530,8 @@ func callIalltoallw(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.Ialltoallw(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -553,8 +553,8 @@ func callIalltoallwC(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.Ialltoallw(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err

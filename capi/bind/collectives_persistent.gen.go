@@ -172,7 +172,7 @@ func callGathervInit(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.GathervInit(buffer(sendbuf, sendcount, sendtype), recv, root, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -201,7 +201,7 @@ func callGathervInitC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peersOfRoot(comm, root), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.GathervInit(buffer(sendbuf, sendcount, sendtype), recv, root, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -282,7 +282,7 @@ func callScattervInit(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	sendcounts := a[1]
 	displs := a[2]
-	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
+	send := *l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
 	request, err = comm.ScattervInit(send, buffer(recvbuf, recvcount, recvtype), root, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -311,7 +311,7 @@ func callScattervInitC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	sendcounts := a[1]
 	displs := a[2]
-	send := l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
+	send := *l.blocks(sendSide, large, peersOfRoot(comm, root), sendbuf, sendcounts, displs, sendtype)
 	request, err = comm.ScattervInit(send, buffer(recvbuf, recvcount, recvtype), root, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -389,7 +389,7 @@ func callAllgathervInit(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.AllgathervInit(buffer(sendbuf, sendcount, sendtype), recv, info)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -417,7 +417,7 @@ func callAllgathervInitC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.AllgathervInit(buffer(sendbuf, sendcount, sendtype), recv, info)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -496,8 +496,8 @@ func callAlltoallvInit(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.AlltoallvInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -526,8 +526,8 @@ func callAlltoallvInitC(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, peers(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, peers(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.AlltoallvInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -550,8 +550,8 @@ func callAlltoallwInit(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.AlltoallwInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -574,8 +574,8 @@ func callAlltoallwInitC(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, large, peers(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, large, peers(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.AlltoallwInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err

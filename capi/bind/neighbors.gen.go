@@ -101,7 +101,7 @@ func callNeighborAllgatherv(l *Library, a *host.Args) (err error) {
 	}
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
 	err = comm.NeighborAllgatherv(buffer(sendbuf, sendcount, sendtype), recv)
 	return err
 }
@@ -125,7 +125,7 @@ func callNeighborAllgathervC(l *Library, a *host.Args) (err error) {
 	}
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
 	err = comm.NeighborAllgatherv(buffer(sendbuf, sendcount, sendtype), recv)
 	return err
 }
@@ -192,8 +192,8 @@ func callNeighborAlltoallv(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
 	err = comm.NeighborAlltoallv(send, recv)
 	return err
 }
@@ -218,8 +218,8 @@ func callNeighborAlltoallvC(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
 	err = comm.NeighborAlltoallv(send, recv)
 	return err
 }
@@ -238,8 +238,8 @@ func callNeighborAlltoallw(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	err = comm.NeighborAlltoallw(send, recv)
 	return err
 }
@@ -258,8 +258,8 @@ func callNeighborAlltoallwC(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	err = comm.NeighborAlltoallw(send, recv)
 	return err
 }
@@ -333,7 +333,7 @@ func callIneighborAllgatherv(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.IneighborAllgatherv(buffer(sendbuf, sendcount, sendtype), recv)
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -360,7 +360,7 @@ func callIneighborAllgathervC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.IneighborAllgatherv(buffer(sendbuf, sendcount, sendtype), recv)
 	store(a[8], l.requests.width, l.requests.handle(request))
 	return err
@@ -436,8 +436,8 @@ func callIneighborAlltoallv(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.IneighborAlltoallv(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -465,8 +465,8 @@ func callIneighborAlltoallvC(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.IneighborAlltoallv(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -488,8 +488,8 @@ func callIneighborAlltoallw(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.IneighborAlltoallw(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -511,8 +511,8 @@ func callIneighborAlltoallwC(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.IneighborAlltoallw(send, recv)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -590,7 +590,7 @@ func callNeighborAllgathervInit(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.NeighborAllgathervInit(buffer(sendbuf, sendcount, sendtype), recv, info)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -618,7 +618,7 @@ func callNeighborAllgathervInitC(l *Library, a *host.Args) (err error) {
 	var request *mpi.Request
 	recvcounts := a[4]
 	displs := a[5]
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, displs, recvtype)
 	request, err = comm.NeighborAllgathervInit(buffer(sendbuf, sendcount, sendtype), recv, info)
 	store(a[9], l.requests.width, l.requests.handle(request))
 	return err
@@ -697,8 +697,8 @@ func callNeighborAlltoallvInit(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.NeighborAlltoallvInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -727,8 +727,8 @@ func callNeighborAlltoallvInitC(l *Library, a *host.Args) (err error) {
 	sdispls := a[2]
 	recvcounts := a[5]
 	rdispls := a[6]
-	send := l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
-	recv := l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
+	send := *l.blocks(sendSide, large, outdegree(comm), sendbuf, sendcounts, sdispls, sendtype)
+	recv := *l.blocks(recvSide, large, indegree(comm), recvbuf, recvcounts, rdispls, recvtype)
 	request, err = comm.NeighborAlltoallvInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -751,8 +751,8 @@ func callNeighborAlltoallwInit(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.NeighborAlltoallwInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err
@@ -775,8 +775,8 @@ func callNeighborAlltoallwInitC(l *Library, a *host.Args) (err error) {
 	recvcounts := a[5]
 	rdispls := a[6]
 	recvtypes := a[7]
-	send := l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
-	recv := l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
+	send := *l.typedBlocks(sendSide, large, true, outdegree(comm), sendbuf, sendcounts, sdispls, sendtypes)
+	recv := *l.typedBlocks(recvSide, large, true, indegree(comm), recvbuf, recvcounts, rdispls, recvtypes)
 	request, err = comm.NeighborAlltoallwInit(send, recv, info)
 	store(a[10], l.requests.width, l.requests.handle(request))
 	return err

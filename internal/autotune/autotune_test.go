@@ -40,3 +40,22 @@ func TestTunerForgivesAnInterruptedCall(t *testing.T) {
 		t.Errorf("the ways were picked %v times", picks)
 	}
 }
+
+func TestTheSecondWayMustShortenTheWholeLoop(t *testing.T) {
+	for _, c := range []struct {
+		periods [2]time.Duration
+		want    int
+	}{{[2]time.Duration{200, 100}, 1}, {[2]time.Duration{200, 180}, 0}, {[2]time.Duration{9200, 9100}, 0}} {
+		var tuner Tuner
+		var now time.Duration
+		var picks [2]int
+		for range 4 * callsInPeriod {
+			way := tuner.PickByPeriod(now, 1000)
+			picks[way]++
+			now += c.periods[way]
+		}
+		if picks[1-c.want] > 5*callsInTrial {
+			t.Errorf("with periods %v the ways were picked %v times", c.periods, picks)
+		}
+	}
+}

@@ -150,6 +150,65 @@ func TestBoard(t *testing.T) {
 	}
 }
 
+// fewRanksKinds are those that a board makes only if they are short.
+var fewRanksKinds = []coll.Kind{coll.Gatherv, coll.Scatterv, coll.Alltoallv, coll.Alltoallw, coll.ReduceScatterBlock, coll.Scan, coll.Exscan}
+
+// The counts lie on both sides of each limit, and those of the v forms differ from rank to rank.
+func TestShortCallsOnTheBoard(t *testing.T) {
+	for _, size := range []int{2, 3, 5, 8, 16, 17} {
+		(&arena{crowded: size == 5}).run(t, mpitest.Job{Ranks: size}, func(world *mpi.Comm) error {
+			random, kinds := rand.New(rand.NewPCG(7, uint64(size))), slices.Concat(fewRanksKinds, boardKinds)
+			for i := range len(kinds) * (2 + 40/size) {
+				e := draw(random, kinds[i%len(kinds)], size, 0, 1, 2, 5, 13, 29, 30, 64/size, 60, 128, 513/size, 513)
+				if random.IntN(3) > 0 {
+					e.mode = coll.Blocking
+				}
+				if err := e.run(world, false); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// A communicator's first calls go over messages and its later ones through the board, so the two must round alike.
+func TestTheBoardKeepsEachAlgorithmsOrder(t *testing.T) {
+	for _, environ := range [][]string{nil, {"MPIGO_SCAN_SHORT_LIMIT=0", "MPIGO_REDUCE_SCATTER_SHORT_LIMIT=0", "MPIGO_REDUCE_SHORT_LIMIT=0"}} {
+		for size := 3; size <= 13; size++ {
+			var results [2][][]float64
+			for i, a := range []*arena{nil, {}} {
+				results[i] = make([][]float64, size)
+				a.run(t, mpitest.Job{Ranks: size, Environ: environ}, func(world *mpi.Comm) (err error) {
+					results[i][world.Rank()], err = roundedSums(world)
+					return err
+				})
+			}
+			if !slices.EqualFunc(results[0], results[1], slices.Equal) {
+				t.Errorf("on %d ranks with %v the board rounds in another way", size, environ)
+			}
+		}
+	}
+}
+
+func roundedSums(world *mpi.Comm) (sums []float64, err error) {
+	random := rand.New(rand.NewPCG(8, uint64(world.Rank())))
+	reduceToLast := func(in unsafe.Pointer, out datatype.Buffer, op *reduce.Op) error {
+		return world.Reduce(in, out, op, world.Size()-1)
+	}
+	for _, call := range []func(unsafe.Pointer, datatype.Buffer, *reduce.Op) error{world.Scan, world.Exscan, world.ReduceScatterBlock, reduceToLast} {
+		for _, count := range []int{20, 35} { // on the fast path, and on the general one
+			in, out := make([]float64, count*world.Size()), make([]float64, count)
+			for i := range in {
+				in[i] = math.Ldexp(random.Float64()-0.5, random.IntN(30))
+			}
+			err = cmp.Or(err, call(unsafe.Pointer(&in[0]), datatype.Of(out), reduce.Sum))
+			sums = append(sums, out...)
+		}
+	}
+	return sums, err
+}
+
 func TestCellsHaveABudget(t *testing.T) {
 	(&arena{hostRanks: 128}).run(t, mpitest.Job{Ranks: 3}, func(world *mpi.Comm) error {
 		random, shared := rand.New(rand.NewPCG(4, 5)), 0

@@ -63,7 +63,7 @@ type board struct {
 	late      error  // about an earlier call, so this one goes on
 	observed  bool
 	folding   folding
-	line      lineFold
+	short     shortFold
 	wait      boardWait
 }
 
@@ -187,7 +187,7 @@ func (b *board) read(rank int, turn ticket, size int) []byte {
 
 func (b *board) readAs(rank int, turn ticket, size int, expected stamp) []byte {
 	s := &b.pages[rank].slots[turn.index()]
-	if s.ticket.Load() == uint64(turn) || b.await(rank, &s.ticket, turn, turn) {
+	if s.ticket.Load() == uint64(turn) || b.awaitPost(rank, s, turn, size) {
 		if s.stamp != expected || s.previous != b.previous {
 			b.compare(rank, s, expected)
 		}

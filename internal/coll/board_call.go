@@ -11,20 +11,22 @@ import (
 // this host's part when the team has several hosts.
 const (
 	acrossHosts = 1<<Barrier | 1<<Bcast | 1<<Reduce | 1<<Allreduce
-	onBoard     = acrossHosts | 1<<Gather | 1<<Scatter | 1<<Allgather | 1<<Allgatherv | 1<<Alltoall | ownResults
-	// In these each rank has a result of its own, for which it reads from up to all others.
+	onBoard     = acrossHosts | 1<<Gather | 1<<Scatter | 1<<Allgather | 1<<Allgatherv | 1<<Alltoall
+
+	// Among few ranks it also does these, when they are short. Among many, reading every rank's post would cost more than their plans.
 	ownResults = 1<<ReduceScatterBlock | 1<<Scan | 1<<Exscan
+	ownSizes   = 1<<Gatherv | 1<<Scatterv | 1<<Alltoallv | 1<<Alltoallw
 )
 
 func (t *Team) wantsBoard(k Kind) bool {
-	return onBoard>>k&1 != 0 && !t.noBoard && t.forced[k] == automatic &&
-		t.Settings.Int(table[k].setting) == 0 && t.Settings.Bool(useBoards)
+	return (onBoard>>k&1 != 0 || (ownResults|ownSizes)>>k&1 != 0 && t.size <= fewRanks) && !t.noBoard && t.forced[k] == automatic &&
+		(table[k] == nil || t.Settings.Int(table[k].setting) == 0) && t.Settings.Bool(useBoards)
 }
 
 // takes reports whether a call fits the board's cells and tickets.
 func (b *board) takes(c *Call) bool {
 	t := b.team
-	if ownResults>>c.Kind&1 != 0 && (b.size > fewRanks || c.bytes > smallestPiece) {
+	if ownResults>>c.Kind&1 != 0 && c.bytes > smallestPiece {
 		return false
 	}
 	if b.smallCells && !b.fitsOneCell(c) {
@@ -51,7 +53,7 @@ func (b *board) run(c *Call, s stamp) error {
 	} else {
 		b.runWithinHost(c)
 	}
-	if b.observed {
+	if b.observed && (b.announced || b.size < b.team.size) {
 		b.team.observe(Event{Action: Finished}, s, b.tag())
 	}
 	return b.end()
@@ -63,30 +65,25 @@ func (b *board) runWithinHost(c *Call) {
 		b.announce("shared_flags", "all ranks are on one host")
 		b.barrier()
 	case Allreduce:
-		b.folding.order = recursiveDoubling
+		b.folding.setOrder(c)
 		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, everyone)
 	case Reduce:
-		b.folding.order = b.orderOf(c)
+		b.folding.setOrder(c)
 		b.reduce(c.In.Buffer, c.Out.Buffer, c.Op, c.Root)
 	case ReduceScatterBlock, Scan, Exscan:
 		b.announce("shared_whole", "all ranks are on one host, and the vector is short")
-		b.folding.order = b.orderOf(c)
+		b.folding.setOrder(c)
 		b.reduceOwnResult(c)
+	case Gatherv, Scatterv, Alltoallv, Alltoallw:
+		b.moveVaried(c)
 	default:
 		b.runBlockMove(c)
 	}
 }
 
-// orderOf returns the algorithm whose brackets a reduction has to keep.
-func (b *board) orderOf(c *Call) algorithm {
-	if b.size == 2 {
-		return automatic // there is only one
-	}
-	return b.team.choose(c).algorithm
-}
-
 func (b *board) runBlockMove(c *Call) {
-	d := blockMoveOf(c)
+	d := blockMove{in: &c.In, out: &c.Out}
+	d.describe(c)
 	b.err = b.team.checkOwnSizes(c)
 	if b.err == nil && !b.stalls && b.mayCopyDirectly(c) {
 		b.alltoallByKernelOrCells(&d, c.inPlace)
@@ -94,7 +91,7 @@ func (b *board) runBlockMove(c *Call) {
 	}
 	b.announce("shared_cells", "all ranks are on one host")
 	if b.err == nil {
-		b.moveBlocks(d)
+		b.moveBlocks(&d)
 	}
 }
 
@@ -113,9 +110,9 @@ func (b *board) runAcrossHosts(c *Call) {
 		defer t.scratch.giveBack(memory)
 	}
 	if c.Kind == Barrier {
-		b.moveBlocks(blockMove{in: &c.In, out: &c.Out, writer: everyone, reader: leader})
+		b.moveBlocks(&blockMove{in: &c.In, out: &c.Out, writer: everyone, reader: leader})
 	} else if c.Kind.reduces() {
-		b.folding.order = binomial
+		b.folding.order, b.folding.scans = binomial, false
 		b.reduce(c.In.Buffer, between.Out.Buffer, c.Op, leader)
 		between.In.Buffer = between.Out.Buffer
 	}
@@ -123,7 +120,7 @@ func (b *board) runAcrossHosts(c *Call) {
 		b.err = t.newRun(&between, how, b.stamp, t.callTag()).complete()
 	}
 	if c.Kind != Reduce {
-		b.moveBlocks(blockMove{in: &c.Out, out: &c.Out, writer: leader, reader: everyone, bytes: c.bytes})
+		b.moveBlocks(&blockMove{in: &c.Out, out: &c.Out, writer: leader, reader: everyone, bytes: c.bytes})
 	}
 }
 

@@ -56,7 +56,7 @@ func (b *board) alltoallByKernelOrCells(d *blockMove, inPlace bool) {
 		tuner.Record(byKernel, time.Since(began)*6/5, d.bytes)
 		return
 	}
-	b.moveBlocks(*d)
+	b.moveBlocks(d)
 	if lowest == unwilling && b.err == nil {
 		tuner.Record(byCells, time.Since(began), d.bytes)
 	}
@@ -101,7 +101,7 @@ func (b *board) readDirect(d *blockMove, writer int, addresses ticket) error {
 func (b *board) allPost(turn ticket, word uint64) uint64 {
 	var line [8]byte
 	binary.NativeEndian.PutUint64(line[:], word)
-	b.postLine(turn, line[:])
+	b.postBytes(turn, line[:])
 	for distance := 1; distance < b.size; distance++ {
 		word = min(word, b.postedWord(b.after(distance), turn))
 	}

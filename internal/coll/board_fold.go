@@ -69,7 +69,15 @@ func (f *folding) split(lo, hi int) int {
 func (f *folding) begin(in, out datatype.Buffer, op *reduce.Op, root int) {
 	f.release() // a bad buffer may have cut the last call short
 	f.in, f.out, f.op, f.root = in, out, op, root
-	f.piece, f.pieces, f.scans = in.Count, 1, false
+	f.piece, f.pieces = in.Count, 1
+}
+
+// setOrder has the folding keep the brackets of the algorithm that would make a call over messages.
+func (f *folding) setOrder(c *Call) {
+	f.order, f.scans = automatic, c.Kind == Scan || c.Kind == Exscan
+	if f.board.size > 2 && c.Kind != Allreduce { // two operands have one order, as have all allreduces
+		f.order = f.board.team.choose(c).algorithm
+	}
 }
 
 // outItems returns the items of the output that belong to the operands at hand.

@@ -20,8 +20,9 @@ type blockMove struct {
 	varied         bool // the writers' blocks differ in size, which all ranks know
 }
 
-func blockMoveOf(c *Call) blockMove {
-	d := blockMove{in: &c.In, out: &c.Out, writer: everyone, reader: everyone, bytes: c.bytes}
+// describe fills in all but the sides.
+func (d *blockMove) describe(c *Call) {
+	d.writer, d.reader, d.bytes = everyone, everyone, c.bytes
 	d.perReader = c.Kind == Scatter || c.Kind == Alltoall
 	switch c.Kind {
 	case Bcast, Scatter:
@@ -31,7 +32,6 @@ func blockMoveOf(c *Call) blockMove {
 	case Allgatherv:
 		d.varied, d.bytes = true, slices.Max(c.Out.Counts)*c.Out.Type.Size()
 	}
-	return d
 }
 
 // source returns the block that a writer has for a reader.
@@ -78,8 +78,8 @@ func (b *board) cut(d *blockMove) (piece, turns int) {
 	return piece, (d.bytes + piece - 1) / piece
 }
 
-func (b *board) moveBlocks(d blockMove) {
-	piece, turns := b.cut(&d)
+func (b *board) moveBlocks(d *blockMove) {
+	piece, turns := b.cut(d)
 	first := b.takeTurns(turns)
 	gives, takes := d.writer == everyone || d.writer == b.rank, d.reader == everyone || d.reader == b.rank
 	writes, reads := gives && d.reader != b.rank, takes && d.writer != b.rank
@@ -90,14 +90,14 @@ func (b *board) moveBlocks(d blockMove) {
 	for i := 0; i <= turns && b.err == nil; i++ {
 		if writes && i < turns {
 			offset := i * piece
-			b.postBlocks(&d, first+ticket(i), offset, min(piece, d.bytes-offset))
+			b.postBlocks(d, first+ticket(i), offset, min(piece, d.bytes-offset))
 		}
 		if i == 0 && gives && takes {
 			copyUnlessSame(d.target(b.rank), d.source(b.rank))
 		}
 		if reads && i > 0 {
 			offset := (i - 1) * piece
-			b.readBlocks(&d, first+ticket(i-1), offset, min(piece, d.bytes-offset))
+			b.readBlocks(d, first+ticket(i-1), offset, min(piece, d.bytes-offset))
 			if turns > 1 {
 				b.finish(first + ticket(i-1))
 			}
@@ -109,11 +109,14 @@ func (b *board) moveBlocks(d blockMove) {
 }
 
 // after returns the rank this far after b's, on a circle.
-func (b *board) after(distance int) int {
-	if b.rank+distance >= b.size {
-		distance -= b.size
+func (b *board) after(distance int) int { return b.wrap(b.rank + distance) }
+
+// wrap brings a rank that is less than once round the circle back onto it.
+func (b *board) wrap(rank int) int {
+	if rank >= b.size {
+		return rank - b.size
 	}
-	return b.rank + distance
+	return rank
 }
 
 // postBlocks posts n bytes of each block. Personal ones lie in the order of the ranks after the writer.

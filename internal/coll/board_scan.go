@@ -4,7 +4,6 @@ package coll
 func (b *board) reduceOwnResult(c *Call) {
 	f, turn, in := &b.folding, b.takeTurns(1), c.In.Buffer
 	f.begin(in, c.Out.Buffer, c.Op, everyone)
-	f.scans = c.Kind != ReduceScatterBlock
 	from, to, operands := 0, in.Count, b.rank
 	switch c.Kind {
 	case ReduceScatterBlock:

@@ -17,14 +17,15 @@ var errStalled = errors.New("the task has to wait")
 // takesAsTask reports, alike on all ranks, whether a nonblocking call is made on the board.
 func (b *board) takesAsTask(c *Call) bool {
 	switch {
-	case b.size < b.team.size || !b.takes(c):
+	case b.size < b.team.size || ownSizes>>c.Kind&1 != 0 || !b.takes(c):
 		return false
 	case c.Kind == Barrier:
 		return true
 	case c.Kind.reduces():
 		return c.Op.Predefined() && c.bytes <= smallestPiece && !b.sharesAreFaster(c.bytes, b.size-1, c.Op)
 	}
-	d := blockMoveOf(c)
+	d := blockMove{in: &c.In, out: &c.Out}
+	d.describe(c)
 	_, turns := b.cut(&d)
 	return turns == 1 && d.bytes <= smallestPiece
 }
@@ -35,7 +36,7 @@ func (b *board) start(c *Call, s stamp, refusal error) *Run {
 	r := t.spareRun()
 	r.team, r.call, r.stamp, r.tag, r.number = t, *c, s, t.callTag(), t.calls
 	r.board, r.running, r.err = b, true, refusal
-	r.keepArrays()
+	r.call.keepArrays(&r.layout.kept)
 	t.active.add(r)
 	b.tasks = append(b.tasks, r)
 	if len(b.tasks) == 1 && !b.advance(r) && !b.driven {

@@ -27,7 +27,8 @@ type Call struct {
 
 	inspected bool
 	inPlace   bool
-	bytes     int // the size that all ranks agree on, or 0 if there is none
+	served    uint32 // a bit for each rank whose block has come through the board
+	bytes     int    // the size that all ranks agree on, or 0 if there is none
 }
 
 // A Side is what a rank sends, or what it receives: a row of blocks, of which Buffer is the first.
@@ -55,6 +56,14 @@ func (s *Side) blocks(first, count int) datatype.Buffer {
 	return s.Items(s.Displs[first], s.Counts[first])
 }
 
+// blockFor returns a peer's block of a varied side, or the only block of another.
+func (s *Side) blockFor(peer int) datatype.Buffer {
+	if s.varied {
+		return s.blocks(peer, 1)
+	}
+	return s.Buffer
+}
+
 // items never points past the end of b, which Go forbids.
 func items(b datatype.Buffer, first, count int) datatype.Buffer {
 	if count == 0 {
@@ -70,6 +79,15 @@ func (s *Side) set(b datatype.Buffer) { s.Buffer, s.varied = b, false }
 type arrays struct {
 	counts, displs []int
 	types          []*datatype.Type
+}
+
+func (c *Call) keepArrays(kept *[2]arrays) {
+	if c.In.varied {
+		kept[input].keep(&c.In)
+	}
+	if c.Out.varied {
+		kept[output].keep(&c.Out)
+	}
 }
 
 func (a *arrays) keep(s *Side) {

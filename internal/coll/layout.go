@@ -14,7 +14,7 @@ type layout struct {
 // measure works out the layout, all but the scratch's address.
 func (r *Run) measure() {
 	c, l, p := &r.call, &r.layout, r.plan
-	r.keepArrays()
+	c.keepArrays(&l.kept)
 	if p.key.algorithm == scatterAllgather && !p.key.staged {
 		packed, _ := c.Out.Contiguous()
 		c.Out.Buffer = datatype.OfBytes(packed)
@@ -41,15 +41,6 @@ func (r *Run) measure() {
 		for i := range p.scratch {
 			l.room = max(l.room, c.Out.blocks(i, 1).Size())
 		}
-	}
-}
-
-func (r *Run) keepArrays() {
-	if r.call.In.varied {
-		r.layout.kept[input].keep(&r.call.In)
-	}
-	if r.call.Out.varied {
-		r.layout.kept[output].keep(&r.call.Out)
 	}
 }
 

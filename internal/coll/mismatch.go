@@ -170,7 +170,7 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 	abandon := func(s *step) {
 		if s.verb == send {
 			tell(t.peer(s))
-		} else if s.verb == receive {
+		} else if s.verb == receive && r.call.served>>s.peer&1 == 0 {
 			t.discardMessage(t.peer(s), r.envelope(s.peer, s))
 		}
 	}

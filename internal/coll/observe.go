@@ -60,7 +60,8 @@ func (t *Team) observe(e Event, s stamp, tag int32) {
 
 func (r *Run) observe(e Event) {
 	// A run that is only a part of a call on a board leaves its beginning and end to the board.
-	if scope := r.choice.scope; scope <= byHost || scope == betweenHosts && e.Action != Chosen && e.Action != Finished {
+	isPart := r.choice.scope == betweenHosts || r.call.served != 0
+	if r.choice.scope != withinHost && (!isPart || e.Action != Chosen && e.Action != Finished) {
 		r.team.observe(e, r.stamp, r.tag)
 	}
 }

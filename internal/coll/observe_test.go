@@ -90,3 +90,32 @@ func TestSendsAndReceivesPairUp(t *testing.T) {
 		}
 	}
 }
+
+func TestShortCallsOfFewRanksPairUpOnTheBoard(t *testing.T) {
+	for _, kind := range fewRanksKinds {
+		for _, count := range []int{2, 127} { // with the second, only some ranks' blocks are short
+			balance := map[string]int{}
+			for _, events := range observe(t, new(arena), mpitest.Job{Ranks: 4}, exercise{kind: kind, count: count, root: 1}) {
+				steps := events[1 : len(events)-1]
+				if events[0].Action != coll.Chosen || events[len(events)-1].Action != coll.Finished || count == 2 && !events[0].Shared {
+					t.Fatalf("%s: the events are %+v", kind.Procedure(coll.Blocking), events)
+				}
+				for _, e := range steps {
+					switch e.Action {
+					case coll.Sent:
+						balance[fmt.Sprint(e.Rank, " to ", e.Peer)] += e.Bytes
+					case coll.Received:
+						balance[fmt.Sprint(e.Peer, " to ", e.Rank)] -= e.Bytes
+					case coll.Chosen, coll.Finished:
+						t.Errorf("%s begins or ends twice", kind.Procedure(coll.Blocking))
+					}
+				}
+			}
+			for pair, bytes := range balance {
+				if bytes != 0 {
+					t.Errorf("%s of %d: from %s, %d bytes more are sent than received", kind.Procedure(coll.Blocking), count, pair, bytes)
+				}
+			}
+		}
+	}
+}

@@ -150,6 +150,9 @@ func (r *Run) do(s *step) {
 			t.Engine.Send(r.start(s, b), peer, v, b, rendezvous)
 		}
 	case receive:
+		if r.call.served>>s.peer&1 != 0 {
+			return
+		}
 		if b := r.buffer(s.to); !r.plan.sparse || b.Size() > 0 {
 			t.Engine.Receive(r.start(s, b), t.peer(s).ID, r.envelope(s.peer, s), b)
 		}

@@ -62,6 +62,7 @@ func (s stamp) sized(bytes int) stamp {
 
 func (s stamp) kind() Kind        { return Kind(s & (1<<modeShift - 1)) }
 func (s stamp) mode() Mode        { return Mode(s >> modeShift & 3) }
+func (s stamp) size() int         { return int(s >> sizeShift) }
 func (s stamp) procedure() string { return s.kind().Procedure(s.mode()) }
 
 // String describes the call, as in "MPI_Reduce (root 0, MPI_SUM, 8 bytes)".
@@ -78,7 +79,7 @@ func (s stamp) String() string {
 	if s.kind().reduces() {
 		details = append(details, operationName(uint8(s>>opShift&15)))
 	}
-	if bytes := int(s >> sizeShift); bytes >= largeSize {
+	if bytes := s.size(); bytes >= largeSize {
 		details = append(details, fmt.Sprintf("32 MiB or more, size hash %x", bytes-largeSize))
 	} else if bytes > 0 {
 		details = append(details, fmt.Sprint(bytes, " bytes"))

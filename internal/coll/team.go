@@ -87,7 +87,7 @@ type Team struct {
 	latest      [kinds]*plan
 	plans       map[uint64]*plan // by their keys' numbers
 	hosts       *hostMap
-	arrays      arrays // of the blocking call on the board
+	arrays      [2]arrays // of the blocking call on the board
 
 	board     *board
 	noBoard   bool // for good
@@ -115,9 +115,7 @@ func (t *Team) Run(c *Call) error {
 	}
 	stamp := t.enter(c, Blocking)
 	if t.wantsBoard(c.Kind) {
-		if c.Out.varied {
-			t.arrays.keep(&c.Out)
-		}
+		c.keepArrays(&t.arrays)
 		if t.board == nil {
 			if err := t.considerBoard(stamp); err != nil {
 				return err

@@ -27,8 +27,18 @@ type Blocks struct {
 	Types          []*datatype.Type // for the w forms, whose Displs count bytes
 }
 
-func (b Blocks) side() coll.Side {
-	return coll.Side{Buffer: datatype.Buffer{Base: b.Base, Type: b.Type}, Counts: b.Counts, Displs: b.Displs, Types: b.Types}
+func (b Blocks) side() (s coll.Side) {
+	b.writeTo(&s, datatype.Buffer{})
+	return s
+}
+
+// writeTo makes s these blocks or, if there are none, the single one.
+func (b *Blocks) writeTo(s *coll.Side, single datatype.Buffer) {
+	if b == nil {
+		s.Buffer = single
+		return
+	}
+	s.Base, s.Type, s.Counts, s.Displs, s.Types = b.Base, b.Type, b.Counts, b.Displs, b.Types
 }
 
 func sharesOf(base unsafe.Pointer, counts []int, t *datatype.Type) coll.Side {

@@ -15,7 +15,7 @@ import (
 // imports are the packages that an entry's Go code may use. Some go by other names, because
 // the standard has parameters called datatype, info and file.
 var imports = [][2]string{
-	{"unsafe", "unsafe"}, {"abi", "mpigo/capi/abi"}, {"host", "mpigo/capi/host"},
+	{"unsafe", "unsafe"}, {"coll", "mpigo/internal/coll"}, {"abi", "mpigo/capi/abi"}, {"host", "mpigo/capi/host"},
 	{"dt", "mpigo/internal/datatype"}, {"files", "mpigo/internal/file"}, {"infos", "mpigo/runtime/info"},
 	{"mpi", "mpigo/internal/mpi"}, {"mpierr", "mpigo/internal/mpierr"}, {"reduce", "mpigo/internal/reduce"},
 	{"rma", "mpigo/internal/rma"}, {"tool", "mpigo/internal/tool"}, {"mpit", "mpigo/pmpi/mpit"},
