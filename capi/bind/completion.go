@@ -93,28 +93,67 @@ func (l *Library) loadRequests(count int, array word) (list []*mpi.Request) {
 
 func (l *Library) keepList(list []*mpi.Request) { l.requestLists = append(l.requestLists, list[:0]) }
 
-// firstReady returns the first of the requests that is done, as Process.AnyReady does.
-func (l *Library) firstReady(how completionMode, list []*mpi.Request) (index int, ok bool) {
-	if how == waiting {
-		return l.process.AwaitAny(list), true
+// firstReady returns the first of the requests that is done, MPI_UNDEFINED if none is active, or NoneDone.
+// Programs poll between steps of a few nanoseconds, so it makes a list only for a wait or for the watch.
+func (l *Library) firstReady(how completionMode, count int, array word) int {
+	checkArray(array, "array_of_requests", count)
+	moved := how != waiting && l.process.Engine().Progress()
+	first := l.firstDone(count, array)
+	if first == mpi.NoneDone && (how == waiting || !moved && l.process.PollsInVain()) {
+		return l.followUp(how, count, array)
 	}
-	return l.process.AnyReady(list)
+	return first
+}
+
+// firstDone looks at every handle, so that a bad one is refused whichever request is done.
+func (l *Library) firstDone(count int, array word) int {
+	first, requests := mpi.Undefined, &l.requests
+	for i := range count {
+		handle := load(l.requestAt(array, i), requests.width)
+		if handle == requests.null {
+			continue
+		}
+		r := requests.own(handle)
+		if r == nil {
+			r = requests.object(handle)
+		}
+		if first < 0 && r.Active() {
+			first = mpi.NoneDone
+			if r.Finished() {
+				first = i
+			}
+		}
+	}
+	return first
+}
+
+// followUp waits for one of the requests, or tells the watch of a poll in vain.
+//
+//go:noinline
+func (l *Library) followUp(how completionMode, count int, array word) int {
+	list := l.loadRequests(count, array)
+	defer l.keepList(list)
+	if how == waiting {
+		return l.process.AwaitAny(list)
+	}
+	l.process.ShowPoll(list)
+	return mpi.NoneDone
 }
 
 // any is MPI_Waitany, MPI_Testany and MPI_Request_get_status_any.
 func (l *Library) any(how completionMode, count int, array, index, statusAt word) (status mpi.Status, done bool, err error) {
 	nonNull(index, "index")
-	list := l.loadRequests(count, array)
-	defer l.keepList(list)
-	i, done := l.firstReady(how, list)
-	store(index, 4, word(i))
-	if !done {
+	i := l.firstReady(how, count, array)
+	if i == mpi.NoneDone {
+		*at[int32](index) = mpi.Undefined
 		return mpi.EmptyStatus, false, nil
 	}
+	store(index, 4, word(i))
 	if i == mpi.Undefined {
 		return l.noRequest(statusAt)
 	}
-	status, err = l.result(how, list[i], l.requestAt(array, i))
+	address := l.requestAt(array, i)
+	status, err = l.result(how, l.requests.object(load(address, l.requests.width)), address)
 	return status, true, err
 }
 
@@ -148,17 +187,22 @@ func (l *Library) all(how completionMode, count int, array, statuses word) (done
 // some is MPI_Waitsome, MPI_Testsome and MPI_Request_get_status_some.
 func (l *Library) some(how completionMode, count int, array, outcount, indices, statuses word) error {
 	nonNull(outcount, "outcount")
-	list := l.loadRequests(count, array)
-	defer l.keepList(list)
+	checkArray(array, "array_of_requests", count)
 	checkArray(indices, "array_of_indices", count)
 	results := l.statusList(count, statuses)
 	if how == waiting {
-		l.process.AnyReady(list) // or one request that is always done could starve the others
+		l.process.Engine().Progress() // or one request that is always done could starve the others
 	}
-	if first, done := l.firstReady(how, list); done && first == mpi.Undefined {
-		store(outcount, 4, word(first))
+	switch l.firstReady(how, count, array) {
+	case mpi.Undefined:
+		*at[int32](outcount) = mpi.Undefined
+		return nil
+	case mpi.NoneDone:
+		*at[int32](outcount) = 0
 		return nil
 	}
+	list := l.loadRequests(count, array)
+	defer l.keepList(list)
 	for i, r := range list {
 		if r.Finished() {
 			store(indices+word(4*results.length), 4, word(i))

@@ -71,13 +71,20 @@ func truth(b bool) word {
 
 // checkArray refuses the call unless address can be an array of this length, which it returns.
 func checkArray(address word, name string, length int) int {
+	if length < 0 || address == 0 {
+		checkArrayClosely(address, name, length)
+	}
+	return length
+}
+
+//go:noinline
+func checkArrayClosely(address word, name string, length int) {
 	if length < 0 {
 		refuse(mpierr.Count, "the length of %s is negative (%d)", name, length)
 	}
 	if length > 0 {
 		nonNull(address, name)
 	}
-	return length
 }
 
 // checkInput refuses the call unless address can be an array of this length to read, and returns the length.

@@ -161,7 +161,7 @@ func (t *Team) Reduce(k Kind, in unsafe.Pointer, out datatype.Buffer, op *reduce
 	var kernel reduce.Kernel
 	if isPlain(vector) && in != nil && (in != out.Base || operands == 0) && op != nil && uint(root) < uint(t.size) &&
 		t.takesFastPath(k) && t.board.reducesShort(k, vector.Size(), op) {
-		kernel = op.BulkKernel(out.Type)
+		kernel = op.Kernel(out.Type)
 	}
 	if kernel == nil {
 		return t.Run(&Call{Kind: k, In: Side{Buffer: datatype.Buffer{Base: in}}, Out: Side{Buffer: out}, Op: op, Root: root})

@@ -81,7 +81,7 @@ func WaitAllContext(ctx context.Context, requests ...*Request) (statuses []Statu
 // WaitAnyContext is WaitAny until the context ends.
 func WaitAnyContext(ctx context.Context, requests []*Request) (index int, status Status, err error) {
 	if p := ProcessOf(requests...); p != nil && slices.ContainsFunc(requests, func(r *Request) bool { return r != nil && r.active }) {
-		err := p.await(ctx, func() bool { return firstDone(requests) != noneDone }, func() []engine.Need { return needsOf(requests) })
+		err := p.await(ctx, func() bool { return firstDone(requests) != NoneDone }, func() []engine.Need { return needsOf(requests) })
 		if err != nil {
 			return Undefined, EmptyStatus, err
 		}

@@ -134,7 +134,7 @@ func fieldwise[T any](op *reduce.Op) (*reduce.Op, error) {
 	runs := appendRuns(nil, reflect.TypeFor[T](), 0)
 	kernels := make([]reduce.Kernel, len(runs))
 	for i, r := range runs {
-		kernels[i] = op.BulkKernel(r.basic)
+		kernels[i] = op.Kernel(r.basic)
 		if kernels[i] == nil {
 			return nil, mpierr.Op.New("%v is not defined on the fields of %v that are %v", op, reflect.TypeFor[T](), r.basic)
 		}

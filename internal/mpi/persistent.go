@@ -38,7 +38,8 @@ func (c *Comm) newRepeated(role role, b datatype.Buffer, rank, tag int, mode Sen
 	if r.repeats == nil {
 		r.repeats = new(repetition)
 	}
-	*r.repeats = repetition{c, b, rank, tag, mode}
+	x := r.repeats
+	x.comm, x.buffer, x.rank, x.tag, x.mode = c, b, rank, tag, mode
 	return r
 }
 

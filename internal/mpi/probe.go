@@ -43,7 +43,7 @@ func (c *Comm) probe(source, tag int, wait bool) (m *engine.Message, status Stat
 		moved := c.engine.Progress()
 		if moved {
 			m = c.engine.Probe(envelope)
-		} else if c.process.pollsInVain() {
+		} else if c.process.PollsInVain() {
 			c.process.watch.LookAtPoll(engine.ProbeNeeds(envelope))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // ReduceLocal sets inout[i] = in[i] op inout[i] for two buffers of one count and type.
 func ReduceLocal(in, inout datatype.Buffer, op *reduce.Op) error {
 	if in.Plain() && inout.Plain() && in.Count == inout.Count && in.Type == inout.Type && in.Base != inout.Base && in.Base != InPlace && inout.Base != InPlace {
-		if kernel := op.BulkKernel(in.Type); kernel != nil {
+		if kernel := op.Kernel(in.Type); kernel != nil {
 			kernel(inout.Base, in.Base, inout.Base, in.Count)
 			return nil
 		}

@@ -232,14 +232,14 @@ func (p *Process) poll(reached func() bool, needs func() []engine.Need) bool {
 	if reached() {
 		return true
 	}
-	if !moved && p.pollsInVain() {
+	if !moved && p.PollsInVain() {
 		p.watch.LookAtPoll(needs())
 	}
 	return false
 }
 
-// pollsInVain follows a poll that found nothing, and reports whether the watch is to be told what it needs.
-func (p *Process) pollsInVain() bool {
+// PollsInVain follows a poll that found nothing, and reports whether the watch is to be told what it needs.
+func (p *Process) PollsInVain() bool {
 	p.engine.Idle()
 	return p.watch.PollIsDue()
 }

@@ -70,7 +70,7 @@ func skipDone(requests []*Request) []*Request {
 func (p *Process) AwaitAny(requests []*Request) (index int) {
 	found := func() bool {
 		index = firstDone(requests)
-		return index != noneDone
+		return index != NoneDone
 	}
 	if !found() {
 		p.engine.Await(found, func() []engine.Need { return needsOf(requests) })
@@ -78,20 +78,11 @@ func (p *Process) AwaitAny(requests []*Request) (index int) {
 	return index
 }
 
-// AnyReady makes progress once, and returns the first active request that is Ready, or Undefined if none is active.
-// ok is false if all active requests are still under way.
-func (p *Process) AnyReady(requests []*Request) (index int, ok bool) {
-	found := func() bool {
-		index = firstDone(requests)
-		return index != noneDone
-	}
-	if !p.poll(found, func() []engine.Need { return needsOf(requests) }) {
-		return Undefined, false
-	}
-	return index, true
-}
+// ShowPoll tells the watch what a poll has needed in vain, when PollsInVain has asked for that.
+func (p *Process) ShowPoll(requests []*Request) { p.watch.LookAtPoll(needsOf(requests)) }
 
-const noneDone = -1
+// NoneDone stands for the first request that is done while all active ones are under way.
+const NoneDone = -1
 
 func firstDone(requests []*Request) int {
 	index := Undefined
@@ -100,7 +91,7 @@ func firstDone(requests []*Request) int {
 			if r.done() {
 				return i
 			}
-			index = noneDone
+			index = NoneDone
 		}
 	}
 	return index

@@ -23,10 +23,19 @@ func (e *element) joinKernels(shift int) {
 	for c, plain := range e.plain {
 		e.bulk[c] = plain
 		if vector := e.vector[c]; plain != nil && vector != nil && haveVectors {
-			e.bulk[c] = func(dst, a, b unsafe.Pointer, n int) { inVectors(vector, plain, dst, a, b, n, shift) }
+			e.bulk[c] = func(dst, a, b unsafe.Pointer, n int) {
+				if n <= fewItems {
+					plain(dst, a, b, n)
+				} else {
+					inVectors(vector, plain, dst, a, b, n, shift)
+				}
+			}
 		}
 	}
 }
+
+// fewItems take less time one by one than the call into assembly does.
+const fewItems = 4
 
 // inVectors combines n items of 1<<shift bytes.
 func inVectors(vector, plain Kernel, dst, a, b unsafe.Pointer, n, shift int) {

@@ -137,16 +137,8 @@ func (o *Op) Check(t *datatype.Type) error {
 	return nil
 }
 
-// Kernel returns the plain kernel of a predefined operation on a basic type, or nil if it has none.
+// Kernel returns the kernel of a predefined operation on a basic type, or nil if it has none.
 func (o *Op) Kernel(t *datatype.Type) Kernel {
-	if e := elementOf(t); e != nil {
-		return e.plain[o.code]
-	}
-	return nil
-}
-
-// BulkKernel is Kernel for any number of items.
-func (o *Op) BulkKernel(t *datatype.Type) Kernel {
 	if e := elementOf(t); e != nil {
 		return e.bulk[o.code]
 	}

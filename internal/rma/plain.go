@@ -26,7 +26,7 @@ func plainAccumulateOf(op *reduce.Op, t *datatype.Type) plainAccumulate {
 	case op == reduce.Replace:
 		a.kernel = func(dst, origin, _ unsafe.Pointer, n int) { move(dst, origin, n*size) }
 	default:
-		a.kernel = op.BulkKernel(t)
+		a.kernel = op.Kernel(t)
 	}
 	return a
 }

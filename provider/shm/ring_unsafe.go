@@ -183,6 +183,12 @@ func (r *reader) peek() (size uint64, ok bool) {
 	return uint64(uint32(flag)), flag>>32 == stamp(r.position)
 }
 
+// noteEmpty follows a peek that has found nothing. It asks for the line after the flag's, so that a short frame's two lines come at once.
+func (r *reader) noteEmpty() {
+	r.streak = 0
+	r.flag(r.position + shmem.LineSize).Load()
+}
+
 // take returns the frame that peek saw, valid until the next release, or nil if that was a skip.
 func (r *reader) take(size uint64) []byte {
 	if size <= shmem.LineSize-flagSize {

@@ -145,14 +145,31 @@ func (p *Provider) shuttlesWith(rank int) *shuttlePool {
 	return p.shuttlePools[rank]
 }
 
-// Poll delivers what has arrived in the rings.
+// Poll delivers what has arrived in the rings. Most polls find nothing, which a loop with no calls in it settles.
 func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
+	p.polls++
+	if p.announcements.Load() == 0 && p.polls%pollsPerSweep != 0 && p.allEmpty() {
+		return false, nil
+	}
+	return p.deliver(sink)
+}
+
+func (p *Provider) allEmpty() bool {
+	for _, in := range p.polled {
+		if _, ok := in.peek(); ok {
+			return false
+		}
+		in.noteEmpty()
+	}
+	return true
+}
+
+func (p *Provider) deliver(sink provider.Sink) (busy bool, err error) {
 	if p.announcements.Load() != 0 {
 		if err := p.adoptRings(); err != nil {
 			return false, err
 		}
 	}
-	p.polls++
 	if p.polls%pollsPerSweep == 0 {
 		p.sweep()
 	}
@@ -160,8 +177,7 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 		for left := burst; left > 0; left-- {
 			size, ok := in.peek()
 			if !ok {
-				in.streak = 0
-				in.flag(in.position + shmem.LineSize).Load() // so that a short frame's two lines come at once
+				in.noteEmpty()
 				break
 			}
 			if size == moved {

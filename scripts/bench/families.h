@@ -50,6 +50,16 @@ static void probe_in_vain(int n) {
     int found;
     (void)n, MPI_Iprobe(MPI_ANY_SOURCE, 99, WORLD, &found, MPI_STATUS_IGNORE);
 }
+static void post_in_vain(int n) {
+    for (persistent = 0; persistent < 4; persistent++) MPI_Recv_init(in, n, MPI_DOUBLE, peer, 99, WORLD, &requests[persistent]);
+}
+static void test_in_vain(int n) {
+    MPI_Status status;
+    int found, index;
+    MPI_Startall(4, requests);
+    for (int i = 0; i < n; i++) MPI_Testany(4, requests, &index, &found, &status), MPI_Test(requests, &found, &status);
+    for (int i = 0; i < 4; i++) MPI_Cancel(&requests[i]), MPI_Wait(&requests[i], &status);
+}
 static void to_self(int n) { MPI_Sendrecv(out, n, MPI_DOUBLE, rank, 1, in, n, MPI_DOUBLE, rank, 1, WORLD, MPI_STATUS_IGNORE); }
 
 static int root_now(void) { return (int)(steps_done % size); }
@@ -150,6 +160,7 @@ static void written_file(int n) { native_file(n), lone_write(n); }
     {"testall_6x8k", faces_by_test, FACES * 8 * KIB, 1, from_peer, NULL}, \
     {"mprobe_256", matched_probe, 256, 2, from_peer, NULL}, \
     {"iprobe_in_vain", probe_in_vain, 0, 1, NULL, NULL}, \
+    {"test_in_vain", test_in_vain, 256 * 8, 512, NULL, post_in_vain}, \
     {"to_self_1k", to_self, KIB, 1, own_values, NULL}, \
     {"gather_8", gather, 8, 1, gathered_at_root, NULL}, \
     {"gatherv_256", gatherv, 256, 1, gathered_at_root, equal_blocks}, \
