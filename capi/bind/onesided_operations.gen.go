@@ -45,7 +45,7 @@ func callPut(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Put(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
+	l.rememberCopy(a, win, target_rank, target_count, target_datatype)
 	return err
 }
 
@@ -65,7 +65,7 @@ func callPutC(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Put(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
+	l.rememberCopy(a, win, target_rank, target_count, target_datatype)
 	return err
 }
 
@@ -85,7 +85,7 @@ func callGet(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Get(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
+	l.rememberCopy(a, win, target_rank, target_count, target_datatype)
 	return err
 }
 
@@ -105,7 +105,7 @@ func callGetC(l *Library, a *host.Args) (err error) {
 	}
 	win := l.wins.object(a[7])
 	err = win.Get(buffer(origin_addr, origin_count, origin_datatype), target(target_rank, target_disp, target_count, target_datatype))
-	l.rememberCopy(a, win, target_rank, target_datatype)
+	l.rememberCopy(a, win, target_rank, target_count, target_datatype)
 	return err
 }
 

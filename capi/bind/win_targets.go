@@ -7,9 +7,9 @@ import (
 )
 
 // rememberCopy tells C of the target of a put or a get that has been served, if the next may be a bare copy.
-func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank int, t *datatype.Type) {
+func (l *Library) rememberCopy(a *host.Args, w *rma.Win, rank, count int, t *datatype.Type) {
 	const datatypeArgument, windowArgument = 6, 7
-	if !host.TargetsRecur() {
+	if count*t.Size() > host.LongestCopy || !host.TargetsRecur() {
 		return
 	}
 	handle := a[datatypeArgument] & l.datatypes.mask

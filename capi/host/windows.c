@@ -9,7 +9,6 @@
 struct mpigo_windows mpigo_windows;
 
 enum {
-    LONGEST_COPY = 1024,
     // Now and then a call goes to Go all the same, which serves other ranks. A prime, so that it is not always the same call of a loop.
     CALLS_PER_CROSSING = 127,
 };
@@ -70,7 +69,7 @@ int mpigo_copy_directly(word origin, word count, word datatype, int rank, word d
     datatype &= mpigo_state.handle_mask;
     if (!datatype || !find(&t, window, rank, datatype)) return 0;
     word offset, size = count * t.item_size;
-    if (count > LONGEST_COPY || size - 1 >= LONGEST_COPY || __builtin_mul_overflow(disp, t.unit, &offset)) return 0;
+    if (count > MPIGO_LONGEST_COPY || size - 1 >= MPIGO_LONGEST_COPY || __builtin_mul_overflow(disp, t.unit, &offset)) return 0;
     if (offset > t.size || size > t.size - offset) return 0;
     word target = t.base + offset;
     return put ? try_copy(target, origin, size, origin) : try_copy(origin, target, size, origin);

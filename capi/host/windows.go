@@ -27,6 +27,9 @@ type Target struct {
 	Size, Unit       int
 }
 
+// LongestCopy is the most bytes that C copies.
+const LongestCopy = C.MPIGO_LONGEST_COPY
+
 // TargetsRecur counts a call that C could have served, and reports whether its epoch has had enough to expect more.
 // In an epoch of one lock, one put and one unlock, an entry would only cost.
 func TargetsRecur() bool {

@@ -20,7 +20,7 @@ struct mpigo_target {
     uint32_t item_size;
 };
 
-enum { MPIGO_TARGET_BITS = 9 };
+enum { MPIGO_TARGET_BITS = 9, MPIGO_LONGEST_COPY = 1024 };
 
 extern struct mpigo_windows {
     uint64_t forgotten; // entries with a stamp up to this one are void

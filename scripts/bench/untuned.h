@@ -1,102 +1,125 @@
 /* Kernels after the calls of applications, written once the library was tuned. Tune nothing for them: move them to traced.h
    first, and write others. For `compare more --more`. */
 
-/* LAMMPS: forces go back the way that ghosts came, atoms are numbered by a scan, and migrate to ranks that are told how many to expect. */
-static void reverse_forces(int n) {
+/* LAMMPS: a step swaps ghosts in three directions and asks whether to rebuild; a thermo line sums and finds extremes; atoms change owners. */
+static void md_step(int n) {
+    int rebuild = 0, any;
     for (int swap = 0; swap < 3; swap++) {
         rewrite(n);
         MPI_Irecv(in, n, MPI_DOUBLE, peer, 0, WORLD, requests);
         MPI_Send(out, n, MPI_DOUBLE, peer, 0, WORLD);
         MPI_Wait(requests, MPI_STATUS_IGNORE);
     }
+    MPI_Allreduce(&rebuild, &any, 1, MPI_INT, MPI_MAX, WORLD);
 }
-static void number_atoms(int n) {
-    long long mine = rank + 1, before, all;
-    MPI_Scan(&mine, &before, 1, MPI_LONG_LONG, MPI_SUM, WORLD);
-    MPI_Allreduce(&mine, &all, 1, MPI_LONG_LONG, MPI_SUM, WORLD);
-    (void)n, in[0] = (double)before;
+static void thermo_line(int n) {
+    int histogram[10] = {0}, all[10];
+    MPI_Allreduce(out, in + n, 1, MPI_DOUBLE, MPI_MIN, WORLD);
+    MPI_Allreduce(out, in + n, 1, MPI_DOUBLE, MPI_MAX, WORLD);
+    MPI_Allreduce(histogram, all, 10, MPI_INT, MPI_SUM, WORLD);
+    MPI_Allreduce(out, in, n, MPI_DOUBLE, MPI_SUM, WORLD);
 }
-static int numbered(int n) { return (void)n, in[0] == (rank + 1) * (rank + 2) / 2; }
-static void migrate_atoms(int n) {
-    int receives;
-    MPI_Status status;
-    int ones[MOST_RANKS], wanted[MOST_RANKS];
-    for (int r = 0; r < size; r++) ones[r] = 1, wanted[r] = r == peer;
-    MPI_Reduce_scatter(wanted, &receives, ones, MPI_INT, MPI_SUM, WORLD);
-    MPI_Irecv(in, n, MPI_DOUBLE, MPI_ANY_SOURCE, 0, WORLD, requests);
-    MPI_Barrier(WORLD);
-    rewrite(n), MPI_Send(out, n, MPI_DOUBLE, peer, 0, WORLD);
-    MPI_Wait(requests, &status);
+static void exchange_atoms(int n) {
+    int leaving = n - (int)(steps_done % 7) * 11, arriving;
+    MPI_Sendrecv(&leaving, 1, MPI_INT, peer, 0, &arriving, 1, MPI_INT, peer, 0, WORLD, MPI_STATUS_IGNORE);
+    rewrite(leaving);
+    MPI_Irecv(in, arriving, MPI_DOUBLE, peer, 0, WORLD, requests);
+    MPI_Send(out, leaving, MPI_DOUBLE, peer, 0, WORLD);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
 }
+static int most_arrived(int n) { return from_peer(n - 66); }
 
-/* HPC Challenge: HPL swaps rows, the bandwidth test goes both ways round a ring, and times are summed up. */
-static void row_type(int n) { MPI_Type_vector(n, 1, 2, MPI_DOUBLE, &type), MPI_Type_commit(&type); }
-static void swap_rows(int n) { (void)n, MPI_Sendrecv(out, 1, type, peer, 4, in, 1, type, peer, 4, WORLD, MPI_STATUS_IGNORE); }
-static void both_ways(int n) {
-    MPI_Status status;
-    MPI_Sendrecv(out, n * 8, MPI_BYTE, peer, 200, in, n * 8, MPI_BYTE, peer, 200, WORLD, &status);
-    MPI_Sendrecv(out, n * 8, MPI_BYTE, peer, 201, in, n * 8, MPI_BYTE, peer, 201, WORLD, &status);
-}
-static void time_statistics(int n) {
-    MPI_Reduce(out, in + n, n, MPI_DOUBLE, MPI_MIN, 0, WORLD);
-    MPI_Reduce(out, in + n, n, MPI_DOUBLE, MPI_MAX, 0, WORLD);
-    MPI_Reduce(out, in, n, MPI_DOUBLE, MPI_SUM, 0, WORLD);
-}
-
-/* ScaLAPACK: BLACS sends without waiting, and tests its old sends at each call. */
-static void send_and_tidy(int n) {
-    int done = 0;
-    rewrite(n), MPI_Isend(out, n, MPI_DOUBLE, peer, 9976, WORLD, requests);
-    MPI_Recv(in, n, MPI_DOUBLE, peer, 9976, WORLD, MPI_STATUS_IGNORE);
+/* ScaLAPACK: BLACS makes a type for each message, packs what it sends without waiting, and searches for a pivot with an operation of its own. */
+static void pass_row(int n) {
+    MPI_Datatype row;
+    int room, at = 0, done = 0;
+    MPI_Type_vector(n, 1, 2, MPI_DOUBLE, &row), MPI_Type_commit(&row);
+    MPI_Pack_size(1, row, WORLD, &room);
+    MPI_Pack(out, 1, row, in + 4 * n, room, &at, WORLD);
+    MPI_Isend(in + 4 * n, at, MPI_PACKED, peer, 9976, WORLD, requests);
+    MPI_Recv(in, 1, row, peer, 9976, WORLD, MPI_STATUS_IGNORE);
     while (!done) MPI_Testall(1, requests, &done, MPI_STATUSES_IGNORE);
+    MPI_Type_free(&row);
+}
+static void broadcast_pivots(int n) {
+    MPI_Datatype integer, column;
+    MPI_Type_match_size(MPI_TYPECLASS_INTEGER, 4, &integer);
+    MPI_Type_vector(1, 2 * n, 2 * n, integer, &column), MPI_Type_commit(&column);
+    MPI_Bcast(rank == root_now() ? out : in, 1, column, root_now(), WORLD);
+    MPI_Type_free(&column);
+}
+static void find_pivot(int n) {
+    MPI_Op combine;
+    MPI_Op_create(add_pairs, 1, &combine);
+    MPI_Reduce(out, in, n / 2, type, combine, root_now(), WORLD);
+    MPI_Op_free(&combine);
 }
 
-/* Elk: each k-point's owner broadcasts its eigenvalues, and densities are summed as complex numbers. */
-static void broadcast_in_turn(int n) {
-    for (int k = 0; k < 8; k++) MPI_Bcast(rank == k % size ? out : in, n, MPI_DOUBLE, k % size, WORLD);
+/* HPC Challenge: RandomAccess checks its table by an alltoall of buckets, PTRANS sends blocks in turn, and each test gathers its times. */
+static void swap_buckets(int n) {
+    int all_done, done = 1;
+    rewrite(2 * n), MPI_Alltoall(out, n, MPI_LONG_LONG, in, n, MPI_LONG_LONG, WORLD);
+    MPI_Allreduce(&done, &all_done, 1, MPI_INT, MPI_MIN, WORLD);
 }
-static void sum_complex(int n) { rewrite(n), MPI_Allreduce(out, in, n / 2, MPI_C_DOUBLE_COMPLEX, MPI_SUM, WORLD); }
-
-/* FFTW and mpi4py: slabs are collected, and arrays are shared. */
-static void collect_slabs(int n) { rewrite(n), gatherv(n); }
-static void share_arrays(int n) { rewrite(n), allgather(n); }
-
-/* PnetCDF and HDF5: collective reads, and a file's size. */
-static void read_variable(int n) { MPI_File_read_at_all(file, 0, in, n, MPI_DOUBLE, MPI_STATUS_IGNORE); }
-static void read_header(int n) {
-    MPI_Offset length;
-    if (rank == 0) MPI_File_get_size(file, &length), lone_read(n);
-    MPI_Bcast(in, n * 8, MPI_BYTE, 0, WORLD);
+static void transpose_blocks(int n) { rewrite(n), MPI_Sendrecv(out, n, MPI_DOUBLE, peer, 0, in, n, MPI_DOUBLE, peer, 0, WORLD, MPI_STATUS_IGNORE); }
+static void gather_times(int n) {
+    MPI_Barrier(WORLD);
+    MPI_Gather(out, n, MPI_DOUBLE, in, n, MPI_DOUBLE, 0, WORLD);
 }
-static int header_arrived(int n) { return holds(in, 0, n, 1, 1); }
+static int gathered_at_0(int n) { return rank != 0 || gathered(n); }
 
-/* OpenCoarrays: a strided section is put, and an atomic is read. */
-static void section_window(int n) { open_unlocked(2 * n), row_type(n); }
-static void put_section(int n) {
-    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, peer, 0, win);
-    MPI_Put(out, n, MPI_DOUBLE, peer, 0, 1, type, win);
+/* Elk: an owner broadcasts a k-point's vectors between barriers. */
+static void share_vectors(int n) {
+    MPI_Barrier(WORLD);
+    if (rank == root_now()) rewrite(n);
+    MPI_Bcast(rank == root_now() ? out : in, n / 2, MPI_C_DOUBLE_COMPLEX, root_now(), WORLD);
+}
+
+/* FFTW: a small transform is two transposes. */
+static void transpose_twice(int n) {
+    for (int pass = 0; pass < 2; pass++) rewrite(2 * n), alltoallv(n);
+}
+
+/* mpi4py: a gather of objects is their lengths and then their pickles. */
+static void gather_pickles(int n) {
+    int lengths[MOST_RANKS];
+    MPI_Gather(&n, 1, MPI_INT, lengths, 1, MPI_INT, 0, WORLD);
+    MPI_Gatherv(out, n, MPI_DOUBLE, in, lengths, places, MPI_DOUBLE, 0, WORLD);
+}
+
+/* PnetCDF: a record's offset comes from a scan, and it is written collectively. */
+static void write_record(int n) {
+    long long length = n, before = 0;
+    MPI_Exscan(&length, &before, 1, MPI_LONG_LONG, MPI_SUM, WORLD);
+    file_write(n);
+}
+
+/* OpenCoarrays: co_sum works in place, and a halo is fetched between two `sync all`. */
+static void co_sum(int n) {
+    memcpy(in, out, (size_t)n * 8);
+    MPI_Allreduce(MPI_IN_PLACE, in, n, MPI_DOUBLE, MPI_SUM, WORLD);
+}
+static void fetch_halo(int n) {
+    MPI_Barrier(WORLD);
+    MPI_Win_lock(MPI_LOCK_SHARED, peer, 0, win);
+    MPI_Get(in, n * 8, MPI_BYTE, peer, 0, n * 8, MPI_BYTE, win);
     MPI_Win_unlock(peer, win);
-}
-static void atomic_reference(int n) {
-    int seen;
-    (void)n, MPI_Win_lock(MPI_LOCK_EXCLUSIVE, peer, 0, win);
-    MPI_Fetch_and_op(NULL, &seen, MPI_INT, peer, 0, MPI_NO_OP, win);
-    MPI_Win_unlock(peer, win);
+    MPI_Barrier(WORLD);
 }
 
 #define MORE_KERNELS \
-    {"reverse_forces_5k", reverse_forces, 5 * KIB, 3, from_peer, NULL}, \
-    {"number_atoms", number_atoms, 8, 1, numbered, NULL}, \
-    {"migrate_atoms_600", migrate_atoms, 600, 1, from_peer, NULL}, \
-    {"swap_rows_3k", swap_rows, 3 * KIB, 1, from_peer_strided, row_type}, \
-    {"both_ways_128k", both_ways, 128 * KIB, 2, from_peer, NULL}, \
-    {"time_statistics", time_statistics, 8, 3, summed_at_0, NULL}, \
-    {"send_and_tidy_700", send_and_tidy, 704, 1, from_peer, NULL}, \
-    {"broadcast_in_turn", broadcast_in_turn, 400, 8, from_peer, NULL}, \
-    {"sum_complex_20k", sum_complex, 20 * KIB, 1, summed, NULL}, \
-    {"collect_slabs_60k", collect_slabs, 60 * KIB, 1, gathered_at_root, equal_blocks}, \
-    {"share_arrays_10k", share_arrays, 10 * KIB, 1, gathered, NULL}, \
-    {"read_variable_64k", read_variable, 64 * KIB, 1, own_values, written_file}, \
-    {"read_header_2k", read_header, 2 * KIB, 1, header_arrived, written_file}, \
-    {"put_section_800", put_section, 800, 1, NULL, section_window}, \
-    {"atomic_reference", atomic_reference, 8, 1, NULL, open_unlocked},
+    {"md_step_20k", md_step, 20 * KIB, 1, from_peer, NULL}, \
+    {"thermo_line", thermo_line, 72, 1, summed, NULL}, \
+    {"exchange_atoms_1400", exchange_atoms, 1400, 1, most_arrived, NULL}, \
+    {"pass_row_1200", pass_row, 1200, 1, from_peer_strided, NULL}, \
+    {"broadcast_pivots", broadcast_pivots, 32, 1, from_last_root, NULL}, \
+    {"find_pivot", find_pivot, 16, 1, summed_at_root, pair_type_and_op}, \
+    {"swap_buckets_8k", swap_buckets, 8 * KIB, 1, transposed, NULL}, \
+    {"transpose_blocks_700k", transpose_blocks, 700 * KIB, 1, from_peer, NULL}, \
+    {"gather_times", gather_times, 24, 1, gathered_at_0, NULL}, \
+    {"share_vectors_150k", share_vectors, 150 * KIB, 1, from_last_root, NULL}, \
+    {"transpose_twice_640", transpose_twice, 640, 2, transposed, equal_blocks}, \
+    {"gather_pickles_120", gather_pickles, 120, 1, gathered_at_0, equal_blocks}, \
+    {"write_record_12k", write_record, 12 * KIB, 1, reads_back, native_file}, \
+    {"co_sum_1600", co_sum, 1600, 1, summed, NULL}, \
+    {"fetch_halo_6k", fetch_halo, 6 * KIB, 1, NULL, open_unlocked},
