@@ -18,9 +18,29 @@ const (
 	ownSizes   = 1<<Gatherv | 1<<Scatterv | 1<<Alltoallv | 1<<Alltoallw
 )
 
+// boardKinds has a bit for each kind that the settings and hints leave to a board.
+type boardKinds struct {
+	kinds   uint32
+	changes uint64 // of the settings, plus 1; 0 if kinds is out of date
+}
+
 func (t *Team) wantsBoard(k Kind) bool {
-	return (onBoard>>k&1 != 0 || (ownResults|ownSizes)>>k&1 != 0 && t.size <= fewRanks) && !t.noBoard && t.forced[k] == automatic &&
-		(table[k] == nil || t.Settings.Int(table[k].setting) == 0) && t.Settings.Bool(useBoards)
+	if t.wanted.changes != t.Settings.Changes()+1 {
+		t.findBoardKinds()
+	}
+	return t.wanted.kinds>>k&1 != 0 && !t.noBoard
+}
+
+func (t *Team) findBoardKinds() {
+	t.wanted = boardKinds{onBoard, t.Settings.Changes() + 1}
+	if t.size <= fewRanks {
+		t.wanted.kinds |= ownResults | ownSizes
+	}
+	for k, rule := range table {
+		if t.forced[k] != automatic || rule != nil && t.Settings.Int(rule.setting) != 0 || !t.Settings.Bool(useBoards) {
+			t.wanted.kinds &^= 1 << k
+		}
+	}
 }
 
 // takes reports whether a call fits the board's cells and tickets.

@@ -182,6 +182,7 @@ func (t *Team) ApplyHints(hint func(key string) (string, bool)) {
 	for k := range kinds {
 		t.applyHint(k, hint)
 	}
+	t.wanted.changes = 0
 }
 
 func (t *Team) applyHint(k Kind, hint func(key string) (string, bool)) {

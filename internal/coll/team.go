@@ -90,6 +90,7 @@ type Team struct {
 	arrays      [2]arrays // of the blocking call on the board
 
 	board     *board
+	wanted    boardKinds
 	noBoard   bool // for good
 	boardless int  // calls that could have used one
 }

@@ -15,6 +15,7 @@ import (
 // a Value never changes, and to set one replaces the pointer.
 type Settings struct {
 	values  []atomic.Pointer[Value]
+	changes atomic.Uint64
 	unknown []string
 }
 
@@ -71,14 +72,22 @@ func (s *Settings) Set(setting *Setting, text, source string) error {
 	if err != nil {
 		return mpierr.Arg.New("%s=%s: %w", setting.Variable(), text, err)
 	}
-	s.values[setting.index].Store(&Value{text, number, source})
+	s.store(setting, Value{text, number, source})
 	return nil
 }
 
 // SetTruth changes a Boolean setting to an int of C's, which reads back as it was written.
 func (s *Settings) SetTruth(setting *Setting, truth int, source string) {
-	s.values[setting.index].Store(&Value{strconv.FormatBool(truth != 0), truth, source})
+	s.store(setting, Value{strconv.FormatBool(truth != 0), truth, source})
 }
+
+func (s *Settings) store(setting *Setting, v Value) {
+	s.values[setting.index].Store(&v)
+	s.changes.Add(1)
+}
+
+// Changes counts the values stored so far. Whoever reads it first and the values next can keep what follows from them until it grows.
+func (s *Settings) Changes() uint64 { return s.changes.Load() }
 
 // Value returns the present value of a setting.
 func (s *Settings) Value(setting *Setting) Value { return *s.values[setting.index].Load() }

@@ -35,7 +35,8 @@ func regionSize(capacity int) int { return shuttlesAt(capacity) + shuttlesAfter(
 // A shuttlePool is this rank's record of the shuttles that it has in common with one other, the lower rank's first.
 type shuttlePool struct {
 	frames [2 * mostShuttles][]byte
-	held   []uint8 // the last is the warmest
+	held   []uint8               // the last is the warmest
+	warm   [2 * mostShuttles]int // the size of the frame that each came with
 }
 
 // addRegion adds the shuttles in one rank's region, and returns their numbers.
@@ -52,8 +53,13 @@ func (f *shuttlePool) addRegion(region []byte, capacity int, ofHigherRank bool) 
 }
 
 // reserve returns room in the warmest shuttle, and what would announce it. One must be held.
+// After a message in pieces that one holds the short rest, so a long frame takes the one before.
 func (f *shuttlePool) reserve(size int) (frame []byte, announcement int) {
-	number := f.held[len(f.held)-1]
+	last := len(f.held) - 1
+	if last > 0 && f.warm[f.held[last]] < size && size <= f.warm[f.held[last-1]] {
+		f.held[last], f.held[last-1] = f.held[last-1], f.held[last]
+	}
+	number := f.held[last]
 	return f.frames[number][:size], shuttled | int(number)<<shuttleShift | size
 }
 
@@ -66,6 +72,7 @@ func (f *shuttlePool) announced(announcement uint64) (number uint8, frame []byte
 	if int(number) >= len(f.frames) || size > len(f.frames[number]) {
 		return 0, nil
 	}
+	f.warm[number] = size
 	return number, f.frames[number][:size]
 }
 
