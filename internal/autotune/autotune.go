@@ -24,7 +24,7 @@ type Tuner struct {
 
 const (
 	callsInTrial  = 2 // the first finds the caches as the other way left them
-	callsInPeriod = 64
+	callsInPeriod = 128
 )
 
 // Pick returns the way, 0 or 1, for the next call.
