@@ -17,8 +17,9 @@ func (c *Checker) Returning() {
 	if len(a.results) == 0 || a.sealed {
 		return
 	}
-	var underWay bool
-	if a.activity, underWay = c.engine.Activity(); underWay {
+	activity, underWay := c.engine.Activity()
+	a.activity = activity
+	if underWay {
 		a.results = nil
 		return
 	}

@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"cmp"
 	"slices"
 
 	"mpigo/internal/datatype"
@@ -92,7 +93,9 @@ func (b *board) share(s stamp) (opened bool, err error) {
 		if t.cellBytes+b.ownCells() > max(hostCells/max(t.HostRanks, 1), leastShare) {
 			verdict[1] = 1
 		}
+		t.sealing = true
 		err = t.agree(verdict, s)
+		t.sealing = false
 	}
 	b.smallCells = verdict[1] != 0
 	opened = err == nil && verdict[0] == 0
@@ -164,14 +167,13 @@ func (t *Team) Release() {
 
 func (b *board) close() {
 	t := b.team
-	if t.unreported == nil {
-		t.unreported = b.compareHistories()
-	}
 	t.moveHistory(new(history))
 	t.cellBytes -= b.ownCells()
 	t.boards = slices.DeleteFunc(t.boards, func(other *board) bool { return other == b })
-	// Each rank counts itself out after its last access, so the one that counts last may free the memory.
+	// Each rank counts itself out after its last access. So the one that counts last may free the memory, and
+	// knows that any rank that was going to report a mismatch has done so.
 	if shmem.Word(b.region.Bytes, 0).Add(1) == uint64(b.size) {
+		t.unreported = cmp.Or(t.unreported, b.compareHistories())
 		t.Arena.Free(b.region)
 	} else {
 		t.Arena.Unmap(b.region)

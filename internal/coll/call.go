@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"slices"
 	"unsafe"
 
 	"mpigo/internal/datatype"
@@ -79,6 +80,13 @@ func (s *Side) set(b datatype.Buffer) { s.Buffer, s.varied = b, false }
 type arrays struct {
 	counts, displs []int
 	types          []*datatype.Type
+}
+
+// CloneArrays is for a caller that lets other threads in before it makes the call. They may reuse the arrays that it was given.
+func (c *Call) CloneArrays() {
+	for _, s := range []*Side{&c.In, &c.Out} {
+		s.Counts, s.Displs, s.Types = slices.Clone(s.Counts), slices.Clone(s.Displs), slices.Clone(s.Types)
+	}
 }
 
 func (c *Call) keepArrays(kept *[2]arrays) {

@@ -43,6 +43,7 @@ type Exchange struct {
 //
 //go:noinline
 func (t *Team) runInspected(c Call) error {
+	c.CloneArrays()
 	if x := t.Describe(c, Blocking); x != nil {
 		defer t.Inspector.Run(x)()
 	}

@@ -126,6 +126,7 @@ func (t *Team) findMismatch(tag int32, mine stamp) (culprit *engine.Peer, err er
 	for m := range t.Engine.Unexpected() {
 		switch v := m.Envelope; {
 		case v.Context != t.context || v.Tag&^marks != tag&^marks:
+		case t.sealing && tag&setUpTag != 0 && v.Tag&setUpTag == 0:
 		case v.Tag&noticeTag != 0:
 			if text := make([]byte, m.Size); t.take(m, text) {
 				return nil, mpierr.NotSame.New("%s", text)
@@ -160,6 +161,9 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 	if r.tag&persistentTag == 0 {
 		t.history.markFailed(t.numberOf(r.tag))
 	}
+	if t.board != nil {
+		t.board.previous |= failed // the others may have made this call there
+	}
 	told := map[*engine.Peer]bool{nil: true}
 	tell := func(peer *engine.Peer) {
 		if !told[peer] {
@@ -175,6 +179,13 @@ func (r *Run) fail(err error, culprit *engine.Peer) {
 		}
 	}
 	tell(culprit)
+	if culprit != nil && !t.errorsEndJob() { // its plan is another, so any rank may be waiting for this one
+		for rank := range t.size {
+			if rank != t.rank {
+				tell(t.local.Peer(rank))
+			}
+		}
+	}
 	for _, x := range r.pending {
 		if !x.request.Done() {
 			e.Cancel(x.request)

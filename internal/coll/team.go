@@ -92,6 +92,7 @@ type Team struct {
 	board     *board
 	wanted    boardKinds
 	noBoard   bool // for good
+	sealing   bool // in the last agreement on a board, which the failure of a rank that is past it must not end
 	boardless int  // calls that could have used one
 }
 

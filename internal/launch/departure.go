@@ -107,6 +107,8 @@ func (j *job) handleWaitReport(r *rank, report pmi.Line) (released bool) {
 		j.fail(1, "%v waits for %v, which has finished with MPI and exited", r, needed)
 	} else if j.firstDeparted != nil && j.allStuck() {
 		j.failForNeedOfAny()
+	} else if j.firstDeparted == nil && r.isLastOf(j.ranks) && j.allStuck() {
+		j.fail(1, "%v waits, but all other ranks have finished with MPI and exited", r)
 	}
 	return false
 }
@@ -121,6 +123,11 @@ func (w *world) oneIfAll(numbers []string, condition func(*rank) bool) (one *ran
 		one = w.ranks[n]
 	}
 	return one
+}
+
+// isLastOf reports whether there are other ranks, and all have finished.
+func (r *rank) isLastOf(ranks []*rank) bool {
+	return len(ranks) > 1 && !slices.ContainsFunc(ranks, func(other *rank) bool { return other != r && !other.finished() })
 }
 
 func (j *job) allStuck() bool {

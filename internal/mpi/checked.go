@@ -98,6 +98,7 @@ func (p *Process) Completed() *Request {
 // startInspected starts a nonblocking collective, or prepares a persistent one, and tells the checker of it.
 func (c *Comm) startInspected(call coll.Call, mode coll.Mode, hint func(string) (string, bool)) (*Request, error) {
 	team := c.collectives()
+	call.CloneArrays()
 	var meeting *check.Meeting
 	if x := team.Describe(call, mode); x != nil {
 		meeting = c.CheckedTeam().Enter(x)

@@ -28,7 +28,7 @@ func (t *waiter) reportAfterDeparture() {
 	departed := departures.SomeoneDeparted()
 	if departed {
 		w.detector, w.standstill = nil, nil // they need every rank
-	} else if w.detector == nil || w.process.Initialized() {
+	} else if w.detector == nil || w.process.Initialized() || w.otherJobMayCall() {
 		return
 	}
 	patience := w.patience

@@ -116,7 +116,8 @@ func pointsToZero(v reflect.Value) bool {
 	if v.Kind() != reflect.Pointer || v.IsNil() {
 		return false
 	}
-	switch v = v.Elem(); {
+	v = v.Elem()
+	switch {
 	case encodesItself(v.Type()):
 		return false
 	case v.Kind() == reflect.Pointer:

@@ -1,7 +1,7 @@
-/* Rank 0 sends synchronously to the last rank, which closes its session and exits. */
+/* Rank 0 sends synchronously to the last rank, which closes its session and exits. With an argument it receives from any. */
 #include <mpi.h>
 
-int main(void) {
+int main(int argc, char **argv) {
     MPI_Session session;
     MPI_Group group;
     MPI_Comm comm;
@@ -11,6 +11,7 @@ int main(void) {
     MPI_Comm_create_from_group(group, "finished", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &size);
+    if (rank == 0 && argc > 1 && argv[1]) MPI_Recv(&size, 1, MPI_INT, MPI_ANY_SOURCE, 0, comm, MPI_STATUS_IGNORE);
     if (rank == 0) MPI_Ssend(&rank, 1, MPI_INT, size - 1, 0, comm);
     MPI_Session_finalize(&session);
     return 0;

@@ -80,4 +80,6 @@ func TestAWaitForAFinishedRankEndsTheJob(t *testing.T) {
 		r := job.Mpiexec(4, program).With("MPIGO_PROVIDER="+provider, "FI_PROVIDER=tcp", "MPIGO_DEADLOCK_PATIENCE=250").Run(t)
 		r.EndedWith(t, 1, "", "mpiexec: rank 0 on "+host+" waits for rank 3 on "+host+", which has finished with MPI and exited")
 	}
+	r := job.Mpiexec(3, program, "any").With("MPIGO_DEADLOCK_PATIENCE=250").Run(t)
+	r.EndedWith(t, 1, "", "mpiexec: rank 0 on "+host+" waits, but all other ranks have finished with MPI and exited")
 }
