@@ -168,9 +168,16 @@ func (b *board) compare(rank int, s *slot, expected stamp) {
 	if !s.stamp.agrees(expected) {
 		b.err = cmp.Or(b.err, callMismatch(t.rank, expected, b.ranks[rank], s.stamp))
 	} else if (s.previous|b.previous)&failed == 0 && !s.previous.agrees(b.previous) {
-		b.late = earlier(callMismatch(t.rank, b.previous, b.ranks[rank], s.previous))
-		t.history.markFailed(t.history.latest(b.previous, b.number-1))
+		if number := t.history.latest(b.previous, b.number-1); !b.wasReported(number) {
+			b.late = earlier(callMismatch(t.rank, b.previous, b.ranks[rank], s.previous))
+			t.history.markFailed(number)
+		}
 	}
+}
+
+// wasReported reports whether some rank has had an error for a recent call.
+func (b *board) wasReported(number uint64) bool {
+	return slices.ContainsFunc(b.pages, func(p *page) bool { return p.history.find(number)&failed != 0 })
 }
 
 // compareCall holds one of this rank's calls against what the others recorded for it.

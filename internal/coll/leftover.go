@@ -70,10 +70,15 @@ func (t *Team) FindUnreportedMismatch(isTeams func(context uint64) bool) error {
 		err = cmp.Or(err, b.compareHistories())
 	}
 	t.Engine.Progress()
-	for _, m := range slices.Collect(t.Engine.Unexpected()) {
+	left := slices.Collect(t.Engine.Unexpected())
+	noticed := map[uint64]bool{} // the teams in which another rank has reported a failure
+	for _, m := range left {
+		noticed[m.Envelope.Context] = noticed[m.Envelope.Context] || m.Envelope.Tag&noticeTag != 0
+	}
+	for _, m := range left {
 		if v := m.Envelope; v.Context == t.context && t.isOver(v.Tag) {
 			err = cmp.Or(err, t.leftover(m))
-		} else if v.Context != t.context && isTeams(v.Context) && v.Stamp != 0 && !t.troubled[v.Context] {
+		} else if v.Context != t.context && isTeams(v.Context) && v.Stamp != 0 && !t.troubled[v.Context] && !noticed[v.Context] {
 			err = cmp.Or(err, unreceived(v, "this process"))
 		}
 	}
