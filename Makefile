@@ -2,7 +2,7 @@
 # make demo       build, and run an example on 4 ranks
 # make test       every check; TESTFLAGS goes to go test
 # make test-cluster   verbs, NFS and eight cores in an emulated machine, psm3 and Grid Engine; slow, and needs root
-# make soak       long random traffic and random kills; SOAKFLAGS sets how long
+# make soak       long random traffic, random kills, and the C tests on up to 64 ranks; SOAKFLAGS sets how long
 # make install    into $(DESTDIR)$(PREFIX); make dist: a tarball and a .deb, under build/dist
 # make arm64      cross-build under build/arm64; make test-arm64: test that under qemu
 # make promise    add what is new in the Go and C interfaces to their records
@@ -71,6 +71,7 @@ SOAKFLAGS ?= -duration 10m -kills 200 -deaths 500
 soak: all
 	$(GO) test -count=1 -timeout 0 -v ./tests/soak $(SOAKFLAGS)
 	$(GO) test -count=1 -timeout 0 ./tests/go/survival -every-size
+	$(GO) test -count=1 -timeout 0 ./tests/go -run TestCUncrowded -uncrowded '3 9 17 64'
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }

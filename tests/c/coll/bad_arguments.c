@@ -2,7 +2,7 @@
 /* A bad argument raises its class before anything is sent, so the communicator stays usable. */
 #include "check.h"
 
-enum { MOST = 8 };
+enum { MOST = 64 };
 
 /* Only a root can give the same buffer twice in these calls, and it may try again on its own. */
 static void root_tries_again(int size) {

@@ -3,7 +3,7 @@
 /* Every collective in every form, with nonsense for the arguments that only the root's matter. */
 #include "forms.h"
 
-enum { MOST = 9 }; /* eight ranks, and an item that stays as it was */
+enum { MOST = 65 }; /* 64 ranks, and an item that stays as it was */
 static int rank, size, out[MOST], in[MOST];
 
 static int value(int from, int i) { return 100 * from + i; }

@@ -20,7 +20,8 @@ static int holds(int personal, int reversed) {
 
 /* In a star all edges lead to rank 0, so some ranks only send and one only receives. */
 static void star(int size) {
-    int sources[] = {1, 2, 3, 4, 5, 6, 7}, hub = 0, got[7];
+    int sources[size], hub = 0, got[size];
+    for (int i = 0; i < size; i++) sources[i] = i + 1;
     MPI_Comm comm;
     MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, rank ? 0 : size - 1, sources, sources, rank != 0, &hub,
                                    &hub, MPI_INFO_NULL, 0, &comm);

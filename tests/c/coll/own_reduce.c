@@ -7,7 +7,7 @@
 
 typedef struct {
     char last;
-    double digits;
+    unsigned long digits; /* modulo 2^64 */
     int length;
 } Number;
 
@@ -39,7 +39,7 @@ int main(int argc, char **argv) {
     MPI_Datatype type;
     MPI_Type_create_struct(3, (int[]){1, 1, 1},
                            (MPI_Aint[]){offsetof(Number, last), offsetof(Number, digits), offsetof(Number, length)},
-                           (MPI_Datatype[]){MPI_CHAR, MPI_DOUBLE, MPI_INT}, &type);
+                           (MPI_Datatype[]){MPI_CHAR, MPI_UNSIGNED_LONG, MPI_INT}, &type);
     MPI_Type_commit(&type);
     MPI_Op op;
     MPI_Op_create(append, 0, &op);
@@ -50,9 +50,9 @@ int main(int argc, char **argv) {
         memcpy(result, mine, sizeof mine);
         MPI_Reduce(in_place ? MPI_IN_PLACE : mine, result, count, type, op, root, MPI_COMM_WORLD);
         for (int i = 0; rank == root && i < count; i++) {
-            double digits = 0;
+            unsigned long digits = 0;
             for (int r = 0; r < size; r++) digits = digits * 10 + digit(r, i);
-            CHECK(result[i].digits == digits && result[i].length == size && result[i].last == 'a' + size - 1);
+            CHECK(result[i].digits == digits && result[i].length == size && result[i].last == (char)('a' + size - 1));
         }
     }
     CHECK(intercepted == calls);

@@ -6,9 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST = 4, LONG = 2000 };
-static int rank, size, in[MOST * LONG], out[MOST * LONG], *forbidden;
-static const int ones[MOST] = {1, 1, 1, 1}, places[MOST] = {0, 1, 2, 3};
+enum { MOST = 64, LONG = 2000 };
+static int rank, size, in[LONG], out[LONG], ones[MOST], places[MOST], *forbidden;
 
 static int bad_buffer(MPI_Comm comm) { return MPI_Alltoallv(rank == size - 1 ? forbidden : in, ones, places, MPI_INT, out, ones, places, MPI_INT, comm); }
 static int other_count(MPI_Comm comm) { return MPI_Reduce(in, out, rank == 1 ? 6 : 5, MPI_INT, MPI_SUM, 0, comm); }
@@ -45,6 +44,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     rank = world_rank();
+    for (int i = 0; i < MOST; i++) ones[i] = 1, places[i] = i;
     srand((unsigned)rank + 1);
     forbidden = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (int calls_before = 0; calls_before < 4; calls_before++) {
@@ -53,7 +53,7 @@ int main(int argc, char **argv) {
         recover_from(much_longer, calls_before);
         recover_from(other_scan, calls_before);
     }
-    for (int i = 0; i < 100; i++) recover_from(bad_buffer, 2);
+    for (int i = 0; i < 1000 / (size * size); i++) recover_from(bad_buffer, 2);
     free_before_the_root_fails();
     return finish();
 }

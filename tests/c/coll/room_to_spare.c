@@ -2,7 +2,7 @@
 /* Receivers of a scatterv or a gatherv may give the capacity of their buffer as the count. What gets no data stays as it was. */
 #include "check.h"
 
-enum { MOST_RANKS = 8 };
+enum { MOST_RANKS = 64 };
 
 static void exchange(int unit, int blocking) {
     int rank = world_rank(), size, counts[MOST_RANKS], rooms[MOST_RANKS], places[MOST_RANKS];
@@ -28,10 +28,12 @@ static void exchange(int unit, int blocking) {
 }
 
 int main(void) {
+    int size;
     MPI_Init(NULL, NULL);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
     for (int blocking = 0; blocking < 2; blocking++) {
         exchange(1, blocking);
-        exchange(100000, blocking);
+        exchange(size <= 3 ? 100000 : 1000000 / (size * size), blocking);
     }
     return finish();
 }

@@ -11,16 +11,16 @@ static int rank_in(MPI_Comm comm) {
 }
 
 /* Frees the communicator, and returns a bit for the world rank of each process that it addresses. */
-static int members(MPI_Comm comm) {
-    int bit = 1 << rank, bits;
-    OK(MPI_Allreduce(&bit, &bits, 1, MPI_INT, MPI_BOR, comm));
+static uint64_t members(MPI_Comm comm) {
+    uint64_t bit = UINT64_C(1) << rank, bits;
+    OK(MPI_Allreduce(&bit, &bits, 1, MPI_UINT64_T, MPI_BOR, comm));
     OK(MPI_Comm_free(&comm));
     CHECK(comm == MPI_COMM_NULL);
     return bits;
 }
 
-static int everybody(void) { return (1 << size) - 1; }
-static int of_parity(int n) { return everybody() & 0x55555555 << n % 2; }
+static uint64_t everybody(void) { return UINT64_MAX >> (64 - size); }
+static uint64_t of_parity(int n) { return everybody() & UINT64_C(0x5555555555555555) << n % 2; }
 
 static int compared(MPI_Comm a, MPI_Comm b) {
     int result;
@@ -77,7 +77,7 @@ static void bridge(void) {
     CHECK(!MPI_Intercomm_merge(inter, !odd, &comm) && rank_in(comm) == rank / 2 + (odd ? 0 : remote) && members(comm) == everybody());
     CHECK(!MPI_Intercomm_merge(inter, 0, &comm) && members(comm) == everybody());
     OK(MPI_Comm_split(inter, rank / 2, 0, &comm));
-    CHECK((rank ^ 1) < size ? members(comm) == 1 << (rank ^ 1) : comm == MPI_COMM_NULL);
+    CHECK((rank ^ 1) < size ? members(comm) == UINT64_C(1) << (rank ^ 1) : comm == MPI_COMM_NULL);
 
     MPI_Comm_group(inter, &ours);
     MPI_Comm_remote_group(inter, &theirs);

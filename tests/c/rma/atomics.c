@@ -11,7 +11,7 @@ enum { ROUNDS = 100, LONG = 10000 };
 struct pair { double value; int index; };
 
 struct memory {
-    long counter, swapped, ordered[16][3];
+    long counter, swapped, ordered[64][3];
     struct pair best[3000];
     double sums[2 * LONG];
 };

@@ -19,11 +19,13 @@ static long shared_kib(void) {
 int main(void) {
     static char *blocks[BLOCKS];
     CHECK(!setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 30, 1 << 30}));
+    int size;
     MPI_Init(NULL, NULL);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
     for (int i = 0; i < 40; i++) { /* they do not fit unless the arena's room comes back */
         char *base;
         MPI_Win win;
-        MPI_Win_allocate((100 + i % 3) * MIB, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
+        MPI_Win_allocate((200 / size + i % 3) * MIB, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
         CHECK(base[0] == 0 && base[MIB] == 0);
         base[0] = base[MIB] = 1;
         MPI_Win_free(&win);

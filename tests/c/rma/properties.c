@@ -63,14 +63,14 @@ static void aligned_with_units(const char *alignment) {
     MPI_Win win;
     char *base, *block, mark = 'x';
     MPI_Alloc_mem(10, info, &block);
-    MPI_Win_allocate_c(100, 1 + rank, info, MPI_COMM_WORLD, &base, &win);
+    MPI_Win_allocate_c(200, 1 + rank, info, MPI_COMM_WORLD, &base, &win);
     CHECK((uintptr_t)base % atoi(alignment) == 0 && (uintptr_t)block % atoi(alignment) == 0);
-    check_predefined(win, base, 100, 1 + rank, MPI_WIN_FLAVOR_ALLOCATE);
-    memset(base, 0, 100);
+    check_predefined(win, base, 200, 1 + rank, MPI_WIN_FLAVOR_ALLOCATE);
+    memset(base, 0, 200);
     MPI_Win_fence(0, win);
     for (int disp = 1; disp < 4; disp++) MPI_Put(&mark, 1, MPI_CHAR, (rank + 1) % ranks, disp, 1, MPI_CHAR, win);
     MPI_Win_fence(0, win);
-    for (int i = 1; i < 100; i++) CHECK((base[i] == mark) == (i % (1 + rank) == 0 && i / (1 + rank) < 4));
+    for (int i = 1; i < 200; i++) CHECK((base[i] == mark) == (i % (1 + rank) == 0 && i / (1 + rank) < 4));
     MPI_Win_free(&win), MPI_Free_mem(block), MPI_Info_free(&info);
 }
 

@@ -109,18 +109,21 @@ static void with_requests(const struct window *w) {
 }
 
 int main(void) {
+    int size;
     MPI_Init(NULL, NULL);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    int fewer = size > 16 ? 10 : 1; /* so that many ranks take no longer than a few */
     for (enum kind kind = 0; kind < KINDS; kind++) {
         struct window w = open_window(kind, sizeof out);
         for (enum epoch epoch = 0; epoch < EPOCHS; epoch++) {
             round_trip(&w, epoch, 0, 0, 0);
             round_trip(&w, epoch, 1, 0, 0);
             round_trip(&w, epoch, 30, 3, 5);
-            round_trip(&w, epoch, 30000, 0, 1);
-            round_trip(&w, epoch, 30000, 3, 15000);
+            round_trip(&w, epoch, 30000 / fewer, 0, 1);
+            round_trip(&w, epoch, 30000 / fewer, 3, 15000 / fewer);
         }
-        round_trip(&w, FENCE, MOST, 0, 0);
-        round_trip(&w, LOCK, MOST, 0, 0);
+        round_trip(&w, FENCE, MOST / fewer, 0, 0);
+        round_trip(&w, LOCK, MOST / fewer, 0, 0);
         one_by_one(&w);
         with_requests(&w);
         close_window(&w);

@@ -8,7 +8,7 @@ struct window {
     enum kind kind;
     int rank, ranks, left, right;
     void *base;
-    MPI_Aint starts[16]; /* the displacement of each rank's first byte */
+    MPI_Aint starts[64]; /* the displacement of each rank's first byte */
 };
 
 static inline int uses_malloc(const struct window *w) {
