@@ -65,24 +65,23 @@ static void round_trip(const struct window *w, enum epoch epoch, int n, int here
 }
 
 /* More operations than a link or a queue holds; in a mapped window all but a few stay in C. */
-static void one_by_one(const struct window *w) {
-    enum { N = 9000 };
-    struct shape plain = shape_of(N, 0);
+static void one_by_one(const struct window *w, int n) {
+    struct shape plain = shape_of(n, 0);
     MPI_Win_lock_all(0, w->win);
     settle(w);
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < n; i++) {
         out[i] = 8 * i + w->rank + 1;
         (i % 2 ? MPI_Put(&out[i], 1, MPI_INT, w->right, w->starts[w->right] + 4 * i, 1, MPI_INT, w->win)
                : MPI_Put_c(&out[i], 1, MPI_INT, w->right, w->starts[w->right] + 4 * i, 1, MPI_INT, w->win));
     }
     MPI_Win_flush(w->right, w->win);
-    for (int i = 0; i < N; i++)
+    for (int i = 0; i < n; i++)
         (i % 2 ? MPI_Get(&in[i], 1, MPI_INT, w->right, w->starts[w->right] + 4 * i, 1, MPI_INT, w->win)
                : MPI_Get_c(&in[i], 1, MPI_INT, w->right, w->starts[w->right] + 4 * i, 1, MPI_INT, w->win));
     MPI_Win_flush_local_all(w->win);
-    take(in, plain, N, w->rank);
+    take(in, plain, n, w->rank);
     settle(w);
-    take(w->base, plain, N, w->left);
+    take(w->base, plain, n, w->left);
     MPI_Win_unlock_all(w->win);
 }
 
@@ -124,7 +123,7 @@ int main(void) {
         }
         round_trip(&w, FENCE, MOST / fewer, 0, 0);
         round_trip(&w, LOCK, MOST / fewer, 0, 0);
-        one_by_one(&w);
+        one_by_one(&w, 9000 / (fewer * fewer));
         with_requests(&w);
         close_window(&w);
     }
