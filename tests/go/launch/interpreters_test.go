@@ -14,10 +14,11 @@ const python = "/usr/bin/python3"
 
 var redirect = "LD_AUDIT=" + job.Path("build/lib/mpigo/redirect.so")
 
+// Each rank writes its line in one piece, since Hydra mixes the pieces of different ranks.
 func TestPythonAndRNeedNoOption(t *testing.T) {
 	t.Parallel()
 	for _, args := range [][]string{
-		{python, "-c", `from mpi4py import MPI; print("size", MPI.COMM_WORLD.allreduce(1))`},
+		{python, "-c", `from mpi4py import MPI; import os; os.write(1, b"size %d\n" % MPI.COMM_WORLD.allreduce(1))`},
 		{"Rscript", "-e", `library(Rmpi); cat(paste0("size ", mpi.allreduce(1L, type=1, comm=0), "\n")); mpi.quit()`},
 	} {
 		for _, launcher := range []string{launcher + " -n 3", "env " + redirect + " mpiexec.mpich -n 3"} {

@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 		playRole(roles[os.Args[1]], os.Args[2:])
 		return
 	}
+	os.Unsetenv("PYTHONUNBUFFERED") // what mpiexec does without it is under test
 	os.Exit(m.Run())
 }
 
