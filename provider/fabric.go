@@ -72,7 +72,7 @@ type Fabric interface {
 }
 
 // CrashesOnHangUp reports whether, on the fabric with this address, a process can crash if a peer exits while a message of its is unread.
-// Up to libfabric 2.6, ofi_rxm then offers the message's buffer to a connection that it has freed.
+// Up to libfabric 2.6, ofi_rxm then offers the message's buffer to a connection that it has freed, unless it could open a shared receive queue.
 func CrashesOnHangUp(address string) bool { return strings.HasPrefix(address, "verbs;ofi_rxm ") }
 
 // An OpenFabric loads a fabric's library and opens this process's end.

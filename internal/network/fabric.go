@@ -60,7 +60,7 @@ func (n *Network) offerFabric(wanted bool) (err error) {
 	return n.config.Job.Put(fabricKey, address)
 }
 
-// AwaitAllSettled follows the flush in MPI_Finalize. Where a peer's exit could crash this rank, none
+// AwaitAllSettled follows the flush in MPI_Finalize. Where a peer's exit could crash some rank, none
 // leaves until all have their last messages. The launcher says when that is, since any message would be a last one too.
 func (n *Network) AwaitAllSettled() error {
 	if !n.wantedFabric || n.Engine.Survives() { // a fence would wait for the dead

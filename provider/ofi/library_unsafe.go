@@ -58,6 +58,7 @@ type offering struct {
 	rma              bool       // with keys that fit a provider.Region
 	polledProgress   bool       // data moves only within our calls
 	orderedWrites    bool       // neither a send nor a write overtakes a write
+	sharedReceives   bool       // all connections take from one queue of buffers
 
 	injectSize, maxMessage int
 	sends, receives        int // that may be outstanding

@@ -26,11 +26,13 @@ func (o offering) lockedLimitHint() string {
 }
 
 // pinsLater returns about how much the provider will pin once there are messages, for up to 64 peers. Both layers pin
-// buffers 1,024 at a time, for sending and for receiving. ofi_rxm's have 16 KiB, and each connection takes 128.
+// buffers 1,024 at a time, for sending and for receiving. ofi_rxm's have 16 KiB, and each connection takes 128, unless they share.
 func (o offering) pinsLater(peers int) int {
 	switch {
 	case o.datagramsOnly():
 		return 2 * (5 << 20)
+	case o.sharedReceives:
+		return 2 * (18 << 20)
 	case o.hardware() && strings.HasSuffix(o.provider, ";ofi_rxm"):
 		return (1 + (min(peers, 64)+7)/8) * (18 << 20)
 	}

@@ -45,7 +45,7 @@ func openBest(l *library, config provider.FabricConfig) (provider.Fabric, error)
 			if config.HardwareOnly && o.datagramsOnly() && first.address.IsValid() {
 				continue // tcp over the same adapter is faster
 			}
-			p, err := newProvider(l, o, config)
+			p, err := openSharingReceives(l, o, config)
 			if err == nil {
 				if o.provider == first.provider && o.domain == first.domain {
 					failure = nil

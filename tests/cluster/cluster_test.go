@@ -27,7 +27,8 @@ var (
 type guest struct {
 	cores    int
 	programs []job.Program
-	suite    bool // the providers' is needed too
+	others   []string // sources of further programs, each built under its base name
+	suite    bool     // the providers' is needed too
 }
 
 // inside reports whether the test is in the machine. If not, it builds the programs and runs the test again in there.
@@ -41,7 +42,12 @@ func (g guest) inside(t *testing.T) bool {
 			t.Fatal(err)
 		}
 	}
-	os.Rename(job.Compile(t, "tests/go/net/testdata/busy.c"), filepath.Join(folder, "busy"))
+	for _, source := range g.others {
+		program := job.Compile(t, source, "-rdynamic") // it may stand in for a function of a library's
+		if err := os.Rename(program, filepath.Join(folder, filepath.Base(program))); err != nil {
+			t.Fatal(err)
+		}
+	}
 	if g.suite {
 		buildProviderSuite(t, folder)
 	}

@@ -19,30 +19,63 @@ var (
 	measureMemory = named("host/forked_child", "p2p/held_back")
 )
 
+// withEachLibfabric runs a subtest for each major version.
+func withEachLibfabric(t *testing.T, test func(t *testing.T, version string)) {
+	for _, library := range [][2]string{{"1", "libfabric.so.1"}, {"2", filepath.Join(*peers, "mpich/lib/libfabric.so.1")}} {
+		t.Run("libfabric"+library[0], func(t *testing.T) {
+			t.Setenv("MPIGO_OFI_LIBRARY", library[1])
+			test(t, library[0])
+		})
+	}
+}
+
 func TestVerbs(t *testing.T) {
 	g := guest{cores: 2, suite: true, programs: programs(t, func(p job.Program) bool { return slices.Max(p.Ranks) > 1 && !needOneHost(p) && !measureMemory(p) })}
 	if !g.inside(t) {
 		return
 	}
-	for _, library := range [][2]string{{"1", "libfabric.so.1"}, {"2", filepath.Join(*peers, "mpich/lib/libfabric.so.1")}} {
-		t.Run("libfabric"+library[0], func(t *testing.T) {
-			t.Setenv("MPIGO_OFI_LIBRARY", library[1])
-			t.Run("provider", func(t *testing.T) { providerSuite(*built, "verbs;ofi_rxm").Succeed(t) })
-			for _, p := range g.programs {
-				t.Run(p.Name, func(t *testing.T) {
-					ranks := p.Ranks[slices.IndexFunc(p.Ranks, func(n int) bool { return n > 1 })]
-					output := pass(t, job.Mpiexec(ranks, binary(*built, p)).With("MPIGO_PROVIDER=ofi", "MPIGO_PROVIDER_LOG=info"))
-					if !strings.Contains(output, "opened ofi (libfabric "+library[0]) || !strings.Contains(output, "verbs;ofi_rxm") {
-						t.Errorf("it did not run over verbs:\n%s", output)
-					}
-				})
-			}
-		})
+	withEachLibfabric(t, func(t *testing.T, version string) {
+		t.Run("provider", func(t *testing.T) { providerSuite(*built, "verbs;ofi_rxm").Succeed(t) })
+		for _, p := range g.programs {
+			t.Run(p.Name, func(t *testing.T) {
+				ranks := p.Ranks[slices.IndexFunc(p.Ranks, func(n int) bool { return n > 1 })]
+				output := pass(t, job.Mpiexec(ranks, binary(*built, p)).With("MPIGO_PROVIDER=ofi", "MPIGO_PROVIDER_LOG=info"))
+				if !strings.Contains(output, "opened ofi (libfabric "+version) || !strings.Contains(output, "verbs;ofi_rxm") {
+					t.Errorf("it did not run over verbs:\n%s", output)
+				}
+			})
+		}
+	})
+}
+
+func TestVerbsWhenAPeerGoes(t *testing.T) {
+	g := guest{cores: 2, others: []string{"tests/cluster/testdata/hang_up.c", "tests/c/survive/deaths.c"}}
+	if !g.inside(t) {
+		return
 	}
+	t.Setenv("MPIGO_PROVIDER", "ofi")
+	t.Setenv("FI_PROVIDER", "verbs;ofi_rxm")
+	hangUp, deaths := filepath.Join(*built, "hang_up"), filepath.Join(*built, "deaths")
+	withEachLibfabric(t, func(t *testing.T, _ string) {
+		t.Run("session", func(t *testing.T) { pass(t, job.Mpiexec(2, hangUp, "session")) })
+		t.Run("exit", func(t *testing.T) { pass(t, job.Mpiexec(2, hangUp, "exit")) })
+		t.Run("death", func(t *testing.T) { pass(t, job.Mpiexec(2, "--with-ft", "ulfm", hangUp, "death")) })
+		t.Run("without a shared queue", func(t *testing.T) {
+			output := pass(t, job.Mpiexec(2, hangUp, "session", "unshared").With("MPIGO_PROVIDER_LOG=info"))
+			job.Result{Stdout: output}.Shows(t, "rank 1: ofi: info: no shared receive queue")
+		})
+		for _, scene := range []string{"messages", "revocation", "window"} {
+			t.Run("surviving "+scene, func(t *testing.T) {
+				if output := pass(t, job.Mpiexec(4, "--with-ft", "ulfm", deaths, scene)); strings.Count(output, "ok\n") != 3 {
+					t.Errorf("want 3 survivors:\n%s", output)
+				}
+			})
+		}
+	})
 }
 
 func TestVerbsByDefault(t *testing.T) {
-	g := guest{cores: 2, programs: programs(t, named("p2p/reused_address", "coll/allreduce_same_bits"))}
+	g := guest{cores: 2, programs: programs(t, named("p2p/reused_address", "coll/allreduce_same_bits")), others: []string{"tests/go/net/testdata/busy.c"}}
 	if !g.inside(t) {
 		return
 	}
@@ -52,6 +85,7 @@ func TestVerbsByDefault(t *testing.T) {
 	for _, c := range []struct{ name, setUp, banner, warning string }{
 		{"as it is", "true", onVerbs, ""},
 		{"by its interface", "export MPIGO_INTERFACES=roce", onVerbs, ""},
+		{"just enough locked memory to share receives", "ulimit -l 262144", onVerbs, ""},
 		{"enough locked memory", "ulimit -l 65536", onVerbs, ""},
 		{"little locked memory", "ulimit -l 32768", onTCP, "ulimit -l unlimited"},
 		{"the usual locked memory", "ulimit -l 8192", onTCP, "ulimit -l unlimited"},
