@@ -3,15 +3,14 @@ package boot
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"mpigo/internal/boot/pmi"
+	"mpigo/internal/procfs"
 )
 
 // A singleton is a job of one process that no launcher started. To spawn, it starts an mpiexec
@@ -107,13 +106,10 @@ func (s *singleton) startLauncher() error {
 
 // ownCommands returns the bin folder beside the one from which this code was loaded.
 func ownCommands() string {
-	code := reflect.ValueOf(Getenv).Pointer()
-	mappings, _ := os.ReadFile("/proc/self/maps")
-	for line := range strings.Lines(string(mappings)) {
-		var start, end uintptr
-		fmt.Sscanf(line, "%x-%x", &start, &end)
-		if at := strings.IndexByte(line, '/'); start <= code && code < end && at >= 0 {
-			return filepath.Join(line[at:], "../../bin")
+	code := uint64(reflect.ValueOf(Getenv).Pointer())
+	for _, m := range procfs.Mappings(procfs.Self) {
+		if m.Start <= code && code < m.End && m.Path != "" {
+			return filepath.Join(m.Path, "../../bin")
 		}
 	}
 	return ""

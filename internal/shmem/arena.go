@@ -40,8 +40,13 @@ type Host struct {
 	admitting chan struct{} // closed when the goroutine that admits ranks has ended; nil if there is none
 }
 
+const arenaName = "mpigo"
+
+// ArenaPath is the arena's among a process's mappings.
+const ArenaPath = "/memfd:" + arenaName + " (deleted)"
+
 func createArena() (fd int, err error) {
-	fd, err = unix.MemfdCreate("mpigo", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	fd, err = unix.MemfdCreate(arenaName, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return -1, fmt.Errorf("creating shared memory: %w", err)
 	}

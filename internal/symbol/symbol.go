@@ -6,10 +6,12 @@ package symbol
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"mpigo/internal/procfs"
 )
 
 // A Site is an instruction, named so that it means the same in every process.
@@ -56,45 +58,22 @@ func (s Source) Where(site Site) string {
 type Resolver func([]Site) []Source
 
 // A Map says which file is where in a process.
-type Map []mapping
-
-type mapping struct {
-	start, end, offset uint64
-	path               string
-}
+type Map []procfs.Mapping
 
 // Self stands for this process in ReadMap.
-const Self = 0
+const Self = procfs.Self
 
 // ReadMap returns the map of a process's code, which is empty if it may not be read.
-func ReadMap(pid int) (m Map) {
-	name := "self"
-	if pid != Self {
-		name = strconv.Itoa(pid)
-	}
-	text, _ := os.ReadFile("/proc/" + name + "/maps")
-	for line := range strings.Lines(string(text)) {
-		fields, slash := strings.Fields(line), strings.IndexByte(line, '/')
-		if slash < 0 || len(fields) < 6 || !strings.Contains(fields[1], "x") {
-			continue
-		}
-		start, end, _ := strings.Cut(fields[0], "-")
-		m = append(m, mapping{hex(start), hex(end), hex(fields[2]), strings.TrimSuffix(line[slash:], "\n")})
-	}
-	return m
-}
-
-func hex(text string) uint64 {
-	n, _ := strconv.ParseUint(text, 16, 64)
-	return n
+func ReadMap(pid int) Map {
+	return slices.DeleteFunc(procfs.Mappings(pid), func(m procfs.Mapping) bool { return m.Path == "" || !m.Executable })
 }
 
 // Site returns the site of an address. A file that has been replaced since it was loaded has
 // " (deleted)" after its path, so the lines of a newer build are never shown.
 func (m Map) Site(address uint64) Site {
 	for _, r := range m {
-		if r.start <= address && address < r.end {
-			return Site{r.path, address - r.start + r.offset}
+		if r.Start <= address && address < r.End {
+			return Site{r.Path, address - r.Start + r.Offset}
 		}
 	}
 	return Site{}

@@ -1,8 +1,8 @@
 package ofi
 
 import (
-	"cmp"
 	"slices"
+	"time"
 
 	"mpigo/provider"
 )
@@ -18,17 +18,21 @@ type cache struct {
 	limit    int      // in bytes
 	size     int
 	kept     []*registration // the last is the latest used; they may overlap
+
+	refused   span // the latest pages that could not be watched, which are not looked up again at once
+	refusedAt time.Time
 }
 
 // A registration is closed once it is neither kept nor used.
 type registration struct {
 	span
-	region *region
-	access uint64
-	users  int // the cache is one while it keeps it
+	region   *region
+	access   uint64
+	users    int    // the cache is one while it keeps it
+	mappings []span // that held it when it was kept
 }
 
-// mostKept bounds a search, and the pieces into which watching cuts the process's mappings.
+// mostKept bounds a search.
 const mostKept = 1024
 
 // acquire returns a registration that covers data, until release.
@@ -57,10 +61,15 @@ func (c *cache) find(s span, access uint64) *registration {
 		return nil
 	}
 	for i, r := range slices.Backward(c.kept) {
-		if r.contains(s) && r.access == access {
-			c.kept = append(slices.Delete(c.kept, i, i+1), r)
-			return r
+		if !r.contains(s) || r.access != access {
+			continue
 		}
+		if !c.stillWatched(r) {
+			c.drop(i)
+			return nil
+		}
+		c.kept = append(slices.Delete(c.kept, i, i+1), r)
+		return r
 	}
 	return nil
 }
@@ -71,7 +80,8 @@ func (c *cache) keep(r *registration) {
 		return
 	}
 	c.shrinkTo(c.limit - r.size())
-	if c.monitor.watch(r.pages()) {
+	r.mappings = c.watch(r.pages())
+	if r.mappings != nil {
 		r.users++
 		c.kept, c.size = append(c.kept, r), c.size+r.size()
 	}
@@ -110,25 +120,7 @@ func (c *cache) dropOverlapping(pages span) {
 func (c *cache) drop(i int) {
 	r := c.kept[i]
 	c.kept, c.size = slices.Delete(c.kept, i, i+1), c.size-r.size()
-	c.unwatch(r.pages())
 	c.release(r)
-}
-
-// unwatch leaves out the pages that other registrations have too.
-func (c *cache) unwatch(pages span) {
-	needed := []span{{pages.end, pages.end}}
-	for _, r := range c.kept {
-		if r.overlaps(pages) {
-			needed = append(needed, r.pages())
-		}
-	}
-	slices.SortFunc(needed, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	for _, next := range needed {
-		if pages.start < next.start {
-			c.monitor.unwatch(span{pages.start, next.start})
-		}
-		pages.start = max(pages.start, next.end)
-	}
 }
 
 // nameOf returns how peers address data, which r covers.
@@ -143,6 +135,7 @@ func (c *cache) nameOf(r *registration, data []byte) provider.Region {
 func (c *cache) close() {
 	c.shrinkTo(0)
 	if c.monitor != nil {
+		c.unwatchAll()
 		c.monitor.stop()
 	}
 }

@@ -40,7 +40,22 @@ func mapped(t *testing.T, size int) []byte {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { unix.Munmap(memory) })
+	clear(memory) // hardware would pin its pages
 	return memory
+}
+
+func attachOver(t *testing.T, memory []byte) []byte {
+	const remap = 0o40000 // SHM_REMAP
+	id, err := unix.SysvShmGet(unix.IPC_PRIVATE, len(memory), 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unix.SysvShmCtl(id, unix.IPC_RMID, nil)
+	segment, err := unix.SysvShmAttach(id, addressOf(memory), remap)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return segment
 }
 
 func TestARegistrationLastsAsLongAsItsPages(t *testing.T) {
@@ -53,6 +68,12 @@ func TestARegistrationLastsAsLongAsItsPages(t *testing.T) {
 		},
 		"moved": func(memory []byte) {
 			unix.Syscall6(unix.SYS_MREMAP, addressOf(memory), size, size, unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED|unix.MREMAP_DONTUNMAP, addressOf(mapped(t, size)), 0)
+		},
+		"replaced by a segment": func(memory []byte) { attachOver(t, memory[size/2:][:size/4]) },
+		"replaced by a segment and then by other memory": func(memory []byte) {
+			unix.SysvShmDetach(attachOver(t, memory))
+			unix.Syscall6(unix.SYS_MMAP, addressOf(memory), size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_FIXED, 0, 0)
+			c.watch(spanOf(memory))
 		},
 		"lost amid too many others": func(memory []byte) {
 			other := mapped(t, size)
@@ -103,18 +124,73 @@ func TestDroppingARegistrationLeavesItsNeighbourWatched(t *testing.T) {
 	}
 }
 
-func TestAFilesPagesAreNotKept(t *testing.T) {
-	file, err := os.Open("/proc/self/exe")
+func TestPagesThatOthersCanTakeAreNotKept(t *testing.T) {
+	const size = 1 << 16
+	onDisk, err := unix.Open("/proc/self/exe", unix.O_RDONLY, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer file.Close()
-	memory, err := unix.Mmap(int(file.Fd()), 0, 1<<16, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE)
+	defer unix.Close(onDisk)
+	inMemory, _ := unix.MemfdCreate("the program's", 0)
+	defer unix.Close(inMemory)
+	unix.Ftruncate(inMemory, size)
+	c := newCache(t, 1<<20)
+	for name, m := range map[string]struct{ fd, flags int }{
+		"a file":                     {onDisk, unix.MAP_PRIVATE},
+		"a file in memory":           {inMemory, unix.MAP_SHARED},
+		"a copy of a file in memory": {inMemory, unix.MAP_PRIVATE},
+		"shared memory":              {-1, unix.MAP_SHARED | unix.MAP_ANONYMOUS},
+	} {
+		memory, err := unix.Mmap(m.fd, 0, size, unix.PROT_READ|unix.PROT_WRITE, m.flags)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer unix.Munmap(memory)
+		if c.use(t, memory).users != 0 {
+			t.Errorf("a registration of %s is kept, which a truncation or a hole would outdate", name)
+		}
+	}
+}
+
+func TestTheArenaIsKept(t *testing.T) {
+	const size = 1 << 20
+	fd, _ := unix.MemfdCreate("mpigo", 0)
+	defer unix.Close(fd)
+	unix.Ftruncate(fd, size)
+	memory, err := unix.Mmap(fd, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_POPULATE)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer unix.Munmap(memory)
-	if newCache(t, 1<<20).use(t, memory).users != 0 {
-		t.Error("a registration is kept that a truncation would outdate")
+	c := newCache(t, size)
+	if first := c.use(t, memory); c.use(t, memory) != first {
+		t.Error("memory of MPI_Alloc_mem was registered twice")
+	}
+}
+
+func TestAMappingCanGrowAfterAPartWasUsed(t *testing.T) {
+	const size = 1 << 20
+	c := newCache(t, size)
+	memory, err := mapMemory(4 * size)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.use(t, memory[size:2*size]).users != 1 {
+		t.Error("it was not kept")
+	}
+	memory, err = unix.Mremap(memory, 8*size, unix.MREMAP_MAYMOVE)
+	if err != nil {
+		t.Fatal(err)
+	}
+	unix.Munmap(memory)
+}
+
+func TestABufferAcrossTwoMappingsIsKept(t *testing.T) {
+	const size = 1 << 20
+	c, memory := newCache(t, size), mapped(t, size)
+	unix.Madvise(memory[size/2:], unix.MADV_DONTDUMP)
+	first := c.use(t, memory)
+	if c.use(t, memory) != first || len(first.mappings) != 2 {
+		t.Errorf("it lies in %d mappings, or was registered twice", len(first.mappings))
 	}
 }

@@ -63,9 +63,13 @@ int mpigo_monitor_start(struct monitor *m) {
 // It watches for writes to protected pages, and protects none. So there are events, and never a fault to serve.
 int mpigo_monitor_watch(struct monitor *m, uintptr_t start, uintptr_t end) {
     struct uffdio_register request = {.range = {start, end - start}, .mode = UFFDIO_REGISTER_MODE_WP};
-    if (ioctl(m->events, UFFDIO_REGISTER, &request)) return errno;
-    // Only huge pages lack this ability. They may be System V's, which are detached without an event.
-    return request.ioctls >> _UFFDIO_ZEROPAGE & 1 ? 0 : EOPNOTSUPP;
+    return ioctl(m->events, UFFDIO_REGISTER, &request) ? errno : 0;
+}
+
+// The kernel fills only a range that lies in one watched mapping, and stops at the first page that is there already.
+int mpigo_monitor_watches(struct monitor *m, uintptr_t start, uintptr_t end) {
+    struct uffdio_zeropage request = {.range = {start, end - start}, .mode = UFFDIO_ZEROPAGE_MODE_DONTWAKE};
+    return ioctl(m->events, UFFDIO_ZEROPAGE, &request) == 0 || errno == EEXIST;
 }
 
 void mpigo_monitor_unwatch(struct monitor *m, uintptr_t start, uintptr_t end) {

@@ -20,6 +20,7 @@ struct monitor {
 // These two return 0 or an errno.
 int mpigo_monitor_start(struct monitor *);
 int mpigo_monitor_watch(struct monitor *, uintptr_t start, uintptr_t end);
+int mpigo_monitor_watches(struct monitor *, uintptr_t start, uintptr_t end); // 0 or 1
 void mpigo_monitor_unwatch(struct monitor *, uintptr_t start, uintptr_t end);
 // Moves the changes that have been noted to taken, and returns their number; or -1 if one is under way.
 int mpigo_monitor_take(struct monitor *);

@@ -44,9 +44,14 @@ func startMonitor() (*monitor, error) {
 	return m, nil
 }
 
-// watch reports false for pages that the kernel cannot watch, such as a file's.
+// watch reports false for pages that the kernel cannot watch, or that another library does.
 func (m *monitor) watch(pages span) bool {
 	return C.mpigo_monitor_watch(m.c, C.uintptr_t(pages.start), C.uintptr_t(pages.end)) == 0
+}
+
+// watches reports whether the pages lie in one mapping that is watched, by this monitor or another.
+func (m *monitor) watches(pages span) bool {
+	return C.mpigo_monitor_watches(m.c, C.uintptr_t(pages.start), C.uintptr_t(pages.end)) != 0
 }
 
 func (m *monitor) unwatch(pages span) {

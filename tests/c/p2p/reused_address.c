@@ -43,5 +43,10 @@ int main(void) {
         pass(p);
         syscall(SYS_munmap, p, BYTES);
     }
+    int file = syscall(SYS_memfd_create, "reused", 0);
+    CHECK(ftruncate(file, BYTES) == 0);
+    pass(p = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+    CHECK(ftruncate(file, 0) == 0 && ftruncate(file, BYTES) == 0);
+    pass(p);
     return finish();
 }
