@@ -2,6 +2,7 @@ package file
 
 import (
 	"encoding/binary"
+	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -65,14 +66,26 @@ func (s *storage) refresh() {
 	})
 }
 
-// refreshName makes a network file system look a name up anew. Its client remembers that a name was missing,
-// or which file it stood for, until it sees that the folder has changed. The folder's own name may be as stale.
+// refreshName makes a network file system look a path up anew. Its client remembers that a name was missing,
+// or what it stood for, until it sees that the folder has changed. That holds for each name on the way, also behind a link.
 func refreshName(path string) {
-	folder := strings.TrimRight(folderOf(path), "/")
-	var stat unix.Statx_t
-	if askServer(unix.AT_FDCWD, folder, &stat) == unix.ENOENT && folder != "" {
-		refreshName(folder)
-		askServer(unix.AT_FDCWD, folder, &stat)
+	const mostLinks = 40 // as the kernel follows
+	folder, rest := "./", path
+	for links := 0; rest != "" && links <= mostLinks; {
+		if rest[0] == '/' {
+			folder, rest = "/", strings.TrimLeft(rest, "/")
+		}
+		if askServer(unix.AT_FDCWD, folder, new(unix.Statx_t)) != nil {
+			return
+		}
+		name, after, _ := strings.Cut(rest, "/")
+		rest = strings.TrimLeft(after, "/")
+		if target, err := os.Readlink(folder + name); err == nil {
+			rest = target + "/" + rest
+			links++
+		} else {
+			folder += name + "/"
+		}
 	}
 }
 

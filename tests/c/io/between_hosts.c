@@ -96,6 +96,42 @@ static void stale_names(void) {
     if (rank == 1) OK(MPI_File_delete("run/restart.old", MPI_INFO_NULL));
 }
 
+static void write_checkpoint(const char *name, char step) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_File file = opened(MPI_COMM_WORLD, name, MPI_MODE_CREATE | MPI_MODE_WRONLY);
+    OK(MPI_File_write_at(file, rank, &step, 1, MPI_CHAR, MPI_STATUS_IGNORE));
+    OK(MPI_File_close(&file));
+}
+
+static void check_checkpoint(const char *name, char step) {
+    char both[2] = {0};
+    MPI_File file = opened(MPI_COMM_WORLD, name, MPI_MODE_RDONLY);
+    OK(MPI_File_read_at(file, 0, both, 2, MPI_CHAR, MPI_STATUS_IGNORE));
+    OK(MPI_File_close(&file));
+    CHECK(both[0] == step && both[1] == step);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* Rank 1 knows a folder, or a link, by a name that has passed to another. The path may only lead there through a link. */
+static void rotated_folders(void) {
+    if (rank == 0) CHECK(!mkdir("runs", 0777) && !mkdir("runs/new", 0777) && !symlink("runs/new", "latest") && !symlink("latest/data", "file"));
+    write_checkpoint("runs/new/data", 'A');
+    check_checkpoint("file", 'A');
+
+    if (rank == 0) CHECK(!rename("runs/new", "runs/a") && !mkdir("runs/new", 0777));
+    write_checkpoint("runs/new/data", 'B');
+    check_checkpoint("runs/a/data", 'A');
+    check_checkpoint("file", 'B');
+
+    if (rank == 0) CHECK(!rename("runs/new", "runs/b") && !mkdir("runs/new", 0777));
+    write_checkpoint("file", 'C');
+    check_checkpoint("runs//b/../b/data", 'B');
+    check_checkpoint("latest/data", 'C');
+
+    if (rank == 0) CHECK(!unlink("latest") && !symlink("runs/a", "latest"));
+    check_checkpoint("latest/data", 'A');
+}
+
 int main(void) {
     MPI_Init(NULL, NULL);
     rank = world_rank();
@@ -105,5 +141,6 @@ int main(void) {
     news_after_sync(MPI_MODE_RDONLY, "read.dat");
     own_collective_write();
     stale_names();
+    rotated_folders();
     return finish();
 }
