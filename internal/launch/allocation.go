@@ -31,6 +31,8 @@ func (p *Plan) UseAllocation(environ []string) error {
 	return nil
 }
 
+func (p *Plan) inBatchJob() bool { return len(p.nodes) > 0 }
+
 // shortName returns a host's name without its domain, in lower case.
 func shortName(name string) string {
 	if _, err := netip.ParseAddr(name); err != nil {

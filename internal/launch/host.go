@@ -67,18 +67,23 @@ func (j *job) attach(h *host, c *carrier, from io.ReadCloser, to io.WriteCloser)
 		c.release()
 		j.events <- func() { j.disconnected(h, err) }
 	}()
+	if j.plan.inBatchJob() {
+		h.send(wire.Message{Kind: wire.InBatchJob})
+	}
 	if h.local {
 		return
 	}
+	var excused func() bool
 	h.send(wire.Message{Kind: wire.Watch, Number: int(j.plan.HostTimeout.Milliseconds())})
 	switch j.launcherOf(h) {
 	case Slurm:
+		excused = j.suspension.holds
 		h.send(wire.Message{Kind: wire.InStep, Data: []byte(strings.Join(c.Environ(), "\x00"))})
 	case PBS, LSF, SGE:
 		h.send(wire.Message{Kind: wire.InTask, Data: []byte(strings.Join(c.Environ(), "\x00"))})
 	}
 	go func() {
-		link.Watch(j.plan.HostTimeout)
+		link.Watch(j.plan.HostTimeout, excused)
 		j.events <- func() {
 			j.lose(h, fmt.Sprintf("no answer for %v (see --host-timeout)", j.plan.HostTimeout))
 			from.Close()

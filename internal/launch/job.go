@@ -26,15 +26,16 @@ type job struct {
 	placer         *place.Placer
 	unmeasured     map[*host]bool // those that the first world's placement waits for
 
-	hosts     []*host
-	hostNamed map[string]*host
-	worlds    int
-	ranks     []*rank           // by process number
-	running   int               // ranks that have not ended
-	names     map[string]string // published services
-	parent    *rank             // the adopted singleton, or nil
-	parentPid int
-	surveys   []*survey // by number; nil once over
+	hosts      []*host
+	hostNamed  map[string]*host
+	worlds     int
+	ranks      []*rank           // by process number
+	running    int               // ranks that have not ended
+	names      map[string]string // published services
+	parent     *rank             // the adopted singleton, or nil
+	parentPid  int
+	surveys    []*survey // by number; nil once over
+	suspension suspension
 
 	ending
 	departures
@@ -132,6 +133,10 @@ func (j *job) receive(r *rank, m wire.Message) {
 		j.failedToStart(r, m.Number, string(m.Data))
 	case wire.Request:
 		j.serve(r, m.Data)
+	case wire.Warned: // it may be a script, behind which the program still writes its checkpoint
+		if !j.stopping {
+			j.signalled(syscall.SIGTERM)
+		}
 	case wire.Exited:
 		j.markEnded(r)
 		r.end, j.lastExit = new(syscall.WaitStatus(m.Number)), time.Now()

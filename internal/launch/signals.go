@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"mpigo/internal/launch/wire"
 )
 
 const (
@@ -56,7 +58,11 @@ func (j *job) signalled(s syscall.Signal) {
 // stopGracefully passes SIGTERM on, which is how a batch system warns of a job's end, and lets the ranks write their checkpoint.
 func (j *job) stopGracefully() {
 	j.stopping, j.graceful, j.echoing = true, true, true
-	j.after(echoTime, func() {
+	echo := echoTime
+	if j.plan.inBatchJob() { // the agents must first know whether their ranks have it already
+		echo = wire.BatchSignalTime
+	}
+	j.after(echo, func() {
 		j.echoing = false
 		j.broadcast(unix.SIGTERM)
 	})

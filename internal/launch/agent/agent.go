@@ -40,6 +40,7 @@ type agent struct {
 	mu        sync.Mutex // held from fork until the process is listed, and from reaping until it is not
 	byPid     map[int]*process
 	processes map[int]*process
+	witness   witness
 	killed    bool // all have been sent SIGKILL
 }
 
@@ -88,11 +89,13 @@ func (a *agent) handle(m wire.Message) error {
 	case wire.Ping:
 	case wire.Watch:
 		go func() {
-			a.link.Watch(time.Duration(m.Number) * time.Millisecond)
+			a.link.Watch(time.Duration(m.Number)*time.Millisecond, nil)
 			a.abandon()
 		}()
 	case wire.InStep, wire.InTask:
 		a.batchVariables = batchVariablesOf(m, os.Environ())
+	case wire.InBatchJob:
+		a.hireWitness()
 	case wire.Start:
 		order, err := wire.DecodeOrder(m.Data)
 		if err != nil {
@@ -136,7 +139,7 @@ func (a *agent) relaySignals() {
 	go func() {
 		for s := range signals {
 			if s != unix.SIGPIPE {
-				a.signal(wire.All, s.(syscall.Signal))
+				a.relay(s.(syscall.Signal))
 			}
 		}
 	}()
@@ -147,6 +150,12 @@ func (a *agent) signal(number int, s syscall.Signal) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.killed = a.killed || number == wire.All && s == unix.SIGKILL
+	if number == wire.All && s == unix.SIGTERM {
+		if a.witness.ranksWereWarned() {
+			return
+		}
+		a.witness.warnedAt = time.Now()
+	}
 	for pid, p := range a.byPid {
 		if number != wire.All && number != p.number {
 			continue
@@ -172,7 +181,14 @@ func (a *agent) reap() {
 		pid, _ := unix.Wait4(-1, &status, unix.WNOHANG, nil)
 		p := a.byPid[pid]
 		delete(a.byPid, pid)
+		if pid > 0 && pid == a.witness.pid {
+			a.witness.ended(status)
+		}
+		warned := p != nil && endedByTerm(status) && a.witness.sawWarningToAll()
 		a.mu.Unlock()
+		if warned {
+			a.link.Send(wire.Message{Kind: wire.Warned, Process: p.number})
+		}
 		if p != nil {
 			p.drain()
 			a.link.Send(wire.Message{Kind: wire.Exited, Process: p.number, Number: int(status)})

@@ -41,8 +41,9 @@ const (
 	Finish // Number is an Outcome
 	Survey // Number is repeated in the answer
 	Measure
-	InStep // Slurm has started the agent; Data is the environment that srun was given, joined by NULs
-	InTask // another batch system has; Data is the same for its command
+	InStep     // Slurm has started the agent; Data is the environment that srun was given, joined by NULs
+	InTask     // another batch system has; Data is the same for its command
+	InBatchJob // the batch system may signal the ranks itself
 
 	// From the agent.
 	Started
@@ -51,6 +52,7 @@ const (
 	Stdout
 	Stderr
 	InputTaken
+	Warned // the process has died of a SIGTERM that all the ranks of its host got; Exited follows
 	Exited // Number is a wait status
 	Finished
 	Measured // Data is the host's place.Layout, in JSON
@@ -69,6 +71,9 @@ const (
 	Succeeded                 // the same, and spare those that are detached
 	Terminated                // first wait for those that handle SIGTERM
 )
+
+// BatchSignalTime is how long a batch system is given to bring one signal to all processes of a job.
+const BatchSignalTime = time.Second
 
 // All stands for every process of an agent.
 const All = -1
@@ -176,8 +181,8 @@ func (l *Link) AwaitGreeting(chatter io.Writer) error {
 }
 
 // Watch pings the other end, and returns once that has been silent for the limit. Time in which
-// this end was stopped, or too busy to listen, does not count.
-func (l *Link) Watch(limit time.Duration) {
+// this end was stopped, or too busy to listen, does not count. If excused is set, it is asked from half the limit on.
+func (l *Link) Watch(limit time.Duration, excused func() bool) {
 	const beats = 10
 	go func() {
 		for l.Send(Message{Kind: Ping}) == nil {
@@ -186,7 +191,7 @@ func (l *Link) Watch(limit time.Duration) {
 	}()
 	for missed := 0; missed < beats; missed++ {
 		time.Sleep(limit / beats)
-		if l.heard.Swap(false) || !l.listening.Load() || l.Patient.Load() {
+		if l.heard.Swap(false) || !l.listening.Load() || l.Patient.Load() || missed >= beats/2 && excused != nil && excused() {
 			missed = -1
 		}
 	}

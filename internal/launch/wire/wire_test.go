@@ -70,7 +70,7 @@ func TestWatchCountsOnlySilence(t *testing.T) {
 		link, start := NewLink(nil, closed), time.Now()
 		link.Patient.Store(true)
 		time.AfterFunc(time.Minute+time.Millisecond, func() { link.Patient.Store(false) })
-		link.Watch(10 * time.Second)
+		link.Watch(10*time.Second, nil)
 		if time.Since(start) != 70*time.Second {
 			t.Errorf("it gave up after %v", time.Since(start))
 		}

@@ -1,4 +1,4 @@
-/* Handles SIGTERM, and takes as many seconds as its argument says to write a checkpoint. */
+/* Handles SIGTERM, and takes as many seconds as its argument says to write a checkpoint. A second SIGTERM ends it. */
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    signal(SIGTERM, warn);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = warn, .sa_flags = SA_RESETHAND}, NULL);
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) puts("running");
     while (!warned) usleep(10 * 1000);

@@ -50,6 +50,38 @@ func TestSlurm(t *testing.T) {
 	allocated(`"$0" -ppn 1 sh -c '[ $(hostname) = ant ] || kill -9 $PPID; sleep 60'`).Run(t).EndedWith(t, 1, "lost host bee")
 }
 
+func TestSlurmsSignals(t *testing.T) {
+	if !inside(t, "with-slurm") {
+		return
+	}
+	// It submits a script, and gives an order once the ranks run.
+	const submit = `id=$(sbatch --parsable -o output $1 --wrap "$2")
+		until grep -qs running output; do sleep 0.1; done; eval "$3"
+		while [ -n "$(squeue -h -j $id)" ]; do sleep 0.2; done; cat output`
+	program := job.Compile(t, "tests/c/launch/checkpoint.c") + " 3"
+	for name, c := range map[string]struct{ size, script, order string }{
+		"to all":                  {"-N2 -n2", "trap : TERM; " + launcher + " " + program, "scancel $id"},
+		"to all of one node":      {"-N1 -n2", "trap : TERM; " + launcher + " " + program, "scancel $id"},
+		"to the step, and script": {"-N2 -n2", launcher + " sh -c '" + program + "; exit'", "scancel -s TERM $id"},
+		"to mpiexec":              {"-N2 -n2", "exec " + launcher + " " + program, "scancel -b -s TERM $id"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			shell(submit, c.size, c.script, c.order).Succeed(t).Shows(t, "saved\n")
+		})
+	}
+}
+
+func TestASuspendedJobIsNotLost(t *testing.T) {
+	if !inside(t, "with-slurm") {
+		return
+	}
+	const script = `(until [ -e running ]; do sleep 0.1; done
+		scontrol suspend $SLURM_JOB_ID; sleep 14; scontrol resume $SLURM_JOB_ID; touch resumed) &
+		"$0" --host-timeout 8 -ppn 1 sh -c 'touch running; until [ -e resumed ]; do sleep 0.1; done; echo done'`
+	wantLines(t, allocated(script).Succeed(t).Stdout, "done", "done")
+}
+
 // The commands of PBS and LSF are stood in for by testdata/batch-command.
 func TestOtherAllocations(t *testing.T) {
 	t.Parallel()
