@@ -48,6 +48,8 @@ type FabricConfig struct {
 	HardwareOnly bool
 	// Survives says that the job goes on when a peer dies.
 	Survives bool
+	// PeersAttend says that peers keep up with their messages also while they compute.
+	PeersAttend bool
 	// Address returns what a peer's Fabric gave as its own.
 	Address func(peer int) (string, error)
 	// Host returns the name of a peer's host, for errors.

@@ -11,7 +11,8 @@ import (
 	"mpigo/provider"
 )
 
-var backgroundProgress = tool.Declare(tool.Setting{
+// BackgroundProgress is the setting that turns it off.
+var BackgroundProgress = tool.Declare(tool.Setting{
 	Name: "BACKGROUND_PROGRESS", Kind: tool.Boolean, Default: "1", Verbosity: tool.UserDetail,
 	Help: "Go on with messages, collectives, windows and files while the program is outside MPI.",
 })

@@ -108,7 +108,7 @@ func New(config Config) (*Engine, error) {
 		transfers:     make(map[uint64]*Request),
 	}
 	e.self.wakeWaiters = e.WakeWaiters
-	e.background.off = !config.Settings.Bool(backgroundProgress)
+	e.background.off = !config.Settings.Bool(BackgroundProgress)
 	return e, e.waiting.init(config)
 }
 

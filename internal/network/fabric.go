@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"mpigo/internal/engine"
 	"mpigo/internal/tool"
 	"mpigo/provider"
 )
@@ -37,9 +38,10 @@ func (n *Network) offerFabric(wanted bool) (err error) {
 			Rank: n.Place.Rank, Size: n.Place.Size, Settings: n.config.Settings, Token: n.identity.token, Job: n.identity.job,
 			CPUs:    n.census.CPUs()[:slices.Index(n.onMachine, n.Place.Rank)+1],
 			OneHost: len(n.onMachine) == n.Place.Size && !n.hasContainers(), HardwareOnly: n.choice.hardwareOnly, Survives: n.survives,
-			Address: func(peer int) (string, error) { address, _, err := n.fabricOf(peer); return address, err },
-			Host:    func(peer int) string { card, _ := n.Card(peer); return card.HostName },
-			Probe:   n.stream.Probe, Warn: func(why string) { reason = why },
+			PeersAttend: n.config.Settings.Bool(engine.BackgroundProgress),
+			Address:     func(peer int) (string, error) { address, _, err := n.fabricOf(peer); return address, err },
+			Host:        func(peer int) string { card, _ := n.Card(peer); return card.HostName },
+			Probe:       n.stream.Probe, Warn: func(why string) { reason = why },
 		})
 	}
 	switch {

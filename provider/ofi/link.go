@@ -64,9 +64,13 @@ func (l *link) resolve() error {
 
 func (l *link) greet() {
 	if l.sent == 0 {
-		l.nextExitCheck = time.Now().Add(helloPatience)
-		l.signal(hello)
+		l.sayHello()
 	}
+}
+
+func (l *link) sayHello() {
+	l.nextExitCheck = time.Now().Add(helloPatience)
+	l.signal(hello)
 }
 
 func (l *link) MaxFrame() int   { return l.provider.maxFrame }
@@ -119,7 +123,7 @@ func (l *link) commit(flag uint32) {
 	}
 	switch kind := signalIn(b.message[tokenSize:]); {
 	case kind == hello:
-		l.greeting = b
+		l.greeting, l.greetedAt = b, l.sent
 		p.greetings++
 	case kind == 0 && b.length > p.endpoint.injectSize:
 		l.leaving = append(l.leaving, b)

@@ -48,6 +48,7 @@ type Provider struct {
 
 	greetings int // hellos on their way
 	nextBeat  time.Time
+	polls     int // since checkReach was called
 
 	mailboxes    []*mailbox
 	mailboxLimit int
@@ -123,7 +124,9 @@ func (p *Provider) Poll(sink provider.Sink) (busy bool, err error) {
 	case n < 0:
 		return false, fmt.Errorf("%s has failed: %w", p.Describe(), p.endpoint.library.explain(n))
 	}
-	if len(p.holding)+len(p.deferred)+p.greetings > 0 {
+	p.polls++
+	if len(p.holding)+len(p.deferred)+p.greetings > 0 || p.polls >= pollsPerLook {
+		p.polls = 0
 		busy = p.retry() || busy
 		p.checkReach()
 	}
@@ -247,6 +250,7 @@ func (p *Provider) fail(b *buffer, cause error) {
 // providers have one, so a sleeper looks again after an eighth of the time that it has been idle.
 func (p *Provider) Arm() int {
 	now, longest := time.Now(), 4*time.Millisecond
+	p.polls = pollsPerLook
 	if p.active || p.lastActive.IsZero() {
 		p.active, p.lastActive = false, now
 	}

@@ -9,11 +9,21 @@ import (
 // And it does the same while the peer is merely busy, since only the peer's polls accept a connection.
 // So while a link is stuck, its peer is asked once a beat, over another network, whether it is polling.
 // It is out of reach if it says so beat after beat, until the timeout is over.
+//
+// Nor does it say that a short message was lost after it took it. So in the next beat a hello follows, which gets stuck in its place.
 const beats = 8
+
+const (
+	// mostGreetings keeps those hellos from taking the buffers that frames need.
+	mostGreetings = 16
+	// pollsPerLook is how often a rank that spins looks at the clock.
+	pollsPerLook = 256
+)
 
 // reach is what a link keeps for that.
 type reach struct {
 	greeting   *buffer // the hello, until it has got there
+	greetedAt  uint32  // how many messages had been sent with the latest hello
 	refused    bool    // libfabric did not take the last operation
 	moved      bool    // an operation was taken or has ended in this beat
 	stuckBeats int     // beats in a row in which the link was stuck and the peer answered
@@ -40,7 +50,12 @@ func (l *link) fillsQueues() bool {
 	return !l.gone && !l.moved && l.stuckBeats == 0 && l.greeting == nil && (l.refused || l.inFlight() > 0)
 }
 
-// checkReach is called in each poll while some link may be stuck.
+// unconfirmed reports whether messages have left that nothing vouches for. A hello could wait long behind a transfer, and none follows a farewell.
+func (l *link) unconfirmed() bool {
+	return l.sent != l.greetedAt && !l.gone && !l.finished && l.farewellAt.IsZero() && l.inFlight() == 0
+}
+
+// checkReach is called in each poll while some link may be stuck, and otherwise now and then.
 func (p *Provider) checkReach() {
 	now, beat := time.Now(), p.timeout/beats
 	if p.config.Probe == nil || now.Before(p.nextBeat) {
@@ -55,6 +70,9 @@ func (p *Provider) checkReach() {
 			l.stuckBeats = 0
 		}
 		queuesFull = queuesFull || l.fillsQueues()
+		if p.config.PeersAttend && p.greetings < mostGreetings && l.unconfirmed() {
+			l.sayHello()
+		}
 		l.moved = false
 	}
 	for _, l := range p.links {

@@ -10,7 +10,7 @@ import (
 const signalBit = 1 << 31
 
 const (
-	hello        = 1 + iota // comes first, so that no frame is taken before libfabric has its connection
+	hello        = 1 + iota // comes first, so that no frame is taken before libfabric has its connection; see also checkReach
 	farewell                // the sender may exit now, and needs nothing more
 	mailboxOffer            // its address and key
 	ordered                 // the source's key, the target's address and key, the length

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"mpigo/tests/job"
 )
@@ -49,7 +50,7 @@ func TestVerbs(t *testing.T) {
 }
 
 func TestVerbsWhenAPeerGoes(t *testing.T) {
-	g := guest{cores: 2, others: []string{"tests/cluster/testdata/hang_up.c", "tests/c/survive/deaths.c"}}
+	g := guest{cores: 2, others: []string{"tests/cluster/testdata/hang_up.c", "tests/c/survive/deaths.c", "tests/go/net/testdata/traffic.c"}}
 	if !g.inside(t) {
 		return
 	}
@@ -63,6 +64,12 @@ func TestVerbsWhenAPeerGoes(t *testing.T) {
 		t.Run("without a shared queue", func(t *testing.T) {
 			output := pass(t, job.Mpiexec(2, hangUp, "session", "unshared").With("MPIGO_PROVIDER_LOG=info"))
 			job.Result{Stdout: output}.Shows(t, "rank 1: ofi: info: no shared receive queue")
+		})
+		t.Run("the fabric fails", func(t *testing.T) {
+			defer job.Command{Args: []string{"ip", "link", "set", "roce", "up"}}.Succeed(t)
+			run := job.Mpiexec(2, filepath.Join(*built, "traffic"), "whisper-after", "ip link set roce down && echo cut")
+			run.Limit = 3 * time.Minute
+			run.With("MPIGO_NETWORK_TIMEOUT=8").Run(t).EndedWith(t, 1, "cut\n", "on host guest is out of reach through ofi")
 		})
 		for _, scene := range []string{"messages", "revocation", "window"} {
 			t.Run("surviving "+scene, func(t *testing.T) {

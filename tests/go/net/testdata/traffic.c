@@ -97,6 +97,14 @@ static void after(const char *command, int talk) {
     else MPI_Recv(in, 1, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+/* The same, with messages so short that nothing tells of their delivery. */
+static void whisper_after(const char *command) {
+    for (int i = 0; i < 100; i++) {
+        CHECK(i != 50 || world_rank() != 0 || system(command) == 0);
+        MPI_Sendrecv(out, 8, MPI_BYTE, !world_rank(), 0, in, 8, MPI_BYTE, !world_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
 /* One rank's buffer ends too soon. */
 static void overrun(int culprit) {
     unsigned char *buffer = mmap(NULL, MOST, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -119,6 +127,7 @@ int main(int argc, char **argv) {
     else if (!strcmp(argv[1], "busy")) busy();
     else if (!strcmp(argv[1], "buffered")) buffered();
     else if (!strcmp(argv[1], "overrun")) overrun(atoi(argv[2]));
+    else if (!strcmp(argv[1], "whisper-after")) whisper_after(argv[2]);
     else if (!strcmp(argv[1], "small"))
         for (int i = 0; i < 1000; i++) MPI_Sendrecv(out, 8, MPI_BYTE, !world_rank(), 0, in, 8, MPI_BYTE, !world_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     else after(argv[2], !strcmp(argv[1], "talk-after"));
