@@ -50,9 +50,14 @@ func (l *link) fillsQueues() bool {
 	return !l.gone && !l.moved && l.stuckBeats == 0 && l.greeting == nil && (l.refused || l.inFlight() > 0)
 }
 
-// unconfirmed reports whether messages have left that nothing vouches for. A hello could wait long behind a transfer, and none follows a farewell.
+// unconfirmed reports whether messages have left that nothing vouches for. No hello follows a farewell.
 func (l *link) unconfirmed() bool {
-	return l.sent != l.greetedAt && !l.gone && !l.finished && l.farewellAt.IsZero() && l.inFlight() == 0
+	return l.sent != l.greetedAt && !l.gone && !l.finished && l.farewellAt.IsZero()
+}
+
+// mayBeTransferring reports whether a hello, or its acknowledgement, could wait long behind data. Hardware answers reads beside messages.
+func (l *link) mayBeTransferring() bool {
+	return l.inFlight() > 0 || len(l.orders) > 0 || l.provider.exposures > 0 && !l.provider.endpoint.hardware()
 }
 
 // checkReach is called in each poll while some link may be stuck, and otherwise now and then.
@@ -70,7 +75,7 @@ func (p *Provider) checkReach() {
 			l.stuckBeats = 0
 		}
 		queuesFull = queuesFull || l.fillsQueues()
-		if p.config.PeersAttend && p.greetings < mostGreetings && l.unconfirmed() {
+		if p.config.PeersAttend && p.greetings < mostGreetings && l.unconfirmed() && !l.mayBeTransferring() {
 			l.sayHello()
 		}
 		l.moved = false

@@ -66,7 +66,9 @@ func TestVerbsWhenAPeerGoes(t *testing.T) {
 			job.Result{Stdout: output}.Shows(t, "rank 1: ofi: info: no shared receive queue")
 		})
 		t.Run("the fabric fails", func(t *testing.T) {
-			defer job.Command{Args: []string{"ip", "link", "set", "roce", "up"}}.Succeed(t)
+			// Soft-RoCE connects no more once it has tried to send on a link that is down.
+			const replace = "ip link set roce up; rdma link delete rxe0; rdma link add rxe0 type rxe netdev roce"
+			defer job.Command{Args: []string{"sh", "-ec", replace}}.Succeed(t)
 			run := job.Mpiexec(2, filepath.Join(*built, "traffic"), "whisper-after", "ip link set roce down && echo cut")
 			run.Limit = 3 * time.Minute
 			run.With("MPIGO_NETWORK_TIMEOUT=8").Run(t).EndedWith(t, 1, "cut\n", "on host guest is out of reach through ofi")
