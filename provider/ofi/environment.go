@@ -2,6 +2,7 @@ package ofi
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"strings"
@@ -32,18 +33,38 @@ func jobVariables(config provider.FabricConfig) map[string]string {
 	return variables
 }
 
-// setDefaults sets the variables that the user has not, and returns how to put the environment back.
-func setDefaults(variables map[string]string) (undo func()) {
-	var set []string
+// startVariables returns what is set while libfabric starts. With one exception, the user's values stand.
+func startVariables(config provider.FabricConfig) map[string]string {
+	variables := jobVariables(config)
+	maps.DeleteFunc(variables, func(name, _ string) bool {
+		_, chosen := os.LookupEnv(name)
+		return chosen
+	})
+	// That monitor misses a file's truncation and does not hear announceLoss, so old pages would be sent. It also takes
+	// the faults of pages that it watches, which libfabric 1 never serves. To disable it would keep opx from opening.
+	const monitorVariable = "FI_MR_CACHE_MONITOR"
+	if monitor := os.Getenv(monitorVariable); monitor == "userfaultfd" || monitor == "uffd" {
+		variables[monitorVariable] = "memhooks"
+	}
+	return variables
+}
+
+// setVariables returns how to put the environment back.
+func setVariables(variables map[string]string) (undo func()) {
+	before := map[string]string{}
 	for name, value := range variables {
-		if _, chosen := os.LookupEnv(name); !chosen {
-			os.Setenv(name, value)
-			set = append(set, name)
+		if old, ok := os.LookupEnv(name); ok {
+			before[name] = old
 		}
+		os.Setenv(name, value)
 	}
 	return func() {
-		for _, name := range set {
-			os.Unsetenv(name)
+		for name := range variables {
+			if old, ok := before[name]; ok {
+				os.Setenv(name, old)
+			} else {
+				os.Unsetenv(name)
+			}
 		}
 	}
 }

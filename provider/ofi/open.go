@@ -14,7 +14,7 @@ import (
 
 // Open loads libfabric and opens an endpoint on the best provider that the settings allow.
 func Open(config provider.FabricConfig) (fabric provider.Fabric, err error) {
-	defer setDefaults(jobVariables(config))()
+	defer setVariables(startVariables(config))()
 	keepingProcessState(func() {
 		var l *library
 		l, err = load(config.Settings.Text(provider.FabricLibrary))

@@ -21,7 +21,7 @@ func openSharingReceives(l *library, o offering, config provider.FabricConfig) (
 	}
 	shared := o
 	shared.sharedReceives = true
-	undo := setDefaults(map[string]string{sharingVariable: "1"})
+	undo := setVariables(map[string]string{sharingVariable: "1"})
 	p, err := newProvider(l, shared, config)
 	undo()
 	if err == nil {

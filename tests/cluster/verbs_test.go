@@ -111,9 +111,12 @@ func TestVerbsByDefault(t *testing.T) {
 			}
 		})
 	}
-	for _, caching := range []string{"FI_MR_CACHE_MONITOR=memhooks", "FI_MR_CACHE_MONITOR=userfaultfd", "FI_MR_CACHE_MAX_COUNT=0", "MPIGO_OFI_CACHE_LIMIT=0"} {
-		t.Run(caching, func(t *testing.T) { pass(t, job.Mpiexec(2, filepath.Join(*built, "p2p-reused_address")).With(caching)) })
-	}
+	withEachLibfabric(t, func(t *testing.T, _ string) {
+		for _, caching := range []string{"FI_MR_CACHE_MONITOR=memhooks", "FI_MR_CACHE_MONITOR=userfaultfd", "FI_MR_CACHE_MONITOR=uffd",
+			"FI_MR_CACHE_MONITOR=disabled", "FI_MR_CACHE_MAX_COUNT=0", "MPIGO_OFI_CACHE_LIMIT=0"} {
+			t.Run(caching, func(t *testing.T) { pass(t, job.Mpiexec(2, filepath.Join(*built, "p2p-reused_address")).With(caching)) })
+		}
+	})
 	for _, role := range []string{"callee", "sender"} {
 		t.Run("busy "+role, func(t *testing.T) {
 			pass(t, job.Mpiexec(2, filepath.Join(*built, "busy"), role).With("MPIGO_NETWORK_TIMEOUT=4"))
